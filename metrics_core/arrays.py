@@ -1,0 +1,26 @@
+"""Array types, and the division that every rate uses."""
+
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+Direction = Literal["higher", "lower"]
+
+
+def ratio(top: ArrayLike, bottom: ArrayLike) -> Array:
+    """`top / bottom`, undefined (NaN) where there is nothing to divide by."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where(np.equal(bottom, 0), np.nan, np.true_divide(top, bottom))
+
+
+def opposite(direction: Direction) -> Direction:
+    return "lower" if direction == "higher" else "higher"
+
+
+def run_starts(ordered: Array) -> Array:
+    """Where each run of equal values begins in a sorted array."""
+    first = np.ones(len(ordered), dtype=bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=first[1:])
+    return np.flatnonzero(first)
