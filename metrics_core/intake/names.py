@@ -1,0 +1,85 @@
+"""What column names and cell values tend to mean, in the languages that files arrive in."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+
+def plain(text: str) -> str:
+    """Text with its case, width, spacing and stray quotes evened out."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).strip("\"'\ufeff ")
+
+
+@lru_cache(maxsize=4096)
+def words(name: str) -> tuple[str, ...]:
+    """
+    >>> words("P_BAD1"), words("rawPrediction")
+    (('p', 'bad', '1'), ('raw', 'prediction'))
+    """
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return tuple(re.findall(r"[^\W\d_]+|\d+", plain(spaced)))
+
+
+def contains(whole: tuple[str, ...], part: tuple[str, ...]) -> bool:
+    return bool(part) and any(whole[i : i + len(part)] == part for i in range(len(whole)))
+
+
+class Vocabulary:
+    """Words that mark a role. A `*` stands for any letters, as compounds and Japanese need."""
+
+    def __init__(self, entries: str) -> None:
+        self._pattern = re.compile("|".join(e.replace("*", ".*") for e in entries.split()))
+
+    def __contains__(self, name: str) -> bool:
+        return any(self._pattern.fullmatch(word) for word in words(name))
+
+
+TRUTH = Vocabulary(
+    "true truth ytrue ytest actual* observed obs target outcome* gt tatsächlich* "
+    "ziel* *実績* *正解* *目的変数*"
+)
+OUTCOME = Vocabulary("y label* class result* event response status test real ergebnis *結果*")
+CREDIT = Vocabulary(
+    "default* bad pd delinquen* chargeoff repaid dpd *ausfall* défaut impago *延滞* *デフォルト* *貸倒*"
+)
+CAMPAIGN = Vocabulary(
+    "subscri* respon* purchas* convert* conversion bought sale propensity *kauf* *成約* *購入*"
+)
+EVENT = Vocabulary("churn* fraud* survived exited attrition spam *解約* *不正*")
+GROUP = Vocabulary(
+    "sex gender region country segment group split fold partition set channel branch "
+    "geschlecht *性別*"
+)
+PREDICTED = Vocabulary(
+    "pred preds ypred predict* scored classification hat yhat into decision forecast* "
+    "vorhersage* prognose* *予測* *判定*"
+)
+PROBABILITY = Vocabulary(
+    "p ip phat pd prob probs proba* *probabilit* yprob* propensity confidence likelihood "
+    "*wahrscheinlichkeit* *確率*"
+)
+SCORE = Vocabulary(
+    "*score scores risk points logit* margin rating model* champion challenger logistic boosted "
+    "xgb* lgbm lightgbm catboost gbm forest svm punkte *スコア* *点数*"
+)
+ID = Vocabulary(
+    "id uid uuid guid key index row rownames unnamed no nr number *nummer customerid userid "
+    "accountid loanid *番号*"
+)
+AMOUNT = Vocabulary("amount amt amnt limit exposure ead principal balance *betrag* montant *金額*")
+WEIGHT = Vocabulary("weight* wt wgt gewicht* *重み*")
+COUNT = Vocabulary("count freq frequency n cases anzahl *件数*")
+
+YES = frozenset("1 yes y true t positive pos + ja wahr oui vrai si sí はい あり 有 有り".split())
+NO = frozenset("0 -1 no n false f negative neg - nein falsch non faux いいえ なし 無 無し".split())
+MISSING = frozenset(
+    [
+        *"na n/a n.a. nan <na> nat null none nil missing unknown pending tbd ? . - -- – —".split(),
+        *"#n/a #na #nv #value! #div/0! #num! #ref! \\n k.a. 不明".split(),
+        "",
+    ]
+)
+
+_TOTALS = "totals?|sum|summe|gesamt|gesamtsumme|gesamtergebnis|合計|総計|計|average|mean|平均"
+TOTAL_ROW = re.compile(rf"(grand |overall )?({_TOTALS})( ?:| ?\(.*\))?")
+SUBTOTAL_ROW = r"(?i)^\s*(sub-? ?total|zwischensumme|小計)"
