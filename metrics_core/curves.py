@@ -7,24 +7,32 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from metrics_core.arrays import Array
+from metrics_core.measures import VOLUMES, measure
 from metrics_core.metrics import CELLS, METRICS
+from metrics_core.money import Payoff
 from metrics_core.sweep import Sweep
 
 
 def threshold_table(
-    sweep: Sweep, thresholds: ArrayLike | None = None, metrics: Iterable[str] = METRICS
+    sweep: Sweep,
+    thresholds: ArrayLike | None = None,
+    metrics: Iterable[str] = METRICS,
+    payoff: Payoff | None = None,
 ) -> pd.DataFrame:
-    """Columns `threshold`, `tp`, `fp`, `fn`, `tn` and the metrics, fewest flagged first.
+    """Columns `threshold`, `tp`, `fp`, `fn`, `tn`, the metrics, and `profit` given a payoff.
 
-    Without `thresholds` there is a row for every split. ±infinity stands for nobody and everyone.
+    The row that flags fewest comes first. Without `thresholds` there is one for every split.
+    ±infinity stands for nobody and everyone.
     """
     if thresholds is None:
         cutoffs = sweep.boundaries(np.arange(sweep.last_split + 1))
     else:
         cutoffs = np.unique(thresholds)[:: -1 if sweep.direction == "higher" else 1]
     points = sweep.at_each(cutoffs)
+    keys = (*metrics, "profit") if payoff else metrics
     cells = dict(zip(CELLS, points.cells, strict=True))
-    return pd.DataFrame({"threshold": cutoffs} | cells | {k: points.value(k) for k in metrics})
+    figures = {key: measure(points, key, payoff) for key in keys}
+    return pd.DataFrame({"threshold": cutoffs} | cells | figures)
 
 
 def roc_curve(sweep: Sweep, thresholds: ArrayLike | None = None) -> pd.DataFrame:
@@ -62,6 +70,7 @@ def spread_splits(sweep: Sweep, most: int) -> Array:
     return np.unique(sweep.split_of(np.concatenate(picked)))
 
 
-def drawing_cutoffs(sweep: Sweep, most: int = 500) -> Array:
-    """Enough cutoffs to draw a curve. No figure is computed from a thinned curve."""
-    return sweep.boundaries(spread_splits(sweep, most))
+def drawing_table(sweep: Sweep, payoff: Payoff | None = None) -> pd.DataFrame:
+    """The threshold table at enough splits to draw any curve. No figure is computed from it."""
+    cutoffs = sweep.boundaries(spread_splits(sweep, 600))
+    return threshold_table(sweep, cutoffs, (*METRICS, *VOLUMES), payoff)

@@ -85,7 +85,13 @@ class Dataset:
         )
         chosen = self.models[model]
         return Sweep.from_predictions(
-            positive[pick], chosen.scores[pick], True, chosen.direction, weight, count, amount=amount
+            positive[pick],
+            chosen.scores[pick],
+            True,
+            chosen.direction,
+            weight,
+            count,
+            amount=amount,
         )
 
     def with_models(self, more: dict[str, Model]) -> "Dataset":

@@ -44,7 +44,9 @@ def _resolution(sample: Array) -> Decimal:
     """The last decimal place that the scores use, since finer stops would change nothing."""
     if len(sample) <= 2 * STOPS:
         for places in range(5):
-            if (in_precision(sample.astype(np.float64).round(places), sample.dtype) == sample).all():
+            if (
+                in_precision(sample.astype(np.float64).round(places), sample.dtype) == sample
+            ).all():
                 return Decimal(1).scaleb(-places)
     return Decimal(0)
 

@@ -1,0 +1,42 @@
+"""Every number that Cutoff shows. The names in `__all__` are public; all else is internal."""
+
+from metrics_core.advice import advise
+from metrics_core.aggregate import count_by_score
+from metrics_core.calibration import calibrate
+from metrics_core.comparison import compare
+from metrics_core.curves import gains_curve, lift_curve, pr_curve, roc_curve, threshold_table
+from metrics_core.errors import InputError
+from metrics_core.intake import Roles, Score, read_predictions
+from metrics_core.metrics import METRICS, Cells
+from metrics_core.money import Payoff
+from metrics_core.points import Point
+from metrics_core.search import Goal, Limit, choose
+from metrics_core.sweep import Sweep
+from metrics_core.tier_edges import suggested_edges
+from metrics_core.tiers import tier_table
+
+__all__ = [
+    "METRICS",
+    "Cells",
+    "Goal",
+    "InputError",
+    "Limit",
+    "Payoff",
+    "Point",
+    "Roles",
+    "Score",
+    "Sweep",
+    "advise",
+    "calibrate",
+    "choose",
+    "compare",
+    "count_by_score",
+    "gains_curve",
+    "lift_curve",
+    "pr_curve",
+    "read_predictions",
+    "roc_curve",
+    "suggested_edges",
+    "threshold_table",
+    "tier_table",
+]
