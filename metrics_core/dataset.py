@@ -54,9 +54,9 @@ class Dataset:
         return flags(self.models[model].scores, threshold, self.models[model].direction)
 
     def in_cell(self, model: str, threshold: float, cell: str) -> Array:
-        """The rows behind one cell of the matrix."""
+        """The positions of the rows behind one cell of the matrix."""
         side = self.flagged(model, threshold) == (cell in ("tp", "fp"))
-        return self.used(model) & side & (self.outcome == (cell in ("tp", "fn")))
+        return np.flatnonzero(self.used(model) & side & (self.outcome == (cell in ("tp", "fn"))))
 
     def sweep(self, model: str) -> Sweep:
         if model not in self._sweeps:

@@ -38,6 +38,7 @@ class Fingerprint:
     rows: int
     positives: float
     precision: Literal["float32", "float64"]
+    is_probability: bool
     digest: str
     """SHA-256 of each class's scores in order, so the order and spelling of rows do not matter."""
 
@@ -52,6 +53,7 @@ class Fingerprint:
             int(predictions.data.used(column).sum()),
             sweep.scores.positives.total(0),
             "float32" if sweep.dtype == np.float32 else "float64",
+            sweep.is_probability,
             digest.hexdigest(),
         )
 
@@ -100,6 +102,10 @@ class Decision:
     def score(self) -> Score:
         """The column that the rule reads."""
         return self.roles.score(self.plan.column)
+
+    def reading_for(self, file: str, given: Reading) -> Reading:
+        """What was given, or for the original file the way that it was read then."""
+        return self.reading if given == Reading() and file in self.data.file.split(" + ") else given
 
     def to_json(self) -> bytes:
         return _adapter().dump_json(self, indent=2) + b"\n"

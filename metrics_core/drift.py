@@ -62,8 +62,12 @@ class Drift:
     shares: tuple[float, ...]
 
     @property
+    def limit(self) -> float:
+        return max(self.noise, PSI_FLOOR)
+
+    @property
     def alarm(self) -> bool:
-        return self.psi > max(self.noise, PSI_FLOOR)
+        return self.psi > self.limit
 
 
 def drift(bins: DriftBins, later: Sweep) -> Drift:

@@ -7,11 +7,16 @@ Question = Literal["label", "positive", "score", "id", "encoding", "sheet", "dec
 
 
 class InputError(ValueError):
-    """Says what was found and what to do. `asks` names the choice that would settle it."""
+    """Says what was found and what to do.
 
-    def __init__(self, message: str, *, asks: Question | None = None) -> None:
+    `asks` names the choice that would settle it, and `column` the column that it is about.
+    """
+
+    def __init__(
+        self, message: str, *, asks: Question | None = None, column: str | None = None
+    ) -> None:
         super().__init__(message)
-        self.asks = asks
+        self.asks, self.column = asks, column
 
 
 class NoCutoffError(InputError):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from metrics_core.arrays import Array
+from metrics_core.errors import quoted
 from metrics_core.points import Point, Points
 from metrics_core.sweep import Sweep
 
@@ -23,17 +24,18 @@ class Finding:
 def score_findings(sweep: Sweep, column: str | None = None) -> list[Finding]:
     """Doubts about the scores as a whole."""
     auc = sweep.ranking.auc
+    subject = f"{quoted(column)} ranks" if column else "The scores rank"
     found = []
     if auc.high < 0.5:
         other = "lower" if sweep.direction == "higher" else "higher"
         message = (
-            f"The scores rank the outcome backwards (AUC {auc.value:.2f}; chance is 0.50). "
+            f"{subject} the outcome backwards (AUC {auc.value:.2f}; chance is 0.50). "
             f"Probably a {other} score means positive, or the other class is the positive one."
         )
         found.append(Finding("direction_looks_reversed", message, column))
     if auc.value >= TOO_GOOD:
         message = (
-            f"The scores separate the outcomes almost perfectly (AUC {auc.value:.3f}). Check that "
+            f"{subject} the outcome almost perfectly (AUC {auc.value:.3f}). Check that "
             "the model was not trained on these rows, and saw nothing known only afterwards."
         )
         found.append(Finding("too_good", message, column))

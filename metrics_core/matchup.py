@@ -9,7 +9,7 @@ import numpy as np
 from metrics_core.arrays import Array
 from metrics_core.dataset import Dataset
 from metrics_core.intervals import Estimate
-from metrics_core.metrics import Cells, mirrored
+from metrics_core.metrics import METRICS, Cells, mirrored
 from metrics_core.money import Payoff, profit, profit_error
 from metrics_core.points import Point, Points
 from metrics_core.search import Goal, Limit, choose, nearest
@@ -23,15 +23,20 @@ class Matchup:
     champion: Point
     challenger: Point
     newly_flagged: Array
-    """The rows that only the challenger flags."""
+    """The positions of the rows that only the challenger flags."""
     newly_passed: Array
     swaps: Cells[float]
     """The cases that changed sides, by the cell that the challenger puts them in."""
     positives_gained: Estimate
     """How many more positives the challenger flags, with a paired interval."""
+    negatives_spared: Estimate
     profit_gained: Estimate | None
     matched: bool
     """False when the challenger has no cutoff that reaches the champion's figure."""
+
+    def swap_rate(self, key: str) -> float:
+        """A metric of the swapped cases alone, such as the precision of the newly flagged."""
+        return METRICS[key].compute(Cells(*map(np.asarray, self.swaps))).item()
 
 
 def equal_volume(source: Sweep, threshold: float, target: Sweep) -> float:
@@ -84,10 +89,11 @@ def match_up(
     return Matchup(
         champion.at(threshold),
         challenger.at(other),
-        newly_flagged,
-        newly_passed,
+        np.flatnonzero(newly_flagged),
+        np.flatnonzero(newly_passed),
         Cells(*(cell.item() for cell in swaps.cells)),
         gained(Payoff(Cells(1.0, 0.0, 0.0, 0.0))),
+        gained(Payoff(Cells(0.0, 0.0, 0.0, 1.0))),
         gained(payoff) if payoff else None,
         matched,
     )

@@ -109,6 +109,3 @@ class Plan:
         """The same choices once the other class is the positive one."""
         money = self.money.swapped() if isinstance(self.money, CellTerms) else self.money
         return replace(self, money=money, goal=self.goal.mirrored())
-
-    def including(self, section: Section) -> "Plan":
-        return replace(self, sections=tuple(dict.fromkeys((*self.sections, section))))

@@ -70,6 +70,8 @@ class Recheck:
     aim: str | None
     """The figure judged: the decision's aim, or the nearest that the known outcomes allow."""
     short: bool
+    shifted: tuple[str, ...]
+    """Of event rate and volume, those that moved beyond noise."""
     breached: tuple[Limit, ...]
     drift: Drift
     tier_shares: tuple[float, ...]
@@ -164,10 +166,11 @@ def recheck(decision: Decision, later: Predictions) -> Recheck:
     point = data.sweep(model).at(threshold) if sweep else None
 
     status: Status = "holds"
-    shifts = ("event_rate", "flagged_share", *([stand_in] if stand_in else []))
+    watched = ("event_rate", "flagged_share", stand_in)
+    shifted = tuple(key for key in watched if key in checks and checks[key].moved)
     if breached or (aim and short and _more_than_a_tenth(checks[aim])):
         status = "broken"
-    elif short or mix.alarm or any(checks[key].moved for key in shifts if key in checks):
+    elif short or mix.alarm or shifted:
         status = "watch"
     elif point is None or _rarer_outcomes(point) < FEW_EVENTS:
         status = "unknown"
@@ -186,6 +189,7 @@ def recheck(decision: Decision, later: Predictions) -> Recheck:
         checks,
         aim,
         short,
+        shifted,
         breached,
         mix,
         shares(volumes, plan.tiers.edges) if plan.tiers else (),

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import cached_property
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -11,6 +12,8 @@ import numpy as np
 from metrics_core.arrays import Array
 from metrics_core.decimals import in_precision
 from metrics_core.decision import Decision
+from metrics_core.errors import InputError, quoted
+from metrics_core.findings import Finding
 from metrics_core.intake import Roles, Score, Table
 from metrics_core.intake.predictions import with_roles
 from metrics_core.recalibration import Mapping
@@ -48,6 +51,7 @@ class Rule:
     tier: Steps[str] | None
     rising: bool
     """Whether a higher number is nearer to being flagged."""
+    is_probability: bool
 
     @classmethod
     def of(cls, decision: Decision) -> "Rule":
@@ -77,7 +81,8 @@ class Rule:
             names = tuple(offer.name for offer in plan.tiers.offers)
             tier = Steps(plan.tiers.edges, names).moved(stored, turned=turned)
         as_stored = replace(score, form="plain") if score.form == "percent" else score
-        return cls(as_stored, flagged, tier, rising != turned)
+        is_probability = decision.data.is_probability and score.form != "percent"
+        return cls(as_stored, flagged, tier, rising != turned, is_probability)
 
     def check_scores(self) -> list[float]:
         """Scores just below, at and just above each boundary."""
@@ -90,16 +95,24 @@ class Rule:
             scores |= {float(exact - step), boundary, float(exact + step)}
         return sorted(scores)
 
-    def apply(self, table: Table) -> "Applied":
-        """Decide every row of a table, which needs no outcomes."""
-        table = table.renamed([self.score.column, self.score.predicted])
-        predictions = with_roles(table, Roles("", scores=(self.score,)))
-        scores = predictions.data.models[self.score.column].scores
+    def apply(self, table: Table, column: str | None = None) -> "Applied":
+        """Decide every row of a table, which needs no outcomes. `column` renames the score."""
+        name = table.column(column or self.score.column, "score").name
+        predictions = with_roles(table, Roles("", scores=(replace(self.score, column=name),)))
+        scores = predictions.data.models[name].scores
         missing = np.isnan(scores)
         flagged = np.array(self.flagged.values, dtype=np.int8)[self.flagged.index(scores)]
         tier = np.where(missing, -1, self.tier.index(scores)) if self.tier else None
-        unreadable = int(predictions.unreadable[self.score.column].sum())
-        return Applied(self, scores, np.where(missing, -1, flagged), tier, unreadable)
+        findings = []
+        if missing.any():
+            message = f"Rows without a readable score, left undecided: {missing.sum():,}."
+            findings.append(Finding("rows_left_out", message))
+        if self.is_probability and not (np.nanmin(scores) >= 0 and np.nanmax(scores) <= 1):
+            raise InputError(
+                f"The decision was made on scores from 0 to 1, but here {quoted(name)} runs from "
+                f"{np.nanmin(scores):g} to {np.nanmax(scores):g}. Put it on the same scale."
+            )
+        return Applied(self, scores, np.where(missing, -1, flagged), tier, tuple(findings))
 
 
 def _source_boundary(
@@ -127,8 +140,7 @@ class Applied:
     flagged: Array
     tier: Array | None
     """Places in `rule.tier.values`."""
-    unreadable: int
-    """How many of the missing scores were something other than a number or a blank."""
+    findings: tuple[Finding, ...]
 
     def order(self, *, flagged_first: bool = True) -> Array:
         """The rows from the most clearly flagged to the least, or the other way; missing last."""
@@ -136,6 +148,7 @@ class Applied:
             self.scores * (-1 if self.rule.rising == flagged_first else 1), kind="stable"
         )
 
+    @cached_property
     def totals(self) -> tuple[dict[int, int], list[int]]:
         """Control totals: rows by `flagged`, and by tier."""
         by_flag = {value: int((self.flagged == value).sum()) for value in (1, 0, -1)}

@@ -32,6 +32,11 @@ class Segment:
     profit: Estimate | None
     is_small: bool
 
+    @property
+    def raw_cases(self) -> float:
+        """Before any weighting."""
+        return add(self.point.points.sums(0)).item()
+
 
 @dataclass(frozen=True)
 class Gap:
@@ -51,7 +56,13 @@ class Segments:
     """Clearest first, and at most one for each group."""
 
     @property
-    def largest(self) -> str:
+    def has_predictions(self) -> bool:
+        return not math.isnan(self.overall.predicted)
+
+    def reference(self, wanted: str | None) -> str:
+        """The group to measure others against: the one wanted, or else the largest."""
+        if wanted is not None and any(segment.name == wanted for segment in self.segments):
+            return wanted
         return max(self.segments, key=lambda segment: segment.cases).name
 
     def ratios(self, key: str, reference: str) -> list[Estimate]:

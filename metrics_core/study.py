@@ -9,26 +9,28 @@ from metrics_core.advice import Advice, advise
 from metrics_core.calibration import Calibration, brier_score, calibrate
 from metrics_core.comparison import Comparison, compare
 from metrics_core.dataset import Dataset, Model
+from metrics_core.errors import InputError
 from metrics_core.findings import Finding, cutoff_findings, sample_findings, score_findings
 from metrics_core.intake import Predictions
 from metrics_core.intake.groups import Groups, group_rows
+from metrics_core.intervals import Estimate
 from metrics_core.matchup import Matchup, equal_volume, match_up
 from metrics_core.measures import estimate
-from metrics_core.errors import InputError
 from metrics_core.memory import Memory
-from metrics_core.near_best import Leeway, leeway
 from metrics_core.metrics import mirrored
 from metrics_core.money import Payoff, check_amounts
+from metrics_core.near_best import Leeway, leeway
 from metrics_core.options import Kind, Option, Pin, evaluate_options, suggestions
-from metrics_core.plan import Plan, Recalibration
+from metrics_core.plan import Plan, Recalibration, Section
 from metrics_core.points import Point
-from metrics_core.pricing import Pricing, TierPlan, price_tiers
+from metrics_core.pricing import Pricing, TierPlan, default_tiers, price_tiers
 from metrics_core.recalibration import Method, cross_validated, fit_mapping
 from metrics_core.search import Goal, choose
 from metrics_core.segments import Segments, by_segment
 from metrics_core.sweep import Sweep
 from metrics_core.terms import CreditTerms
-from metrics_core.tiers import Tier, tier_table
+from metrics_core.tier_edges import equal_edges, suggested_edges
+from metrics_core.tiers import MAX_TIERS, Tier, tier_table
 
 HARD_CUTOFF = 0.5
 """Parts the 1 and 0 that a predicted class is read as."""
@@ -66,6 +68,10 @@ class Study:
 
     def changed(self, **choices: Any) -> "Study":
         return replace(self, plan=replace(self.plan, **choices))
+
+    def including(self, section: Section) -> "Study":
+        """With this part added to what is handed over."""
+        return self.changed(sections=tuple(dict.fromkeys((*self.plan.sections, section))))
 
     def with_model(self, model: str) -> "Study":
         """Make another model current, carrying the cutoff over at equal volume."""
@@ -176,6 +182,11 @@ class Study:
             check_amounts(self.sweep, payoff)
         return payoff
 
+    @property
+    def profit(self) -> Estimate:
+        """Of the current cutoff on the rows themselves, unscaled."""
+        return estimate(self.point.points, "profit", self.payoff)
+
     def planned(self, model: str | None = None) -> Sweep:
         """A model's sweep at the planned volume, which by default is the current model's own."""
         sweep = self.data.sweep(model or self.plan.model)
@@ -219,6 +230,11 @@ class Study:
     def rival(self) -> str | None:
         others = [name for name in self.data.models if name != self.plan.model]
         return self.plan.rival if self.plan.rival in others else next(iter(others), None)
+
+    @property
+    def best_rival(self) -> str | None:
+        others = [name for name in self.predictions.data.models if name != self.plan.column]
+        return max(others, key=lambda name: self.data.sweep(name).roc_auc, default=None)
 
     @property
     def comparison(self) -> Comparison:
@@ -299,6 +315,19 @@ class Study:
                 return self.once(Sweep.swapped, held_out)
         return data.sweep(model)
 
+    def tier_plan(
+        self, actions: tuple[str, str], edges: tuple[float, ...] | None = None
+    ) -> TierPlan:
+        """Fresh tiers at `edges`, or else the plan's own, or else deciles or the suggestion."""
+        if edges is None and self.plan.tiers:
+            return self.plan.tiers
+        sweep = self.event_sweep
+        if edges is None and self.plan.wording == "campaign":
+            edges = self.once(equal_edges, sweep, MAX_TIERS)
+        elif edges is None:
+            edges = self.once(suggested_edges, sweep)
+        return default_tiers(edges, self.plan.threshold, sweep.direction, actions)
+
     def tiers(self, plan: TierPlan) -> tuple[Tier, ...]:
         return self.once(tier_table, self.event_sweep, plan.edges)
 
@@ -306,8 +335,7 @@ class Study:
         """For the cases in the data. None unless the money is stated as loans."""
         if not isinstance(terms := self.plan.money, CreditTerms):
             return None
-        single = estimate(self.point.points, "profit", self.payoff).value
-        return price_tiers(self.tiers(plan), plan.offers, terms, single)
+        return price_tiers(self.tiers(plan), plan.offers, terms, self.profit.value)
 
 
 def _groups(predictions: Predictions, model: str, column: str) -> Groups:

@@ -65,9 +65,10 @@ def event_rate(rate: float) -> None:
         raise InputError(f"The real event rate must lie between 0% and 100%, not {rate * 100:g}%.")
 
 
-def volume(cases: float) -> None:
+def volume(cases: float) -> float:
     if not 1 <= cases <= LARGEST:
         raise InputError(f"The volume must be from 1 to 10¹⁵ cases, not {cases:,.10g}.")
+    return cases
 
 
 def _numbers(column: ArrayLike, what: str) -> Array:

@@ -53,6 +53,8 @@ def guess_roles(
     else:
         scores = [replace(s, direction=asked.direction) for s in reader.guess(candidates, columns)]
         check_models(len(scores))
+    if asked.percent:
+        scores = [replace(s, form="percent") if s.form == "plain" else s for s in scores]
 
     spare = [c for c in free if c is not label and c not in candidates and c not in predicted]
     if asked.id is None:

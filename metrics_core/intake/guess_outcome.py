@@ -198,6 +198,7 @@ def choose_positive(
             f"The outcome {quoted(label.name)} has {len(labels)} classes: {classes.described()}. "
             "Choose one as the positive class, to set it against the rest.",
             asks="positive",
+            column=label.name,
         )
     elif [truth(text) for text in labels] == [False, True]:
         place = 1

@@ -83,6 +83,12 @@ class Predictions:
         found = [*self.table.findings, *self.findings]
         if converted := form_finding(self.roles.score(model)):
             found.append(converted)
+        elif self._could_be_percent(model):
+            message = (
+                f"{quoted(model)} lies between 0 and 100, and stays on that scale. If it is a "
+                "percentage, say so, and it can be checked as a probability."
+            )
+            found.append(Finding("looks_like_percent", message, model))
         account = self.account(model)
         if account.left_out:
             why = "; ".join(f"{reason}: {n:,}" for reason, n in account.left_out.items())
@@ -92,6 +98,10 @@ class Predictions:
                 message += f" On line {self.table.lines[row]:,} the score is {quoted(cell)}."
             found.append(Finding("rows_left_out", message))
         return found + self._id_findings
+
+    def _could_be_percent(self, model: str) -> bool:
+        scores = self.data.models[model].scores
+        return bool(np.nanmin(scores) >= 0 and 10 < np.nanmax(scores) <= 100)
 
     @cached_property
     def _id_findings(self) -> list[Finding]:

@@ -45,6 +45,8 @@ class Roles:
     scores: tuple[Score, ...] = ()
     direction: Direction = "higher"
     """For scores that are guessed."""
+    percent: bool = False
+    """Read plain scores as percentages."""
     id: str | None = None
     amount: str | None = None
     segments: tuple[str, ...] | None = None

@@ -1,0 +1,3 @@
+from cutoff_app.cli.main import main
+
+main()

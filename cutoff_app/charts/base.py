@@ -1,0 +1,141 @@
+"""The one Plotly template, and the marks that charts share."""
+
+import html
+
+import plotly.graph_objects as go
+
+from cutoff_app.palette import NEUTRAL, faded
+from cutoff_app.words.figures import symbol
+from cutoff_app.words.voice import Voice
+from metrics_core.intervals import Estimate
+
+CONFIG = {"displayModeBar": False, "showSendToCloud": False, "responsive": True}
+_AXIS = {
+    "gridcolor": faded(NEUTRAL, 0.2),
+    "zerolinecolor": faded(NEUTRAL, 0.5),
+    "linecolor": faded(NEUTRAL, 0.5),
+    "automargin": True,
+    "fixedrange": True,
+    "title": {"standoff": 8, "font": {"size": 13}},
+}
+# Text colour is left to the page, so that one template serves light and dark.
+TEMPLATE = go.layout.Template(
+    layout={
+        "font": {"family": "Source Sans, Source Sans 3, system-ui, sans-serif", "size": 13},
+        "xaxis": _AXIS,
+        "yaxis": _AXIS,
+        "hoverlabel": {
+            "bgcolor": "#2b2e35",
+            "bordercolor": "#2b2e35",
+            "font": {"color": "#f4f4f2"},
+        },
+        "legend": {
+            "orientation": "h",
+            "x": 0,
+            "y": 1.02,
+            "yanchor": "bottom",
+            "bgcolor": "rgba(0,0,0,0)",
+        },
+    }
+)
+
+
+def literal(text: str) -> str:
+    """Users' text, which Plotly would otherwise read as HTML or as a template."""
+    return html.escape(text, quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
+
+
+def axis(voice: Voice, key: str) -> dict[str, object]:
+    """An axis for one of the engine's measures."""
+    technical = voice.technical(key)
+    title = (
+        f"{voice.name(key)} ({technical.lower()})"
+        if key in _NAMED_TWICE and technical
+        else voice.name(key)
+    )
+    if key == "profit":
+        return {"title": title, "tickprefix": symbol(voice.currency), "hoverformat": ",.0f"}
+    if key in ("tp", "tn", "flagged", "passed"):
+        return {"title": title, "tickformat": ",~r", "hoverformat": ",.0f", "rangemode": "tozero"}
+    if key == "lift":
+        return {"title": title, "ticksuffix": "×", "hoverformat": ".2f", "rangemode": "tozero"}
+    return rate_axis(title)
+
+
+_NAMED_TWICE = ("precision", "recall", "fpr")
+
+
+def rate_axis(title: str) -> dict[str, object]:
+    return {"title": title, "tickformat": ".3~p", "hoverformat": ".3p", "rangemode": "tozero"}
+
+
+def canvas(
+    x: dict[str, object], y: dict[str, object], *, height: int = 330, legend: bool = False
+) -> go.Figure:
+    clear = "rgba(0,0,0,0)"
+    layout = {"template": TEMPLATE, "xaxis": x, "yaxis": y, "height": height, "showlegend": legend}
+    margin = {"l": 8, "r": 16, "t": 12, "b": 8}
+    return go.Figure(
+        layout=layout | {"margin": margin, "paper_bgcolor": clear, "plot_bgcolor": clear}
+    )
+
+
+def add_line(
+    figure: go.Figure,
+    x: object,
+    y: object,
+    colour: str,
+    name: str = "",
+    *,
+    dash: str = "solid",
+    steps: bool = False,
+) -> None:
+    line = {"color": colour, "width": 2.2, "dash": dash, "shape": "vh" if steps else "linear"}
+    hover = "%{meta}%{x}, %{y}<extra></extra>"
+    meta = f"{literal(name)}: " if name else ""
+    figure.add_scatter(
+        x=x,
+        y=y,
+        mode="lines",
+        line=line,
+        name=literal(name),
+        meta=[meta],
+        hovertemplate=hover.replace("meta", "meta[0]"),
+    )
+
+
+def add_guide(figure: go.Figure, x: list[float], y: list[float], name: str = "") -> None:
+    """A dotted line for chance, or for perfect agreement."""
+    line = {"color": NEUTRAL, "width": 1.4, "dash": "dot"}
+    figure.add_scatter(
+        x=x, y=y, mode="lines", line=line, name=name, showlegend=bool(name), hoverinfo="skip"
+    )
+
+
+def add_point(
+    figure: go.Figure,
+    x: float,
+    y: float,
+    colour: str,
+    name: str,
+    *,
+    shape: str = "circle",
+    in_legend: bool = False,
+) -> None:
+    marker = {"size": 12, "color": colour, "symbol": shape, "line": {"color": "#fff", "width": 1.5}}
+    figure.add_scatter(
+        x=[x],
+        y=[y],
+        mode="markers",
+        marker=marker,
+        name=literal(name),
+        meta=[literal(name)],
+        showlegend=in_legend,
+        cliponaxis=False,
+        hovertemplate="%{meta[0]}: %{x}, %{y}<extra></extra>",
+    )
+
+
+def error_bars(found: list[Estimate], colour: str) -> dict[str, object]:
+    up, down = [e.high - e.value for e in found], [e.value - e.low for e in found]
+    return {"array": up, "arrayminus": down, "color": colour, "thickness": 1.6, "width": 0}

@@ -1,0 +1,154 @@
+"""Results as the JSON that commands print. These keys are public."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import asdict
+
+from metrics_core.calibration import Calibration
+from metrics_core.comparison import Comparison
+from metrics_core.findings import Finding
+from metrics_core.metrics import METRICS
+from metrics_core.points import Point
+from metrics_core.ranking import Ranking
+from metrics_core.recheck import Recheck
+from metrics_core.segments import Segments
+from metrics_core.study import Study
+from metrics_core.tiers import Tier
+
+Json = dict[str, object]
+
+
+def _findings(findings: Iterable[Finding]) -> list[Json]:
+    return [{"code": finding.code, "message": finding.message} for finding in findings]
+
+
+def _whole(value: float) -> float:
+    return int(value) if value.is_integer() else value
+
+
+def about(study: Study, findings: Iterable[Finding]) -> Json:
+    roles, column = study.predictions.roles, study.plan.column
+    account = study.predictions.account(column)
+    data = {
+        "rows_read": account.read,
+        "rows_used": account.used,
+        "label": roles.label,
+        "positive": roles.positive,
+        "score": column,
+        "direction": roles.score(column).direction,
+    }
+    return {"data": data, "findings": _findings(findings)}
+
+
+def _ranking(ranking: Ranking, *, has_scores: bool = True) -> Json:
+    ranking = ranking if has_scores else Ranking()
+    return {
+        "roc_auc": ranking.roc_auc,
+        "roc_auc_ci": ranking.auc.interval,
+        "average_precision": ranking.average_precision,
+        "gini": ranking.gini,
+        "ks": ranking.ks,
+    }
+
+
+def _at_cutoff(point: Point) -> Json:
+    return {
+        "counts": asdict(point.counts),
+        "metrics": {key: getattr(point, key) for key in METRICS},
+        "intervals": {key: point.estimate(key).interval for key in METRICS},
+    }
+
+
+def evaluation(study: Study) -> Json:
+    point = study.point
+    content = {"rule": point.rule, "threshold": point.threshold} | _at_cutoff(point)
+    return content | {"ranking": _ranking(study.sweep.ranking, has_scores=study.has_scores)}
+
+
+def money(study: Study, *, tuned: bool) -> Json:
+    profit, near = study.profit, study.advice.near_best
+    expected = study.advice.expected(study.point, "profit", study.payoff) if tuned else profit
+    return {
+        "profit": profit.value,
+        "profit_ci": profit.interval,
+        "profit_corrected": expected.value,
+        "near_best": near.cutoffs if near and study.has_scores else None,
+    }
+
+
+def segments(result: Segments, *, has_scores: bool) -> list[Json]:
+    return [
+        {
+            "value": one.name,
+            **_at_cutoff(one.point),
+            "ranking": _ranking(one.ranking, has_scores=has_scores),
+        }
+        | ({"profit": one.profit.value} if one.profit else {})
+        for one in result.segments
+    ]
+
+
+def comparison(result: Comparison) -> Json:
+    models = [{"score": name, "ranking": _ranking(one)} for name, one in result.rankings.items()]
+    pairs = [
+        {
+            "champion": pair.champion,
+            "challenger": pair.challenger,
+            "auc_difference": pair.difference.value,
+            "ci": pair.difference.interval,
+            "z": pair.z,
+            "p": pair.p,
+            "p_adjusted": pair.p_adjusted,
+        }
+        for pair in result.pairs
+    ]
+    rows = {"rows_compared": result.rows, "rows_lost": result.rows_lost}
+    return {"models": models, "pairs": pairs, "method": result.method, **rows}
+
+
+def tiers(calibration: Calibration | None, table: Iterable[Tier]) -> Json:
+    keys = (
+        "brier",
+        "log_loss",
+        "miscalibration",
+        "discrimination",
+        "uncertainty",
+        "slope",
+        "intercept",
+    )
+    rows = [
+        {
+            "low": tier.low,
+            "high": tier.high,
+            "cases": _whole(tier.cases),
+            "events": _whole(tier.events),
+            "predicted": tier.predicted,
+            "observed": tier.observed.value,
+            "observed_ci": tier.observed.interval,
+            "jeffreys_p": math.nan if math.isnan(tier.predicted) else tier.jeffreys_p,
+        }
+        for tier in table
+    ]
+    return {
+        "calibration": calibration and {key: getattr(calibration, key) for key in keys},
+        "tiers": rows,
+    }
+
+
+def recheck(result: Recheck) -> Json:
+    checks = {
+        key: {
+            "promised": check.promised.value,
+            "promised_ci": check.promised.interval,
+            "actual": check.actual.value,
+            "actual_ci": check.actual.interval,
+        }
+        for key, check in result.checks.items()
+    }
+    return {
+        "status": result.status,
+        "psi": result.drift.psi,
+        "counts": result.counts and asdict(result.counts),
+        "checks": checks,
+        "findings": _findings(result.findings),
+    }

@@ -1,0 +1,203 @@
+"""The rule in words, SQL, an Excel formula and Python, all written from the same steps."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from cutoff_app.tables.grid import Grid, Row, headings
+from cutoff_app.words.figures import COUNT, SCORE, score
+from cutoff_app.words.recheck import decision_voice
+from cutoff_app.words.tiers import span
+from cutoff_app.words.voice import Voice, sentence
+from metrics_core.decision import Decision
+from metrics_core.errors import quoted
+from metrics_core.rule import Applied, Rule, Steps
+
+Value = int | str
+
+
+def _sql_name(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _sql_value(value: Value) -> str:
+    return str(value) if isinstance(value, int) else "'" + value.replace("'", "''") + "'"
+
+
+def _excel_value(value: Value) -> str:
+    return str(value) if isinstance(value, int) else '"' + value.replace('"', '""') + '"'
+
+
+@dataclass(frozen=True)
+class RuleText:
+    decision: Decision
+
+    @cached_property
+    def rule(self) -> Rule:
+        return Rule.of(self.decision)
+
+    @property
+    def voice(self) -> Voice:
+        return decision_voice(self.decision)
+
+    @cached_property
+    def outputs(self) -> dict[str, Steps[Value]]:
+        """The columns that the rule adds."""
+        flagged, tier = self.rule.flagged, self.rule.tier
+        actions = tuple(self.voice.action(bool(flag)) for flag in flagged.values)
+        steps: dict[str, Steps[Value]] = {
+            "flagged": Steps(flagged.boundaries, flagged.values),
+            "action": Steps(flagged.boundaries, actions),
+        }
+        return steps | ({"tier": Steps(tier.boundaries, tier.values)} if tier else {})
+
+    @property
+    def _column(self) -> str:
+        """A vector cannot be compared, so the rule reads a column that holds its one element."""
+        source = self.rule.score
+        return f"{source.column}_{source.about}" if source.form == "vector" else source.column
+
+    @property
+    def _spellings(self) -> list[str]:
+        """How the predicted class may be stored."""
+        about = str(self.rule.score.about)
+        return list(
+            dict.fromkeys([about.lower(), about, *[f"{about}.0"] * about.lstrip("-").isdigit()])
+        )
+
+    def words(self) -> list[str]:
+        source, plan = self.rule.score, self.decision.plan
+        name, action = quoted(self._column, 200), self.outputs["action"]
+        if source.form == "class":
+            lines = [
+                f"{sentence(str(action.values[-1]))} when {name} is {quoted(source.about)}; otherwise {action.values[0]}."
+            ]
+        elif action.boundaries:
+            edge, (low, high) = score(action.boundaries[0]), action.values
+            lines = [
+                f"{sentence(str(high))} when {name} is {edge} or more (>=). {sentence(str(low))} when it is under {edge} (<)."
+            ]
+        else:
+            lines = [f"{sentence(str(action.values[0]))} every case, whatever its {name}."]
+        lines.append(
+            "A missing score gets no decision: the row is left blank for a person to handle."
+        )
+        if source.form == "confidence":
+            lines.append(
+                f"First convert {name}: where {quoted(source.predicted)} is not "
+                f"{quoted(source.about)}, use 1 minus it."
+            )
+        if source.form == "vector":
+            place = (source.element or 0) + 1
+            lines.append(
+                f"First unpack {name}: it is number {place} of the vector {quoted(source.column)}."
+            )
+        if plan.recalibration and math.isfinite(plan.threshold):
+            lines.append(
+                f"This is the cutoff {score(plan.threshold)} on the recalibrated scale, restated on the original score."
+            )
+        elif action.boundaries and action.boundaries[0] != plan.threshold:
+            why = (
+                "is stored as a percentage"
+                if self.decision.score.form == "percent"
+                else "has single precision"
+            )
+            lines.append(
+                f"This is the cutoff {score(plan.threshold)}, restated because the column {why}."
+            )
+        if (tier := self.rule.tier) and plan.tiers:
+            does = {offer.name: offer.action for offer in plan.tiers.offers}
+            spans = zip(tier.values, pairwise([-math.inf, *tier.boundaries, math.inf]), strict=True)
+            lines += [f"Tier {label} ({does[label]}): {span(*ends)}." for label, ends in spans]
+        return lines
+
+    def sql(self) -> str:
+        source = self.rule.score
+        value = _sql_name(self._column)
+        if source.form in ("class", "confidence"):
+            answer = f"TRIM(CAST({_sql_name(source.predicted or source.column)} AS VARCHAR(255)))"
+            same = f"LOWER({answer}) IN ({', '.join(map(_sql_value, self._spellings))})"
+            yes, no = ("1", "0") if source.form == "class" else (value, f"ROUND(1 - {value}, 15)")
+            value = f"(CASE WHEN {same} THEN {yes} WHEN {answer} <> '' THEN {no} END)"
+        columns = []
+        for name, steps in self.outputs.items():
+            # NaN, and text in SQLite, sort above every number, so they are ruled out by range.
+            cases = [f"WHEN {value} IS NULL OR NOT {value} BETWEEN -1e38 AND 1e38 THEN NULL"]
+            cases += [
+                f"WHEN {value} >= {score(edge)} THEN {_sql_value(result)}"
+                for edge, result in _from_top(steps)
+            ]
+            cases.append(f"ELSE {_sql_value(steps.values[0])}")
+            columns.append("\n    ".join(["CASE", *cases]) + f"\n  END AS {name}")
+        remarks = "".join(f"-- {' '.join(line.split())}\n" for line in self.words())
+        return ",\n  ".join(["SELECT\n  *", *columns]) + f"\nFROM predictions;\n\n{remarks}"
+
+    def excel(self) -> dict[str, str]:
+        """A formula for each added column, for a score in A2 and any predicted class in B2."""
+        form, about = self.rule.score.form, _excel_value(str(self.rule.score.about))
+        present, value = "ISNUMBER(A2)", "A2"
+        if form == "class":
+            present, value = 'A2<>""', f"IF(TRIM(A2)={about},1,0)"
+        elif form == "confidence":
+            present, value = 'AND(ISNUMBER(A2),B2<>"")', f"IF(TRIM(B2)={about},A2,ROUND(1-A2,15))"
+
+        def formula(steps: Steps[Value]) -> str:
+            tests = "".join(
+                f"IF({value}>={score(edge)},{_excel_value(result)},"
+                for edge, result in _from_top(steps)
+            )
+            return f'=IF({present},{tests}{_excel_value(steps.values[0])}{")" * len(steps.boundaries)},"")'
+
+        return {name: formula(steps) for name, steps in self.outputs.items()}
+
+    def python(self) -> str:
+        form = self.rule.score.form
+        same = f"str(predicted).strip().lower() in {tuple(self._spellings)!r}"
+        arguments = {"class": ["predicted"], "confidence": ["score", "predicted"]}.get(
+            str(form), ["score"]
+        )
+        missing = " or ".join(f'{a} is None or {a} != {a} or {a} == ""' for a in arguments)
+        body = [f"if {missing}:", f"    return {dict.fromkeys(self.outputs)!r}"]
+        if form == "class":
+            body.append(f"score = 1 if {same} else 0")
+        elif form == "confidence":
+            body.append(f"score = score if {same} else round(1 - score, 15)")
+        body.append("return {")
+        for name, steps in self.outputs.items():
+            tests = "".join(
+                f"{result!r} if score >= {score(edge)} else " for edge, result in _from_top(steps)
+            )
+            body.append(f"    {name!r}: {tests}{steps.values[0]!r},")
+        remarks = "".join(f"# {' '.join(line.split())}\n" for line in self.words())
+        return (
+            f"{remarks}def decide({', '.join(arguments)}):\n    "
+            + "\n    ".join([*body, "}"])
+            + "\n"
+        )
+
+    def check_cases(self) -> Grid:
+        """What any implementation must return just below, at and above each boundary."""
+        rows = [
+            Row([SCORE(value), *(str(steps.at(value)) for steps in self.outputs.values())])
+            for value in self.rule.check_scores()
+        ]
+        rows.append(Row(["missing", *["(blank)"] * len(self.outputs)]))
+        return Grid("Check cases", headings("Score", *self.outputs), rows)
+
+
+def control_totals(voice: Voice, applied: Applied) -> Grid:
+    """The rows that any implementation must count when it runs on the same table."""
+    by_flag, by_tier = applied.totals
+    lines = [(sentence(voice.action(bool(flag))), by_flag[flag]) for flag in (1, 0)]
+    lines += [("No score", by_flag[-1]), ("All rows", len(applied.scores))]
+    names = applied.rule.tier.values if applied.rule.tier else ()
+    lines += [(f"Tier {name}", rows) for name, rows in zip(names, by_tier, strict=True)]
+    return Grid(
+        "Control totals", headings("Result", "Rows"), [Row([a, COUNT(b)]) for a, b in lines]
+    )
+
+
+def _from_top(steps: Steps[Value]) -> list[tuple[float, Value]]:
+    """Each boundary and what applies at or above it, highest first."""
+    return list(zip(steps.boundaries, steps.values[1:], strict=True))[::-1]

@@ -1,0 +1,88 @@
+// Shows frames that Python worked out. There is no metric formula here: only look-ups and geometry.
+
+const KEY_PAUSE_MS = 200;
+
+/**
+ * Draw the panel in `root`. `onChoose(index)` is called when the user settles on a stop, and
+ * `onType(text)` when they enter an exact cutoff.
+ */
+function mountPanel(root, content, { onChoose = () => {}, onType = () => {} } = {}) {
+  root.innerHTML = content.html;
+  const all = (selector) => [...root.querySelectorAll(selector)];
+  const slider = root.querySelector("input[type=range]");
+  const exact = root.querySelector("[data-role=exact]");
+  const error = root.querySelector("[data-role=error]");
+  const strip = root.querySelector(".co-scores");
+  const slots = all("[data-text]");
+  const cells = all("[data-fill]");
+  const plots = all(".co-plot");
+  const { text, places } = content;
+  let timer = null;
+
+  function show(index) {
+    for (const slot of slots) slot.textContent = text[slot.dataset.text][index];
+    for (const cell of cells) cell.style.setProperty("--fill", places[cell.dataset.fill][index]);
+    for (const plot of plots) {
+      const x = places[plot.dataset.x][index];
+      const y = places[plot.dataset.y][index];
+      const point = plot.querySelector(".co-point");
+      point.hidden = x === null || y === null;
+      point.style.left = `${x * 100}%`;
+      point.style.top = `${(1 - y) * 100}%`;
+    }
+    if (!slider) return;
+    slider.value = index;
+    slider.setAttribute("aria-valuetext", text.rule[index]);
+    strip.style.setProperty("--at", index / slider.max);
+    if (exact) exact.value = text.cutoff[index];
+    error.hidden = true;
+  }
+
+  function choose() {
+    clearTimeout(timer);
+    timer = null;
+    onChoose(slider.valueAsNumber);
+  }
+
+  function nearestStop(plot, event) {
+    const box = plot.getBoundingClientRect();
+    const distances = places[plot.dataset.x].map((x, index) => {
+      const y = places[plot.dataset.y][index];
+      if (x === null || y === null) return Infinity;
+      return Math.hypot(box.left + x * box.width - event.clientX, box.bottom - y * box.height - event.clientY);
+    });
+    return distances.indexOf(Math.min(...distances));
+  }
+
+  if (slider) {
+    // A run of key presses is reported once, when it pauses. A drag is reported on release.
+    let byKey = false;
+    slider.onkeydown = () => (byKey = true);
+    slider.onpointerdown = () => (byKey = false);
+    slider.oninput = () => show(slider.valueAsNumber);
+    slider.onchange = () => {
+      clearTimeout(timer);
+      if (byKey) timer = setTimeout(choose, KEY_PAUSE_MS);
+      else choose();
+    };
+    slider.onblur = () => timer && choose();
+    for (const plot of plots) {
+      plot.onclick = (event) => {
+        show(nearestStop(plot, event));
+        choose();
+      };
+    }
+  }
+  if (exact) {
+    exact.onfocus = () => exact.select();
+    exact.onchange = () => onType(exact.value);
+  }
+
+  function complain(message, typed) {
+    error.textContent = message;
+    error.hidden = false;
+    exact.value = typed;
+  }
+
+  return { show, complain };
+}

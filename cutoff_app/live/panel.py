@@ -1,0 +1,113 @@
+"""Assemble the live panel: its HTML once, and its frames."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from cutoff_app.live import drawing
+from cutoff_app.live.frames import CARDS, position_frames, text_frames
+from cutoff_app.markup import render
+from cutoff_app.palette import model_style
+from cutoff_app.words import threshold as words
+from cutoff_app.words.figures import DECIMAL, count, percent
+from cutoff_app.words.voice import Voice
+from metrics_core.arrays import Array
+from metrics_core.curves import drawing_table, threshold_table
+from metrics_core.metrics import METRICS
+from metrics_core.money import Payoff
+from metrics_core.stops import histogram, private_stops, slider_stops
+from metrics_core.study import Study
+from metrics_core.sweep import Sweep
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    stops: Array
+    content: dict[str, Any]
+    """What panel.js needs: `html`, `text`, `places`, and an `id` that changes when they do."""
+
+    def index(self, threshold: float) -> int:
+        return int(np.searchsorted(self.stops, threshold))
+
+
+def app_panel(study: Study, typed: tuple[float, ...] = ()) -> Panel:
+    """Stops are the round ones, those typed before, and the current cutoff."""
+    base = study.once(slider_stops, study.sweep)
+    extra = tuple(np.setdiff1d([*typed, study.plan.threshold], base).tolist())
+    return study.once(_panel, *_inputs(study), extra, None)
+
+
+def memo_panel(study: Study) -> Panel:
+    """Stops lie ten cases apart, and nothing finer is drawn, so no one's outcome can be read off."""
+    return _panel(*_inputs(study), (), study.plan.threshold)
+
+
+def memo_stops(sweep: Sweep, decided: float) -> Array:
+    return private_stops(sweep, slider_stops(sweep), decided)
+
+
+def _inputs(study: Study) -> tuple[Voice, Sweep, Sweep, Payoff | None, str, float | None]:
+    colour, _ = model_style(list(study.data.models).index(study.plan.model))
+    fixed = None if study.has_scores else study.plan.threshold
+    return Voice.of(study), study.sweep, study.planned(), study.payoff, colour, fixed
+
+
+def _panel(
+    voice: Voice,
+    sweep: Sweep,
+    planned: Sweep,
+    payoff: Payoff | None,
+    colour: str,
+    fixed: float | None,
+    extra: tuple[float, ...],
+    decided: float | None,
+) -> Panel:
+    """`fixed` is the one cutoff of hard predictions, and `decided` that of a memo."""
+    pictures = None
+    if fixed is not None:
+        stops = np.array([fixed])
+    else:
+        base = slider_stops(sweep) if decided is None else memo_stops(sweep, decided)
+        stops = np.union1d(base, extra)
+        finer = drawing_table(sweep)["threshold"] if decided is None else []
+        pictures = _pictures(voice, sweep, base, stops, np.union1d(stops, finer))
+    text = text_frames(voice, sweep, planned, payoff, stops, has_scores=fixed is None)
+    event_rate = sweep.event_rate if voice.event_is_positive else 1 - sweep.event_rate
+    html = render(
+        "live/panel.html",
+        voice=voice,
+        words=voice.words,
+        metrics=METRICS,
+        cards=CARDS,
+        pictures=pictures,
+        colour=colour,
+        last=len(stops) - 1,
+        in_memo=decided is not None,
+        baseline=f"{words.baseline_name(voice, event_rate)}: {percent(sweep.baseline_accuracy)}",
+        volume=f"on {count(planned.total)} {voice.words.cases}" if payoff else "",
+    )
+    content = {"html": str(html), "text": text, "places": position_frames(sweep.at_each(stops))}
+    content["cutoffs"] = [repr(stop) for stop in stops.tolist()]
+    return Panel(stops, content | {"id": hashlib.sha256(repr(content).encode()).hexdigest()})
+
+
+def _pictures(
+    voice: Voice, sweep: Sweep, base: Array, stops: Array, drawn: Array
+) -> dict[str, Any]:
+    bars, ranking = histogram(sweep, base), sweep.ranking
+    events, others = (bars.positives, bars.negatives)[:: 1 if voice.event_is_positive else -1]
+    curve = threshold_table(sweep, drawn, ("fpr", "recall", "precision"))
+    return {
+        "events": drawing.bars_path(bars, events, stops, upward=True),
+        "others": drawing.bars_path(bars, others, stops, upward=False),
+        "ticks": drawing.ticks(stops),
+        "roc": drawing.roc_path(curve),
+        "pr": drawing.pr_path(curve),
+        "auc": DECIMAL(ranking.auc),
+        "average_precision": DECIMAL(ranking.average_precision),
+        "auc_meaning": words.auc_meaning(voice, ranking.roc_auc),
+        "event_rate": sweep.event_rate,
+        "chance": percent(sweep.event_rate),
+    }

@@ -1,0 +1,23 @@
+"""One palette, for light and dark. No chart relies on colour alone to tell two things apart."""
+
+EVENT, OTHER = "#d9771e", "#5b8db8"
+RIGHT, WRONG = "#1f9a8a", "#d0476b"
+ACCENT, NEUTRAL = "#6f6fd8", "#85898f"
+MODELS = (ACCENT, "#b08f00", "#2aa3cc", "#c465b5", "#7d9a3c", "#a8714f", NEUTRAL)
+"""With the three dash patterns, enough for 20 models."""
+DASHES = ("solid", "dash", "dot")
+
+
+def model_style(place: int) -> tuple[str, str]:
+    """The colour and dash of a model, by its place in the file."""
+    return MODELS[place % len(MODELS)], DASHES[place // len(MODELS) % len(DASHES)]
+
+
+def faded(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def css_variables() -> str:
+    named = {"event": EVENT, "other": OTHER, "right": RIGHT, "wrong": WRONG, "accent": ACCENT}
+    return ":root{" + "".join(f"--co-{name}:{value};" for name, value in named.items()) + "}"

@@ -1,0 +1,120 @@
+"""Tables about cutoffs on one model."""
+
+import math
+from collections.abc import Iterable
+
+import pandas as pd
+
+from cutoff_app.tables.grid import Cell, Grid, Heading, Row, headings
+from cutoff_app.words.decide import option_name
+from cutoff_app.words.figures import COUNT, DECIMAL, SCORE
+from cutoff_app.words.voice import Voice, sentence
+from metrics_core.curves import threshold_table
+from metrics_core.metrics import CELLS, METRICS
+from metrics_core.options import Option
+from metrics_core.points import Point
+from metrics_core.ranking import Ranking
+from metrics_core.stops import slider_stops
+from metrics_core.study import Study
+
+
+def cutoff_cell(voice: Voice, threshold: float) -> Cell:
+    return SCORE(threshold) if math.isfinite(threshold) else voice.cutoff(threshold)
+
+
+def matrix(voice: Voice, point: Point, title: str = "Confusion matrix") -> Grid:
+    words = voice.words
+    cells = [COUNT(point.counts[voice.key(cell)]) for cell in CELLS]
+    rows = [
+        Row([words.classes[0], cells[0], cells[2]]),
+        Row([words.classes[1], cells[1], cells[3]]),
+    ]
+    return Grid(title, headings("Outcome", sentence(words.acted), sentence(words.left)), rows)
+
+
+def metrics(
+    voice: Voice, point: Point, keys: Iterable[str] = METRICS, *, explained: bool = True
+) -> Grid:
+    rows = []
+    for key in keys:
+        metric, reason = METRICS[key], point.why_undefined(key)
+        value = f"undefined: {reason}" if reason else voice.figure(key, point.estimate(key))
+        plain = voice.name(key) if voice.technical(key) and key != "f1" else ""
+        rows.append(
+            Row([metric.name, value, *([metric.meaning, metric.formula] * explained)], plain)
+        )
+    more = headings("Meaning", "Formula") * explained
+    return Grid("Metrics", [Heading("Metric"), Heading("Value", "95% interval"), *more], rows)
+
+
+def ranking(result: Ranking) -> Grid:
+    rows = [
+        Row(["ROC AUC", DECIMAL(result.auc), "The chance that a positive outranks a negative."]),
+        Row(["Gini", DECIMAL(result.gini), "2·AUC − 1: chance is 0, and perfect is 1."]),
+        Row(
+            [
+                "Average precision",
+                DECIMAL(result.average_precision),
+                "Precision, averaged over the positives.",
+            ]
+        ),
+        Row(["KS", DECIMAL(result.ks), "The widest gap between recall and false positive rate."]),
+    ]
+    return Grid("Ranking", headings("Over all cutoffs", "Value", "Meaning"), rows)
+
+
+def options(study: Study) -> Grid:
+    voice, found = Voice.of(study), study.options
+    rates = ["false_omission_rate"] if voice.wording == "credit" else []
+    keys = [
+        voice.key(k) for k in (voice.words.bold, "tp", "fn", "fp", *rates, "precision", "recall")
+    ]
+    top = [Heading("Option"), Heading("Cutoff"), *(Heading.of(voice, key) for key in keys)]
+    if study.payoff:
+        top.append(Heading("Profit", "95% interval"))
+    if study.plan.today:
+        changes = [voice.name(voice.key("tp")), *(["Profit"] if study.payoff else [])]
+        top += [Heading(name, "against today") for name in changes]
+    return Grid("Options", top, [_option_row(study, keys, i, one) for i, one in enumerate(found)])
+
+
+def _option_row(study: Study, keys: list[str], place: int, option: Option) -> Row:
+    pin, voice = option.pin, Voice.of(study, option.pin.model)
+    has_cutoff = math.isfinite(pin.threshold) and not study.data.models[pin.model].is_class
+    cells: list[Cell] = [option_name(voice, option), SCORE(pin.threshold) if has_cutoff else "–"]
+    cells += [voice.figure(key, getattr(option.point, key)) for key in keys]
+    if option.profit:
+        cells.append(voice.figure("profit", option.profit))
+    if option.change:
+        cells.append(COUNT.with_sign()(option.change[voice.key("tp")]))
+    if option.profit_change is not None:
+        cells.append(voice.style("profit").with_sign()(option.profit_change))
+    remarks = [
+        "no model" if option.kind == "baseline" else "",
+        pin.model if pin.model != study.plan.model else "",
+        "" if option.within_limits else "breaks a limit",
+        "in use" if option.is_current and option.kind != "current" else "",
+    ]
+    buttons = {} if option.is_current or not study.has_scores else {f"adopt {place}": "Adopt"}
+    if option.kind not in ("recommended", "current", "baseline"):
+        buttons[f"remove {place}"] = "×"
+    return Row(cells, ", ".join(filter(None, remarks)), option.is_current, buttons=buttons)
+
+
+def threshold_frame(study: Study) -> pd.DataFrame:
+    """Exact counts and metrics at every stop of the slider, and at the current cutoff."""
+    stops = study.once(slider_stops, study.sweep) if study.has_scores else []
+    return threshold_table(study.sweep, [*stops, study.plan.threshold], payoff=study.payoff)
+
+
+def thresholds(study: Study) -> Grid:
+    voice, frame = Voice.of(study), threshold_frame(study)
+    keys = [str(key) for key in frame.columns[1:]]
+    rows = [
+        Row(
+            [cutoff_cell(voice, cutoff), *map(voice.figure, keys, values)],
+            marked=cutoff == study.plan.threshold,
+        )
+        for cutoff, *values in frame.to_numpy().tolist()
+    ]
+    return Grid("Thresholds", [Heading("Cutoff"), *(Heading.of(voice, k) for k in keys)], rows)

@@ -1,0 +1,34 @@
+"""Tables about a re-check."""
+
+from cutoff_app.tables.grid import Grid, Heading, Row, headings
+from cutoff_app.words.figures import PERCENT
+from cutoff_app.words.voice import Voice
+from metrics_core.decision import Decision
+from metrics_core.recheck import Recheck
+
+_MOVES = {1: "▲ Higher", 0: "● Within noise", -1: "▼ Lower"}
+
+
+def promised_and_actual(voice: Voice, decision: Decision, result: Recheck) -> Grid:
+    usual = (f"{voice.words.bold}_share", "precision", "recall", "false_omission_rate")
+    limits = (limit.key for limit in decision.plan.goal.limits)
+    keys = dict.fromkeys(
+        [result.aim, "profit", *limits, *map(voice.key, usual), "event_rate", "roc_auc"]
+    )
+    rows = []
+    for key in keys:
+        if key and (check := result.checks.get(key)):
+            figures = (voice.figure(key, check.promised), voice.figure(key, check.actual))
+            note = ", ".join(filter(None, [voice.technical(key), "the aim" * (key == result.aim)]))
+            rows.append(
+                Row([voice.name(key), *figures, _MOVES[check.moved]], note, key == result.aim)
+            )
+    top = [Heading("Figure"), *(Heading(name, "95% interval") for name in ("Promised", "Actual"))]
+    return Grid("Promised against actual", [*top, Heading("Change")], rows)
+
+
+def tier_mix(decision: Decision, result: Recheck) -> Grid:
+    offers = decision.plan.tiers.offers if decision.plan.tiers else ()
+    mixes = zip(offers, decision.promise.tier_shares, result.tier_shares, strict=True)
+    rows = [Row([offer.name, PERCENT(then), PERCENT(now)]) for offer, then, now in mixes]
+    return Grid("Tier mix", headings("Tier", "Promised", "Actual"), rows)

@@ -1,0 +1,1 @@
+"""Figures and sentences, shared by the pages, the command line and the exports."""

@@ -1,0 +1,125 @@
+"""Sentences about rival models, and about groups."""
+
+import math
+
+from cutoff_app.words.figures import COUNT, FINE, count, joined, p_value, percent
+from cutoff_app.words.voice import Voice, sentence
+from metrics_core.comparison import Comparison, Pair
+from metrics_core.errors import quoted
+from metrics_core.intervals import Estimate
+from metrics_core.matchup import Basis, Crossing, Matchup
+from metrics_core.segments import TESTED, Gap, Segments
+
+
+def basis_name(voice: Voice, basis: Basis) -> str:
+    return {
+        "volume": "equal volume",
+        "recall": f"equal share of {voice.in_sentence(voice.key('recall'))}",
+        "bad_rate": f"equal {'share of ' * (voice.wording != 'credit')}"
+        + voice.in_sentence(voice.key("false_omission_rate")),
+        "best": "each model’s own best cutoff",
+    }[basis]
+
+
+def verdict(pair: Pair) -> str:
+    new, old = quoted(pair.challenger), quoted(pair.champion)
+    gap = FINE.with_sign()(pair.difference)
+    size = f"its AUC differs by {gap}"
+    if pair.verdict != "same":
+        return f"{new} ranks {pair.verdict} than {old}: {size}."
+    allowing = ", allowing for the number of challengers" if pair.difference.sign else ""
+    return f"This data cannot tell {new} from {old}{allowing}: {size}."
+
+
+def test_note(comparison: Comparison, pair: Pair) -> str:
+    if comparison.method == "DeLong":
+        text = "Paired DeLong test"
+    else:
+        text = "DeLong’s test does not apply to sampling weights, so this is a paired bootstrap"
+    text += f" on the same {count(comparison.rows)} rows"
+    if not math.isnan(pair.p_adjusted):
+        text += f": p {'' if pair.p_adjusted < 0.001 else '= '}{p_value(pair.p_adjusted)}"
+    if len(comparison.pairs) > 1:
+        text += f", after Holm’s correction for {len(comparison.pairs)} challengers"
+    return f"{text}. Rows lost because some model has no score: {count(comparison.rows_lost)}."
+
+
+def like_for_like(voice: Voice, matchup: Matchup, basis: Basis, challenger: str) -> str:
+    """What switching would change where the business operates."""
+    words, gained = voice.words, matchup.positives_gained
+    if not voice.event_is_positive:
+        gained = matchup.negatives_spared
+    signed = COUNT.with_sign()
+    side = voice.key(words.bold)
+    volume = getattr(matchup.challenger, side) - getattr(matchup.champion, side)
+    changes = [f"{voice.in_sentence(voice.key('tp'))} by {signed(gained)}"]
+    if basis != "volume":
+        changes.insert(
+            0,
+            f"the number {words.left if words.bold == 'passed' else words.acted} by {signed(volume)}",
+        )
+    if matchup.profit_gained:
+        changes.append(f"profit by {voice.style('profit').with_sign()(matchup.profit_gained)}")
+    text = f"At {basis_name(voice, basis)}, switching to {quoted(challenger)} changes {joined(changes)}."
+    if not matchup.matched:
+        return f"{text} No cutoff meets the terms exactly, so the nearest is used."
+    return f"{text} {_reading(matchup.profit_gained or (gained if basis == 'volume' else None))}".strip()
+
+
+def _reading(gain: Estimate | None) -> str:
+    if gain is None:
+        return ""
+    return {1: "That is a real gain.", -1: "That is a real loss.", 0: "That is within noise."}[
+        gain.sign
+    ]
+
+
+def crossing_note(voice: Voice, cross: Crossing, champion: str, challenger: str) -> str:
+    first, second = (
+        (challenger, champion) if cross.challenger_leads_below else (champion, challenger)
+    )
+    return (
+        f"The curves cross near where you operate. {quoted(first)} is ahead with "
+        f"{voice.in_sentence('flagged_share')} under about {cross.flagged_share:.0%}, and "
+        f"{quoted(second)} above that, so AUC alone cannot settle it."
+    )
+
+
+def segment_figures(voice: Voice, result: Segments) -> dict[str, str]:
+    """What can be charted for each group, by keys that take the event as positive."""
+    names = {key: voice.words.names[key] for key in TESTED} | {"roc_auc": "AUC"}
+    if result.has_predictions:
+        names["predicted"] = "Predicted against observed"
+    return names | ({"profit": "Profit"} if result.overall.profit else {})
+
+
+def gap_note(voice: Voice, gap: Gap) -> str:
+    return (
+        f"For {quoted(gap.segment)}, {voice.words.names[gap.key].lower()}: {percent(gap.own)}, "
+        f"against {percent(gap.rest)} for all others."
+    )
+
+
+def segments_verdict(voice: Voice, column: str, result: Segments) -> str:
+    groups, words = len(result.segments), voice.words
+    if groups == 1:
+        return f"Every row has the same {quoted(column)}, so there is nothing to compare."
+    if not result.gaps:
+        small = sum(segment.is_small for segment in result.segments) > groups / 2
+        caution = ", but most are too small to show one" if small else ""
+        return f"None of the {groups} groups of {quoted(column)} shows a gap beyond noise{caution}."
+    first = result.gaps[0]
+    if first.key != "flagged_share":
+        return sentence(gap_note(voice, first))
+    return (
+        f"The rule {words.act}s {percent(first.own)} of the group {quoted(first.segment)}, against "
+        f"{percent(first.rest)} of all other {words.cases}."
+    )
+
+
+def ratio_note(voice: Voice, reference: str) -> str:
+    rate = voice.words.names[voice.words.favourable].lower()
+    return (
+        f"The ratio is each group’s {rate} over that of {quoted(reference)}. It describes what the "
+        "rule does. It does not say why, and it is not a legal test of fairness."
+    )

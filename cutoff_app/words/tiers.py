@@ -1,0 +1,126 @@
+"""Sentences about calibration and tiers."""
+
+import math
+
+from cutoff_app.words.figures import count, decimal, percent, score
+from cutoff_app.words.voice import Voice
+from metrics_core.calibration import Calibration
+from metrics_core.errors import quoted
+from metrics_core.pricing import Pricing, TierPlan
+from metrics_core.study import Study
+from metrics_core.sweep import Sweep
+from metrics_core.tiers import Light, Neighbours, Tier
+
+LIGHTS: dict[Light, str] = {
+    "understated": "▲ Understated",
+    "consistent": "● Consistent",
+    "overstated": "▼ Overstated",
+    "too few": "○ Too few",
+}
+TAKE_UP = "Take-up is assumed not to change with price, and a tier under review is counted as lent."
+
+
+def span(low: float, high: float) -> str:
+    if math.isinf(low):
+        return "any score" if math.isinf(high) else f"under {score(high)}"
+    return f"{score(low)} or more" if math.isinf(high) else f"{score(low)} to under {score(high)}"
+
+
+def _chance(voice: Voice) -> str:
+    return {"credit": "risk", "campaign": "the chance of a sale", "general": "the chance"}[
+        voice.wording
+    ]
+
+
+def trust_verdict(voice: Voice, calibration: Calibration) -> str:
+    whole = calibration.overall
+    seen = f"the model expects {count(whole.expected)} {voice.words.events}, and there were {count(whole.events)}"
+    if calibration.verdict in ("understated", "overstated"):
+        return f"These probabilities {calibration.verdict[:-1]} {_chance(voice)}: {seen}."
+    if calibration.zones:
+        return f"These probabilities are right in total, but not all along the scale: {seen}."
+    if calibration.verdict == "too few":
+        return f"There are too few {voice.words.events} to judge these probabilities: {seen}."
+    return f"These probabilities are consistent with what happened: {seen}."
+
+
+def zone_notes(voice: Voice, calibration: Calibration) -> list[str]:
+    def note(light: Light, zone: Tier) -> str:
+        everywhere = math.isinf(zone.low) and math.isinf(zone.high)
+        where = (
+            "All along the scale"
+            if everywhere
+            else f"For scores {'' if math.isinf(zone.low) else 'of '}{span(zone.low, zone.high)}"
+        )
+        return (
+            f"{where}, {_chance(voice)} is {light}: {percent(zone.predicted)} predicted, "
+            f"{percent(zone.observed.value)} observed."
+        )
+
+    notes = [note(*zone) for zone in calibration.zones]
+    if calibration.clipped:
+        notes.append(
+            f"Cases scored exactly 0 or 1 that went the other way: {count(calibration.clipped)}. "
+            "They would make log loss infinite, so it clips them."
+        )
+    return notes or ["No stretch of the scale is off by more than noise."]
+
+
+def ranking_note(study: Study) -> list[str]:
+    """Wrong probabilities can still rank well, which surprises people."""
+    if not study.calibration.is_off or not study.sweep.roc_auc > 0.6:
+        return []
+    note = f"AUC cannot show this: it is {decimal(study.sweep.roc_auc)}"
+    if rival := study.best_rival:
+        note += f", against {decimal(study.data.sweep(rival).roc_auc)} for {quoted(rival)}"
+    return [f"{note}, and measures ranking alone."]
+
+
+def editing_note(voice: Voice, *, judged: bool) -> str:
+    words = voice.words
+    note = f"Double-click a name or an action to change it: {words.leave}, review, {words.act}, or your own."
+    if judged:
+        note += " The Jeffreys test asks whether a tier’s prediction fits its outcomes, taking rows as independent."
+    return note
+
+
+def not_probabilities(sweep: Sweep) -> str:
+    low, high = sweep.score_range
+    return (
+        f"These scores run from {low:,.4g} to {high:,.4g}, so they are not probabilities and there "
+        "is no prediction to check. Tiers still show observed rates."
+    )
+
+
+def fewer_tiers(tiers: int) -> str:
+    if tiers == 1:
+        return "These scores do not vary enough to make more than one tier."
+    return f"Tied scores stay together, which leaves {tiers} tiers."
+
+
+def neighbour_notes(plan: TierPlan, pairs: list[Neighbours]) -> list[str]:
+    def named(wanted: bool) -> list[str]:
+        chosen = (pair for pair in pairs if pair.out_of_order == wanted)
+        return [
+            f"{quoted(plan.offers[p.safer].name)} and {quoted(plan.offers[p.riskier].name)}"
+            for p in chosen
+        ]
+
+    notes = []
+    if reversed_pairs := named(True):
+        notes.append(
+            f"Out of order, with the rate falling where it should rise: {'; '.join(reversed_pairs)}."
+        )
+    if close := named(False):
+        notes.append(f"Too close for this data to tell apart: {'; '.join(close)}.")
+    return notes
+
+
+def pricing_verdict(voice: Voice, pricing: Pricing) -> str:
+    against = "the same as"
+    if abs(pricing.gain) > 1e-9 * abs(pricing.realised_profit):
+        against = f"{voice.money(abs(pricing.gain))} {'more' if pricing.gain > 0 else 'less'} than"
+    return (
+        f"On these rows the tiers earn {voice.money(pricing.realised_profit)}, {against} the single "
+        f"cutoff. The model expected {voice.money(pricing.expected_profit)}."
+    )
