@@ -1,0 +1,1 @@
+"""Streamlit state, the sidebar and the widgets that pages share."""

@@ -1,0 +1,168 @@
+"""Choosing tier edges, and editing the tier tables."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from cutoff_app.tables.grid import Grid
+from cutoff_app.ui import fields, show
+from cutoff_app.ui.session import Session
+from cutoff_app.words.figures import score, typed_numbers
+from cutoff_app.words.tiers import fewer_tiers
+from metrics_core.errors import InputError, quoted
+from metrics_core.pricing import REVIEW, Offer, TierPlan
+from metrics_core.terms import check_share
+from metrics_core.tier_edges import equal_edges, sized_tier, suggested_edges
+from metrics_core.tiers import MAX_TIERS, checked_edges
+
+
+def _keep(session: Session, tiers: TierPlan) -> None:
+    """Tiers that the user has touched become part of the decision."""
+    session.rejected.pop("Edges", None)
+    session.update(session.typed.changed(tiers=tiers).including("tiers"))
+
+
+def _set_edges(session: Session, old: TierPlan, edges: tuple[float, ...]) -> None:
+    """Moving an edge keeps what was typed for each tier, as long as they are as many."""
+    fresh = session.study.tier_plan(session.voice.actions, edges)
+    keeps = session.typed.plan.tiers is not None and len(edges) == len(old.edges)
+    _keep(
+        session,
+        replace(old, edges=edges)
+        if keeps and old != session.study.tier_plan(session.voice.actions, old.edges)
+        else fresh,
+    )
+
+
+def _draw_edges(session: Session, old: TierPlan, method: str, tiers: int) -> None:
+    edges = (equal_edges if method == "Equal sizes" else suggested_edges)(
+        session.study.event_sweep, tiers
+    )
+    session.scratch["tiers"] = method, tiers, edges
+    _set_edges(session, old, edges)
+
+
+def edges(session: Session, plan: TierPlan) -> None:
+    study = session.study
+    method, wanted, drawn = session.scratch.get("tiers", ("Typed edges", 0, None))
+    if study.plan.tiers is None:
+        method, wanted = (
+            ("Equal sizes", MAX_TIERS) if study.plan.wording == "campaign" else ("Suggested", 5)
+        )
+    elif drawn != plan.edges:
+        method, wanted = "Typed edges", max(len(plan.offers), 2)
+
+    def set_method(chosen: str) -> None:
+        if chosen == "Typed edges":
+            session.scratch.pop("tiers", None)
+            _keep(session, plan)
+        else:
+            _draw_edges(session, plan, chosen, wanted)
+
+    def size_review(capacity: float | None) -> None:
+        reviewed = [
+            i for i, offer in enumerate(plan.offers) if offer.action.strip().lower() == REVIEW
+        ]
+        if len(reviewed) != 1 or not plan.edges:
+            raise InputError(f"Give exactly one tier the action {quoted(REVIEW)} first.")
+        if capacity is not None:
+            _keep(
+                session,
+                replace(
+                    plan, edges=sized_tier(study.event_sweep, plan.edges, reviewed[0], capacity)
+                ),
+            )
+        session.scratch["capacity"] = capacity
+
+    how, many, typed, capacity = st.columns([1, 0.7, 2, 1.1])
+    with how:
+        fields.choice(
+            "Tiers",
+            ["Suggested", "Equal sizes", "Typed edges"],
+            method,
+            set_method,
+            help="Suggested edges are round numbers, with event rates that rise and can be told apart.",
+        )
+    with many:
+        fields.choice(
+            "At most",
+            range(2, MAX_TIERS + 1),
+            wanted,
+            partial(_draw_edges, session, plan, "Suggested" if method == "Typed edges" else method),
+        )
+    with typed:
+        fields.field(
+            st.text_input,
+            "Edges",
+            ", ".join(map(score, plan.edges)),
+            lambda text: _set_edges(session, plan, checked_edges(typed_numbers(text))),
+        )
+    with capacity:
+        fields.number(
+            "Review capacity",
+            session.scratch.get("capacity"),
+            size_review,
+            blank="cases in this data",
+            help="Moves the review tier’s safer edge until it holds no more than this.",
+        )
+    if len(plan.offers) == 1 or (method == "Equal sizes" and len(plan.offers) < wanted):
+        show.small(fewer_tiers(len(plan.offers)))
+
+
+def _renamed(offer: Offer, text: str, others: list[Offer]) -> Offer:
+    name = " ".join(text.split()) or offer.name
+    if any(other.name == name for other in others):
+        raise InputError(f"Another tier is called {quoted(name)}. Give each its own name.")
+    return replace(offer, name=name)
+
+
+def _priced(offer: Offer, text: str, _others: list[Offer]) -> Offer:
+    margin = fields.typed_share(text) if text.strip() else None
+    check_share(margin or 0, "margin for a tier")
+    return replace(offer, margin=margin)
+
+
+_EDITS: dict[str, Callable[[Offer, str, list[Offer]], Offer]] = {
+    "Tier": _renamed,
+    "Action": lambda offer, text, _: replace(offer, action=" ".join(text.split()) or offer.action),
+    "Margin": _priced,
+}
+
+
+def editor(session: Session, plan: TierPlan, grid: Grid, editable: tuple[str, ...]) -> None:
+    key = f"{grid.title} {hash(plan)}"
+
+    def edited() -> None:
+        offers = list(plan.offers)
+        session.rejected.pop(grid.title, None)
+        try:
+            for row, cells in st.session_state[key]["edited_rows"].items():
+                for column, text in cells.items():
+                    others = offers[: int(row)] + offers[int(row) + 1 :]
+                    offers[int(row)] = _EDITS[column](offers[int(row)], text or "", others)
+        except InputError as error:
+            session.rejected[grid.title] = None, str(error)
+        else:
+            _keep(session, replace(plan, offers=tuple(offers)))
+
+    columns = {
+        heading.text: st.column_config.TextColumn(
+            disabled=heading.text not in editable,
+            max_chars=40,
+            alignment="right" if grid.is_numeric(index) else "left",
+        )
+        for index, heading in enumerate(grid.headings)
+    }
+    st.data_editor(
+        grid.frame(),
+        column_config=columns,
+        hide_index=True,
+        height="content",
+        key=key,
+        on_change=edited,
+        alt=grid.title,
+    )
+    if grid.title in session.rejected:
+        show.alert("error", session.rejected[grid.title][1])

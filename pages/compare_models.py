@@ -1,0 +1,104 @@
+"""Is the challenger better where we operate?"""
+
+from functools import partial
+from typing import Any, get_args
+
+import streamlit as st
+
+from cutoff_app.charts import models as charts
+from cutoff_app.samples import CREDIT
+from cutoff_app.tables import models as tables
+from cutoff_app.tables.cutoffs import matrix
+from cutoff_app.ui import fields, intake_form, show
+from cutoff_app.ui.components import grid_with_buttons
+from cutoff_app.ui.session import current
+from cutoff_app.words import models as words
+from cutoff_app.words.voice import Voice
+from metrics_core.findings import score_findings
+from metrics_core.matchup import Basis, crossing
+
+session = current()
+study, voice = session.study, session.voice
+plan, rival = study.plan, study.rival
+
+if rival is None:
+    show.answer("There is one model here, and comparing takes two.")
+    show.text(
+        "Give the file a score column for each model, or add a file with another model’s scores."
+    )
+    if not session.question:
+        intake_form.add_file(session)
+    st.button("Try it on the credit sample", on_click=session.switch, args=(CREDIT.key,))
+    show.link("segments", "Next: whom does the rule treat differently?")
+    st.stop()
+
+
+def choose(**choices: Any) -> None:
+    session.update(session.typed.changed(**choices).including("comparison"))
+
+
+comparison, matchup = study.comparison, study.matchup
+pair, sweeps = comparison.pair(rival), (study.contender(plan.model), study.contender(rival))
+with st.container():
+    show.answer(words.verdict(pair))
+    show.text(words.like_for_like(voice, matchup, plan.basis, rival))
+    if cross := study.once(crossing, *sweeps, matchup.champion.flagged_share):
+        show.alert("info", words.crossing_note(voice, cross, plan.model, rival))
+    if not study.data.models[rival].is_class and rival in study.predictions.data.models:
+        intake_form.findings(session, score_findings(sweeps[1], rival), key="rival")
+
+challenger, basis, _ = st.columns([1, 1.3, 1])
+with challenger:
+    others = [name for name in study.data.models if name != plan.model]
+    fields.choice(
+        "Challenger",
+        others,
+        rival,
+        lambda name: choose(rival=name),
+        help="The champion is the current model, in the sidebar.",
+    )
+with basis:
+    fields.choice(
+        "Compare at",
+        get_args(Basis),
+        plan.basis,
+        lambda b: choose(basis=b),
+        partial(words.basis_name, voice),
+        key=f"basis {voice.wording}",
+        help="The same cutoff means different things to different models.",
+    )
+
+grid_with_buttons(
+    tables.leaderboard(study), lambda _, place: session.use_model(list(study.data.models)[place])
+)
+show.small(words.test_note(comparison, pair))
+
+kinds = [kind for kind in charts.OVERLAYS if study.payoff or kind != "Profit"]
+curves, matrices = st.columns([1.25, 1], gap="large")
+with curves:
+    show.heading("Curves")
+    kind = st.segmented_control(
+        "Curve", kinds, default="ROC", required=True, label_visibility="collapsed"
+    )
+    show.chart(charts.overlay(study, kind), "Curves of every model, with operating points")
+with matrices:
+    show.heading("Like for like")
+    for model, point in ((plan.model, matchup.champion), (rival, matchup.challenger)):
+        own = Voice.of(study, model)
+        show.text(
+            model if study.data.models[model].is_class else f"{model}: {own.rule(point.threshold)}"
+        )
+        show.grid(matrix(own, point, f"Confusion matrix of {model}"))
+
+show.heading("Who changes sides")
+show.grid(tables.swap_sets(voice, matchup))
+table = study.predictions.table
+with st.container(horizontal=True):
+    for side, rows in zip(
+        ("flagged", "passed"), (matchup.newly_flagged, matchup.newly_passed), strict=True
+    ):
+        word = voice.words.acted if voice.key(side) == "flagged" else voice.words.left
+        show.csv_download(
+            f"Download the newly {word}", f"newly-{word}.csv", partial(table.frame, rows)
+        )
+show.link("segments", "Next: whom does the rule treat differently?")

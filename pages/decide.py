@@ -1,0 +1,103 @@
+"""Which cutoff should we take?"""
+
+import streamlit as st
+
+from cutoff_app.charts import cutoffs as charts
+from cutoff_app.ui import fields, goal_form, money_form, options_form, show
+from cutoff_app.ui.session import current
+from cutoff_app.words import decide as words
+from cutoff_app.words.figures import count
+from metrics_core.advice import extend
+from metrics_core.money import payoff_findings
+from metrics_core.options import Pin
+from metrics_core.validation import volume
+
+session = current()
+study, voice, problem = session.study, session.voice, session.typed.problem
+plan, choice = study.plan, study.advice.choice
+
+with st.container():
+    if problem:
+        show.alert("error", str(problem))
+    elif not study.has_scores:
+        show.answer(words.headline(study, study.planned().at(plan.threshold)))
+        show.small("These are predicted classes, so there is no other cutoff to choose.")
+    elif not choice.feasible:
+        show.answer(words.infeasible(voice, choice))
+    else:
+        sentence, button = st.columns([6, 1], vertical_alignment="center")
+        with sentence:
+            show.answer(words.headline(study, choice.point))
+        in_use = choice.point.counts == study.planned().at(plan.threshold).counts
+        button.button(
+            "In use" if in_use else "Use this cutoff",
+            on_click=options_form.adopt,
+            args=(session, Pin("", plan.model, choice.point.threshold)),
+            type="primary",
+            disabled=in_use,
+            width="stretch",
+        )
+        if notes := words.limit_notes(voice, choice) + words.reach_notes(study):
+            show.text(" ".join(notes))
+    for finding in study.once(payoff_findings, study.sweep, study.payoff) if study.payoff else []:
+        show.alert("warning", finding.message)
+
+with st.container(border=True, gap="xsmall"):
+    money_form.draw(session)
+    if study.has_scores:
+        goal_form.draw(session)
+    if plan.money and plan.money_is_assumed:
+        show.small("These money figures are assumptions. Replace them with your own.")
+    elif not session.typed.plan.money:
+        show.small("Set the money to see each option’s profit, and to get a recommendation by it.")
+if problem:
+    st.stop()
+
+options_form.draw(session)
+
+if study.has_scores:
+    for column, kind in zip(
+        st.columns(2 if study.payoff else 1),
+        ("profit", "trade-off")[not study.payoff :],
+        strict=True,
+    ):
+        with column:
+            if kind == "profit":
+                show.heading("Profit, with the near-best range shaded")
+                show.chart(charts.profit_curve(study), "Profit curve")
+            else:
+                show.heading("The trade-off")
+                show.chart(charts.trade_off(study), "Trade-off curve")
+    if honest := words.honesty(study):
+        show.heading("How sure is the best?")
+        show.bullets(honest)
+
+if study.has_scores and choice.feasible:
+    further, what_if = st.columns(2, gap="large")
+    with further:
+        step = session.scratch.get("step", words.usual_step(study.planned().total))
+        show.heading(f"What would the next {count(step)} bring?")
+        side = voice.key(voice.words.bold)
+        more = study.once(extend, study.planned(), choice.point.threshold, side, step, study.payoff)
+        show.text(words.extension(voice, more))
+        fields.number(
+            "How many more",
+            step,
+            lambda n: session.scratch.update(step=volume(n)),
+            width=160,
+        )
+    if plan.money:
+        with what_if:
+            show.heading("What if finance is wrong?")
+            if ranges := study.leeway:
+                show.text(
+                    "The recommended cutoff stays near-best while any one of these stays within:"
+                )
+                show.bullets(words.leeway_notes(voice, plan.money, ranges))
+            else:
+                show.text(
+                    "This cutoff was not chosen for profit, and is not near the best for it even now."
+                )
+
+show.small(voice.words.caveat)
+show.link("risk_tiers", "Next: can the probabilities be trusted?")
