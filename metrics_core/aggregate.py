@@ -110,7 +110,7 @@ def count_files(
                 else:
                     rows = connection.read_csv(
                         paths, all_varchar=True, union_by_name=True, header=True
-                    )  # type: ignore[arg-type]
+                    )
                 _check_columns([label, score, *segments], rows.columns)
                 if rows.types[rows.columns.index(score)] == "VARCHAR":
                     rows = rows.project(_scores_from_text(score))

@@ -87,7 +87,7 @@ def compare(data: Dataset, models: Sequence[str]) -> Comparison:
 
 
 def _placements(data: Dataset, model: str, classes: list[Array]) -> list[Array]:
-    """For each row of each class, the share of the other class that it is rightly ranked against."""
+    """For each row of each class, the share of the other class that it ranks rightly against."""
     sweep, placements = data.sweep(model), []
     for rows, own, other in zip(classes, sweep.classes, sweep.classes[::-1], strict=True):
         under, through = (

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from metrics_core.arrays import Array
 from metrics_core.drift import DriftBins, freeze_bins, shares
 from metrics_core.errors import InputError, listing, quoted
 from metrics_core.intake import Predictions, Reading, Roles, Score, Table
@@ -56,6 +57,15 @@ class Fingerprint:
             sweep.is_probability,
             digest.hexdigest(),
         )
+
+    def check_scale(self, scores: Array, column: str) -> None:
+        """A cutoff on probabilities, run on percentages, would silently flag nearly everyone."""
+        low, high = np.nanmin(scores), np.nanmax(scores)
+        if self.is_probability and (low < 0 or high > 1):
+            raise InputError(
+                f"The decision was made on scores from 0 to 1, but here {quoted(column)} runs "
+                f"from {low:g} to {high:g}. Put it on the same scale."
+            )
 
 
 @dataclass(frozen=True)

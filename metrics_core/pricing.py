@@ -1,8 +1,9 @@
 """What each tier is called, what is done with it, and what that earns."""
 
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from metrics_core.arrays import Direction
@@ -51,9 +52,23 @@ def default_tiers(
     return TierPlan(tuple(edges), tuple(offers))
 
 
+def with_review(plan: TierPlan, threshold: float, risk: Direction) -> tuple[TierPlan, int]:
+    """The review tier's place. If there is none, the one just safe of the cutoff becomes it."""
+    reviewed = [i for i, offer in enumerate(plan.offers) if offer.action.lower() == REVIEW]
+    if len(reviewed) > 1 or not plan.edges:
+        raise InputError("To size a review tier, exactly one of several tiers must be for review.")
+    if reviewed:
+        return plan, reviewed[0]
+    place = (bisect_left if risk == "higher" else bisect_right)(plan.edges, threshold)
+    offers = (replace(o, action=REVIEW) if i == place else o for i, o in enumerate(plan.offers))
+    return replace(plan, offers=tuple(offers)), place
+
+
 @dataclass(frozen=True)
 class Price:
     exposure: float
+    risk: float
+    """The chance of default, weighted by amount."""
     expected_loss: float
     break_even_margin: float
     margin: float
@@ -78,16 +93,19 @@ def price_tiers(
     for tier, offer in zip(tiers, offers, strict=True):
         margin = terms.margin if offer.margin is None else offer.margin
         check_share(margin, "margin for a tier")
-        lost, repaid = tier.amounts
+        (lost, repaid), risk = tier.amounts, tier.predicted_by_amount
         if terms.amount is not None:
             lost, repaid = tier.events * terms.amount, (tier.cases - tier.events) * terms.amount
-        risk = tier.observed.value if math.isnan(tier.predicted) else tier.predicted
+            risk = tier.predicted
         exposure = lost + repaid
+        if math.isnan(risk) and exposure:
+            risk = lost / exposure
         expected_loss = risk * terms.loss * exposure if exposure else 0.0
         lends = exposure > 0 and offer.action.strip().lower() != DECLINE
         prices.append(
             Price(
                 exposure,
+                risk,
                 expected_loss,
                 risk * terms.loss / (1 - risk) if risk < 1 else math.nan,
                 margin,

@@ -95,7 +95,7 @@ def cross_validated(sweep: Sweep, method: Method) -> Sweep:
             outcome.append(np.full(len(part.scores), is_positive))
             scores.append(mapping(part.scores))
             counts.append(out[out > 0])
-            weights.append(part.weight)
+            weights.append(np.ones(len(part.scores)) if part.weight is None else part.weight)
     weight = np.concatenate(weights) if sweep.is_weighted else None
     held_out = Sweep.from_predictions(
         np.concatenate(outcome),

@@ -1,34 +1,27 @@
 """Did a decision get what it promised?"""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from metrics_core.advice import advise
-from metrics_core.dataset import UNKNOWN, Dataset
-from metrics_core.decimals import in_precision
 from metrics_core.decision import Decision
 from metrics_core.drift import Drift, drift, shares
-from metrics_core.errors import InputError, listing, quoted
 from metrics_core.findings import FEW_EVENTS, Finding
-from metrics_core.intake import Predictions, Roles, Table
-from metrics_core.intake.guess_outcome import has_classes
-from metrics_core.intake.predictions import with_roles
-from metrics_core.intake.roles import CASE_COUNT
+from metrics_core.intake import Predictions
 from metrics_core.intervals import Estimate, z_for
+from metrics_core.later import Known, decided_data, known_outcomes
 from metrics_core.measures import VOLUMES, better_sign, estimate
 from metrics_core.metrics import METRICS, Cells
 from metrics_core.money import Payoff
 from metrics_core.points import Point
 from metrics_core.search import Limit
-from metrics_core.study import recalibrated
 from metrics_core.sweep import Sweep
 from metrics_core.tiers import bands
 
 Status = Literal["holds", "watch", "broken", "unknown"]
-Known = Literal["all", "flagged", "passed", "none"]
 _Z = z_for(0.01)
 """Beyond noise. Several figures are tested at once, so each is held to 99%."""
 _NEED_NO_OUTCOME = ("flagged", "passed", "flagged_share", "passed_share", "budget")
@@ -45,6 +38,10 @@ class Check:
         gap = self.actual.minus(self.promised)
         return gap.widened(_Z).sign if abs(gap.value) > 1e-9 * abs(self.promised.value) else 0
 
+    @property
+    def by_over_a_tenth(self) -> bool:
+        return abs(self.actual.value - self.promised.value) > abs(self.promised.value) / 10
+
     def breaches(self, limit: Limit) -> bool:
         at_bound = Check(self.promised.shifted(limit.bound - self.promised.value), self.actual)
         return at_bound.moved == (-1 if limit.is_floor else 1)
@@ -59,17 +56,17 @@ class Retuning:
 
 @dataclass(frozen=True, eq=False)
 class Recheck:
-    status: Status
     known: Known
     """The side of the cutoff on which outcomes are known."""
     rows: int
     counts: Cells[float] | None
     """Of the cases whose outcome is known."""
+    has_enough: bool
+    """Whether enough of each outcome is known to say that a decision holds."""
     checks: dict[str, Check]
     """By key of the promise. Counts and money are at the promised volume."""
     aim: str | None
     """The figure judged: the decision's aim, or the nearest that the known outcomes allow."""
-    short: bool
     shifted: tuple[str, ...]
     """Of event rate and volume, those that moved beyond noise."""
     breached: tuple[Limit, ...]
@@ -80,77 +77,33 @@ class Recheck:
     retuning: Retuning | None
     findings: tuple[Finding, ...]
 
+    @property
+    def short(self) -> bool:
+        """Whether the aim fell short beyond noise."""
+        return self.aim is not None and self.checks[self.aim].moved == -better_sign(self.aim)
 
-def later_predictions(decision: Decision, table: Table, given: Roles | None = None) -> Predictions:
-    """Read a later table by the decision's roles. `given` names columns that have been renamed."""
-    given, roles, score = given or Roles(), decision.roles, decision.score
-    if given.scores:
-        renamed = table.column(given.scores[0].column, "score")
-        table = replace(
-            table, columns=table.columns | {score.column: replace(renamed, name=score.column)}
-        )
-
-    def present(name: str | None) -> str:
-        return name if name and table.find(name) else ""
-
-    label = given.label or present(roles.label)
-    later = Roles(
-        label,
-        given.positive or roles.positive,
-        None if given.positive else roles.negative,
-        (score,),
-        id=given.id or present(roles.id),
-        amount=given.amount or present(roles.amount),
-        weight=given.weight or present(roles.weight),
-        count=given.count or present(roles.count) or present(CASE_COUNT),
-        prevalence=given.prevalence,
-    )
-    table = table.renamed([score.column, score.predicted, later.id])
-    notes = []
-    if not label:
-        maybe = [
-            c.name
-            for c in table.columns.values()
-            if has_classes(c) and c.classes and c.classes.find(str(roles.positive)) is not None
-        ]
-        hint = f" If {listing(maybe, 3)} holds them, name it as the outcome." if maybe else ""
-        notes.append(
-            Finding(
-                "no_outcomes",
-                f"There is no column {quoted(roles.label)}, so outcomes are taken as unknown.{hint}",
-            )
-        )
-    for role, then, now in (
-        ("weight", roles.weight, later.weight),
-        ("count", roles.count, later.count),
-    ):
-        if then and not now:
-            message = (
-                f"The decision used {quoted(then)} as the {role}. Without it, each row counts once."
-            )
-            notes.append(Finding("role_missing", message))
-    return with_roles(table, later, notes)
+    @property
+    def status(self) -> Status:
+        if self.breached or (self.short and self.checks[str(self.aim)].by_over_a_tenth):
+            return "broken"
+        if self.short or self.shifted or self.drift.alarm:
+            return "watch"
+        return "holds" if self.has_enough else "unknown"
 
 
 def recheck(decision: Decision, later: Predictions) -> Recheck:
     """Judge the frozen cutoff on later predictions, as read by `later_predictions`."""
     plan, promise = decision.plan, decision.promise
-    model, threshold = plan.model, plan.threshold
-    data = _decided_data(decision, later)
-    if not data.scored(model).any():
-        raise InputError(f"No row of {quoted(later.table.name)} has a score and a weight.")
+    data = decided_data(decision, later)
     payoff = plan.payoff(decision.roles.positive)
     if payoff and payoff.uses_amount and data.amount is None:
         payoff = None
-    volumes = data.volumes(model)
-    known = _known_side(data, model, threshold)
-    sweep = None if known == "none" else _judged(data, model, threshold, known)
+    volumes = data.volumes(plan.model)
+    known, sweep = known_outcomes(data, plan.model, plan.threshold)
+    point = data.sweep(plan.model).at(plan.threshold) if sweep else None
 
-    actual = {
-        key: estimate(volumes.scaled_to(promise.cases).at(threshold).points, key, payoff)
-        for key in _NEED_NO_OUTCOME
-        if payoff or key != "budget"
-    }
+    planned = volumes.scaled_to(promise.cases).at(plan.threshold).points
+    actual = {k: estimate(planned, k, payoff) for k in _NEED_NO_OUTCOME if payoff or k != "budget"}
     if sweep:
         actual |= _outcome_figures(decision, sweep.scaled_to(promise.cases), known, payoff)
     checks = {
@@ -159,93 +112,29 @@ def recheck(decision: Decision, later: Predictions) -> Recheck:
         if key in actual and not math.isnan(actual[key].value)
     }
     stand_in = {"flagged": "precision", "passed": "npv"}.get(known)
-    aim = next((key for key in (promise.aim, stand_in) if key in checks), None)
-    short = aim is not None and checks[aim].moved == -better_sign(aim)
-    breached = tuple(x for x in plan.goal.limits if x.key in checks and checks[x.key].breaches(x))
-    mix = drift(promise.drift, volumes)
-    point = data.sweep(model).at(threshold) if sweep else None
-
-    status: Status = "holds"
     watched = ("event_rate", "flagged_share", stand_in)
-    shifted = tuple(key for key in watched if key in checks and checks[key].moved)
-    if breached or (aim and short and _more_than_a_tenth(checks[aim])):
-        status = "broken"
-    elif short or mix.alarm or shifted:
-        status = "watch"
-    elif point is None or _rarer_outcomes(point) < FEW_EVENTS:
-        status = "unknown"
-
-    complete = sweep if known == "all" and sweep and 0 < sweep.event_rate < 1 else None
-    can_retune = complete and promise.aim in checks and not data.models[model].is_class
-    can_retune = can_retune and (payoff or not plan.money)
-    findings = [
-        f for f in later.findings_for(plan.column) if f.code != "rows_left_out" or known != "none"
-    ]
+    complete = sweep if known == "all" and "roc_auc" in checks else None
     return Recheck(
-        status,
         known,
-        int(data.scored(model).sum()),
-        point.counts if point else None,
-        checks,
-        aim,
-        short,
-        shifted,
-        breached,
-        mix,
-        shares(volumes, plan.tiers.edges) if plan.tiers else (),
-        _level(decision, complete, checks["event_rate"])
-        if complete and "event_rate" in checks
+        rows=int(data.scored(plan.model).sum()),
+        counts=point.counts if point else None,
+        has_enough=point is not None and _rarer_outcomes(point) >= FEW_EVENTS,
+        checks=checks,
+        aim=next((key for key in (promise.aim, stand_in) if key in checks), None),
+        shifted=tuple(key for key in watched if key in checks and checks[key].moved),
+        breached=tuple(
+            x for x in plan.goal.limits if x.key in checks and checks[x.key].breaches(x)
+        ),
+        drift=drift(promise.drift, volumes),
+        tier_shares=shares(volumes, plan.tiers.edges) if plan.tiers else (),
+        level=_level(decision, complete, actual["event_rate"]) if complete else None,
+        retuning=_retune(decision, complete, payoff)
+        if complete and (payoff or not plan.money)
         else None,
-        _retune(decision, complete, payoff) if complete and can_retune else None,
-        tuple(findings),
+        findings=tuple(
+            f for f in later.findings_for(plan.column) if sweep or f.code != "rows_left_out"
+        ),
     )
-
-
-def _decided_data(decision: Decision, later: Predictions) -> Dataset:
-    """The later scores in the decision's precision, and recalibrated if its were."""
-    column, own = decision.plan.column, decision.plan.recalibration
-    if decision.data.precision == "float32":
-        model = later.data.models[column]
-        narrowed = replace(model, scores=in_precision(model.scores, np.float32))
-        later = replace(later, data=later.data.with_models({column: narrowed}))
-    later = replace(later, roles=replace(later.roles, positive=decision.roles.positive))
-    return recalibrated(later, (own,) if own else ())
-
-
-def _sides(data: Dataset, model: str, threshold: float) -> dict[Known, tuple[np.ndarray, float]]:
-    """Each side's rows, and the share of its cases whose outcome is known."""
-    scored, flagged = data.scored(model), data.flagged(model, threshold)
-    cases = np.ones(len(scored)) if data.count is None else data.count
-    sides: dict[Known, np.ndarray] = {"flagged": scored & flagged, "passed": scored & ~flagged}
-    return {
-        side: (rows, cases[rows & (data.outcome != UNKNOWN)].sum() / cases[rows].sum())
-        for side, rows in sides.items()
-        if rows.any()
-    }
-
-
-def _known_side(data: Dataset, model: str, threshold: float) -> Known:
-    """A side known less than half as often as the other is not a fair sample of itself."""
-    coverage = {side: share for side, (_, share) in _sides(data, model, threshold).items()}
-    best = max(coverage, key=lambda side: coverage[side])
-    if not coverage[best]:
-        return "none"
-    return "all" if min(coverage.values()) >= coverage[best] / 2 else best
-
-
-def _judged(data: Dataset, model: str, threshold: float, known: Known) -> Sweep:
-    """The known outcomes, weighted up to their side's volume. An unknown side keeps its volume."""
-    sides = _sides(data, model, threshold)
-    if all(share == 1 for _, share in sides.values()):
-        return data.sweep(model)
-    outcome = data.outcome.copy()
-    weight = np.ones(len(outcome)) if data.weight is None else data.weight.copy()
-    for side, (rows, share) in sides.items():
-        if known in ("all", side):
-            weight[rows] /= share
-        else:
-            outcome[rows] = 0
-    return replace(data, outcome=outcome, weight=weight).sweep(model)
 
 
 def _outcome_figures(
@@ -268,23 +157,17 @@ def _outcome_figures(
     return figures
 
 
-def _more_than_a_tenth(check: Check) -> bool:
-    return abs(check.actual.value - check.promised.value) > abs(check.promised.value) / 10
-
-
 def _rarer_outcomes(point: Point) -> float:
     cases = point.points.sums(0)
     return min((cases.tp + cases.fn).item(), (cases.fp + cases.tn).item())
 
 
-def _level(decision: Decision, sweep: Sweep, event_rate: Check) -> Check:
+def _level(decision: Decision, sweep: Sweep, event_rate: Estimate) -> Check:
     bins = decision.promise.drift
     now, then = bands(sweep, bins.edges).value("flagged_share"), np.array(bins.shares)
     rates = np.array(bins.event_rates)
     variance = np.sum(now**2 * rates * (1 - rates) / np.maximum(then * bins.size, 1))
-    return Check(
-        Estimate.normal(float(np.sum(now * rates)), math.sqrt(variance)), event_rate.actual
-    )
+    return Check(Estimate.normal(float(np.sum(now * rates)), math.sqrt(variance)), event_rate)
 
 
 def _retune(decision: Decision, sweep: Sweep, payoff: Payoff | None) -> Retuning | None:

@@ -11,8 +11,7 @@ import numpy as np
 
 from metrics_core.arrays import Array
 from metrics_core.decimals import in_precision
-from metrics_core.decision import Decision
-from metrics_core.errors import InputError, quoted
+from metrics_core.decision import Decision, Fingerprint
 from metrics_core.findings import Finding
 from metrics_core.intake import Roles, Score, Table
 from metrics_core.intake.predictions import with_roles
@@ -51,7 +50,7 @@ class Rule:
     tier: Steps[str] | None
     rising: bool
     """Whether a higher number is nearer to being flagged."""
-    is_probability: bool
+    made_on: Fingerprint
 
     @classmethod
     def of(cls, decision: Decision) -> "Rule":
@@ -80,9 +79,10 @@ class Rule:
         if plan.tiers and "tiers" in plan.sections:
             names = tuple(offer.name for offer in plan.tiers.offers)
             tier = Steps(plan.tiers.edges, names).moved(stored, turned=turned)
-        as_stored = replace(score, form="plain") if score.form == "percent" else score
-        is_probability = decision.data.is_probability and score.form != "percent"
-        return cls(as_stored, flagged, tier, rising != turned, is_probability)
+        made_on = decision.data
+        if score.form == "percent":
+            score, made_on = replace(score, form="plain"), replace(made_on, is_probability=False)
+        return cls(score, flagged, tier, rising != turned, made_on)
 
     def check_scores(self) -> list[float]:
         """Scores just below, at and just above each boundary."""
@@ -107,11 +107,7 @@ class Rule:
         if missing.any():
             message = f"Rows without a readable score, left undecided: {missing.sum():,}."
             findings.append(Finding("rows_left_out", message))
-        if self.is_probability and not (np.nanmin(scores) >= 0 and np.nanmax(scores) <= 1):
-            raise InputError(
-                f"The decision was made on scores from 0 to 1, but here {quoted(name)} runs from "
-                f"{np.nanmin(scores):g} to {np.nanmax(scores):g}. Put it on the same scale."
-            )
+        self.made_on.check_scale(scores, name)
         return Applied(self, scores, np.where(missing, -1, flagged), tier, tuple(findings))
 
 

@@ -62,7 +62,7 @@ def _stretched(sample: Array, low: float, high: float, is_probability: bool) -> 
     else:
         first, centre, third = np.quantile(sample, [0.25, 0.5, 0.75])
         ends = np.arcsinh((np.array([low, high]) - centre) / (third - first))
-        rough = centre + (third - first) * np.sinh(np.linspace(*ends, STOPS))
+        rough = centre + (third - first) * np.sinh(np.linspace(ends[0], ends[1], STOPS))
     gaps = np.maximum(np.gradient(rough), np.spacing(np.abs(rough)))
     places = np.ceil(-np.log10(gaps)).astype(int)
     return np.array([round(v, p) for v, p in zip(rough.tolist(), places.tolist(), strict=True)])

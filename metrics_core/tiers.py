@@ -38,6 +38,8 @@ class Tier:
     """The share of all events that lie in this tier or a riskier one."""
     amounts: tuple[float, float]
     """The total amount of the events, and of the other cases."""
+    predicted_by_amount: float
+    """The mean probability, with each case weighted by its amount."""
 
     @property
     def expected(self) -> float:
@@ -107,7 +109,10 @@ def tier_table(sweep: Sweep, edges: Sequence[float]) -> tuple[Tier, ...]:
             for one, scale in zip(sweep.classes, sweep.scale, strict=True)
         ]
         size = ratio(cases**2, each[0] * cells.fp + each[1] * cells.tp)
-    predicted = _predicted(sweep, edges, cases) if sweep.is_probability else cases * np.nan
+    predicted = by_amount = cases * np.nan
+    if sweep.is_probability:
+        predicted = _predicted(sweep, edges, cases)
+        by_amount = _predicted(sweep, edges, amounts.tp + amounts.fp, amount=1)
     order = -1 if sweep.direction == "higher" else 1
     gain = ratio(np.cumsum(cells.tp[::order])[::order], sweep.positives)
     observed, lift = points.estimates("precision"), points.value("lift")
@@ -124,16 +129,17 @@ def tier_table(sweep: Sweep, edges: Sequence[float]) -> tuple[Tier, ...]:
             float(lift[i]),
             float(gain[i]),
             (float(amounts.tp[i]), float(amounts.fp[i])),
+            float(by_amount[i]),
         )
         for i, (low, high) in enumerate(pairwise([-math.inf, *edges, math.inf]))
     )
 
 
-def _predicted(sweep: Sweep, edges: Sequence[float], cases: Array) -> Array:
+def _predicted(sweep: Sweep, edges: Sequence[float], cases: Array, amount: int = 0) -> Array:
     """The mean probability of a positive in each band. Under "lower" that is 1 − s."""
     total = np.zeros(len(edges) + 1)
     for one, scale in zip(sweep.classes, sweep.scale, strict=True):
-        terms = one.terms()
+        terms = one.terms(1, amount)
         values = one.scores if terms is None else one.scores * terms
         parts = np.split(values, np.searchsorted(one.scores, in_precision(edges, sweep.dtype)))
         total += scale * np.array([part.sum(dtype=np.float64) for part in parts])

@@ -11,6 +11,7 @@ from cutoff_app.tables import models as tables
 from cutoff_app.tables.cutoffs import matrix
 from cutoff_app.ui import fields, intake_form, show
 from cutoff_app.ui.components import grid_with_buttons
+from cutoff_app.ui.findings import show_findings
 from cutoff_app.ui.session import current
 from cutoff_app.words import models as words
 from cutoff_app.words.voice import Voice
@@ -45,7 +46,7 @@ with st.container():
     if cross := study.once(crossing, *sweeps, matchup.champion.flagged_share):
         show.alert("info", words.crossing_note(voice, cross, plan.model, rival))
     if not study.data.models[rival].is_class and rival in study.predictions.data.models:
-        intake_form.findings(session, score_findings(sweeps[1], rival), key="rival")
+        show_findings(session, score_findings(sweeps[1], rival), key="rival")
 
 challenger, basis, _ = st.columns([1, 1.3, 1])
 with challenger:
@@ -73,22 +74,24 @@ grid_with_buttons(
 )
 show.small(words.test_note(comparison, pair))
 
-kinds = [kind for kind in charts.OVERLAYS if study.payoff or kind != "Profit"]
-curves, matrices = st.columns([1.25, 1], gap="large")
-with curves:
-    show.heading("Curves")
-    kind = st.segmented_control(
-        "Curve", kinds, default="ROC", required=True, label_visibility="collapsed"
-    )
-    show.chart(charts.overlay(study, kind), "Curves of every model, with operating points")
-with matrices:
-    show.heading("Like for like")
-    for model, point in ((plan.model, matchup.champion), (rival, matchup.challenger)):
+show.heading("Like for like")
+sides = ((plan.model, matchup.champion), (rival, matchup.challenger))
+for column, (model, point) in zip(st.columns(2, gap="large"), sides, strict=True):
+    with column:
         own = Voice.of(study, model)
-        show.text(
-            model if study.data.models[model].is_class else f"{model}: {own.rule(point.threshold)}"
+        rule = (
+            "predicted classes" if study.data.models[model].is_class else own.rule(point.threshold)
         )
+        show.text(f"{model}: {rule}")
         show.grid(matrix(own, point, f"Confusion matrix of {model}"))
+
+show.heading("Curves, with each model’s operating point")
+kinds = [kind for kind in charts.OVERLAYS if study.payoff or kind != "Profit"]
+grid = st.grid(2, min_column_width=340)
+for kind in kinds:
+    with grid.container(gap=None):
+        show.small(kind)
+        show.chart(charts.overlay(study, kind), f"{kind} curve of every model")
 
 show.heading("Who changes sides")
 show.grid(tables.swap_sets(voice, matchup))

@@ -6,6 +6,7 @@ import streamlit as st
 from cutoff_app.paths import HOME
 from cutoff_app.tables.intake import account_table, file_notes
 from cutoff_app.ui import intake_form, show
+from cutoff_app.ui.findings import show_findings
 from cutoff_app.ui.session import current
 from cutoff_app.words.threshold import readback
 from metrics_core.intake import Predictions
@@ -18,7 +19,7 @@ table = question.table if question else predictions.table
 with st.container():
     if not question:
         show.answer(readback(study))
-        intake_form.findings(session, study.data_findings)
+        show_findings(session, study.data_findings)
 
 with st.container(border=True):
     if question and question.error.asks == "id":

@@ -96,7 +96,7 @@ if study.has_scores and choice.feasible:
                 show.bullets(words.leeway_notes(voice, plan.money, ranges))
             else:
                 show.text(
-                    "This cutoff was not chosen for profit, and is not near the best for it even now."
+                    "This cutoff was chosen for another aim, and is not near-best for profit."
                 )
 
 show.small(voice.words.caveat)

@@ -159,8 +159,8 @@ with apply:
     if "apply" in session.rejected:
         show.alert("error", session.rejected["apply"][1])
     if table := session.scratch.get("apply"):
-        column = text.rule.score.column
-        if not table.find(column):
+        column: str | None = text.rule.score.column
+        if not table.find(text.rule.score.column):
             column = st.selectbox(
                 "This file has no column of that name. Which holds the score?",
                 list(table.columns),
@@ -176,7 +176,7 @@ with apply:
             show.csv_download(
                 "Download the decided list",
                 "decided.csv",
-                lambda: decided_rows(text.voice, table, applied, ranked=ranked),
+                partial(decided_rows, text.voice, table, applied, ranked=ranked),
             )
 with load:
     show.text("With its data loaded, a saved decision restores every page.")

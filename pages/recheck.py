@@ -36,7 +36,7 @@ with st.container():
     else:
         show.answer("Upload a later file to see whether the decision kept its promise.")
         show.text(
-            "It needs the same score column. Outcomes can be missing, or known only for the approved."
+            "It needs the same score. Outcomes can be missing, or known only for the approved."
         )
     if later.complaint:
         show.alert("error", later.complaint)
@@ -65,9 +65,10 @@ with st.container():
 saved, file = st.columns(2, border=True)
 with saved:
     fields.uploads("Saved decision", "recheck decision", later.take)
-    show.small(
-        f"Checking {'the loaded decision' if later.decision else 'the current choices, until one is loaded'}: {voice.rule(decision.plan.threshold)}."
+    subject = (
+        "the loaded decision" if later.decision else "the current choices, until one is loaded"
     )
+    show.small(f"Checking {subject}: {voice.rule(decision.plan.threshold)}.")
 with file:
     fields.uploads(
         "Later file", "recheck data", later.take, help="Outcomes may come in a second file."

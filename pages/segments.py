@@ -54,6 +54,7 @@ show.chart(charts.segment_dots(voice, result, key), "Each group’s figure, with
 show.grid(tables.segments(voice, result, reference))
 show.small(words.ratio_note(voice, reference))
 show.small(
-    "A gap is named only if it is beyond noise, allowing for the number of groups. A hollow dot marks a small group."
+    "A gap is named only if it is beyond noise, allowing for the number of groups. "
+    "A hollow dot marks a small group."
 )
 show.link("hand_over", "Next: hand the decision over")

@@ -4,8 +4,9 @@ import streamlit as st
 
 from cutoff_app.charts import cutoffs as charts
 from cutoff_app.tables import cutoffs as tables
-from cutoff_app.ui import intake_form, show
+from cutoff_app.ui import show
 from cutoff_app.ui.components import live_panel
+from cutoff_app.ui.findings import show_findings
 from cutoff_app.ui.session import current
 from metrics_core.dataset import Dataset
 from metrics_core.metrics import CELLS, METRICS
@@ -17,7 +18,7 @@ study, voice = session.study, session.voice
 plan, findings = study.plan, study.data_findings
 
 with st.container():
-    intake_form.findings(session, [finding for finding in findings if finding.code in _HERE])
+    show_findings(session, [finding for finding in findings if finding.code in _HERE])
     live_panel(session)
 for finding in findings:
     if finding.code in ("few_events", "rows_left_out", "aggregated"):

@@ -74,7 +74,7 @@ def credit() -> pd.DataFrame:
             "logistic": out_of_fold(logistic(), features, outcome),
             "boosted_balanced": out_of_fold(boosted("balanced"), features, outcome),
             "credit_limit": table["LIMIT_BAL"].astype(int),
-            "education": schooling.map(names).fillna("other"),
+            "education": schooling.map(names).fillna("unknown"),
             "age_band": age_bands(table["AGE"]),
         }
     )

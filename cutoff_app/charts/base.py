@@ -10,18 +10,19 @@ from cutoff_app.words.voice import Voice
 from metrics_core.intervals import Estimate
 
 CONFIG = {"displayModeBar": False, "showSendToCloud": False, "responsive": True}
+_NAMED_TWICE = ("precision", "recall", "fpr")
 _AXIS = {
     "gridcolor": faded(NEUTRAL, 0.2),
     "zerolinecolor": faded(NEUTRAL, 0.5),
     "linecolor": faded(NEUTRAL, 0.5),
     "automargin": True,
     "fixedrange": True,
+    "ticklabelstandoff": 5,
     "title": {"standoff": 8, "font": {"size": 13}},
 }
 # Text colour is left to the page, so that one template serves light and dark.
 TEMPLATE = go.layout.Template(
     layout={
-        "font": {"family": "Source Sans, Source Sans 3, system-ui, sans-serif", "size": 13},
         "xaxis": _AXIS,
         "yaxis": _AXIS,
         "hoverlabel": {
@@ -62,9 +63,6 @@ def axis(voice: Voice, key: str) -> dict[str, object]:
     return rate_axis(title)
 
 
-_NAMED_TWICE = ("precision", "recall", "fpr")
-
-
 def rate_axis(title: str) -> dict[str, object]:
     return {"title": title, "tickformat": ".3~p", "hoverformat": ".3p", "rangemode": "tozero"}
 
@@ -72,12 +70,15 @@ def rate_axis(title: str) -> dict[str, object]:
 def canvas(
     x: dict[str, object], y: dict[str, object], *, height: int = 330, legend: bool = False
 ) -> go.Figure:
-    clear = "rgba(0,0,0,0)"
+    # Streamlit overrides these where only the template gives them.
+    own = {
+        "font": {"family": '"Source Sans", "Source Sans 3", system-ui, sans-serif', "size": 13},
+        "margin": {"l": 8, "r": 16, "t": 12, "b": 8},
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+    }
     layout = {"template": TEMPLATE, "xaxis": x, "yaxis": y, "height": height, "showlegend": legend}
-    margin = {"l": 8, "r": 16, "t": 12, "b": 8}
-    return go.Figure(
-        layout=layout | {"margin": margin, "paper_bgcolor": clear, "plot_bgcolor": clear}
-    )
+    return go.Figure(layout=layout | own)
 
 
 def add_line(
@@ -91,7 +92,6 @@ def add_line(
     steps: bool = False,
 ) -> None:
     line = {"color": colour, "width": 2.2, "dash": dash, "shape": "vh" if steps else "linear"}
-    hover = "%{meta}%{x}, %{y}<extra></extra>"
     meta = f"{literal(name)}: " if name else ""
     figure.add_scatter(
         x=x,
@@ -100,7 +100,7 @@ def add_line(
         line=line,
         name=literal(name),
         meta=[meta],
-        hovertemplate=hover.replace("meta", "meta[0]"),
+        hovertemplate="%{meta[0]}%{x}, %{y}<extra></extra>",
     )
 
 

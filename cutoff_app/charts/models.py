@@ -36,7 +36,7 @@ OVERLAYS: dict[Overlay, tuple[str, str]] = {
 def overlay(study: Study, kind: Overlay) -> go.Figure:
     """Every model's curve. The pair compared stand at their cutoffs, the rest at equal volume."""
     voice, (x, y), matchup = Voice.of(study), OVERLAYS[kind], study.matchup
-    figure = canvas(axis(voice, x), axis(voice, y), height=360, legend=True)
+    figure = canvas(axis(voice, x), axis(voice, y), height=320, legend=True)
     champion = study.contender(study.plan.model)
     if kind != "Profit":
         add_guide(figure, [0, 1], [champion.event_rate] * 2 if y == "precision" else [0, 1])
@@ -48,6 +48,8 @@ def overlay(study: Study, kind: Overlay) -> go.Figure:
         sweep, (colour, dash) = study.contender(model), model_style(place)
         table = study.once(drawing_table, sweep, study.payoff)
         add_line(figure, table[x], table[y], colour, model, dash=dash, steps=y == "precision")
+        if model == study.plan.model:  # broad, so that it shows under a near-identical curve
+            figure.data[-1].line.width = 4.5
         if model not in cutoffs:
             cutoffs[model] = study.once(equal_volume, champion, matchup.champion.threshold, sweep)
         at = sweep.at(cutoffs[model]).points

@@ -20,6 +20,7 @@ from metrics_core.decision import Decision, reopen
 from metrics_core.errors import InputError, quoted
 from metrics_core.intake import Source
 from metrics_core.intake.roles import CASE_COUNT
+from metrics_core.later import later_predictions
 
 DecisionFile = Annotated[Path, Argument(metavar="DECISION", help="A saved decision.")]
 Output = Annotated[Path, Option("--output", "-o", metavar="FILE", help="Where to write.")]
@@ -81,7 +82,7 @@ def recheck(
 ) -> None:
     """Check a decision against a later file."""
     saved = _load(decision)
-    later = engine.later_predictions(saved, options.table(file), options.roles)
+    later = later_predictions(saved, options.table(file), options.roles)
     result = engine.recheck(saved, later)
     if as_json:
         print_json(results.recheck(result))
@@ -109,7 +110,7 @@ def aggregate(
         int, Option(metavar="N", help="The places that scores are rounded down to.")
     ] = 4,
 ) -> None:
-    """Count data too large to load, by outcome and score. The result opens like any other file."""
+    """Count data too large to load, by outcome and score. The result opens like any file."""
     files = matching_files(source)
     check_target(output, files)
     counts = count_files(files, label, score, segments=segment or (), decimals=decimals)
@@ -117,5 +118,5 @@ def aggregate(
     show(
         f"Wrote {output}: {counts[CASE_COUNT].sum():,} cases in {len(counts):,} rows. Counts are "
         f"exact at every cutoff with up to {decimals} decimals. AUC, average precision and "
-        "calibration are approximate, and single cases, amounts and model comparisons need the rows."
+        "calibration are approximate. Single cases, amounts and model comparisons need the rows."
     )

@@ -49,7 +49,7 @@ def show(*blocks: "str | Grid | Iterable[str]") -> None:
             columns = (
                 Column(
                     text(f"{h.text}\n{h.note}".strip()),
-                    justify="right" if i and block.is_numeric(i) else "left",
+                    justify="right" if block.is_numeric(i) else "left",
                     overflow="fold",
                 )
                 for i, h in enumerate(block.headings)

@@ -1,4 +1,4 @@
-"""The memo: one HTML file that works offline, with the live panel in it. It holds aggregates only."""
+"""The memo: one offline HTML file with the live panel in it. It holds aggregates only."""
 
 import json
 from datetime import date
@@ -52,7 +52,7 @@ def memo(study: Study, decision: Decision, credit: str = "") -> bytes:
     optional = [(part, part.chart and chart(part.chart)) for part in parts(study, PRIVATE_GAP)]
     point = planned.at(plan.threshold)
     caveats = [finding.message for finding in study.findings if finding.code in _CAVEATS]
-    caveats += decide.broken_limits(study) + [voice.words.caveat]
+    caveats += [*decide.broken_limits(study), voice.words.caveat]
     is_recommended = point.counts == study.advice.choice.point.counts
     page = render(
         "exports/memo.html",

@@ -21,8 +21,8 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
     """UTF-8 with a byte order mark, without which Excel garbles anything but ASCII."""
     safe = frame.reset_index(drop=True).set_axis(range(frame.shape[1]), axis="columns")
     for place, kind in enumerate(safe.dtypes):
-        if isinstance(kind, pd.ArrowDtype) and kind.kind == "f":
-            safe[place] = safe[place].to_numpy(dtype=kind.numpy_dtype, na_value=np.nan)
+        if kind.kind == "f":  # in its own precision, so that a float32 0.7 is written as 0.7
+            safe[place] = safe[place].to_numpy(dtype=f"f{kind.itemsize}", na_value=np.nan)
         elif kind.kind in "OUT":
             safe[place] = _as_text(safe[place].astype("string"))
     header = _as_text(pd.Series(frame.columns, dtype="string")).tolist()

@@ -1,6 +1,7 @@
 """The rule in words, SQL, an Excel formula and Python, all written from the same steps."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -67,50 +68,42 @@ class RuleText:
         )
 
     def words(self) -> list[str]:
-        source, plan = self.rule.score, self.decision.plan
+        missing = "A missing score gets no decision: the row is left blank for a person to handle."
+        return [self._comparison(), missing, *self._conversions(), *self._tiers()]
+
+    def _comparison(self) -> str:
         name, action = quoted(self._column, 200), self.outputs["action"]
-        if source.form == "class":
-            lines = [
-                f"{sentence(str(action.values[-1]))} when {name} is {quoted(source.about)}; otherwise {action.values[0]}."
-            ]
-        elif action.boundaries:
-            edge, (low, high) = score(action.boundaries[0]), action.values
-            lines = [
-                f"{sentence(str(high))} when {name} is {edge} or more (>=). {sentence(str(low))} when it is under {edge} (<)."
-            ]
-        else:
-            lines = [f"{sentence(str(action.values[0]))} every case, whatever its {name}."]
-        lines.append(
-            "A missing score gets no decision: the row is left blank for a person to handle."
-        )
+        low, high = str(action.values[0]), sentence(str(action.values[-1]))
+        if self.rule.score.form == "class":
+            return f"{high} when {name} is {quoted(self.rule.score.about)}; otherwise {low}."
+        if not action.boundaries:
+            return f"{high} every case, whatever its {name}."
+        edge = score(action.boundaries[0])
+        below = f"{sentence(low)} when it is under {edge} (<)."
+        return f"{high} when {name} is {edge} or more (>=). {below}"
+
+    def _conversions(self) -> Iterator[str]:
+        source, plan, name = self.rule.score, self.decision.plan, quoted(self._column, 200)
         if source.form == "confidence":
-            lines.append(
-                f"First convert {name}: where {quoted(source.predicted)} is not "
-                f"{quoted(source.about)}, use 1 minus it."
-            )
+            other = f"{quoted(source.predicted)} is not {quoted(source.about)}"
+            yield f"First convert {name}: where {other}, use 1 minus it."
         if source.form == "vector":
             place = (source.element or 0) + 1
-            lines.append(
-                f"First unpack {name}: it is number {place} of the vector {quoted(source.column)}."
-            )
-        if plan.recalibration and math.isfinite(plan.threshold):
-            lines.append(
-                f"This is the cutoff {score(plan.threshold)} on the recalibrated scale, restated on the original score."
-            )
-        elif action.boundaries and action.boundaries[0] != plan.threshold:
-            why = (
-                "is stored as a percentage"
-                if self.decision.score.form == "percent"
-                else "has single precision"
-            )
-            lines.append(
-                f"This is the cutoff {score(plan.threshold)}, restated because the column {why}."
-            )
-        if (tier := self.rule.tier) and plan.tiers:
-            does = {offer.name: offer.action for offer in plan.tiers.offers}
-            spans = zip(tier.values, pairwise([-math.inf, *tier.boundaries, math.inf]), strict=True)
-            lines += [f"Tier {label} ({does[label]}): {span(*ends)}." for label, ends in spans]
-        return lines
+            yield f"First unpack {name}: it is number {place} of {quoted(source.column)}."
+        if self.rule.flagged.boundaries not in ((), (plan.threshold,)):
+            why = "the column has single precision"
+            if plan.recalibration:
+                why = "the column holds the score before recalibration"
+            elif self.decision.score.form == "percent":
+                why = "the column holds percentages"
+            yield f"This is the cutoff {score(plan.threshold)}, restated because {why}."
+
+    def _tiers(self) -> Iterator[str]:
+        if (tier := self.rule.tier) and (plan := self.decision.plan.tiers):
+            does = {offer.name: offer.action for offer in plan.offers}
+            spans = pairwise([-math.inf, *tier.boundaries, math.inf])
+            for name, ends in zip(tier.values, spans, strict=True):
+                yield f"Tier {name} ({does[name]}): {span(*ends)}."
 
     def sql(self) -> str:
         source = self.rule.score
@@ -147,7 +140,8 @@ class RuleText:
                 f"IF({value}>={score(edge)},{_excel_value(result)},"
                 for edge, result in _from_top(steps)
             )
-            return f'=IF({present},{tests}{_excel_value(steps.values[0])}{")" * len(steps.boundaries)},"")'
+            lowest = _excel_value(steps.values[0]) + ")" * len(steps.boundaries)
+            return f'=IF({present},{tests}{lowest},"")'
 
         return {name: formula(steps) for name, steps in self.outputs.items()}
 

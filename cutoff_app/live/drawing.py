@@ -61,6 +61,6 @@ def ticks(stops: Array, about: int = 10) -> list[Tick]:
             max(math.ceil(centre - reach), 1), min(math.floor(centre + reach), last - 1) + 1
         )
         if near:
-            best = min(near, key=lambda i: (digits(stops[i]), abs(i - centre)))
+            best = min(near, key=lambda i: (digits(float(stops[i])), abs(i - centre)))
             found[best] = Tick(best / last, score(stops[best]))
     return list(found.values())

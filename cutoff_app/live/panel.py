@@ -40,7 +40,7 @@ def app_panel(study: Study, typed: tuple[float, ...] = ()) -> Panel:
 
 
 def memo_panel(study: Study) -> Panel:
-    """Stops lie ten cases apart, and nothing finer is drawn, so no one's outcome can be read off."""
+    """Stops lie ten cases apart, and nothing finer is drawn, so no outcome can be read off."""
     return _panel(*_inputs(study), (), study.plan.threshold)
 
 
@@ -71,7 +71,7 @@ def _panel(
     else:
         base = slider_stops(sweep) if decided is None else memo_stops(sweep, decided)
         stops = np.union1d(base, extra)
-        finer = drawing_table(sweep)["threshold"] if decided is None else []
+        finer = drawing_table(sweep)["threshold"] if decided is None else stops
         pictures = _pictures(voice, sweep, base, stops, np.union1d(stops, finer))
     text = text_frames(voice, sweep, planned, payoff, stops, has_scores=fixed is None)
     event_rate = sweep.event_rate if voice.event_is_positive else 1 - sweep.event_rate

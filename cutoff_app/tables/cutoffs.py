@@ -71,7 +71,7 @@ def options(study: Study) -> Grid:
     ]
     top = [Heading("Option"), Heading("Cutoff"), *(Heading.of(voice, key) for key in keys)]
     if study.payoff:
-        top.append(Heading("Profit", "95% interval"))
+        top.append(Heading("Profit", "as seen in this data"))
     if study.plan.today:
         changes = [voice.name(voice.key("tp")), *(["Profit"] if study.payoff else [])]
         top += [Heading(name, "against today") for name in changes]
@@ -103,7 +103,7 @@ def _option_row(study: Study, keys: list[str], place: int, option: Option) -> Ro
 
 def threshold_frame(study: Study) -> pd.DataFrame:
     """Exact counts and metrics at every stop of the slider, and at the current cutoff."""
-    stops = study.once(slider_stops, study.sweep) if study.has_scores else []
+    stops = study.once(slider_stops, study.sweep) if study.has_scores else ()
     return threshold_table(study.sweep, [*stops, study.plan.threshold], payoff=study.payoff)
 
 

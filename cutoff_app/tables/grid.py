@@ -45,7 +45,7 @@ class Grid:
     rows: list[Row]
 
     def is_numeric(self, column: int) -> bool:
-        return any(isinstance(row.cells[column], Figure) for row in self.rows)
+        return column > 0 and any(isinstance(row.cells[column], Figure) for row in self.rows)
 
     def without(self, heading: str) -> "Grid":
         kept = [i for i, one in enumerate(self.headings) if one.text != heading]

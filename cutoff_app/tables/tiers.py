@@ -37,7 +37,7 @@ def calibration(results: dict[str, Calibration]) -> Grid:
 def tiers(
     voice: Voice, plan: TierPlan, table: Sequence[Tier], *, judged: bool, smallest: float = 0
 ) -> Grid:
-    """`judged` adds the columns that need probabilities. Tiers under `smallest` show no outcomes."""
+    """`judged` adds the columns that need probabilities. A tier under `smallest` shows no rates."""
     is_campaign = voice.wording == "campaign"
     top = headings("Tier", "Scores", "Action", sentence(voice.words.cases), "Share")
     top += [
@@ -60,15 +60,19 @@ def tiers(
 
 def pricing(voice: Voice, plan: TierPlan, result: Pricing) -> Grid:
     money = voice.style("profit")
-    top = headings("Tier", "Action", "Exposure", "Expected loss", "Break-even margin", "Margin")
-    rows = [
-        Row(
-            [
-                *(offer.name, offer.action, money(price.exposure), money(price.expected_loss)),
-                *(PERCENT(price.break_even_margin), PERCENT(price.margin)),
-                *(money(price.expected_profit), money(price.realised_profit)),
-            ]
-        )
-        for offer, price in zip(plan.offers, result.prices, strict=True)
-    ]
+    top = headings(
+        "Tier",
+        "Action",
+        "Exposure",
+        "Risk by amount",
+        "Expected loss",
+        "Break-even margin",
+        "Margin",
+    )
+    rows = []
+    for offer, price in zip(plan.offers, result.prices, strict=True):
+        losses = [money(price.exposure), PERCENT(price.risk), money(price.expected_loss)]
+        margins = [PERCENT(price.break_even_margin), PERCENT(price.margin)]
+        profits = [money(price.expected_profit), money(price.realised_profit)]
+        rows.append(Row([offer.name, offer.action, *losses, *margins, *profits]))
     return Grid("Tier prices", [*top, *headings("Expected profit", "Realised profit")], rows)

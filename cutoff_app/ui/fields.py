@@ -55,10 +55,12 @@ def choice(
     name: Callable[[T], str] = str,
     **more: Any,
 ) -> None:
+    def chosen(option: T | None) -> None:
+        if option is not None:
+            on_set(option)
+
     shown = value if value in options else None
-    field(
-        st.selectbox, label, shown, on_set, options=options, format_func=name, required=True, **more
-    )
+    field(st.selectbox, label, shown, chosen, options=options, format_func=name, **more)
 
 
 def number(

@@ -1,9 +1,10 @@
-"""What surrounds every page: its title, how the data was read, and anything that needs an answer."""
+"""What surrounds every page: its title, how the data was read, and any open question."""
 
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from cutoff_app.ui import intake_form, show
+from cutoff_app.ui.findings import show_findings
 from cutoff_app.ui.session import Session, current
 from cutoff_app.words.threshold import readback
 from metrics_core.errors import InputError, quoted
@@ -43,7 +44,7 @@ def _messages(session: Session, title: str) -> None:
                 )
                 st.button("Cancel", on_click=lambda: setattr(session, "question", None))
     if title != "Data":
-        intake_form.findings(session, [f for f in session.typed.data_findings if f.code in _URGENT])
+        show_findings(session, [f for f in session.typed.data_findings if f.code in _URGENT])
     if title != "Decide" and (problem := session.typed.problem):
         show.alert(
             "warning", f"Money and limits are left out until this is mended on Decide. {problem}"

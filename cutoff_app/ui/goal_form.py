@@ -64,7 +64,7 @@ def draw(session: Session) -> None:
     in_force = [(limit.key, limit.comparison) for limit in plan.goal.limits]
     rest = [entry for entry in dict.fromkeys([*offered.values(), *in_force]) if entry not in usual]
 
-    first, *slots, last = st.columns([1.5, 1.45, 1.15, 1.15, 0.85], vertical_alignment="bottom")
+    first, *slots, last = st.columns([1.45, 1.65, 1.15, 1.25, 0.85], vertical_alignment="bottom")
     with first:
         fields.choice(
             "Aim",
@@ -73,7 +73,7 @@ def draw(session: Session) -> None:
             lambda key: session.change(goal=Goal(key, session.typed.plan.goal.limits)),
             partial(aim_name, voice),
             key=f"Aim {voice.wording} {voice.event_is_positive}",
-            help="For a set number or share, aim for as many as the limits allow, and set that limit.",
+            help="For a set number or share, aim for as many as the limits allow and set one.",
         )
     for slot, entry in zip(slots, usual, strict=False):
         with slot:

@@ -1,6 +1,5 @@
-"""Pickers for how a file is read, and findings with their remedies."""
+"""Pickers for how a file is read."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -10,8 +9,6 @@ import streamlit as st
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.session import Session
 from cutoff_app.ui.workspace import Question, Request
-from metrics_core.arrays import opposite
-from metrics_core.findings import Finding
 from metrics_core.intake import Roles, Score, Source, Table
 
 _GUESS = "(work it out)"
@@ -31,16 +28,15 @@ _ENCODINGS = {
     "utf_16_le": "UTF-16 without a byte order mark",
 }
 _MARKS = {None: _GUESS, ".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
-_WARNINGS = ("direction_looks_reversed", "too_good", "few_events", "unmatched_ids", "repeated_ids")
 
 
-def _amend(session: Session, request: Request) -> None:
+def amend(session: Session, request: Request) -> None:
     with st.spinner("Reading…", show_time=True):
         session.amend(request)
 
 
-def _set(session: Session, **roles: Any) -> None:
-    _amend(session, replace(session.request, roles=replace(session.request.roles, **roles)))
+def set_roles(session: Session, **roles: Any) -> None:
+    amend(session, replace(session.request, roles=replace(session.request.roles, **roles)))
 
 
 def _shown(session: Session) -> tuple[Table | None, Roles]:
@@ -50,22 +46,23 @@ def _shown(session: Session) -> tuple[Table | None, Roles]:
     return session.workspace.table, session.typed.predictions.roles
 
 
-def _set_class(session: Session, **roles: str | None) -> None:
+def set_class(session: Session, **roles: str | None) -> None:
     """How a score is converted depends on the classes, so that is worked out again."""
     scores = tuple(
         score if score.form == "percent" else Score(score.column, score.direction)
         for score in session.request.roles.scores
     )
-    _set(session, scores=scores, negative=None, **roles)
+    set_roles(session, scores=scores, negative=None, **roles)
 
 
-def _set_score(session: Session, column: str, **changes: Any) -> None:
+def set_role(session: Session, role: str, column: str) -> None:
+    set_roles(session, **{role: column})
+
+
+def set_score(session: Session, column: str, field: str, value: Any) -> None:
     _, roles = _shown(session)
-    _set(
-        session,
-        scores=roles.with_score(replace(roles.score(column), **changes)).scores,
-        percent=False,
-    )
+    changed = replace(roles.score(column), **{field: value})
+    set_roles(session, scores=roles.with_score(changed).scores, percent=False)
 
 
 def main_roles(session: Session) -> None:
@@ -76,7 +73,7 @@ def main_roles(session: Session) -> None:
 
     def pick_scores(names: list[str]) -> None:
         kept = {score.column: score for score in roles.scores}
-        _set(session, scores=tuple(kept.get(name, Score(name)) for name in names))
+        set_roles(session, scores=tuple(kept.get(name, Score(name)) for name in names))
 
     outcome, positive, scores = st.columns([1, 1, 2])
     with outcome:
@@ -84,7 +81,7 @@ def main_roles(session: Session) -> None:
             "Outcome",
             columns,
             roles.label,
-            lambda name: _set_class(session, label=name, positive=None),
+            lambda name: set_class(session, label=name, positive=None),
             help="What really happened.",
         )
     label = table.find(
@@ -96,7 +93,7 @@ def main_roles(session: Session) -> None:
             "Positive value",
             classes,
             roles.positive,
-            lambda value: _set_class(session, positive=value),
+            lambda value: set_class(session, positive=value),
             help="With three or more classes, this one is set against the rest.",
         )
     with scores:
@@ -123,7 +120,7 @@ def score_roles(session: Session) -> None:
                 f"Direction of score {place + 1}",
                 ["higher", "lower"],
                 score.direction,
-                lambda value, column=score.column: _set_score(session, column, direction=value),
+                partial(set_score, session, score.column, "direction"),
                 lambda value: f"A {value} score means positive",
                 label_visibility="collapsed",
             )
@@ -133,7 +130,7 @@ def score_roles(session: Session) -> None:
                     f"Scale of score {place + 1}",
                     ["plain", "percent"],
                     score.form,
-                    lambda value, column=score.column: _set_score(session, column, form=value),
+                    partial(set_score, session, score.column, "form"),
                     {
                         "plain": "Read as it stands",
                         "percent": "Percentages, from 0 to 100",
@@ -158,7 +155,7 @@ def other_roles(session: Session) -> None:
                 role.capitalize(),
                 ["", *table.columns],
                 getattr(roles, role) or "",
-                lambda name, role=role: _set(session, **{role: name}),
+                partial(set_role, session, role),
                 lambda name: name or "(none)",
                 help=help_text,
             )
@@ -169,7 +166,7 @@ def other_roles(session: Session) -> None:
             st.multiselect,
             "Segments",
             chosen,
-            lambda names: _set(session, segments=tuple(names)),
+            lambda names: set_roles(session, segments=tuple(names)),
             options=list(table.columns),
             select_all=False,
             help="Offered first on the Segments page.",
@@ -178,21 +175,21 @@ def other_roles(session: Session) -> None:
         fields.number(
             "Real event rate",
             roles.prevalence,
-            lambda rate: _set(session, prevalence=rate),
+            lambda rate: set_roles(session, prevalence=rate),
             percent=True,
             blank="as in the file",
-            help="If the file was rebalanced, the real share of the positive class. Every page restates to it.",
+            help="The real share of the positive class, if the file was rebalanced.",
         )
 
 
 def reading(session: Session) -> None:
     table, request = _shown(session)[0], session.request
 
-    def set_reading(name: str, value: str | None) -> None:
+    def set_reading(name: str, value: Any) -> None:
         # Another sheet or encoding has other columns, so their roles are guessed afresh.
         roles = request.roles if name == "decimal" else Roles()
         changed = replace(request.reading, **{name: value or None})
-        _amend(session, Request(request.sources, changed, roles))
+        amend(session, Request(request.sources, changed, roles))
 
     encoding, decimal, sheet = st.columns(3)
     given = request.reading
@@ -248,7 +245,7 @@ def id_name(session: Session) -> None:
         st.text_input,
         "Id column",
         session.request.roles.id or "",
-        lambda name: _set(session, id=name),
+        lambda name: set_roles(session, id=name),
         help="The column that both files identify their rows by.",
     )
 
@@ -265,41 +262,3 @@ def question(session: Session, asked: Question) -> None:
         id_name(session)
     if asked.table and asked.error.asks in ("label", "score"):
         add_file(session)
-
-
-def _remedies(session: Session, finding: Finding) -> dict[str, Callable[[], None]]:
-    roles, column = session.typed.predictions.roles, finding.column or ""
-    match finding.code:
-        case "direction_looks_reversed":
-            turned = opposite(roles.score(column).direction)
-            return {"Flip the direction": lambda: _set_score(session, column, direction=turned)}
-        case "positive_guessed":
-            return {
-                "That is right": lambda: _set_class(session, positive=roles.positive),
-                "Use the other class": lambda: _set_class(session, positive=roles.negative),
-            }
-        case "label_guessed":
-            return {"That is right": lambda: _set(session, label=roles.label)}
-        case "sheet_guessed":
-            sheet = next(x.sheet for x in session.workspace.table.layouts if x.sheet)
-            kept = replace(session.request, reading=replace(session.request.reading, sheet=sheet))
-            return {"That is right": lambda: _amend(session, kept)}
-        case "score_converted" if roles.score(column).form == "confidence":
-            plain = {"form": "plain", "predicted": None, "about": None}
-            return {"Read it as it stands": lambda: _set_score(session, column, **plain)}
-        case "looks_like_percent":
-            return {"They are percentages": lambda: _set_score(session, column, form="percent")}
-        case "looks_like_weight" | "looks_like_count":
-            role = finding.code.removeprefix("looks_like_")
-            return {f"Use it as the {role}": lambda: _set(session, **{role: column})}
-    return {}
-
-
-def findings(session: Session, found: Iterable[Finding], key: str = "") -> None:
-    for place, finding in enumerate(found):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            is_warning = finding.code in _WARNINGS or finding.code.endswith("_guessed")
-            show.alert("warning" if is_warning else "info", finding.message)
-            if not session.question:
-                for label, remedy in _remedies(session, finding).items():
-                    st.button(label, key=f"{key} {finding.code} {place} {label}", on_click=remedy)

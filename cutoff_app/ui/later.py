@@ -6,7 +6,8 @@ from metrics_core.decision import Decision, is_decision
 from metrics_core.errors import InputError, quoted
 from metrics_core.intake import Roles, Score, Source, Table
 from metrics_core.intake.predictions import read_tables
-from metrics_core.recheck import Recheck, later_predictions, recheck
+from metrics_core.later import later_predictions
+from metrics_core.recheck import Recheck, recheck
 
 
 @dataclass
@@ -25,7 +26,7 @@ class Later:
         return self.table.name if self.table else ""
 
     def take(self, sources: tuple[Source, ...]) -> None:
-        """A decision, data, or both, whichever box they were dropped in. A bad file changes nothing."""
+        """A decision, data or both, whichever box they came by. A bad file changes nothing."""
         decisions = [s for s in sources if is_decision(s.data) or s.name.endswith("decision.json")]
         files = [source for source in sources if source not in decisions]
         try:

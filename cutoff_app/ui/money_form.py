@@ -87,7 +87,7 @@ def draw(session: Session) -> None:
                     terms.amount,
                     partial(_set_term, session, "amount"),
                     blank="each row’s own" if study.predictions.roles.amount else None,
-                    help="Leave it empty to use the amount column, which is chosen on the Data page.",
+                    help="Leave it empty to use the amount column chosen on the Data page.",
                 )
         with next(slots):
             fields.choice(
@@ -103,5 +103,5 @@ def draw(session: Session) -> None:
             plan.volume,
             lambda volume: session.change(volume=volume),
             blank=count(study.sweep.total),
-            help=f"The {voice.words.cases} to decide on in the coming period. Counts and money scale to it.",
+            help=f"The {voice.words.cases} in the coming period. Counts and money scale to it.",
         )

@@ -64,9 +64,7 @@ def _offer(session: Session, before: Calibration | None) -> None:
         if after.is_off
         else "the probabilities are consistent with what happened"
     )
-    show.text(
-        f"On rows held out from the fit, the Brier score {change} {FINE(after.brier)}, and {verdict}."
-    )
+    show.text(f"On held-out rows, the Brier score {change} {FINE(after.brier)}, and {verdict}.")
     show.grid(
         tables.calibration(
             ({"Before": before} if before else {}) | {"After, cross-validated": after}

@@ -135,7 +135,7 @@ class Session:
             self.notices.append(
                 (
                     "info",
-                    "Nothing was changed. Upload that data, and the decision will be restored with it.",
+                    "Nothing was changed. Upload that data, and the decision will follow.",
                 )
             )
 

@@ -74,7 +74,7 @@ def chart(figure: go.Figure, description: str) -> None:
 
 
 def csv_download(label: str, file_name: str, frame: Callable[[], pd.DataFrame]) -> None:
-    """The file is made only when asked for, away from the session, so `frame` must hold its data."""
+    """The file is made on request, away from the session, so `frame` must hold its data."""
     st.download_button(label, lambda: csv_bytes(frame()), file_name, "text/csv", on_click="ignore")
 
 

@@ -1,5 +1,7 @@
 """What all pages share: the data, the model, the wording and the cutoff."""
 
+from functools import partial
+
 import streamlit as st
 
 from cutoff_app.markup import stylesheet
@@ -73,19 +75,16 @@ def _model(session: Session) -> None:
 def _wording(session: Session) -> None:
     study = session.typed
     roles = study.predictions.roles
-    fields.field(
-        st.segmented_control,
+    fields.choice(
         "Wording",
+        list(VOCABULARIES),
         study.plan.wording,
-        lambda wording: set_wording(session, wording),
-        options=list(VOCABULARIES),
-        format_func=str.capitalize,
-        required=True,
-        width="stretch",
+        partial(set_wording, session),
+        str.capitalize,
     )
     if roles.negative is None:
         return
-    with st.expander("Classes"):
+    with st.expander("Swap the classes"):
         classes = sorted([str(roles.positive), roles.negative])
         fields.choice(
             "Positive class",

@@ -6,16 +6,22 @@ from functools import partial
 
 import streamlit as st
 
+from cutoff_app.palette import ACCENT, NEUTRAL, RIGHT, WRONG, faded
 from cutoff_app.tables.grid import Grid
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.session import Session
 from cutoff_app.words.figures import score, typed_numbers
-from cutoff_app.words.tiers import fewer_tiers
+from cutoff_app.words.tiers import LIGHTS, fewer_tiers
 from metrics_core.errors import InputError, quoted
-from metrics_core.pricing import REVIEW, Offer, TierPlan
+from metrics_core.pricing import Offer, TierPlan, with_review
 from metrics_core.terms import check_share
 from metrics_core.tier_edges import equal_edges, sized_tier, suggested_edges
 from metrics_core.tiers import MAX_TIERS, checked_edges
+
+_LIGHT_STYLES = {
+    LIGHTS[light]: f"background-color: {faded(colour, 0.25)}"
+    for light, colour in zip(LIGHTS, (WRONG, RIGHT, ACCENT, NEUTRAL), strict=True)
+}
 
 
 def _keep(session: Session, tiers: TierPlan) -> None:
@@ -26,14 +32,9 @@ def _keep(session: Session, tiers: TierPlan) -> None:
 
 def _set_edges(session: Session, old: TierPlan, edges: tuple[float, ...]) -> None:
     """Moving an edge keeps what was typed for each tier, as long as they are as many."""
-    fresh = session.study.tier_plan(session.voice.actions, edges)
-    keeps = session.typed.plan.tiers is not None and len(edges) == len(old.edges)
-    _keep(
-        session,
-        replace(old, edges=edges)
-        if keeps and old != session.study.tier_plan(session.voice.actions, old.edges)
-        else fresh,
-    )
+    fresh = partial(session.study.tier_plan, session.voice.actions)
+    is_edited = old != fresh(old.edges) and len(edges) == len(old.edges)
+    _keep(session, replace(old, edges=edges) if is_edited else fresh(edges))
 
 
 def _draw_edges(session: Session, old: TierPlan, method: str, tiers: int) -> None:
@@ -62,18 +63,10 @@ def edges(session: Session, plan: TierPlan) -> None:
             _draw_edges(session, plan, chosen, wanted)
 
     def size_review(capacity: float | None) -> None:
-        reviewed = [
-            i for i, offer in enumerate(plan.offers) if offer.action.strip().lower() == REVIEW
-        ]
-        if len(reviewed) != 1 or not plan.edges:
-            raise InputError(f"Give exactly one tier the action {quoted(REVIEW)} first.")
         if capacity is not None:
-            _keep(
-                session,
-                replace(
-                    plan, edges=sized_tier(study.event_sweep, plan.edges, reviewed[0], capacity)
-                ),
-            )
+            sweep = study.event_sweep
+            reviewing, place = with_review(plan, study.plan.threshold, sweep.direction)
+            _keep(session, replace(reviewing, edges=sized_tier(sweep, plan.edges, place, capacity)))
         session.scratch["capacity"] = capacity
 
     how, many, typed, capacity = st.columns([1, 0.7, 2, 1.1])
@@ -83,7 +76,7 @@ def edges(session: Session, plan: TierPlan) -> None:
             ["Suggested", "Equal sizes", "Typed edges"],
             method,
             set_method,
-            help="Suggested edges are round numbers, with event rates that rise and can be told apart.",
+            help="Suggested edges are round, with event rates that rise and can be told apart.",
         )
     with many:
         fields.choice(
@@ -156,7 +149,7 @@ def editor(session: Session, plan: TierPlan, grid: Grid, editable: tuple[str, ..
         for index, heading in enumerate(grid.headings)
     }
     st.data_editor(
-        grid.frame(),
+        grid.frame().style.map(lambda text: _LIGHT_STYLES.get(str(text))),
         column_config=columns,
         hide_index=True,
         height="content",

@@ -2,7 +2,7 @@
 
 import math
 
-from cutoff_app.words.figures import count, joined, percent, score
+from cutoff_app.words.figures import change, count, joined, percent, score
 from cutoff_app.words.voice import Voice, sentence
 from metrics_core.advice import Extension
 from metrics_core.decimals import round_step
@@ -133,7 +133,8 @@ def not_recommended(study: Study) -> str:
         or choice.point.counts == study.planned().at(study.plan.threshold).counts
     ):
         return ""
-    return f"This is the current cutoff. Decide recommends: {Voice.of(study).rule(choice.point.threshold)}."
+    recommended = Voice.of(study).rule(choice.point.threshold)
+    return f"This is the current cutoff. Decide recommends another: {recommended}."
 
 
 def usual_step(cases: float) -> float:
@@ -155,7 +156,8 @@ def broken_limits(study: Study) -> list[str]:
 def honesty(study: Study) -> list[str]:
     """What should be said about the most profitable cutoff."""
     voice, advice = Voice.of(study), study.advice
-    near, notes = advice.near_best, []
+    near = advice.near_best
+    notes: list[str] = []
     if near is None or not study.has_scores:
         return notes
     low, high = near.cutoffs
@@ -199,17 +201,16 @@ def option_name(voice: Voice, option: Option) -> str:
 def extension(voice: Voice, more: Extension) -> str:
     """What going further than the recommended cutoff would bring."""
     words = voice.words
-    done = words.left if words.bold == "passed" else words.acted
     if not more.cases:
-        return f"No more {words.cases} can be {done} in a step of about that size."
+        return f"There are no more {words.cases} to {words.bold_verb} in a step of about that size."
     events = more.positives if voice.event_is_positive else more.negatives
     text = (
-        f"Moving the cutoff to {voice.cutoff(more.threshold)} gets {count(more.cases)} more "
-        f"{words.cases} {done}, and brings {count(events)} more {words.events}."
+        f"To {words.bold_verb} {count(more.cases)} more {words.cases}, move the cutoff to "
+        f"{voice.cutoff(more.threshold)}. They bring {count(events)} more {words.events}"
     )
     if more.profit:
-        text += f" Profit changes by {voice.style('profit').with_sign()(more.profit)}."
-    return text
+        text += f", and you earn {change(voice.style('profit'), more.profit, 'less')}"
+    return f"{text}."
 
 
 def leeway_notes(voice: Voice, terms: Terms, ranges: list[Leeway]) -> list[str]:

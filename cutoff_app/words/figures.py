@@ -122,7 +122,7 @@ class Style:
         return Figure(value if isinstance(value, Estimate) else Estimate(value), self)
 
     def interval(self, estimate: Estimate) -> str:
-        if math.isnan(estimate.low):
+        if not estimate.low < estimate.high:
             return ""
         return f"{self.write(estimate.low)} to {self.write(estimate.high)}"
 
@@ -158,6 +158,17 @@ FINE = Style(lambda value: decimal(value, 4), "0.0000")
 TIMES = Style(times, '0.00"×"')
 P_VALUE = Style(p_value, "0.000")
 SCORE = Style(score, "General")
+
+
+def change(style: Style, by: Estimate, less: str, what: str = "") -> str:
+    """A difference in words, with its interval on the same footing.
+
+    >>> change(COUNT, Estimate(-373, -440, -306), "fewer", "defaults")
+    '373 fewer defaults (306 to 440)'
+    """
+    size = by if by.value >= 0 else Estimate(-by.value, -by.high, -by.low)
+    text = f"{style.write(size.value)} {'more' if by.value >= 0 else less} {what}".strip()
+    return f"{text} ({interval})" if (interval := style.interval(size)) else text
 
 
 def money_style(currency: str) -> Style:

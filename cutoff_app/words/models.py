@@ -2,7 +2,7 @@
 
 import math
 
-from cutoff_app.words.figures import COUNT, FINE, count, joined, p_value, percent
+from cutoff_app.words.figures import COUNT, FINE, change, count, joined, p_value, percent
 from cutoff_app.words.voice import Voice, sentence
 from metrics_core.comparison import Comparison, Pair
 from metrics_core.errors import quoted
@@ -46,24 +46,20 @@ def test_note(comparison: Comparison, pair: Pair) -> str:
 
 def like_for_like(voice: Voice, matchup: Matchup, basis: Basis, challenger: str) -> str:
     """What switching would change where the business operates."""
-    words, gained = voice.words, matchup.positives_gained
-    if not voice.event_is_positive:
-        gained = matchup.negatives_spared
-    signed = COUNT.with_sign()
-    side = voice.key(words.bold)
-    volume = getattr(matchup.challenger, side) - getattr(matchup.champion, side)
-    changes = [f"{voice.in_sentence(voice.key('tp'))} by {signed(gained)}"]
+    words = voice.words
+    caught = matchup.positives_gained if voice.event_is_positive else matchup.negatives_spared
+    changes = [f"{words.catches} {change(COUNT, caught, 'fewer', words.events)}"]
     if basis != "volume":
-        changes.insert(
-            0,
-            f"the number {words.left if words.bold == 'passed' else words.acted} by {signed(volume)}",
-        )
+        side = voice.key(words.bold)
+        volume = Estimate(getattr(matchup.challenger, side) - getattr(matchup.champion, side))
+        changes.insert(0, f"{words.bold_verb}s {change(COUNT, volume, 'fewer', words.cases)}")
     if matchup.profit_gained:
-        changes.append(f"profit by {voice.style('profit').with_sign()(matchup.profit_gained)}")
-    text = f"At {basis_name(voice, basis)}, switching to {quoted(challenger)} changes {joined(changes)}."
+        changes.append(f"earns {change(voice.style('profit'), matchup.profit_gained, 'less')}")
+    text = f"At {basis_name(voice, basis)}, {quoted(challenger)} {joined(changes)}."
     if not matchup.matched:
         return f"{text} No cutoff meets the terms exactly, so the nearest is used."
-    return f"{text} {_reading(matchup.profit_gained or (gained if basis == 'volume' else None))}".strip()
+    judged = matchup.profit_gained or (caught if basis == "volume" else None)
+    return f"{text} {_reading(judged)}".strip()
 
 
 def _reading(gain: Estimate | None) -> str:

@@ -44,7 +44,8 @@ def volume_note(voice: Voice, decision: Decision) -> str:
 
 def _against(voice: Voice, key: str, check: Check) -> str:
     write = voice.style(key).write
-    return f"{voice.in_sentence(key)} is {write(check.actual.value)} against {write(check.promised.value)} promised"
+    actual, promised = write(check.actual.value), write(check.promised.value)
+    return f"{voice.in_sentence(key)} is {actual} against {promised} promised"
 
 
 def verdict(voice: Voice, result: Recheck) -> str:

@@ -34,7 +34,8 @@ def _chance(voice: Voice) -> str:
 
 def trust_verdict(voice: Voice, calibration: Calibration) -> str:
     whole = calibration.overall
-    seen = f"the model expects {count(whole.expected)} {voice.words.events}, and there were {count(whole.events)}"
+    expected = f"{count(whole.expected)} {voice.words.events}"
+    seen = f"the model expects {expected}, and there were {count(whole.events)}"
     if calibration.verdict in ("understated", "overstated"):
         return f"These probabilities {calibration.verdict[:-1]} {_chance(voice)}: {seen}."
     if calibration.zones:
@@ -78,9 +79,12 @@ def ranking_note(study: Study) -> list[str]:
 
 def editing_note(voice: Voice, *, judged: bool) -> str:
     words = voice.words
-    note = f"Double-click a name or an action to change it: {words.leave}, review, {words.act}, or your own."
+    note = f"Double-click a name or an action ({words.leave}, review, {words.act}, or your own)."
     if judged:
-        note += " The Jeffreys test asks whether a tier’s prediction fits its outcomes, taking rows as independent."
+        note += (
+            " The Jeffreys test asks whether a tier’s prediction fits its outcomes, taking rows as "
+            "independent. One tier in twenty fails it by chance."
+        )
     return note
 
 
@@ -109,7 +113,7 @@ def neighbour_notes(plan: TierPlan, pairs: list[Neighbours]) -> list[str]:
     notes = []
     if reversed_pairs := named(True):
         notes.append(
-            f"Out of order, with the rate falling where it should rise: {'; '.join(reversed_pairs)}."
+            f"Out of order, as the rate falls where it should rise: {'; '.join(reversed_pairs)}."
         )
     if close := named(False):
         notes.append(f"Too close for this data to tell apart: {'; '.join(close)}.")
@@ -121,6 +125,6 @@ def pricing_verdict(voice: Voice, pricing: Pricing) -> str:
     if abs(pricing.gain) > 1e-9 * abs(pricing.realised_profit):
         against = f"{voice.money(abs(pricing.gain))} {'more' if pricing.gain > 0 else 'less'} than"
     return (
-        f"On these rows the tiers earn {voice.money(pricing.realised_profit)}, {against} the single "
-        f"cutoff. The model expected {voice.money(pricing.expected_profit)}."
+        f"On these rows the tiers earn {voice.money(pricing.realised_profit)}, {against} the "
+        f"single cutoff. The model expected {voice.money(pricing.expected_profit)}."
     )

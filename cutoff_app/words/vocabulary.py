@@ -1,4 +1,4 @@
-"""Three ways to name the same cells and rates. Each speaks as if its event were the positive class."""
+"""Three ways to name the same cells and rates. Each takes its event as the positive class."""
 
 from dataclasses import dataclass
 
@@ -17,6 +17,7 @@ class Vocabulary:
     leave: str
     left: str
     """The verb and participle for the side where the event is likelier, then for the other."""
+    catches: str
     likelier: str
     bold: str
     """The side that a bold option enlarges, which is also the side that people ask about."""
@@ -31,6 +32,10 @@ class Vocabulary:
     names: dict[str, str]
     """Plain names for cells and measures."""
 
+    @property
+    def bold_verb(self) -> str:
+        return self.leave if self.bold == "passed" else self.act
+
 
 GENERAL = Vocabulary(
     cases="cases",
@@ -41,13 +46,14 @@ GENERAL = Vocabulary(
     acted="flagged",
     leave="pass",
     left="passed",
+    catches="catches",
     likelier="likelier to be positive",
     bold="flagged",
     favourable="passed_share",
     usual="flag {flagged_share} of cases and catch {recall} of the positives. "
     "Of those you flag, {precision} are positive.",
     none_acted="flag nobody, so you catch none of the positives.",
-    all_acted="flag everyone, so you catch every positive, but only {precision} of flags are right.",
+    all_acted="flag everyone, so you catch every positive. Of those you flag, {precision} are.",
     ranks="Pick a positive and a negative at random: the model ranks the positive first {auc} of "
     "the time, ties counting half.",
     caveat="These figures hold for new cases only as far as they resemble the ones in this data.",
@@ -80,6 +86,7 @@ CREDIT = Vocabulary(
     acted="declined",
     leave="approve",
     left="approved",
+    catches="stops",
     likelier="riskier",
     bold="passed",
     favourable="passed_share",
@@ -121,6 +128,7 @@ CAMPAIGN = Vocabulary(
     acted="contacted",
     leave="skip",
     left="skipped",
+    catches="wins",
     likelier="likelier to buy",
     bold="flagged",
     favourable="flagged_share",
@@ -159,7 +167,7 @@ VOCABULARIES: dict[WordingName, Vocabulary] = {
 }
 SHARED_NAMES = {
     "accuracy": "Decisions right",
-    "f1": "Balance of the two",
+    "f1": "Balanced score",
     "profit": "Profit",
     "budget": "Spending",
     "roc_auc": "Ranking (AUC)",

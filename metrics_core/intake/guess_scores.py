@@ -62,7 +62,7 @@ def _rank_alike(first: Column, second: Column) -> bool:
     pair = pair[:, ~np.isnan(pair).any(axis=0)]
     if pair.shape[1] < 3:
         return False
-    return bool(abs(np.corrcoef(pair.argsort().argsort())[0, 1]) >= 0.3)
+    return bool(abs(np.min(np.corrcoef(pair.argsort().argsort()))) >= 0.3)
 
 
 class ScoreReader:
@@ -174,9 +174,9 @@ class ScoreReader:
         return [score for score, _ in kept]
 
     def _second_is_positives(self, first: str, second: str, values: Array) -> bool:
-        for name, verdict in ((second, True), (first, False)):
+        for name, is_second in ((second, True), (first, False)):
             if (place := class_named(name, self.label)) is not None:
-                return (place == self.place) == verdict
+                return (place == self.place) == is_second
         if (verdict := self._is_positives(values / max(1, np.nanmax(values)))) is not None:
             return verdict
         # Tools list the classes in order, unless the names count them the other way.

@@ -40,7 +40,8 @@ TRUTH = Vocabulary(
 )
 OUTCOME = Vocabulary("y label* class result* event response status test real ergebnis *結果*")
 CREDIT = Vocabulary(
-    "default* bad pd delinquen* chargeoff repaid dpd *ausfall* défaut impago *延滞* *デフォルト* *貸倒*"
+    "default* bad pd delinquen* chargeoff repaid dpd *ausfall* "
+    "défaut impago *延滞* *デフォルト* *貸倒*"
 )
 CAMPAIGN = Vocabulary(
     "subscri* respon* purchas* convert* conversion bought sale propensity *kauf* *成約* *購入*"

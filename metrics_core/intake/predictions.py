@@ -60,8 +60,8 @@ class Predictions:
         return reasons
 
     def account(self, model: str) -> Account:
-        left_out: dict[str, int] = {}
-        for reason, rows in (*self._reasons(model).items(), *self.table.set_aside):
+        left_out = {reason: len(rows) for reason, rows in self._reasons(model).items()}
+        for reason, rows in self.table.set_aside:
             left_out[reason] = left_out.get(reason, 0) + len(rows)
         used = int(self.data.used(model).sum())
         return Account(used + sum(left_out.values()), used, left_out)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -105,7 +106,7 @@ def read_json_lines(text: str, name: str, encoding: str, decimal: Mark | None) -
     return tidy_table(list(columns), body, np.array(lines), layout, ".")
 
 
-def _fields(record: dict[str, object], prefix: str = "") -> Iterator[tuple[str, str]]:
+def _fields(record: Any, prefix: str = "") -> Iterator[tuple[str, str]]:
     for key, value in record.items():
         if isinstance(value, dict) and "values" not in value:
             yield from _fields(value, f"{prefix}{key}.")

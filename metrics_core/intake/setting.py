@@ -19,7 +19,7 @@ def likely_setting(predictions: Predictions) -> Setting:
 
 
 def likely_event(predictions: Predictions, setting: Setting) -> str | None:
-    """Lenders often call the repaid loan positive, so in credit the event may be the other class."""
+    """Lenders often call the repaid loan positive, so the event may be the other class."""
     roles = predictions.roles
     positive, negative = str(roles.positive), roles.negative
     if setting == "general" or negative is None:
