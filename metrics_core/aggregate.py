@@ -39,7 +39,8 @@ def count_by_score(
     value = nw.col(score).cast(nw.Float64)
     # floor(0.29 · 100) is 28. So take the nearest step, and go down one if it lies over the score.
     step = (value * scale + 0.5).floor().cast(nw.Float64)
-    over = (step / scale).cast(own).cast(nw.Float64) > value
+    # The divisor is a column because Polars turns division by a constant into an inexact product.
+    over = (step / (step * 0 + scale)).cast(own).cast(nw.Float64) > value
     floored = nw.when(value.is_finite()).then(step - over.cast(nw.Float64))
     counts = (
         table.select(*keys)

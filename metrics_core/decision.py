@@ -106,6 +106,7 @@ class Decision:
         if len(self.promise.tier_shares) != (len(plan.tiers.offers) if plan.tiers else 0):
             raise InputError("its tier shares do not match its tiers")
         volume(self.promise.cases)
+        volume(1 if plan.volume is None else plan.volume)
         plan.goal.check(plan.money.payoff() if plan.money else None)
 
     @property

@@ -254,9 +254,9 @@ def question(session: Session, asked: Question) -> None:
     """Only the pickers that could settle this question."""
     if asked.table:
         main_roles(session)
-    if asked.error.asks in ("encoding", "decimal", "sheet") or (
-        asked.table and asked.table.layouts[0].sheets
-    ):
+    layouts = asked.table.layouts if asked.table else ()
+    in_doubt = any(x.sheets or x.encoding not in (None, "utf_8") for x in layouts)
+    if in_doubt or asked.error.asks in ("encoding", "decimal", "sheet"):
         reading(session)
     if asked.error.asks == "id":
         id_name(session)

@@ -15,7 +15,7 @@ from metrics_core.arrays import Array
 from metrics_core.errors import InputError, quoted
 from metrics_core.intake.header import HEAD_ROWS, find_header
 from metrics_core.intake.limits import check_columns
-from metrics_core.intake.numbers import Mark
+from metrics_core.intake.numbers import Mark, number
 from metrics_core.intake.table import Layout, Table
 from metrics_core.intake.tidy import tidy_table
 
@@ -63,7 +63,7 @@ def read_delimited(text: str, name: str, encoding: str, decimal: Mark | None) ->
 
 
 def _separator(lines: list[str]) -> str:
-    """The one that splits the longest run of lines into the same number of cells."""
+    """The one that splits the longest run of lines alike; of equals, the one that frees most numbers."""
     filled = [line for line in lines if line.strip()]
 
     def run(separator: str) -> int:
@@ -73,7 +73,11 @@ def _separator(lines: list[str]) -> str:
             return 0
         return max((len(list(same)) for width, same in groupby(widths) if width > 1), default=0)
 
-    best = max(_SEPARATORS, key=run)
+    def numbers(separator: str) -> int:
+        rows = csv.reader(filled[len(filled) // 2 :][:5], delimiter=separator)
+        return sum(number(cell) is not None for row in rows for cell in row[:50])
+
+    best = max(_SEPARATORS, key=lambda separator: (run(separator), numbers(separator)))
     if not run(best) or (best == "," and _is_decimal_commas(filled)):
         return _NO_SEPARATOR
     return best

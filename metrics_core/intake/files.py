@@ -27,7 +27,7 @@ def read_table(source: Source, reading: Reading | None = None) -> Table:
     if source.data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return read_workbook(source, reading)
     text, encoding = _decoded(source, reading.encoding)
-    if re.match(r'\s*(\[\s*)?\{\s*"', text):
+    if re.match(r'\s*((#|//|```).*+\s++)*+(\[\s*)?\{\s*"', text[:4000]):
         return read_json_lines(text, source.name, encoding, reading.decimal)
     return read_delimited(text, source.name, encoding, reading.decimal)
 

@@ -161,12 +161,12 @@ def class_named(score_name: str, label: Column) -> int | None:
         about_classes = score_name in names.PROBABILITY or score_name in names.PREDICTED
         if len(full) > 1 and (not about_classes or "model" in full):
             return None
-    for within in (remainder, full):
+    for within in (full, remainder):
         matches = [text for text in labels if names.contains(within, names.words(text))]
-        if len(matches) > 1:
-            matches = [m for m in matches if class_key(m) in names.plain(score_name)] or matches
-            longest = max(len(names.words(m)) for m in matches)
-            matches = [m for m in matches if len(names.words(m)) == longest]
+        longest = max((len(names.words(text)) for text in matches), default=0)
+        matches = [text for text in matches if len(names.words(text)) == longest]
+        if len(matches) > 1:  # classes such as "<=50K" and ">50K" differ only in their signs
+            matches = [text for text in matches if class_key(text) in names.plain(score_name)]
         if len(matches) == 1:
             return labels.index(matches[0])
     return None

@@ -94,6 +94,13 @@ class ScoreReader:
     def _nothing_found(self, columns: list[Column]) -> InputError:
         constant = [c.name for c in columns if c.is_constant]
         why = f" {listing(constant)} is the same on every row." if constant else ""
+        for column in columns:
+            is_named = column.name in names.SCORE or column.name in names.PROBABILITY
+            if is_named and not column.is_numeric:
+                held = (
+                    f"such text as {listing(column.examples[:2])}" if column.examples else "nothing"
+                )
+                why += f" {quoted(column.name)} holds {held}."
         for answer in self.other_answers[:1]:
             why += (
                 f" {quoted(answer.name)} holds {listing(classes_of(answer).labels)}, which are not "

@@ -38,8 +38,13 @@ def _match(text: str) -> re.Match[str] | None:
     return _NUMBER.fullmatch(plain(text).lstrip('="').replace("−", "-").replace("–", "-"))
 
 
-def _marks(body: str) -> list[Mark]:
-    return [mark for mark, pattern in _BODY.items() if pattern.fullmatch(body)]
+def _marks(match: re.Match[str]) -> list[Mark]:
+    """The decimal marks under which a number makes sense."""
+    body = match["body"]
+    marks = [mark for mark, pattern in _BODY.items() if pattern.fullmatch(body)]
+    if match["exponent"] or match["percent"]:  # neither is written in thousands
+        return [mark for mark in marks if mark in body] or marks
+    return marks
 
 
 def number(text: str, mark: Mark | None = ".") -> float | None:
@@ -49,7 +54,7 @@ def number(text: str, mark: Mark | None = ".") -> float | None:
     (1234.5, 0.07, 1234.0, 1.234)
     """
     match = _match(text)
-    marks = _marks(match["body"]) if match else []
+    marks = _marks(match) if match else []
     if not match or not marks:
         return None
     body = match["body"]
@@ -70,7 +75,7 @@ def has_currency(text: str) -> bool:
 
 def decimal_mark(cells: list[str]) -> Mark | None:
     """The mark used by most of the cells that can be read in only one way."""
-    votes = [_marks(match["body"]) for cell in cells if (match := _match(cell))]
+    votes = [_marks(match) for cell in cells if (match := _match(cell))]
     dots, commas = votes.count(["."]), votes.count([","])
     return None if dots == commas else "." if dots > commas else ","
 

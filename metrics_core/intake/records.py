@@ -1,6 +1,7 @@
 """Files that carry their own column names: Parquet and JSON Lines."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -84,8 +85,10 @@ def read_json_lines(text: str, name: str, encoding: str, decimal: Mark | None) -
     line = 1
     try:
         is_array = text.lstrip().startswith("[")
-        for line, entry in enumerate(parse(text) if is_array else text.split("\n"), start=1):
-            if not is_array and not entry.strip():
+        for line, entry in enumerate(
+            parse(text) if is_array else re.split(r"\r\n?|\n", text), start=1
+        ):
+            if not is_array and entry.strip()[:1] in "#/`":  # blank, a comment or a code fence
                 continue
             for key, cell in _fields(entry if is_array else parse(entry.strip().rstrip(","))):
                 if key not in columns:

@@ -1,0 +1,134 @@
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+from pytest import approx
+
+from benchmarks.browser import Visit
+from cutoff_app.exports.memo import memo
+from cutoff_app.exports.sections import completed
+from cutoff_app.samples import CREDIT
+from metrics_core.decision import decide
+from tests.support import INPUTS, SAMPLES, Rows, calibrated
+
+TABLE = pd.read_csv(SAMPLES / "credit_default.csv")
+ROWS = Rows(TABLE["default"].to_numpy(), TABLE["boosted"].to_numpy())
+
+
+def assert_true_to(rows, visit):
+    """The counts are those of the rows, and the markers stand where the counts put them."""
+    tp, fp, fn, tn = rows.cells(float(visit.cutoff))
+    assert visit.counts == [tp, fp, fn, tn]
+    recall = tp / (tp + fn)
+    for curve, expected in (("roc", (fp / (fp + tn), recall)), ("pr", (recall, tp / (tp + fp)))):
+        plot, dot = (
+            visit.page.get_by_test_id(f"{part}-{curve}").bounding_box()
+            for part in ("curve", "point")
+        )
+        x = (dot["x"] + dot["width"] / 2 - plot["x"]) / plot["width"]
+        y = (dot["y"] + dot["height"] / 2 - plot["y"]) / plot["height"]
+        assert (x, 1 - y) == approx(expected, abs=0.006)
+
+
+def along(visit, share):
+    box = visit.slider.bounding_box()
+    return box["x"] + box["width"] * share, box["y"] + box["height"] - 13
+
+
+def test_everything_follows_during_a_drag_and_the_cutoff_survives(visit):
+    one, seen = visit().settle(), []
+    one.page.mouse.move(*along(one, 0.206))
+    one.page.mouse.down()
+    for share in np.linspace(0.25, 0.7, 10):
+        one.page.mouse.move(*along(one, share))
+        assert_true_to(ROWS, one)
+        seen.append(one.cutoff)
+    one.page.mouse.up()
+    assert len(set(seen)) == 10
+    assert one.settle().go("Segments").go("Threshold").cutoff == seen[-1]
+    assert visit("?" + one.page.url.split("?")[1]).settle().cutoff == seen[-1]
+
+
+def test_touch(visit):
+    one = visit(viewport={"width": 390, "height": 844}, has_touch=True, is_mobile=True).settle()
+    touch, seen = one.page.context.new_cdp_session(one.page), []
+    for kind, share in [("touchStart", 0.22), *(("touchMove", s) for s in (0.35, 0.5, 0.65))]:
+        x, y = along(one, share)
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
+        one.page.wait_for_timeout(60)
+        seen.append(float(one.cutoff))
+    assert_true_to(ROWS, one)
+    assert seen[1] < seen[2] < seen[3]
+
+
+def test_arrow_keys_are_never_pulled_back_and_reach_both_ends(visit):
+    one = visit().settle()
+    for _ in range(12):
+        one.slider.press("ArrowRight")
+        one.page.wait_for_timeout(230)  # long enough for Python to be told, and to answer late
+    assert one.settle().cutoff == "0.212"
+    assert_true_to(ROWS, one)
+    one.slider.press("End")
+    assert (one.cutoff, one.counts[:2]) == ("approve everyone", [0, 0])
+    one.slider.press("Home")
+    assert one.settle().counts[2:] == [0, 0]
+    assert "threshold=everyone" in one.page.url
+
+
+def test_a_typed_cutoff_is_never_snapped_and_becomes_a_stop(visit):
+    one = visit().settle().type("Exact cutoff", "0,21375")
+    assert one.cutoff == "0.21375"
+    assert_true_to(ROWS, one)
+    one.slider.press("ArrowRight")
+    assert one.settle().cutoff == "0.214"
+    one.slider.press("ArrowLeft")
+    assert one.settle().type("Exact cutoff", "high").cutoff == "0.21375"
+    expect(one.page.get_by_role("alert")).to_contain_text("“high” is not a number")
+
+
+def test_clicking_a_curve_moves_the_cutoff_there(visit):
+    one = visit().settle()
+    tp, fp, fn, tn = ROWS.cells(0.12)
+    curve = one.page.get_by_test_id("curve-roc")
+    box = curve.bounding_box()
+    curve.click(position={"x": box["width"] * fp / (fp + tn), "y": box["height"] * fn / (tp + fn)})
+    assert float(one.settle().cutoff) == approx(0.12, abs=0.003)
+    expect(one.page.get_by_label("Current cutoff", exact=True)).to_have_value(one.cutoff)
+
+
+@pytest.mark.parametrize("n", [1_000, 1_000_000])
+def test_an_upload_moves_live_and_a_reload_says_that_it_is_gone(visit, tmp_path, n):
+    rows = Rows(*calibrated(0, n))
+    pd.DataFrame({"outcome": rows.y, "score": rows.s}).to_csv(tmp_path / "mine.csv", index=False)
+    one = visit().upload(tmp_path / "mine.csv")
+    one.slider.press("PageUp")
+    assert_true_to(rows, one)
+    one.settle().page.reload()
+    expect(one.settle().page.get_by_text("dropped your upload")).to_be_visible()
+
+
+def test_the_home_page_fits_a_laptop_screen(visit):
+    box = visit().settle().page.locator(".co-panel").bounding_box()
+    assert box["y"] + box["height"] < 900
+
+
+def test_the_memo_works_from_disk_with_no_request(browser, tmp_path):
+    study = completed(CREDIT.study().changed(sections=("tiers", "comparison", "segments")))
+    file = tmp_path / "memo.html"
+    file.write_bytes(memo(study, decide(study)))
+    one = Visit(browser, file.as_uri(), offline=True)
+    for key in ("PageUp", "ArrowLeft", "PageUp"):
+        one.slider.press(key)
+        assert one.cutoff != "0.20"
+        assert_true_to(ROWS, one)
+    one.page.get_by_role("button", name="Return to the decided cutoff").click()
+    assert one.cutoff == "0.20"
+    assert one.page.locator(".chart .main-svg").count() > 0
+    assert (one.requests, one.errors) == ([file.as_uri()], [])
+    one.page.context.close()
+
+
+def test_hard_predictions_have_a_matrix_and_no_slider(visit):
+    one = visit().upload(INPUTS / "classes-only.csv")
+    assert (one.counts, one.slider.count()) == ([7, 7, 1, 9], 0)
+    expect(one.page.get_by_text("no cutoff to move")).to_be_visible()

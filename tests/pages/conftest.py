@@ -1,0 +1,71 @@
+import html
+import json
+import re
+from pathlib import Path
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from tests.support import ROOT
+
+
+class Visitor:
+    """Drives the app without a browser. Every step insists that nothing was raised."""
+
+    def __init__(self, **query):
+        # AppTest renders nothing for st.App, so it is given a script that calls main().
+        self.app = AppTest.from_string("import app; app.main()", default_timeout=60)
+        self.app.query_params.update(query)
+        self.run()
+
+    def run(self):
+        self.app.run()
+        assert not self.app.exception, self.app.exception[0].stack_trace
+        return self
+
+    def go(self, page):
+        self.app.switch_page(str(ROOT / "pages" / f"{page}.py"))
+        return self.run()
+
+    def widget(self, label):
+        kinds = ("selectbox", "text_input", "button", "checkbox", "multiselect", "file_uploader")
+        found = [w for kind in kinds for w in getattr(self.app, kind) if w.label == label]
+        assert len(found) == 1, f"{len(found)} widgets are called {label!r}"
+        return found[0]
+
+    def set(self, label, value):
+        self.widget(label).set_value(value)
+        return self.run()
+
+    def click(self, label):
+        return self.set(label, True)
+
+    def upload(self, *files, into="Upload predictions"):
+        pairs = [(f.name, f.read_bytes() if isinstance(f, Path) else f.data) for f in files]
+        return self.set(into, [(name, data, "application/octet-stream") for name, data in pairs])
+
+    @property
+    def session(self):
+        return self.app.session_state["cutoff_session"]
+
+    @property
+    def components(self):
+        return [json.loads(element.proto.json) for element in self.app.get("bidi_component")]
+
+    @property
+    def frame(self):
+        """What the live panel shows."""
+        (data,) = self.components
+        return {slot: texts[data["index"]] for slot, texts in data["content"]["text"].items()}
+
+    @property
+    def text(self):
+        blocks = [element.proto.body for element in self.app.main.get("html")]
+        blocks += [data.get("html", "") for data in self.components]
+        shown = " ".join(block for block in blocks if not block.startswith("<style"))
+        return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", shown)).split())
+
+
+@pytest.fixture
+def visit():
+    return Visitor

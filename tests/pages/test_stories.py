@@ -1,0 +1,176 @@
+"""What people come to do."""
+
+import pandas as pd
+import pytest
+
+from metrics_core.intake import Source
+from tests.support import CASES, INPUTS, ROOT, SAMPLES
+
+CREDIT = pd.read_csv(SAMPLES / "credit_default.csv")
+BANK = pd.read_csv(SAMPLES / "bank_marketing.csv")
+
+
+def counts(visitor):
+    return [int(visitor.frame[cell].replace(",", "")) for cell in ("tp", "fp", "fn", "tn")]
+
+
+def test_it_opens_on_a_sample(visit):
+    declined, bad = CREDIT["boosted"] >= 0.2, CREDIT["default"] == 1
+    expected = [(side & outcome).sum() for side in (declined, ~declined) for outcome in (bad, ~bad)]
+    assert counts(visit()) == expected
+
+
+def test_the_accuracy_trap_is_obvious(visit):
+    frame = visit(sample="trap").frame
+    assert (frame["accuracy"], frame["recall"], frame["precision"]) == ("98.0%", "0%", "–")
+    assert "approve everyone" in frame["effect"]
+    assert "flatters" in frame["trap"]
+
+
+def test_swapping_the_positive_class_swaps_the_cells_and_keeps_the_credit_words(visit):
+    visitor = visit()
+    before, sentence = counts(visitor), visitor.frame["effect"]
+    visitor.set("Positive class", "0")
+    assert (counts(visitor), visitor.frame["effect"]) == (before[::-1], sentence)
+
+
+def test_a_bad_link_says_so(visit):
+    assert "no sample “other”" in visit(sample="other").text
+    assert "not a number" in visit(sample="bank", threshold="x").text
+    assert "dropped your upload" in visit(data="upload").text
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["why"])
+def test_files_as_people_save_them(visit, case):
+    _, file, *rest = case["run"]
+    options = dict(zip(rest[::2], rest[1::2], strict=True))
+    files = [INPUTS / name for name in (file, options.get("--outcomes")) if name]
+    visitor = visit().upload(*files).go("data")
+    if "--label" in options:  # a name is picked from a list here, so it cannot be mistyped
+        assert case["says"] in visitor.widget("Outcome").options
+        return
+    if "exit" in case:
+        assert case["says"] in str(visitor.session.question.error) in visitor.text
+        assert visitor.session.workspace.title == "Credit default"
+        return
+    for option, label in (
+        ("--positive", "Positive value"),
+        ("--direction", "Direction of score 1"),
+    ):
+        if option in options:
+            visitor.set(label, options[option])
+    if "finding" in case:
+        messages = {finding.code: finding.message for finding in visitor.session.study.findings}
+        assert messages[case["finding"]] in visitor.text
+    if "--threshold" in options:
+        visitor.set("Current cutoff", options["--threshold"])
+    frame = visitor.go("threshold").frame
+    for path, expected in case.get("expect", {}).items():
+        if path.startswith("counts."):
+            assert frame[path.removeprefix("counts.")] == str(expected)
+
+
+def test_a_bad_file_leaves_everything_in_place(visit):
+    visitor = visit().upload(INPUTS / "clean.csv").set("Current cutoff", "0,4")
+    visitor.upload(Source("broken.xlsx", b"PK\x03\x04 cut short"))
+    assert "cannot be opened" in visitor.text
+    assert counts(visitor) == [7, 7, 1, 9]
+    assert "cannot be opened" not in visitor.click("Cancel").text
+
+
+def test_one_question_then_the_answer(visit):
+    visitor = visit().upload(INPUTS / "three-classes.csv").set("Positive value", "high")
+    assert sum(counts(visitor)[::2]) == 8
+    visitor.upload(INPUTS / "scores.csv")
+    visitor.upload(INPUTS / "outcomes.csv", into="Add a file of outcomes, or of more scores")
+    assert counts(visitor.set("Current cutoff", "0.4")) == [7, 7, 1, 9]
+
+
+def test_one_click_mends_a_reversed_direction(visit):
+    visitor = (
+        visit().upload(INPUTS / "points.csv").click("That is right").click("Flip the direction")
+    )
+    assert counts(visitor.set("Current cutoff", "605")) == [7, 7, 1, 9]
+    assert "backwards" not in visitor.text
+
+
+def test_we_can_make_5000_calls(visit):
+    visitor = (
+        visit(sample="bank").go("decide").set("Contacts, at most", "5,000").click("Use this cutoff")
+    )
+    called = BANK[BANK["boosted"] >= visitor.session.study.plan.threshold]
+    assert 4500 < len(called) <= 5000
+    assert f"Contact the {len(called):,} customers" in visitor.text
+    assert (
+        f"expect {(called['subscribed'] == 'yes').sum():,} sales and a profit of €" in visitor.text
+    )
+
+
+def test_keep_defaults_among_the_approved_under_10_percent(visit):
+    visitor = visit().go("decide").set("Bad rate among the approved, at most (%)", "10")
+    by_score = CREDIT.groupby("boosted")["default"].agg(["sum", "count"]).cumsum()
+    most = by_score["count"][by_score["sum"] / by_score["count"] <= 0.1].max()
+    assert f"The most you can approve within the limits is {most:,}" in visitor.text
+    assert f"Approve the {most:,} applicants" in visitor.set("Aim", "passed").text
+
+
+@pytest.mark.parametrize(
+    ("label", "typed", "says"),
+    [
+        ("Volume", "-5", "volume must be"),
+        ("Share lost on a default (%)", "300", "not 300%"),
+        ("Margin on a repaid loan (%)", "a lot", "not a number"),
+        ("Share lost on a default (%)", "0", "always wins"),
+    ],
+)
+def test_nonsense_gets_a_message_and_is_kept(visit, label, typed, says):
+    visitor = visit().go("decide").set(label, typed).go("threshold").go("decide")
+    assert says in visitor.text
+    assert visitor.widget(label).value == typed
+
+
+def test_the_balanced_model_ranks_as_well_and_overstates_risk(visit):
+    visitor = visit(sample="credit", model="boosted_balanced").go("risk_tiers")
+    assert "These probabilities overstate risk" in visitor.text
+    assert "it is 0.783, against 0.783" in visitor.text
+
+
+def test_a_saved_decision_restores_every_page(visit):
+    first = (
+        visit()
+        .go("decide")
+        .set("Volume", "50,000")
+        .set("Today’s cutoff", "0.3")
+        .click("Use this cutoff")
+    )
+    first.go("risk_tiers").set("Edges", "0.1, 0.3").set("Review capacity", "500")
+    first.go("segments").set("Group by", "age_band").go("hand_over").set("Owner", "Credit risk")
+    assert not first.session.workspace.is_saved
+    saved = Source("decision.json", first.session.decision()[1].to_json())
+    second = visit(sample="bank").upload(saved).click("Dismiss")
+    assert second.session.workspace.is_saved
+    for page in ("threshold", "decide", "risk_tiers", "compare_models", "segments", "hand_over"):
+        assert second.go(page).text == first.go(page).text
+
+
+def test_a_decision_waits_for_its_data_and_a_damaged_one_changes_nothing(visit):
+    first = visit().upload(INPUTS / "clean.csv").set("Current cutoff", "0.4")
+    saved = first.session.decision()[1].to_json()
+    second = visit().upload(Source("d.json", saved[:-30]))
+    assert "Nothing was changed" in second.text
+    assert "needs “y_true”" in second.upload(Source("d.json", saved)).text
+    assert counts(second.upload(INPUTS / "clean.csv")) == [7, 7, 1, 9]
+
+
+def test_a_version_1_decision_opens_on_every_page(visit):
+    visitor = visit().upload(ROOT / "tests" / "decisions" / "version-1.json")
+    assert "Board proposal" in visitor.go("decide").text
+    assert "cross-validated" in visitor.go("risk_tiers").text
+    assert "equal bad rate" in visitor.go("compare_models").text
+    assert "Tier B (review)" in visitor.go("hand_over").text
+
+
+def test_the_recheck_demonstration(visit):
+    text = visit().go("recheck").click("Show me with the bank marketing sample").text
+    assert "Watch:" in text
+    assert "The level has risen" in text
