@@ -4,6 +4,7 @@ import os
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -15,6 +16,8 @@ from typing import Any
 from playwright.sync_api import Browser, Playwright
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+CUTOFF = [sys.executable, "-m", "cutoff_app", "serve"]
+STREAMLIT = [sys.executable, "-m", "streamlit", "run"]
 CELLS = ("tp", "fp", "fn", "tn")
 
 
@@ -103,6 +106,12 @@ class Visit:
         box.fill(text)
         box.press("Enter")
         return self.settle()
+
+    def along_slider(self, share: float) -> tuple[float, float]:
+        """The point on the screen that lies that share of the way along the track."""
+        box = self.slider.bounding_box()
+        assert box, "the slider is not on the screen"
+        return box["x"] + box["width"] * share, box["y"] + box["height"] - 13
 
     @property
     def cutoff(self) -> str:

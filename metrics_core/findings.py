@@ -55,14 +55,15 @@ def sample_findings(sweep: Sweep) -> list[Finding]:
     return [Finding("few_events", message)]
 
 
-def _rare_caught(sweep: Sweep, points: Points) -> Array:
+def rare_caught(sweep: Sweep, points: Points) -> Array:
+    """The share of the rarer class that is put on its own side."""
     return points.value("recall" if sweep.event_rate <= 0.5 else "specificity")
 
 
 def in_accuracy_trap(sweep: Sweep, points: Points) -> Array:
     """Where accuracy is near its do-nothing baseline while the rarer class is barely caught."""
     near = np.abs(points.value("accuracy") - sweep.baseline_accuracy) <= 0.05
-    return near & (_rare_caught(sweep, points) < 0.2) & (sweep.baseline_accuracy >= 0.7)
+    return near & (rare_caught(sweep, points) < 0.2) & (sweep.baseline_accuracy >= 0.7)
 
 
 def cutoff_findings(sweep: Sweep, point: Point) -> list[Finding]:
@@ -72,6 +73,6 @@ def cutoff_findings(sweep: Sweep, point: Point) -> list[Finding]:
     message = (
         f"Accuracy of {point.accuracy:.1%} flatters: calling every case the commoner class scores "
         f"{sweep.baseline_accuracy:.1%}, and this cutoff finds only "
-        f"{_rare_caught(sweep, point.points).item():.0%} of the rarer one."
+        f"{rare_caught(sweep, point.points).item():.0%} of the rarer one."
     )
     return [Finding("accuracy_trap", message)]

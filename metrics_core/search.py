@@ -121,6 +121,8 @@ class LimitReport:
     reached: Estimate
     met: bool
     binds: bool
+    at_edge: bool
+    """Whether the very next split would break it."""
     cost: float
     """How much better the aim would be without this limit."""
 
@@ -175,6 +177,7 @@ def choose(sweep: Sweep, goal: Goal | None = None, payoff: Payoff | None = None)
             estimate(point.points, limit.key, payoff),
             met=bool(ok[split]),
             binds=other != split or (jointly and not ok[free]),
+            at_edge=not ok[max(split - 1, 0) : split + 2].all(),
             cost=float(merit[free if jointly and not ok[free] else other] - merit[split]),
         )
         for limit, ok, other in zip(goal.limits, met, relaxed, strict=True)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from cutoff_app.charts.tiers import score_mix
-from cutoff_app.samples import later_demonstration
+from cutoff_app.samples import BANK, later_demonstration
 from cutoff_app.tables import recheck as tables
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.later import Later
@@ -23,6 +23,12 @@ session = current()
 later: Later = session.scratch.setdefault("later", Later())
 decision = later.decision or session.decision()[1]
 voice = words.decision_voice(decision)
+
+
+def demonstrate() -> None:
+    session.switch(BANK.key)
+    session.scratch["later"] = Later(*later_demonstration())
+
 
 result = None
 with st.container():
@@ -88,7 +94,7 @@ with file:
             )
 st.button(
     "Show me with the bank marketing sample",
-    on_click=lambda: session.scratch.update(later=Later(*later_demonstration())),
+    on_click=demonstrate,
     type="secondary" if result else "primary",
 )
 show.link("decide", "Next: choose again on Decide")

@@ -8,7 +8,7 @@ from cutoff_app.words import threshold as words
 from cutoff_app.words.figures import count, percent
 from cutoff_app.words.voice import Voice, sentence
 from metrics_core.arrays import Array
-from metrics_core.findings import in_accuracy_trap
+from metrics_core.findings import in_accuracy_trap, rare_caught
 from metrics_core.measures import estimates
 from metrics_core.metrics import CELLS, METRICS
 from metrics_core.money import Payoff
@@ -32,7 +32,7 @@ def text_frames(
     points, cutoffs = sweep.at_each(stops), stops.tolist()
     rates = np.transpose([points.value(voice.key(key)) for key in words.RATES]).tolist()
     event_rate = sweep.event_rate if voice.event_is_positive else 1 - sweep.event_rate
-    trapped = zip(in_accuracy_trap(sweep, points), points.value("accuracy").tolist(), strict=True)
+    accuracy, caught = points.value("accuracy").tolist(), rare_caught(sweep, points).tolist()
     frames = {
         "cutoff": [voice.cutoff(cutoff) for cutoff in cutoffs],
         "rule": [sentence(voice.rule(cutoff)) for cutoff in cutoffs],
@@ -43,8 +43,10 @@ def text_frames(
             for cutoff, row in zip(cutoffs, rates, strict=True)
         ],
         "trap": [
-            words.trap(voice, accuracy, sweep.baseline_accuracy, event_rate) if caught else ""
-            for caught, accuracy in trapped
+            words.trap(voice, right, found, sweep.baseline_accuracy, event_rate) if trapped else ""
+            for trapped, right, found in zip(
+                in_accuracy_trap(sweep, points), accuracy, caught, strict=True
+            )
         ],
     }
     for cell in CELLS:

@@ -57,15 +57,15 @@ function mountPanel(root, content, { onChoose = () => {}, onType = () => {} } = 
   if (slider) {
     // A run of key presses is reported once, when it pauses. A drag is reported on release.
     let byKey = false;
-    slider.onkeydown = () => (byKey = true);
-    slider.onpointerdown = () => (byKey = false);
+    slider.addEventListener("keydown", () => (byKey = true));
+    slider.addEventListener("pointerdown", () => (byKey = false));
     slider.oninput = () => show(slider.valueAsNumber);
     slider.onchange = () => {
       clearTimeout(timer);
       if (byKey) timer = setTimeout(choose, KEY_PAUSE_MS);
       else choose();
     };
-    slider.onblur = () => timer && choose();
+    slider.addEventListener("blur", () => timer && choose());
     for (const plot of plots) {
       plot.onclick = (event) => {
         show(nearestStop(plot, event));

@@ -21,6 +21,8 @@ from metrics_core.stops import histogram, private_stops, slider_stops
 from metrics_core.study import Study
 from metrics_core.sweep import Sweep
 
+_MOST_ADDED = 20
+
 
 @dataclass(frozen=True, eq=False)
 class Panel:
@@ -32,20 +34,20 @@ class Panel:
         return int(np.searchsorted(self.stops, threshold))
 
 
-def app_panel(study: Study, typed: tuple[float, ...] = ()) -> Panel:
-    """Stops are the round ones, those typed before, and the current cutoff."""
-    base = study.once(slider_stops, study.sweep)
-    extra = tuple(np.setdiff1d([*typed, study.plan.threshold], base).tolist())
-    return study.once(_panel, *_inputs(study), extra, None)
+def added_stops(study: Study, earlier: tuple[float, ...]) -> tuple[float, ...]:
+    """A cutoff that is not a round stop becomes one, and stays one after the slider leaves it."""
+    threshold = study.plan.threshold
+    is_stop = threshold in earlier or threshold in study.once(slider_stops, study.sweep)
+    return earlier if is_stop else (*earlier[-_MOST_ADDED:], threshold)
+
+
+def app_panel(study: Study, added: tuple[float, ...]) -> Panel:
+    return study.once(_panel, *_inputs(study), added, None)
 
 
 def memo_panel(study: Study) -> Panel:
     """Stops lie ten cases apart, and nothing finer is drawn, so no outcome can be read off."""
     return _panel(*_inputs(study), (), study.plan.threshold)
-
-
-def memo_stops(sweep: Sweep, decided: float) -> Array:
-    return private_stops(sweep, slider_stops(sweep), decided)
 
 
 def _inputs(study: Study) -> tuple[Voice, Sweep, Sweep, Payoff | None, str, float | None]:
@@ -69,7 +71,8 @@ def _panel(
     if fixed is not None:
         stops = np.array([fixed])
     else:
-        base = slider_stops(sweep) if decided is None else memo_stops(sweep, decided)
+        base = slider_stops(sweep)
+        base = base if decided is None else private_stops(sweep, base, decided)
         stops = np.union1d(base, extra)
         finer = drawing_table(sweep)["threshold"] if decided is None else stops
         pictures = _pictures(voice, sweep, base, stops, np.union1d(stops, finer))

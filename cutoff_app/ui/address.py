@@ -51,7 +51,7 @@ def _follow_link(session: Session, asked: dict[str, str]) -> None:
     if text := asked.get("threshold"):
         sweep = session.typed.sweep
         ends = {"nobody": sweep.nobody, "everyone": sweep.everyone}
-        session.type_cutoff(ends[text] if text in ends else typed_number(text))
+        session.change(threshold=ends[text] if text in ends else typed_number(text))
 
 
 def keep_current(session: Session) -> None:

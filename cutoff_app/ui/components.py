@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 from streamlit.components.v2 import component
 
-from cutoff_app.live.panel import app_panel
+from cutoff_app.live.panel import added_stops, app_panel
 from cutoff_app.markup import asset
 from cutoff_app.tables.grid import Grid
 from cutoff_app.ui.session import Session
@@ -16,7 +16,9 @@ _BUTTONS_JS = """
 export default function ({ parentElement, data, setTriggerValue }) {
   const root = parentElement.querySelector(".co-buttons");
   if (root.html !== data.html) root.innerHTML = root.html = data.html;
-  root.onclick = ({ target }) => target.value && setTriggerValue("clicked", target.value);
+  root.onclick = ({ target }) => {
+    if (target.value) setTriggerValue("clicked", target.value);
+  };
 }
 """
 
@@ -36,13 +38,14 @@ def live_panel(session: Session) -> None:
     def on_typed() -> None:
         if (text := st.session_state["panel"].get("typed")) is not None:
             try:
-                session.type_cutoff(typed_cutoff(session.voice, text))
+                session.change(threshold=typed_cutoff(session.voice, text))
             except InputError as error:
                 session.revision += 1
                 session.scratch["complaint"] = [str(error), text]
 
-    study = session.study
-    panel = app_panel(study, session.workspace.typed_cutoffs)
+    study, workspace = session.study, session.workspace
+    workspace.added_stops = added_stops(study, workspace.added_stops)
+    panel = app_panel(study, workspace.added_stops)
     data = {
         "content": panel.content,
         "index": panel.index(study.plan.threshold),

@@ -59,8 +59,8 @@ def draw(session: Session) -> None:
     levers = (
         [] if terms is None else list(CELLS if isinstance(terms, CellTerms) else terms.levers())
     )
-    slots = iter(st.columns(max(6, len(levers) + 3), vertical_alignment="bottom"))
-    with next(slots):
+    row = st.grid(max(6, len(levers) + 3), min_column_width=135, vertical_alignment="bottom")
+    with row.container():
         fields.choice(
             "Money",
             list(_KINDS),
@@ -70,7 +70,7 @@ def draw(session: Session) -> None:
         )
     if terms:
         for lever in levers:
-            with next(slots):
+            with row.container():
                 fields.number(
                     lever_name(voice, terms, lever),
                     terms.levers().get(lever, 0.0),
@@ -81,7 +81,7 @@ def draw(session: Session) -> None:
                     else None,
                 )
         if isinstance(terms, CreditTerms):
-            with next(slots):
+            with row.container():
                 fields.number(
                     "Typical loan",
                     terms.amount,
@@ -89,7 +89,7 @@ def draw(session: Session) -> None:
                     blank="each row’s own" if study.predictions.roles.amount else None,
                     help="Leave it empty to use the amount column chosen on the Data page.",
                 )
-        with next(slots):
+        with row.container():
             fields.choice(
                 "Currency",
                 list(CURRENCIES),
@@ -97,7 +97,7 @@ def draw(session: Session) -> None:
                 lambda code: session.change(currency=code),
                 lambda code: code or "(none)",
             )
-    with next(slots):
+    with row.container():
         fields.number(
             "Volume",
             plan.volume,

@@ -18,7 +18,7 @@ MOST_PINS = 12
 def adopt(session: Session, pin: Pin) -> None:
     if pin.model != session.typed.plan.model:
         session.use_model(pin.model)
-    session.type_cutoff(pin.threshold)
+    session.change(threshold=pin.threshold)
 
 
 def _clicked(session: Session, options: list[Option], action: str, place: int) -> None:

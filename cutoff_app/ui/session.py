@@ -65,12 +65,8 @@ class Session:
     def slide(self, threshold: float) -> None:
         self.workspace.study = self.typed.changed(threshold=threshold)
 
-    def type_cutoff(self, threshold: float) -> None:
-        self.workspace.typed_cutoffs = (*self.workspace.typed_cutoffs[-19:], threshold)
-        self.change(threshold=threshold)
-
     def use_model(self, model: str) -> None:
-        self.workspace.typed_cutoffs = ()
+        self.workspace.added_stops = ()
         self.update(self.typed.with_model(model))
 
     def swap_classes(self) -> None:

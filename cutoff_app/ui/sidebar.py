@@ -67,7 +67,7 @@ def _model(session: Session) -> None:
             st.text_input,
             "Current cutoff",
             voice.cutoff(study.plan.threshold),
-            lambda text: session.type_cutoff(typed_cutoff(voice, text)),
+            lambda text: session.change(threshold=typed_cutoff(voice, text)),
             help="Every page and export uses this one.",
         )
 

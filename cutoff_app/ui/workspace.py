@@ -1,6 +1,6 @@
 """One set of data with the choices made on it, and how files become one."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from cutoff_app.samples import SAMPLES, Sample, sample_source
 from metrics_core.decision import Decision, reopen
@@ -32,7 +32,7 @@ class Workspace:
     sample: Sample | None = None
     saved: tuple[Plan, Roles] | None = None
     """The choices as they were when opened or last saved."""
-    typed_cutoffs: tuple[float, ...] = field(default=(), repr=False)
+    added_stops: tuple[float, ...] = ()
     is_served: bool = False
     """Opened by the server itself, so that a reload brings it back."""
 

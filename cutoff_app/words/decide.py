@@ -93,7 +93,8 @@ def _limit_notes(voice: Voice, aim: str, report: LimitReport) -> list[str]:
     if aim not in ("flagged", "passed") and report.cost > 0:
         note += f", and costs {voice.style(aim).write(report.cost)} of {voice.in_sentence(aim)}"
     note += "."
-    if limit.key in ("flagged", "passed") and abs(report.reached.value - limit.bound) >= 1:
+    is_short = report.at_edge and abs(report.reached.value - limit.bound) >= 1
+    if limit.key in ("flagged", "passed") and is_short:
         note += (
             f" Tied scores stay together, so {count(report.reached.value)} is the count to be had."
         )

@@ -45,7 +45,7 @@ def volume_note(voice: Voice, decision: Decision) -> str:
 def _against(voice: Voice, key: str, check: Check) -> str:
     write = voice.style(key).write
     actual, promised = write(check.actual.value), write(check.promised.value)
-    return f"{voice.in_sentence(key)} is {actual} against {promised} promised"
+    return f"{voice.in_sentence(key)} is {actual}, against {promised} promised"
 
 
 def verdict(voice: Voice, result: Recheck) -> str:
@@ -57,11 +57,9 @@ def verdict(voice: Voice, result: Recheck) -> str:
     elif result.short and aim:
         why = _against(voice, aim, checks[aim])
     elif result.status == "watch":
-        moved = [key for key in result.shifted if key != aim][:2]
-        shifts = [_against(voice, key, checks[key]) for key in moved] or [
-            "the mix of scores has moved"
-        ]
-        why = joined(shifts) + (f". {sentence(_against(voice, aim, checks[aim]))}" if aim else "")
+        moved = next((key for key in result.shifted if key != aim), None)
+        why = f"the {_against(voice, moved, checks[moved])}" if moved else "the mix has moved"
+        why += f". {sentence(_against(voice, aim, checks[aim]))}" if aim else ""
     elif result.status == "unknown":
         lack = (
             "no outcomes are known yet"

@@ -70,11 +70,12 @@ def baseline_name(voice: Voice, event_rate: float) -> str:
     return voice.cutoff(acts_on_all if event_rate > 0.5 else -acts_on_all)
 
 
-def trap(voice: Voice, accuracy: float, baseline: float, event_rate: float) -> str:
+def trap(voice: Voice, accuracy: float, caught: float, baseline: float, event_rate: float) -> str:
     rare = voice.words.events if event_rate <= 0.5 else voice.words.others
     return (
-        f"Accuracy of {percent(accuracy)} flatters. To {baseline_name(voice, event_rate)}, with no "
-        f"model at all, scores {percent(baseline)}, and this rule finds few or none of the {rare}."
+        f"Accuracy of {percent(accuracy)} flatters: with no model at all, "
+        f"“{baseline_name(voice, event_rate)}” scores {percent(baseline)}. "
+        f"This rule finds {percent(caught) if caught else 'none'} of the {rare}."
     )
 
 

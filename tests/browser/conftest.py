@@ -5,7 +5,7 @@ import sys
 import pytest
 from playwright.sync_api import sync_playwright
 
-from benchmarks.browser import Visit, launch, serving
+from benchmarks.browser import STREAMLIT, Visit, launch, serving
 from tests.support import ROOT
 
 
@@ -26,7 +26,7 @@ def command():
 
 @pytest.fixture(scope="session")
 def server(browser):
-    with serving([sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py")]) as running:
+    with serving([*STREAMLIT, str(ROOT / "app.py")]) as running:
         yield running
 
 

@@ -30,17 +30,12 @@ def assert_true_to(rows, visit):
         assert (x, 1 - y) == approx(expected, abs=0.006)
 
 
-def along(visit, share):
-    box = visit.slider.bounding_box()
-    return box["x"] + box["width"] * share, box["y"] + box["height"] - 13
-
-
 def test_everything_follows_during_a_drag_and_the_cutoff_survives(visit):
     one, seen = visit().settle(), []
-    one.page.mouse.move(*along(one, 0.206))
+    one.page.mouse.move(*one.along_slider(0.206))
     one.page.mouse.down()
     for share in np.linspace(0.25, 0.7, 10):
-        one.page.mouse.move(*along(one, share))
+        one.page.mouse.move(*one.along_slider(share))
         assert_true_to(ROWS, one)
         seen.append(one.cutoff)
     one.page.mouse.up()
@@ -53,7 +48,7 @@ def test_touch(visit):
     one = visit(viewport={"width": 390, "height": 844}, has_touch=True, is_mobile=True).settle()
     touch, seen = one.page.context.new_cdp_session(one.page), []
     for kind, share in [("touchStart", 0.22), *(("touchMove", s) for s in (0.35, 0.5, 0.65))]:
-        x, y = along(one, share)
+        x, y = one.along_slider(share)
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
         one.page.wait_for_timeout(60)
         seen.append(float(one.cutoff))

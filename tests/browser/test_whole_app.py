@@ -1,7 +1,6 @@
 import json
 import socket
 import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
@@ -11,14 +10,12 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from app import PAGES
-from benchmarks.browser import serving
+from benchmarks.browser import STREAMLIT, serving
 from tests.support import INPUTS, ODD_TEXT, ROOT, Rows, calibrated
-
-STREAMLIT = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py")]
 
 
 def test_a_cold_deep_link_under_a_base_path(visit):
-    with serving([*STREAMLIT, "--server.baseUrlPath=tools/cutoff"]) as cold:
+    with serving([*STREAMLIT, str(ROOT / "app.py"), "--server.baseUrlPath=tools/cutoff"]) as cold:
         one = visit(
             "tools/cutoff/decide?sample=bank&model=logistic&threshold=0.07", at=cold
         ).settle()
