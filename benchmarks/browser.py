@@ -107,6 +107,11 @@ class Visit:
         box.press("Enter")
         return self.settle()
 
+    def choose(self, label: str, option: str) -> "Visit":
+        self.page.get_by_role("combobox", name=label).click()
+        self.page.get_by_role("option", name=option).click()
+        return self.settle()
+
     def along_slider(self, share: float) -> tuple[float, float]:
         """The point on the screen that lies that share of the way along the track."""
         box = self.slider.bounding_box()

@@ -217,7 +217,7 @@ def reopen(decision: Decision, table: Table) -> tuple[Study, list[str]]:
         id="" if roles.id in absent else roles.id,
     )
     predictions = predictions_from(table.renamed([*needed, *optional]), present)
-    study = Study(predictions, plan.fitted_to(predictions))
+    study = Study(predictions, plan.narrowed_to(predictions.data.models, predictions.table.columns))
     then, now = decision.data, Fingerprint.of(predictions, plan.column)
     differences = [f"it has no {listing(absent)}"] if absent else []
     if now.rows != then.rows:

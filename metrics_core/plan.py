@@ -1,12 +1,13 @@
 """Every choice a user can make about one set of predictions."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
 
 from metrics_core.errors import InputError
-from metrics_core.intake import Predictions
+from metrics_core.intake.wording import Wording
 from metrics_core.matchup import Basis
 from metrics_core.money import Payoff
 from metrics_core.options import Pin
@@ -15,7 +16,6 @@ from metrics_core.recalibration import Mapping
 from metrics_core.search import Goal
 from metrics_core.terms import CellTerms, Terms
 
-WordingName = Literal["general", "credit", "campaign"]
 Section = Literal["tiers", "comparison", "segments"]
 
 
@@ -45,7 +45,7 @@ class Plan:
     model: str
     threshold: float
     """±infinity flags nobody or everyone."""
-    wording: WordingName = "general"
+    wording: Wording = "general"
     event: str | None = None
     """The adverse outcome, or in a campaign the sale. None means the positive class."""
     money: Terms | None = None
@@ -92,17 +92,16 @@ class Plan:
         """Raises `InputError` if the terms are nonsense."""
         return self.money.payoff(self.event in (None, positive)) if self.money else None
 
-    def fitted_to(self, predictions: Predictions) -> "Plan":
-        """Without the choices that refer to columns which these predictions lack."""
-        columns = predictions.data.models
-        recalibrations = tuple(one for one in self.recalibrations if one.source in columns)
-        models = [*columns, *(one.name for one in recalibrations)]
+    def narrowed_to(self, scores: Collection[str], columns: Collection[str]) -> "Plan":
+        """Without the choices that rest on any other score, or any other column."""
+        recalibrations = tuple(one for one in self.recalibrations if one.source in scores)
+        models = [*scores, *(one.name for one in recalibrations)]
         return replace(
             self,
             recalibrations=recalibrations,
             pinned=tuple(pin for pin in self.pinned if pin.model in models),
             today=self.today if self.today and self.today.model in models else None,
-            segment=self.segment if self.segment in predictions.table.columns else None,
+            segment=self.segment if self.segment in columns else None,
         )
 
     def swapped(self) -> "Plan":

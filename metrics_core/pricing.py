@@ -5,13 +5,21 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from string import ascii_uppercase
 
 from metrics_core.arrays import Direction
 from metrics_core.errors import InputError
+from metrics_core.intake.wording import Wording
 from metrics_core.terms import CreditTerms, check_share
-from metrics_core.tiers import MAX_TIERS, Tier, checked_edges
+from metrics_core.tiers import Tier, checked_edges
 
 REVIEW, DECLINE = "review", "decline"
+_ACTIONS: dict[Wording, tuple[str, str, str]] = {
+    "general": ("flag", "pass", REVIEW),
+    "credit": (DECLINE, "approve", REVIEW),
+    "campaign": ("contact", "skip", "contact some"),
+}
+"""For a tier on the event's side of the cutoff, on the other side, and across it."""
 
 
 @dataclass(frozen=True)
@@ -35,19 +43,22 @@ class TierPlan:
             raise InputError("There must be one more tier than there are edges.")
 
 
-def default_tiers(
-    edges: Sequence[float], threshold: float, risk: Direction, actions: tuple[str, str]
-) -> TierPlan:
-    """Tiers that follow the cutoff, with the one it runs through set for review.
+def best_first(tiers: int, risk: Direction, wording: Wording) -> range:
+    """Tiers' places, from the safest loans or the likeliest buyers. `risk` is the event's way."""
+    return range(tiers)[:: 1 if (risk == "higher") != (wording == "campaign") else -1]
 
-    `risk` is the way the event gets likelier, and `actions` are for its side and the other.
-    Tier A is the least likely to see the event.
-    """
+
+def default_tiers(
+    edges: Sequence[float], threshold: float, risk: Direction, wording: Wording
+) -> TierPlan:
+    """Tiers named from the best, whose actions follow the cutoff."""
+    act, leave, mixed = _ACTIONS[wording]
+    high_side, low_side = (act, leave) if risk == "higher" else (leave, act)
+    ranks = best_first(len(edges) + 1, risk, wording)
     offers = []
-    letters = "ABCDEFGHIJ"[: min(len(edges) + 1, MAX_TIERS)][:: 1 if risk == "higher" else -1]
-    high_side, low_side = actions if risk == "higher" else actions[::-1]
-    for name, (low, high) in zip(letters, pairwise([-math.inf, *edges, math.inf]), strict=True):
-        action = high_side if low >= threshold else low_side if high <= threshold else REVIEW
+    for rank, (low, high) in zip(ranks, pairwise([-math.inf, *edges, math.inf]), strict=True):
+        name = str(rank + 1) if wording == "campaign" else ascii_uppercase[rank]
+        action = high_side if low >= threshold else low_side if high <= threshold else mixed
         offers.append(Offer(name, action))
     return TierPlan(tuple(edges), tuple(offers))
 

@@ -2,20 +2,26 @@
 
 import math
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
+from metrics_core.arrays import Array
 from metrics_core.dataset import Dataset
-from metrics_core.intake.groups import Groups
+from metrics_core.intake.column import Column
+from metrics_core.intake.groups import group_rows
 from metrics_core.intervals import Z95, Estimate, z_for
 from metrics_core.measures import estimate
-from metrics_core.metrics import METRICS, Cells, add, mirrored
+from metrics_core.metrics import CELLS, METRICS, Cells, add, mirrored
 from metrics_core.money import Payoff
 from metrics_core.points import Point, Points
 from metrics_core.ranking import Ranking
+from metrics_core.sweep import Sweep
 from metrics_core.tiers import mean_probability
 
 SMALL_CASES, SMALL_EVENTS = 50, 5
+_FEWEST = 20
+"""A rate on fewer cases than this is never named as a gap."""
 TESTED = ("flagged_share", "event_rate", "precision", "recall", "fpr")
 
 
@@ -23,7 +29,6 @@ TESTED = ("flagged_share", "event_rate", "precision", "recall", "fpr")
 class Segment:
     name: str
     cases: float
-    share: float
     point: Point
     event_rate: Estimate
     predicted: float
@@ -74,71 +79,95 @@ class Segments:
         ]
 
 
+@dataclass(frozen=True, eq=False)
+class GroupSweeps:
+    """One model's sweep within each group. Every cutoff reads the same ones."""
+
+    whole: Sweep
+    groups: dict[str, Sweep]
+    has_probabilities: bool
+
+    @classmethod
+    def of(cls, data: Dataset, model: str, column: Column) -> "GroupSweeps":
+        whole, groups = data.sweep(model), group_rows(column, data.used(model))
+        sweeps: dict[str, Sweep] = {}
+        for place, name in enumerate(groups.names):
+            # A value may itself be spelled like the name given to blanks.
+            unique = f"“{name}”" if name in groups.names[place + 1 :] else name
+            sweeps[unique] = data.sweep_within(model, groups.codes == place)
+        return cls(whole, sweeps, whole.is_probability and not data.models[model].is_class)
+
+
 def by_segment(
-    data: Dataset,
-    model: str,
-    threshold: float,
-    groups: Groups,
-    payoff: Payoff | None = None,
-    *,
-    event_is_positive: bool = True,
+    sweeps: GroupSweeps, threshold: float, payoff: Payoff | None, event_is_positive: bool = True
 ) -> Segments:
-    """Figures for each group of the rows that `model` uses. Event rates are those of the event."""
-    whole = data.sweep(model)
-    everyone = whole.at(threshold).points
-    named = str if event_is_positive else mirrored
-    has_probabilities = whole.is_probability and not data.models[model].is_class
+    """Figures for each group at one cutoff. Event rates are those of the event."""
+    rates = _Rates(sweeps.whole.at(threshold).points, event_is_positive)
 
-    def event_rate(points: Points, z: float = Z95) -> Estimate:
-        """Read as the precision of picking this group, which has the right interval if restated."""
-        key = "precision" if event_is_positive else "false_discovery_rate"
-        return points.derive(_as_picked, everyone).estimates(key, z)[0]
-
-    def rate(points: Points, key: str, z: float) -> Estimate:
-        return event_rate(points, z) if key == "event_rate" else points.estimates(named(key), z)[0]
-
-    sweeps = [data.sweep_within(model, groups.codes == i) for i in range(len(groups.names))]
-    segments = []
-    for name, sweep in (*zip(groups.names, sweeps, strict=True), ("", whole)):
+    def segment(name: str, sweep: Sweep) -> Segment:
         point, sizes = sweep.at(threshold), [one.size for one in sweep.classes]
-        predicted = mean_probability(sweep) if has_probabilities else math.nan
-        segments.append(
-            Segment(
-                name,
-                sweep.total,
-                sweep.total / whole.total,
-                point,
-                event_rate(point.points),
-                predicted if event_is_positive else 1 - predicted,
-                sweep.ranking,
-                estimate(point.points, "profit", payoff) if payoff else None,
-                is_small=sum(sizes) < SMALL_CASES or min(sizes) < SMALL_EVENTS,
-            )
+        predicted = mean_probability(sweep) if sweeps.has_probabilities else math.nan
+        return Segment(
+            name,
+            sweep.total,
+            point,
+            rates.of(point.points, "event_rate"),
+            predicted if event_is_positive else 1 - predicted,
+            sweep.ranking,
+            estimate(point.points, "profit", payoff) if payoff else None,
+            is_small=sum(sizes) < SMALL_CASES or min(sizes) < SMALL_EVENTS,
         )
-    overall = segments.pop()
 
+    segments = tuple(segment(*group) for group in sweeps.groups.items())
+    return Segments(segments, segment("", sweeps.whole), _gaps(segments, rates))
+
+
+@dataclass(frozen=True)
+class _Rates:
+    """The `TESTED` rates of any part of the cases, with the event as positive."""
+
+    everyone: Points
+    event_is_positive: bool
+
+    def _key(self, key: str) -> str:
+        return key if self.event_is_positive else mirrored(key)
+
+    def of(self, part: Points, key: str, z: float = Z95) -> Estimate:
+        if key != "event_rate":
+            return part.estimates(self._key(key), z)[0]
+        # Read as the precision of picking this part, it has the right interval even if restated.
+        key = "precision" if self.event_is_positive else "false_discovery_rate"
+        return part.derive(_as_picked, self.everyone).estimates(key, z)[0]
+
+    def cases_behind(self, part: Points, key: str) -> float:
+        out_of = CELLS if key == "event_rate" else METRICS[self._key(key)].out_of
+        return add(part.sums(0), out_of).item()
+
+
+def _gaps(segments: tuple[Segment, ...], rates: _Rates) -> tuple[Gap, ...]:
     # Two groups make one comparison, not two.
     tested = segments if len(segments) > 2 else sorted(segments, key=lambda s: s.cases)[:-1]
     z = z_for(0.05 / max(len(tested) * len(TESTED), 1))
-    found = []
-    for segment in tested:
+    found: dict[Gap, float] = {}
+    for segment, key in product(tested, TESTED):
         own = segment.point.points
-        rest = everyone.derive(lambda a, b: Cells(*np.maximum(np.subtract([*a], [*b]), 0)), own)
-        clear = []
-        for key in TESTED:
-            here, there = rate(own, key, z), rate(rest, key, z)
-            gap = here.minus(there)
-            out_of = METRICS["accuracy" if key == "event_rate" else named(key)].out_of
-            if gap.sign and min(add(p.sums(0), out_of).item() for p in (own, rest)) >= 20:
-                margin = gap.value - gap.low if gap.sign > 0 else gap.high - gap.value
-                strength = abs(gap.value) / max(margin, 1e-12)
-                clear.append((strength, Gap(segment.name, key, here.value, there.value)))
-        found += sorted(clear, key=lambda pair: -pair[0])[:1]
-    gaps = tuple(gap for _, gap in sorted(found, key=lambda pair: -pair[0]))
-    return Segments(tuple(segments), overall, gaps)
+        rest = rates.everyone.derive(_without, own)
+        here, there = rates.of(own, key, z), rates.of(rest, key, z)
+        gap = here.minus(there)
+        if gap.sign and min(rates.cases_behind(part, key) for part in (own, rest)) >= _FEWEST:
+            margin = gap.value - gap.low if gap.sign > 0 else gap.high - gap.value
+            found[Gap(segment.name, key, here.value, there.value)] = abs(gap.value) / margin
+    clearest: dict[str, Gap] = {}
+    for one in sorted(found, key=lambda gap: -found[gap]):
+        clearest.setdefault(one.segment, one)
+    return tuple(clearest.values())
 
 
-def _as_picked(group: Cells[np.ndarray], everyone: Cells[np.ndarray]) -> Cells[np.ndarray]:
+def _without(everyone: Cells[Array], part: Cells[Array]) -> Cells[Array]:
+    return Cells(*(np.maximum(a - b, 0) for a, b in zip(everyone, part, strict=True)))
+
+
+def _as_picked(group: Cells[Array], everyone: Cells[Array]) -> Cells[Array]:
     positives, negatives = group.tp + group.fn, group.fp + group.tn
     other_positives = np.maximum(everyone.tp + everyone.fn - positives, 0)
     other_negatives = np.maximum(everyone.fp + everyone.tn - negatives, 0)

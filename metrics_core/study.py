@@ -12,7 +12,7 @@ from metrics_core.dataset import Dataset, Model
 from metrics_core.errors import InputError
 from metrics_core.findings import Finding, cutoff_findings, sample_findings, score_findings
 from metrics_core.intake import Predictions
-from metrics_core.intake.groups import Groups, group_rows
+from metrics_core.intake.wording import likely_event
 from metrics_core.intervals import Estimate
 from metrics_core.matchup import Matchup, equal_volume, match_up
 from metrics_core.measures import estimate
@@ -26,7 +26,7 @@ from metrics_core.points import Point
 from metrics_core.pricing import Pricing, TierPlan, default_tiers, price_tiers
 from metrics_core.recalibration import Method, cross_validated, fit_mapping
 from metrics_core.search import Goal, choose
-from metrics_core.segments import Segments, by_segment
+from metrics_core.segments import GroupSweeps, Segments, by_segment
 from metrics_core.sweep import Sweep
 from metrics_core.terms import CreditTerms
 from metrics_core.tier_edges import equal_edges, suggested_edges
@@ -100,18 +100,20 @@ class Study:
 
     def reread(self, predictions: Predictions) -> "Study":
         """The same file under other roles, keeping the choices that still mean the same."""
-        plan, old, new = self.plan, self.predictions.roles, predictions.roles
+        old, new = self.predictions.roles, predictions.roles
         same_event = (old.label, old.positive) == (new.label, new.positive)
-        if same_event and all(s in old.scores for s in new.scores if s.column in self.data.models):
-            fitted = plan.fitted_to(predictions)
-            if plan.column in predictions.data.models:
-                return Study(predictions, fitted)
-        fresh = Study.open(
-            predictions, plan.column if plan.column in predictions.data.models else None
-        )
-        kept = ("wording", "money", "money_is_assumed", "currency", "volume", "goal", "notes")
-        event = plan.event if same_event else new.positive
-        return fresh.changed(event=event, **{name: getattr(plan, name) for name in kept})
+        unchanged = [s.column for s in new.scores if same_event and s in old.scores]
+        plan = self.plan
+        if (old.weight, old.count, old.prevalence) != (new.weight, new.count, new.prevalence):
+            # A recalibration was fitted to the old mix of outcomes.
+            plan = replace(self.with_model(plan.column).plan, recalibrations=())
+        if plan.column not in unchanged:
+            model = plan.column if plan.column in predictions.data.models else None
+            fresh = Study.open(predictions, model).plan
+            plan = replace(plan, model=fresh.model, threshold=fresh.threshold, tiers=None)
+        if not same_event:
+            plan = replace(plan, event=likely_event(predictions, plan.wording))
+        return Study(predictions, plan.narrowed_to(unchanged, predictions.table.columns))
 
     @property
     def problem(self) -> InputError | None:
@@ -287,9 +289,11 @@ class Study:
         return list(dict.fromkeys((*(roles.segments or ()), *others)))
 
     def segments(self, column: str) -> Segments:
-        groups = self.once(_groups, self.predictions, self.plan.column, column)
-        at = (self.data, self.plan.model, self.plan.threshold, groups, self.payoff)
-        return self.once(by_segment, *at, event_is_positive=self.event_is_positive)
+        by = self.predictions.table.column(column)
+        sweeps = self.once(GroupSweeps.of, self.data, self.plan.model, by)
+        return self.once(
+            by_segment, sweeps, self.plan.threshold, self.payoff, self.event_is_positive
+        )
 
     @property
     def calibration(self) -> Calibration:
@@ -315,9 +319,7 @@ class Study:
                 return self.once(Sweep.swapped, held_out)
         return data.sweep(model)
 
-    def tier_plan(
-        self, actions: tuple[str, str], edges: tuple[float, ...] | None = None
-    ) -> TierPlan:
+    def tier_plan(self, edges: tuple[float, ...] | None = None) -> TierPlan:
         """Fresh tiers at `edges`, or else the plan's own, or else deciles or the suggestion."""
         if edges is None and self.plan.tiers:
             return self.plan.tiers
@@ -326,7 +328,7 @@ class Study:
             edges = self.once(equal_edges, sweep, MAX_TIERS)
         elif edges is None:
             edges = self.once(suggested_edges, sweep)
-        return default_tiers(edges, self.plan.threshold, sweep.direction, actions)
+        return default_tiers(edges, self.plan.threshold, sweep.direction, self.plan.wording)
 
     def tiers(self, plan: TierPlan) -> tuple[Tier, ...]:
         return self.once(tier_table, self.event_sweep, plan.edges)
@@ -336,7 +338,3 @@ class Study:
         if not isinstance(terms := self.plan.money, CreditTerms):
             return None
         return price_tiers(self.tiers(plan), plan.offers, terms, self.profit.value)
-
-
-def _groups(predictions: Predictions, model: str, column: str) -> Groups:
-    return group_rows(predictions.table.column(column), predictions.data.used(model))

@@ -19,7 +19,7 @@ if not study.has_scores:
     show.link("segments", "Next: whom does the rule treat differently?")
     st.stop()
 
-plan = study.tier_plan(voice.actions)
+plan = study.tier_plan()
 tiers = study.tiers(plan)
 calibration = study.calibration if study.has_probabilities else None
 

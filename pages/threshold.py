@@ -8,7 +8,7 @@ from cutoff_app.ui import show
 from cutoff_app.ui.components import live_panel
 from cutoff_app.ui.findings import show_findings
 from cutoff_app.ui.session import current
-from metrics_core.dataset import Dataset
+from cutoff_app.words.threshold import scale_note
 from metrics_core.metrics import CELLS, METRICS
 
 _HERE = ("no_scores", "too_good", "score_converted", "joined_by_position", "unmatched_ids")
@@ -23,6 +23,8 @@ with st.container():
 for finding in findings:
     if finding.code in ("few_events", "rows_left_out", "aggregated"):
         show.small(finding.message)
+if scaled := scale_note(study):
+    show.small(scaled)
 show.link("decide", "Next: decide which cutoff to take")
 
 sections = ["All metrics", "Rows"]
@@ -63,7 +65,7 @@ with tab:
             show.grid(tables.ranking(study.sweep.ranking))
     elif name == "Rows":
         cell = st.radio("Cell of the matrix", CELLS, 2, voice.name, horizontal=True)
-        behind = study.once(Dataset.in_cell, study.data, plan.model, plan.threshold, cell)
+        behind = study.data.in_cell(plan.model, plan.threshold, cell)
         show.rows(study.predictions.table, behind, f"rows-{cell}.csv")
     else:
         show.text("Exact counts and every metric, at each stop of the slider.")

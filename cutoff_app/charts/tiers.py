@@ -61,11 +61,8 @@ def reliability(calibration: Calibration, colour: str) -> go.Figure:
 def tier_rates(
     voice: Voice, plan: TierPlan, tiers: Sequence[Tier], *, smallest: float = 0
 ) -> go.Figure:
-    shown = [
-        (offer, tier)
-        for offer, tier in zip(plan.offers, tiers, strict=True)
-        if tier.size >= smallest
-    ]
+    order = voice.tier_order(len(tiers))
+    shown = [(plan.offers[i], tiers[i]) for i in order if tiers[i].size >= smallest]
     places = list(range(len(shown)))
     x = {
         "title": "Tier",

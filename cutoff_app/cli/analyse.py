@@ -19,10 +19,10 @@ from cutoff_app.words.figures import typed_number, typed_numbers
 from cutoff_app.words.threshold import effect_at, readback
 from cutoff_app.words.voice import Voice
 from metrics_core import decision
-from metrics_core.errors import InputError, NoCutoffError, quoted
+from metrics_core.errors import InputError, NoCutoffError, listing, quoted
 from metrics_core.findings import Finding, score_findings
 from metrics_core.intake import Predictions
-from metrics_core.intake.setting import likely_event, likely_setting
+from metrics_core.intake.wording import likely_event, likely_wording
 from metrics_core.metrics import CELLS, Cells
 from metrics_core.money import payoff_findings
 from metrics_core.plan import Plan
@@ -41,7 +41,7 @@ _SHOWN = ("precision", "recall", "specificity", "f1", "accuracy", "flagged_share
 
 def _study(predictions: Predictions) -> Study:
     """The first model, in the wording that the file suggests. The cutoff is set later."""
-    wording = likely_setting(predictions)
+    wording = likely_wording(predictions)
     model = predictions.roles.scores[0].column
     return Study(predictions, Plan(model, HARD_CUTOFF, wording, likely_event(predictions, wording)))
 
@@ -119,6 +119,9 @@ def evaluate(
 
     findings = study.findings + (payoff_findings(study.sweep, study.payoff) if study.payoff else [])
     findings += [Finding("limit_not_met", message) for message in decide.broken_limits(study)]
+    if not options.score and len(models := list(study.data.models)) > 1:
+        message = f"Used {quoted(models[0])}. Choose {listing(models[1:])} with --score."
+        findings.append(Finding("other_scores", message))
     if study.plan.segment:
         study.segments(study.plan.segment)  # a column that cannot be grouped must stop the save
     if save:
@@ -195,7 +198,7 @@ def tiers(
         raise InputError(f"{quoted(study.plan.model)} holds predicted classes. Tiers need scores.")
     sweep, voice = study.sweep, Voice.of(study)
     chosen = typed or (suggested_edges(sweep) if tiers is None else equal_edges(sweep, tiers))
-    plan = study.tier_plan(("", ""), chosen)
+    plan = study.tier_plan(chosen)
     table = study.tiers(plan)
     calibration = study.calibration if study.has_probabilities else None
     findings = list(study.data_findings)

@@ -15,7 +15,7 @@ from cutoff_app.live.panel import memo_panel
 from cutoff_app.markup import asset, render, stylesheet
 from cutoff_app.tables import cutoffs as tables
 from cutoff_app.words import decide
-from cutoff_app.words.threshold import readback
+from cutoff_app.words.threshold import readback, scale_note
 from cutoff_app.words.voice import Voice, sentence
 from metrics_core.curves import threshold_table
 from metrics_core.decision import Decision
@@ -62,6 +62,7 @@ def memo(study: Study, decision: Decision, credit: str = "") -> bytes:
         today=date.today(),
         headline=decide.headline(study, point),
         rule=RuleText(decision).words()[:2],
+        scale_note=scale_note(study),
         has_scores=study.has_scores,
         options=tables.options(study).html(),
         choice_chart=choice_chart,

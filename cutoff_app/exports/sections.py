@@ -28,7 +28,7 @@ def completed(study: Study) -> Study:
     """With the suggested tiers and the likeliest column, where a part was included untouched."""
     plan = study.plan
     if "tiers" in plan.sections and study.has_scores:
-        study = study.changed(tiers=study.tier_plan(Voice.of(study).actions))
+        study = study.changed(tiers=study.tier_plan())
     if "segments" in plan.sections and not plan.segment:
         study = study.changed(segment=next(iter(study.segment_columns), None))
     return study
@@ -47,7 +47,7 @@ def parts(study: Study, smallest: float = 0) -> list[Part]:
 
 
 def _tiers(study: Study, smallest: float) -> Part:
-    voice, plan = Voice.of(study), study.tier_plan(Voice.of(study).actions)
+    voice, plan = Voice.of(study), study.tier_plan()
     table, notes = study.tiers(plan), []
     if study.has_probabilities:
         notes.append(tier_words.trust_verdict(voice, study.calibration))

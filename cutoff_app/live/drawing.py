@@ -56,7 +56,7 @@ def ticks(stops: Array, about: int = 10) -> list[Tick]:
     """The roundest stop near each tenth of the way."""
     last, found = len(stops) - 1, {}
     for centre in np.linspace(0, last, about + 1):
-        reach = max(last / about * 0.22, 0.5)
+        reach = max(last / about * 0.3, 0.5)
         near = range(
             max(math.ceil(centre - reach), 1), min(math.floor(centre + reach), last - 1) + 1
         )

@@ -33,6 +33,7 @@ def text_frames(
     rates = np.transpose([points.value(voice.key(key)) for key in words.RATES]).tolist()
     event_rate = sweep.event_rate if voice.event_is_positive else 1 - sweep.event_rate
     accuracy, caught = points.value("accuracy").tolist(), rare_caught(sweep, points).tolist()
+    baseline = sweep.baseline_accuracy
     frames = {
         "cutoff": [voice.cutoff(cutoff) for cutoff in cutoffs],
         "rule": [sentence(voice.rule(cutoff)) for cutoff in cutoffs],
@@ -43,7 +44,7 @@ def text_frames(
             for cutoff, row in zip(cutoffs, rates, strict=True)
         ],
         "trap": [
-            words.trap(voice, right, found, sweep.baseline_accuracy, event_rate) if trapped else ""
+            words.trap(voice, right, found, baseline, event_rate) if trapped else ""
             for trapped, right, found in zip(
                 in_accuracy_trap(sweep, points), accuracy, caught, strict=True
             )

@@ -1,4 +1,4 @@
-"""Tables about calibration and tiers. Tiers are listed lowest scores first."""
+"""Tables about calibration and tiers. The best tier is listed first."""
 
 from collections.abc import Sequence
 
@@ -55,7 +55,7 @@ def tiers(
             found = ["too few to show" if tier.cases else "empty tier", *["–"] * (len(found) - 1)]
         about: list[Cell] = [offer.name, span(tier.low, tier.high), offer.action]
         rows.append(Row([*about, COUNT(tier.cases), PERCENT(tier.share), *found]))
-    return Grid("Tiers", top, rows)
+    return Grid("Tiers", top, [rows[i] for i in voice.tier_order(len(rows))])
 
 
 def pricing(voice: Voice, plan: TierPlan, result: Pricing) -> Grid:
@@ -75,4 +75,5 @@ def pricing(voice: Voice, plan: TierPlan, result: Pricing) -> Grid:
         margins = [PERCENT(price.break_even_margin), PERCENT(price.margin)]
         profits = [money(price.expected_profit), money(price.realised_profit)]
         rows.append(Row([offer.name, offer.action, *losses, *margins, *profits]))
+    rows = [rows[i] for i in voice.tier_order(len(rows))]
     return Grid("Tier prices", [*top, *headings("Expected profit", "Realised profit")], rows)

@@ -7,8 +7,8 @@ import streamlit as st
 from cutoff_app.ui import fields
 from cutoff_app.ui.session import Session
 from cutoff_app.words.decide import aim_name
+from metrics_core.intake.wording import Wording
 from metrics_core.metrics import METRICS
-from metrics_core.plan import WordingName
 from metrics_core.search import Comparison, Goal, Limit
 
 # With the event as positive. Each wording shows its three usual limits, and folds the rest away.
@@ -22,7 +22,7 @@ _LIMITS: dict[str, Comparison] = {
     "passed": "<=",
     "passed_share": ">=",
 }
-_USUAL: dict[WordingName, tuple[str, ...]] = {
+_USUAL: dict[Wording, tuple[str, ...]] = {
     "general": ("flagged", "recall", "precision"),
     "credit": ("false_omission_rate", "passed_share", "recall"),
     "campaign": ("flagged", "budget", "precision"),

@@ -12,8 +12,7 @@ from cutoff_app.ui.session import UPLOAD, Session, current
 from cutoff_app.ui.workspace import Request
 from cutoff_app.words.threshold import event_class, typed_cutoff
 from cutoff_app.words.vocabulary import VOCABULARIES
-from metrics_core.intake.setting import likely_event
-from metrics_core.plan import WordingName
+from metrics_core.intake.wording import Wording, likely_event
 
 
 def draw() -> None:
@@ -100,7 +99,7 @@ def _wording(session: Session) -> None:
             )
 
 
-def set_wording(session: Session, wording: WordingName) -> None:
+def set_wording(session: Session, wording: Wording) -> None:
     study = session.typed
     keeps_event = study.plan.money is not None or wording == "general"
     event = study.plan.event if keeps_event else likely_event(study.predictions, wording)

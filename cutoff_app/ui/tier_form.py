@@ -32,7 +32,7 @@ def _keep(session: Session, tiers: TierPlan) -> None:
 
 def _set_edges(session: Session, old: TierPlan, edges: tuple[float, ...]) -> None:
     """Moving an edge keeps what was typed for each tier, as long as they are as many."""
-    fresh = partial(session.study.tier_plan, session.voice.actions)
+    fresh = session.study.tier_plan
     is_edited = old != fresh(old.edges) and len(edges) == len(old.edges)
     _keep(session, replace(old, edges=edges) if is_edited else fresh(edges))
 
@@ -132,9 +132,10 @@ def editor(session: Session, plan: TierPlan, grid: Grid, editable: tuple[str, ..
         session.rejected.pop(grid.title, None)
         try:
             for row, cells in st.session_state[key]["edited_rows"].items():
+                place = session.voice.tier_order(len(offers))[int(row)]
                 for column, text in cells.items():
-                    others = offers[: int(row)] + offers[int(row) + 1 :]
-                    offers[int(row)] = _EDITS[column](offers[int(row)], text or "", others)
+                    others = offers[:place] + offers[place + 1 :]
+                    offers[place] = _EDITS[column](offers[place], text or "", others)
         except InputError as error:
             session.rejected[grid.title] = None, str(error)
         else:

@@ -7,7 +7,7 @@ from metrics_core.decision import Decision, reopen
 from metrics_core.errors import InputError
 from metrics_core.intake import Reading, Roles, Source, Table
 from metrics_core.intake.predictions import predictions_from, read_tables
-from metrics_core.intake.setting import likely_event, likely_setting
+from metrics_core.intake.wording import likely_event, likely_wording
 from metrics_core.plan import Plan
 from metrics_core.study import Study
 
@@ -83,7 +83,7 @@ def attempt(
         if amending:
             sample = amending.sample if request.sources == amending.request.sources else None
             return Workspace(amending.study.reread(predictions), request, sample, amending.saved)
-        wording = likely_setting(predictions)
+        wording = likely_wording(predictions)
         study = Study.open(predictions).changed(
             wording=wording, event=likely_event(predictions, wording)
         )

@@ -196,7 +196,7 @@ def option_name(voice: Voice, option: Option) -> str:
     if option.kind == "baseline":
         return sentence(voice.cutoff(option.pin.threshold))
     names = {"recommended": "Recommended", "unlimited": "Without limits", "today": "Today’s rule"}
-    return (names | {"current": "Current cutoff"}).get(option.kind, option.pin.name)
+    return (names | {"current": "Cutoff in use"}).get(option.kind, option.pin.name)
 
 
 def extension(voice: Voice, more: Extension) -> str:

@@ -51,6 +51,8 @@ def percent(value: float) -> str:
     >>> percent(0.2212), percent(0.00052), percent(0.99996), percent(1)
     ('22.1%', '0.052%', '99.996%', '100%')
     """
+    if 0.01 <= value <= 0.99:  # nearly every call, and the panel makes twenty thousand
+        return f"{value:.1%}"
     if math.isnan(value):
         return UNDEFINED
     size = abs(value)

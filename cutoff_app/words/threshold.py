@@ -41,6 +41,17 @@ def readback(study: Study) -> str:
     return " ".join(parts)
 
 
+def scale_note(study: Study) -> str:
+    """Which counts are the data's own, when a volume has been planned."""
+    own, planned = study.sweep.total, study.planned().total
+    if own == planned:
+        return ""
+    return (
+        f"The matrix counts the {count(own)} {Voice.of(study).words.cases} in the data. Profit "
+        f"and the options are scaled to the planned {count(planned)}."
+    )
+
+
 def typed_cutoff(voice: Voice, text: str) -> float:
     """A number, or the name of either end."""
     ends = {voice.cutoff(end): end for end in (-math.inf, math.inf)}

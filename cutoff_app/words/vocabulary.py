@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from metrics_core.plan import WordingName
+from metrics_core.intake.wording import Wording
 
 
 @dataclass(frozen=True)
@@ -160,7 +160,7 @@ CAMPAIGN = Vocabulary(
         "event_rate": "Share who buy",
     },
 )
-VOCABULARIES: dict[WordingName, Vocabulary] = {
+VOCABULARIES: dict[Wording, Vocabulary] = {
     "general": GENERAL,
     "credit": CREDIT,
     "campaign": CAMPAIGN,

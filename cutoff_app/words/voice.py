@@ -7,10 +7,12 @@ from cutoff_app.words import figures
 from cutoff_app.words.figures import Figure, Style
 from cutoff_app.words.vocabulary import SHARED_NAMES, VOCABULARIES, Vocabulary
 from metrics_core.arrays import Direction, opposite
+from metrics_core.intake.wording import Wording
 from metrics_core.intervals import Estimate
 from metrics_core.metrics import CELLS, METRICS, mirrored
-from metrics_core.plan import Plan, WordingName
+from metrics_core.plan import Plan
 from metrics_core.points import rule_name
+from metrics_core.pricing import best_first
 from metrics_core.search import Limit
 from metrics_core.study import Study
 
@@ -19,7 +21,7 @@ _COMPARISONS = {">=": "at least", "<=": "at most", ">": "over", "<": "under"}
 
 @dataclass(frozen=True)
 class Voice:
-    wording: WordingName
+    wording: Wording
     event_is_positive: bool
     risk: Direction
     """The way that scores go as the event gets likelier."""
@@ -80,10 +82,8 @@ class Voice:
     def action(self, flagged: bool) -> str:
         return self.words.act if flagged == self.event_is_positive else self.words.leave
 
-    @property
-    def actions(self) -> tuple[str, str]:
-        """For the side where the event is likelier, then for the other."""
-        return self.words.act, self.words.leave
+    def tier_order(self, tiers: int) -> range:
+        return best_first(tiers, self.risk, self.wording)
 
     def cutoff(self, threshold: float) -> str:
         """A number, or for the two ends what they do."""

@@ -14,7 +14,7 @@ import pyarrow.csv
 from metrics_core.arrays import Array
 from metrics_core.errors import InputError, quoted
 from metrics_core.intake.header import HEAD_ROWS, find_header
-from metrics_core.intake.limits import check_columns
+from metrics_core.intake.limits import check_cells, check_columns
 from metrics_core.intake.numbers import Mark, number
 from metrics_core.intake.table import Layout, Table
 from metrics_core.intake.tidy import tidy_table
@@ -42,6 +42,7 @@ def read_delimited(text: str, name: str, encoding: str, decimal: Mark | None) ->
             raise InputError(f"{quoted(name)} has no rows of data.")
         header = [] if header_row is None else rows[header_row]
         header, width = _shape(header, rows[start:], separator)
+        check_cells(width * text.count("\n"), name)
         body = text[sum(map(len, head[: ends[start]])) :]
         columns, numbers = _read_body(body, separator, width, ends[start] + 1, name)
     except (csv.Error, pa.ArrowInvalid) as error:
@@ -63,7 +64,7 @@ def read_delimited(text: str, name: str, encoding: str, decimal: Mark | None) ->
 
 
 def _separator(lines: list[str]) -> str:
-    """The one that splits the longest run of lines alike; of equals, the one that frees most numbers."""
+    """The one that splits the longest run of lines alike, and then frees the most numbers."""
     filled = [line for line in lines if line.strip()]
 
     def run(separator: str) -> int:

@@ -97,6 +97,7 @@ def read_json_lines(text: str, name: str, encoding: str, decimal: Mark | None) -
                 cells += [""] * (len(lines) - len(cells))
                 cells[len(lines) :] = [cell]
             lines.append(line)
+            check_cells(len(columns) * len(lines), name)
         padded = (cells + [""] * (len(lines) - len(cells)) for cells in columns.values())
         body = [pa.chunked_array([cells], pa.string()) for cells in padded]
     except (json.JSONDecodeError, AttributeError, RecursionError, UnicodeEncodeError) as error:

@@ -47,12 +47,22 @@ SCORES = {
     "lower": (Score(NAME, "lower"), {NAME: 1 - P}, 0.3, None),
     "float32": (Score("s"), {"s": P.astype(np.float32)}, 0.7, None),
     "percent": (Score("s", form="percent"), {"s": (P * 100).round()}, 0.29, None),
-    "confidence": (Score("s"), {"predicted": (P >= 0.5) * 1, "s": np.maximum(P, 1 - P).round(2)}, 0.45, None),
+    "confidence": (
+        Score("s"),
+        {"predicted": (P >= 0.5) * 1, "s": np.maximum(P, 1 - P).round(2)},
+        0.45,
+        None,
+    ),
     "nobody": (Score("s"), {"s": P}, math.inf, None),
     "logistic": (Score("s"), {"s": P}, 0.3, "logistic"),
     "isotonic": (Score("s"), {"s": P.astype(np.float32)}, 0.3, "isotonic"),
-    "recalibrated points": (Score("s", "lower"), {"s": (500 - 40 * logit(P)).round()}, 0.3, "logistic"),
-}  # fmt: skip
+    "recalibrated points": (
+        Score("s", "lower"),
+        {"s": (500 - 40 * logit(P)).round()},
+        0.3,
+        "logistic",
+    ),
+}
 
 
 @pytest.mark.parametrize("kind", SCORES)

@@ -50,7 +50,7 @@ choices = st.fixed_dictionaries(
 def test_save_and_load_round_trip(chosen, method, with_tiers):
     study = (STUDY.with_recalibration(method) if method else STUDY).changed(**chosen)
     if with_tiers:
-        study = study.changed(tiers=study.tier_plan(("decline", "approve")))
+        study = study.changed(tiers=study.tier_plan())
     decision = decide(study)
     saved = decision.to_json()
     json.loads(saved, parse_constant=pytest.fail)

@@ -145,7 +145,7 @@ def test_edges():
 @pytest.mark.parametrize("direction", ["higher", "lower"])
 def test_a_review_tier_is_sized_to_capacity(direction):
     sweep = Rows(*calibrated(0, 1000), direction).sweep
-    plan = default_tiers([0.1, 0.2, 0.3], 0.2, direction, ("decline", "approve"))
+    plan = default_tiers([0.1, 0.2, 0.3], 0.2, direction, "credit")
     plan, place = with_review(plan, 0.2, direction)
     edges = sized_tier(sweep, plan.edges, place, 40)
     assert [offer.action for offer in plan.offers][:: 1 if direction == "higher" else -1] == [

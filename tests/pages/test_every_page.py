@@ -16,16 +16,22 @@ POINTS = (500 - 40 * logit(P)).round()
 KINDS = {
     "points": ({"default": Y, "points": POINTS, "g": GROUP}, [("Direction of score 1", "lower")]),
     "points the wrong way up": ({"default": Y, "points": POINTS}, []),
-    "weights": ({"y": Y, "p": P, "p_b": P**2 + Y / 30, "w": P + 0.5, "g": GROUP}, [("Weight", "w")]),
+    "weights": (
+        {"y": Y, "p": P, "p_b": P**2 + Y / 30, "w": P + 0.5, "g": GROUP},
+        [("Weight", "w")],
+    ),
     "counts": ({"y": Y, "p": P.round(1), "cutoff_case_count": Y + 3, "g": GROUP}, []),
     "restated": ({"y": Y, "p": P, "p_b": P[::-1], "g": GROUP}, [("Real event rate (%)", "2")]),
-    "swapped": ({"default": Y, "p": P, "p_b": P**2 + Y / 30, "g": GROUP}, [("Positive class", "0")]),
+    "swapped": (
+        {"default": Y, "p": P, "p_b": P**2 + Y / 30, "g": GROUP},
+        [("Positive class", "0")],
+    ),
     "hard predictions": ({"actual": Y, "predicted": (P > 0.3) * 1, "g": GROUP}, []),
     "20 rows": ({"y": Y[:20], "p": P[:20], "p_b": P[20:40], "g": GROUP[:20]}, []),
     "one event": ({"y": np.arange(30) == 7, "p": P[:30], "p_b": P[30:60], "g": GROUP[:30]}, []),
     "perfect": ({"y": Y, "p": (Y + P) / 2}, []),
     "constant": ({"y": Y, "p": 0.5, "p_b": P}, [("Scores", ["p", "p_b"]), ("Model", "p")]),
-}  # fmt: skip
+}
 
 
 def tour(visitor):

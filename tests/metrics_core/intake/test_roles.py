@@ -3,7 +3,7 @@ import pytest
 from pytest import approx
 
 from metrics_core import InputError, Roles, Score, read_predictions
-from metrics_core.intake.setting import likely_event, likely_setting
+from metrics_core.intake.wording import likely_event, likely_wording
 from tests.support import calibrated, csv_source
 
 Y, P = calibrated(3, 300, 2, 3)
@@ -31,23 +31,75 @@ EXPORTS = {
     "scikit-learn": {"y_test": Y, "y_pred": HARD, "proba_0": Q, "proba_1": P},
     "scikit-learn, bare columns": {"y": Y, "0": Q, "1": P},
     "scikit-learn, classes the other way": {"y": Y, "p1": P, "p0": Q},
-    "PyCaret": FEATURES | {"Purchase": words(Y), "prediction_label": words(HARD), "prediction_score": SURE},
-    "PyCaret, a target with no telling name": FEATURES | {"left": Y, "prediction_label": HARD, "prediction_score": SURE},
+    "PyCaret": FEATURES
+    | {"Purchase": words(Y), "prediction_label": words(HARD), "prediction_score": SURE},
+    "PyCaret, a target with no telling name": FEATURES
+    | {"left": Y, "prediction_label": HARD, "prediction_score": SURE},
     "PyCaret 2": FEATURES | {"default": Y, "Label": HARD, "Score": SURE},
     "H2O": {"predict": words(P >= 0.31), "No": Q, "Yes": P, "Churn": words(Y)},
-    "tidymodels": {"id": np.resize(["Fold1", "Fold2"], 300), ".pred_bad": P, ".pred_good": Q, ".row": range(300), ".pred_class": words(HARD, "good", "bad"), "Status": words(Y, "good", "bad"), ".config": "Model1"},
-    "Spark": {"label": Y * 1.0, "features": vectors(P * 7, Q * 3), "rawPrediction": vectors(0.5 - P, P - 0.5), "probability": vectors(Q, P), "prediction": HARD * 1.0},
+    "tidymodels": {
+        "id": np.resize(["Fold1", "Fold2"], 300),
+        ".pred_bad": P,
+        ".pred_good": Q,
+        ".row": range(300),
+        ".pred_class": words(HARD, "good", "bad"),
+        "Status": words(Y, "good", "bad"),
+        ".config": "Model1",
+    },
+    "Spark": {
+        "label": Y * 1.0,
+        "features": vectors(P * 7, Q * 3),
+        "rawPrediction": vectors(0.5 - P, P - 0.5),
+        "probability": vectors(Q, P),
+        "prediction": HARD * 1.0,
+    },
     "Spark, printed": {"label": Y, "probability": vectors(Q, P, "DenseVector([{}, {}])")},
-    "Spark, classes by frequency": {"label": words(Y, "stay", "leave"), "probability": vectors(Q, P), "predictedLabel": words(HARD, "stay", "leave")},
-    "SAS Enterprise Miner": FEATURES | {"BAD": Y, "F_BAD": Y, "I_BAD": HARD, "U_BAD": HARD, "P_BAD1": P, "P_BAD0": Q, "_WARN_": "", "EM_EVENTPROBABILITY": P, "EM_PROBABILITY": SURE, "EM_CLASSIFICATION": HARD},
+    "Spark, classes by frequency": {
+        "label": words(Y, "stay", "leave"),
+        "probability": vectors(Q, P),
+        "predictedLabel": words(HARD, "stay", "leave"),
+    },
+    "SAS Enterprise Miner": FEATURES
+    | {
+        "BAD": Y,
+        "F_BAD": Y,
+        "I_BAD": HARD,
+        "U_BAD": HARD,
+        "P_BAD1": P,
+        "P_BAD0": Q,
+        "_WARN_": "",
+        "EM_EVENTPROBABILITY": P,
+        "EM_PROBABILITY": SURE,
+        "EM_CLASSIFICATION": HARD,
+    },
     "SAS, confidence alone": {"BAD": Y, "EM_PROBABILITY": SURE, "EM_CLASSIFICATION": HARD},
     "SAS logistic": {"_FROM_": Y, "_INTO_": HARD, "IP_0": Q, "IP_1": P, "_LEVEL_": 1},
-    "KNIME": FEATURES | {"row ID": [f"Row{n}" for n in range(300)], "Lapse": Y, "P (Lapse=0)": Q, "P (Lapse=1)": P, "Prediction (Lapse)": HARD},
-    "DataRobot": {"row_id": range(300), "is_bad": Y, "is_bad_1_PREDICTION": P, "is_bad_0_PREDICTION": Q, "is_bad_PREDICTION": HARD, "THRESHOLD": 0.5, "POSITIVE_CLASS": 1},
-    "Azure ML": FEATURES | {"income": words(Y, "<=50K", ">50K"), "Scored Labels": words(HARD, "<=50K", ">50K"), "Scored Probabilities": P},
+    "KNIME": FEATURES
+    | {
+        "row ID": [f"Row{n}" for n in range(300)],
+        "Lapse": Y,
+        "P (Lapse=0)": Q,
+        "P (Lapse=1)": P,
+        "Prediction (Lapse)": HARD,
+    },
+    "DataRobot": {
+        "row_id": range(300),
+        "is_bad": Y,
+        "is_bad_1_PREDICTION": P,
+        "is_bad_0_PREDICTION": Q,
+        "is_bad_PREDICTION": HARD,
+        "THRESHOLD": 0.5,
+        "POSITIVE_CLASS": 1,
+    },
+    "Azure ML": FEATURES
+    | {
+        "income": words(Y, "<=50K", ">50K"),
+        "Scored Labels": words(HARD, "<=50K", ">50K"),
+        "Scored Probabilities": P,
+    },
     "a feature called default": {"default": FEATURES["married"], "y": words(Y), "score": P},
     "an unnamed answer": {"flag": HARD, "happened": Y, "p": P},
-}  # fmt: skip
+}
 
 
 def read(roles=None, **columns):
@@ -194,4 +246,4 @@ def test_repeated_ids_in_one_file_are_reported():
 )
 def test_the_default_is_found_whichever_class_is_positive(label, values, positive, event):
     predictions = read(Roles(positive=positive), **{label: values, "score": P})
-    assert (likely_setting(predictions), likely_event(predictions, "credit")) == ("credit", event)
+    assert (likely_wording(predictions), likely_event(predictions, "credit")) == ("credit", event)

@@ -6,11 +6,11 @@ from metrics_core.intake import names
 from metrics_core.intake.classes import truth
 from metrics_core.intake.predictions import Predictions
 
-Setting = Literal["general", "credit", "campaign"]
+Wording = Literal["general", "credit", "campaign"]
 _SOUND = names.Vocabulary("good repaid paid performing current non not no gut")
 
 
-def likely_setting(predictions: Predictions) -> Setting:
+def likely_wording(predictions: Predictions) -> Wording:
     roles = predictions.roles
     texts = [roles.label, roles.positive, roles.negative, *(s.column for s in roles.scores)]
     if any(text in names.CREDIT for text in texts if text):
@@ -18,15 +18,15 @@ def likely_setting(predictions: Predictions) -> Setting:
     return "campaign" if any(text in names.CAMPAIGN for text in texts if text) else "general"
 
 
-def likely_event(predictions: Predictions, setting: Setting) -> str | None:
+def likely_event(predictions: Predictions, wording: Wording) -> str | None:
     """Lenders often call the repaid loan positive, so the event may be the other class."""
     roles = predictions.roles
     positive, negative = str(roles.positive), roles.negative
-    if setting == "general" or negative is None:
+    if wording == "general" or negative is None:
         return positive
     if truth(positive) is not None and truth(negative) is not None:
         yes, no = (positive, negative) if truth(positive) else (negative, positive)
-        if setting == "campaign":
+        if wording == "campaign":
             return yes
         if str(roles.label) in _SOUND or str(roles.label) in names.CREDIT:
             return no if str(roles.label) in _SOUND else yes

@@ -1,0 +1,153 @@
+"""The app in Chromium, against a plain Streamlit page."""
+
+import statistics
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import psutil
+from playwright.sync_api import Browser, Page, sync_playwright
+
+from app import PAGES
+from benchmarks.browser import CUTOFF, STREAMLIT, Visit, launch, serving
+from benchmarks.measure import MILLION, PLAIN, Result, predictions, ratio, write_file
+
+_PLAIN_PAGE = [*STREAMLIT, str(PLAIN / "page.py")]
+_OUR_MARK = "[data-testid=threshold-value]"
+_PLAIN_MARK = ".st-key-PR .textpoint"
+_UPLOADER = "[data-testid=stSidebar] input[type=file]"
+
+# From the key event until the picture has changed and the browser has painted it.
+_NEXT_PICTURE = """mark => {
+  const read = () => document.querySelector(mark)?.textContent;
+  const before = read();
+  window.took = new Promise(done => addEventListener("keydown", event => {
+    const look = () => {
+      if (read() === before) return requestAnimationFrame(look);
+      const afterPaint = new MessageChannel();
+      afterPaint.port1.onmessage = () => done(performance.now() - event.timeStamp);
+      afterPaint.port2.postMessage(0);
+    };
+    requestAnimationFrame(look);
+  }, { once: true, capture: true }));
+}"""
+
+
+@contextmanager
+def _chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        yield launch(playwright)
+
+
+def _key_press(page: Page, mark: str) -> float:
+    page.locator("input[type=range], [role=slider]").first.focus()
+    taken = []
+    for _ in range(21):
+        page.wait_for_timeout(900)
+        page.evaluate(_NEXT_PICTURE, mark)
+        page.keyboard.press("ArrowRight")
+        taken.append(page.evaluate("window.took") / 1000)
+    return statistics.median(taken)
+
+
+def slider(folder: Path) -> Iterator[Result]:
+    small, large = (write_file(folder / f"{rows}.csv", rows) for rows in (1000, MILLION))
+    with _chromium() as browser, serving(CUTOFF) as ours, serving(_PLAIN_PAGE) as theirs:
+        visit = Visit(browser, ours.url)
+        few, many = (_key_press(visit.upload(file).page, _OUR_MARK) for file in (small, large))
+        seen = set()
+        visit.page.mouse.move(*visit.along_slider(0.1))
+        visit.page.mouse.down()
+        for share in np.linspace(0.11, 0.7, 60):
+            visit.page.mouse.move(*visit.along_slider(share))
+            seen.add(visit.cutoff)
+        visit.page.close()
+        page = Visit(browser, theirs.url).page
+        page.locator(_UPLOADER).set_input_files(large)
+        page.wait_for_selector(_PLAIN_MARK)
+        plain = _key_press(page, _PLAIN_MARK)
+    yield ratio(
+        "Key press to picture, 1M rows: cached `st.slider` / Cutoff", plain, many, at_least=15
+    )
+    yield ratio("The same in Cutoff, 1M rows / 1,000 rows", many, few, at_most=1.25)
+    yield Result("Pictures in a 60-step drag, 1M rows", len(seen), at_least=60)
+
+
+def upload(folder: Path) -> Iterator[Result]:
+    file = write_file(folder / "rows.csv", MILLION)
+    our_picture = "[data-testid=count-tn]:text-matches('^\\\\d{3},\\\\d{3}$')"
+    with _chromium() as browser, serving(CUTOFF) as ours, serving(_PLAIN_PAGE) as theirs:
+        taken: dict[str, list[float]] = {our_picture: [], _PLAIN_MARK: []}
+        for _ in range(6):
+            for server, picture in ((ours, our_picture), (theirs, _PLAIN_MARK)):
+                page = Visit(browser, server.url).page
+                page.wait_for_selector(_UPLOADER, state="attached")
+                page.wait_for_timeout(3000)
+                start = time.perf_counter()
+                page.locator(_UPLOADER).set_input_files(file)
+                page.wait_for_selector(picture)
+                taken[picture].append(time.perf_counter() - start)
+                page.context.close()
+    own, plain = (statistics.median(seconds[1:]) for seconds in taken.values())
+    yield ratio("Upload to first picture, 1M rows / a plain page", own, plain, at_most=0.5)
+
+
+def pages(folder: Path) -> Iterator[Result]:
+    """Every page at a million rows with three models and money, on first and second visits."""
+    y, s = predictions(MILLION)
+    random = np.random.default_rng(1)
+    columns = {"default": y, "score": s, "amount": random.lognormal(9, 1, MILLION).round()}
+    columns |= {f"score_{n}": (s * random.lognormal(0, 0.2, MILLION)).clip(0, 1) for n in "bc"}
+    pd.DataFrame(columns).assign(region=random.choice(list("ABCDEFGH"), MILLION)).to_parquet(
+        folder / "wide.parquet"
+    )
+    with _chromium() as browser, serving(CUTOFF) as server:
+        visit = Visit(browser, server.url)
+        for title in PAGES.values():  # loads each page's libraries, which a server does once
+            visit.settle().go(title)
+        visit.upload(folder / "wide.parquet").go("Decide").choose("Money", "Loans").go("Data")
+        process = psutil.Process(server.pid)
+
+        def work(title: str) -> float:
+            before = sum(process.cpu_times()[:2])
+            visit.go(title)
+            return sum(process.cpu_times()[:2]) - before
+
+        first, again = ({title: work(title) for title in PAGES.values()} for _ in range(2))
+    for title in PAGES.values():
+        yield ratio(
+            f"Server time for {title}, 1M rows: return / first visit", again[title], first[title]
+        )
+
+
+def visitors(folder: Path) -> Iterator[Result]:
+    files = [write_file(folder / f"{seed}.csv", 100_000, seed) for seed in range(20)]
+    with _chromium() as browser, serving(CUTOFF) as server:
+        process, one, held = psutil.Process(server.pid), Visit(browser, server.url), []
+        for file in files:
+            one.upload(file)
+            held.append(process.memory_info().rss / 1024**2)
+        detail = f"{held[-1]:.0f} MiB / {held[9]:.0f} MiB"
+        yield Result(
+            "Server memory after upload 20 / after upload 10",
+            held[-1] / held[9],
+            detail,
+            at_most=1.1,
+        )
+
+        crowd = [Visit(browser, server.url).settle() for _ in range(10)]
+        for visit, file in zip(crowd, files, strict=False):
+            visit.send(file)
+        right = 0
+        for seed, visit in enumerate(crowd):
+            visit.page.get_by_test_id("readback").filter(has_text=f"{seed}.csv").wait_for()
+            y, s = predictions(100_000, seed)
+            expected = [int(np.sum(((s >= 0.2) == f) & (y == o))) for f in (1, 0) for o in (1, 0)]
+            right += visit.settle().type("Exact cutoff", "0.2").counts == expected
+        detail = f"the server held {process.memory_info().rss / 1024**2:.0f} MiB"
+    yield Result(
+        "Of ten visitors at once, those with their own exact counts", right, detail, at_least=10
+    )
