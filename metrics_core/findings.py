@@ -33,6 +33,19 @@ def score_findings(sweep: Sweep, column: str | None = None) -> list[Finding]:
             f"Probably a {other} score means positive, or the other class is the positive one."
         )
         found.append(Finding("direction_looks_reversed", message, column))
+    is_enough = min(one.size for one in sweep.classes) >= FEW_EVENTS
+    if is_enough and auc.low <= 0.5 <= auc.high:
+        message = (
+            f"{subject} the outcome no better than chance (AUC {auc.value:.2f}). Check that the "
+            "outcome and the score are the right columns, and that their rows belong together."
+        )
+        found.append(Finding("no_better_than_chance", message, column))
+    if code := _missing_code(sweep):
+        message = (
+            f"Every score lies between 0 and 1 except the value {code:g}, which is counted as a "
+            "real score. If it stands for “missing”, blank those cells."
+        )
+        found.append(Finding("missing_code", message, column))
     if auc.value >= TOO_GOOD:
         message = (
             f"{subject} the outcome almost perfectly (AUC {auc.value:.3f}). Check that "
@@ -40,6 +53,22 @@ def score_findings(sweep: Sweep, column: str | None = None) -> list[Finding]:
         )
         found.append(Finding("too_good", message, column))
     return found
+
+
+def _missing_code(sweep: Sweep) -> float | None:
+    """A code such as −999 among probabilities."""
+    if sweep.is_probability:
+        return None
+    low, high = sweep.score_range
+    outside, fractions = set(), 0
+    for one in sweep.classes:
+        start, stop = np.searchsorted(one.scores, 0), np.searchsorted(one.scores, 1, "right")
+        ends = (one.scores[:start][-1:], one.scores[stop:][:1])
+        outside.update(np.concatenate(ends).tolist())
+        fractions += int(np.count_nonzero(one.scores[start:stop] % 1))
+    outside.update(end for end in (low, high) if not 0 <= end <= 1)
+    code = outside.pop()
+    return code if not outside and code.is_integer() and fractions >= 10 else None
 
 
 def sample_findings(sweep: Sweep) -> list[Finding]:

@@ -167,7 +167,7 @@ class Study:
     def data_findings(self) -> list[Finding]:
         """All doubts that do not depend on the cutoff."""
         about_file = self.once(Predictions.findings_for, self.predictions, self.plan.column)
-        about_scores = score_findings(self.sweep, self.plan.column) if self.has_scores else []
+        about_scores = self.findings_about(self.plan.column)
         return about_scores + about_file + sample_findings(self.sweep)
 
     @property
@@ -232,6 +232,18 @@ class Study:
     def rival(self) -> str | None:
         others = [name for name in self.data.models if name != self.plan.model]
         return self.plan.rival if self.plan.rival in others else next(iter(others), None)
+
+    def findings_about(self, model: str) -> list[Finding]:
+        """Doubts about the scores of any one column."""
+        own = self.predictions.data.models.get(model)
+        return (
+            []
+            if not own or own.is_class
+            else self.once(score_findings, self.data.sweep(model), model)
+        )
+
+    def is_backwards(self, model: str) -> bool:
+        return any(f.code == "direction_looks_reversed" for f in self.findings_about(model))
 
     @property
     def best_rival(self) -> str | None:

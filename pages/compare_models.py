@@ -15,7 +15,6 @@ from cutoff_app.ui.findings import show_findings
 from cutoff_app.ui.session import current
 from cutoff_app.words import models as words
 from cutoff_app.words.voice import Voice
-from metrics_core.findings import score_findings
 from metrics_core.matchup import Basis, crossing
 
 session = current()
@@ -41,14 +40,24 @@ def choose(**choices: Any) -> None:
 comparison, matchup = study.comparison, study.matchup
 pair, sweeps = comparison.pair(rival), (study.contender(plan.model), study.contender(rival))
 with st.container():
-    show.answer(words.verdict(pair))
-    show.text(words.like_for_like(voice, matchup, plan.basis, rival))
+    show.answer(words.verdict(study, pair))
+    show_findings(session, study.findings_about(rival), key="rival")
+    if study.is_backwards(plan.model) or study.is_backwards(rival):
+        show.small("If it really does rank backwards, the figures below stand as they are.")
+    else:
+        show.text(words.like_for_like(voice, matchup, plan.basis, rival))
     if cross := study.once(crossing, *sweeps, matchup.champion.flagged_share):
         show.alert("info", words.crossing_note(voice, cross, plan.model, rival))
-    if not study.data.models[rival].is_class and rival in study.predictions.data.models:
-        show_findings(session, score_findings(sweeps[1], rival), key="rival")
 
-challenger, basis, _ = st.columns([1, 1.3, 1])
+champion, challenger, basis = st.columns([1, 1, 1.3])
+with champion:
+    fields.choice(
+        "Champion",
+        list(study.data.models),
+        plan.model,
+        session.use_model,
+        help="The model in use, which is the current one on every page.",
+    )
 with challenger:
     others = [name for name in study.data.models if name != plan.model]
     fields.choice(
@@ -56,7 +65,6 @@ with challenger:
         others,
         rival,
         lambda name: choose(rival=name),
-        help="The champion is the current model, in the sidebar.",
     )
 with basis:
     fields.choice(

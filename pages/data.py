@@ -19,7 +19,9 @@ table = question.table if question else predictions.table
 with st.container():
     if not question:
         show.answer(readback(study))
-        show_findings(session, study.data_findings)
+        others = (name for name in predictions.data.models if name != column)
+        about_others = [finding for name in others for finding in study.findings_about(name)]
+        show_findings(session, about_others + study.data_findings)
 
 with st.container(border=True):
     if question and question.error.asks == "id":

@@ -20,7 +20,7 @@ from cutoff_app.words.threshold import effect_at, readback
 from cutoff_app.words.voice import Voice
 from metrics_core import decision
 from metrics_core.errors import InputError, NoCutoffError, listing, quoted
-from metrics_core.findings import Finding, score_findings
+from metrics_core.findings import Finding
 from metrics_core.intake import Predictions
 from metrics_core.intake.wording import likely_event, likely_wording
 from metrics_core.metrics import CELLS, Cells
@@ -167,14 +167,12 @@ def compare(file: File, options: FileOptions, as_json: AsJson = False) -> None:
     comparison, findings = study.comparison, list(study.data_findings)
     for pair in comparison.pairs:
         name = pair.challenger
-        own = study.predictions.findings_for(name) + score_findings(
-            comparison.data.sweep(name), name
-        )
+        own = study.predictions.findings_for(name) + study.findings_about(name)
         findings += [finding for finding in own if finding not in findings]
     if as_json:
         print_json(results.about(study, findings) | results.comparison(comparison))
         return
-    verdicts = [model_words.verdict(pair) for pair in comparison.pairs]
+    verdicts = [model_words.verdict(study, pair) for pair in comparison.pairs]
     test = model_words.test_note(comparison, comparison.pairs[0])
     show(readback(study), verdicts, model_tables.leaderboard(study), test, notes(findings))
 

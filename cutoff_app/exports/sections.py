@@ -68,7 +68,7 @@ def _comparison(study: Study) -> Part:
     voice, rival = Voice.of(study), str(study.rival)
     pair = study.comparison.pair(rival)
     notes = [
-        model_words.verdict(pair),
+        model_words.verdict(study, pair),
         model_words.like_for_like(voice, study.matchup, study.plan.basis, rival),
         model_words.test_note(study.comparison, pair),
     ]

@@ -12,7 +12,12 @@ from cutoff_app.ui.session import Session
 from metrics_core.arrays import opposite
 from metrics_core.findings import Finding
 
-_WARNINGS = ("direction_looks_reversed", "too_good", "few_events", "unmatched_ids", "repeated_ids")
+URGENT = (
+    *("direction_looks_reversed", "no_better_than_chance", "missing_code"),
+    *("positive_guessed", "label_guessed", "sheet_guessed", "join_guessed"),
+)
+"""Findings that would make every figure wrong, and so stand on every page."""
+_WARNINGS = (*URGENT, "too_good", "few_events", "unmatched_ids", "repeated_ids")
 
 
 def _remedies(session: Session, finding: Finding) -> dict[str, Callable[[], None]]:
@@ -45,7 +50,7 @@ def _remedies(session: Session, finding: Finding) -> dict[str, Callable[[], None
 def show_findings(session: Session, found: Iterable[Finding], key: str = "") -> None:
     for place, finding in enumerate(found):
         with st.container(horizontal=True, vertical_alignment="center"):
-            is_warning = finding.code in _WARNINGS or finding.code.endswith("_guessed")
+            is_warning = finding.code in _WARNINGS
             show.alert("warning" if is_warning else "info", finding.message)
             if not session.question:
                 for label, remedy in _remedies(session, finding).items():

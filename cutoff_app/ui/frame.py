@@ -4,13 +4,10 @@ import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from cutoff_app.ui import intake_form, show
-from cutoff_app.ui.findings import show_findings
+from cutoff_app.ui.findings import URGENT, show_findings
 from cutoff_app.ui.session import Session, current
 from cutoff_app.words.threshold import readback
 from metrics_core.errors import InputError, quoted
-
-_URGENT = ("direction_looks_reversed", "positive_guessed", "label_guessed", "sheet_guessed")
-"""Findings that would make every figure wrong, and so stand on every page."""
 
 
 def run(page: StreamlitPage) -> None:
@@ -44,7 +41,7 @@ def _messages(session: Session, title: str) -> None:
                 )
                 st.button("Cancel", on_click=lambda: setattr(session, "question", None))
     if title != "Data":
-        show_findings(session, [f for f in session.typed.data_findings if f.code in _URGENT])
+        show_findings(session, [f for f in session.typed.data_findings if f.code in URGENT])
     if title != "Decide" and (problem := session.typed.problem):
         show.alert(
             "warning", f"Money and limits are left out until this is mended on Decide. {problem}"

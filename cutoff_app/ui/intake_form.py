@@ -191,29 +191,31 @@ def reading(session: Session) -> None:
         changed = replace(request.reading, **{name: value or None})
         amend(session, Request(request.sources, changed, roles))
 
-    encoding, decimal, sheet = st.columns(3)
+    slots = iter(st.columns(3))
+    has_text = table is None or any(layout.encoding for layout in table.layouts)
     given = request.reading
-    with encoding:
-        names = {key or "": value for key, value in _ENCODINGS.items()}
-        names.setdefault(given.encoding or "", given.encoding or "")
-        fields.choice(
-            "Encoding",
-            list(names),
-            given.encoding or "",
-            partial(set_reading, "encoding"),
-            names.__getitem__,
-        )
-    with decimal:
-        fields.choice(
-            "Decimal mark",
-            ["", ".", ","],
-            given.decimal or "",
-            partial(set_reading, "decimal"),
-            lambda mark: _MARKS[mark or None],
-        )
+    if has_text or given.encoding or given.decimal:
+        with next(slots):
+            names = {key or "": value for key, value in _ENCODINGS.items()}
+            names.setdefault(given.encoding or "", given.encoding or "")
+            fields.choice(
+                "Encoding",
+                list(names),
+                given.encoding or "",
+                partial(set_reading, "encoding"),
+                names.__getitem__,
+            )
+        with next(slots):
+            fields.choice(
+                "Decimal mark",
+                ["", ".", ","],
+                given.decimal or "",
+                partial(set_reading, "decimal"),
+                lambda mark: _MARKS[mark or None],
+            )
     books = [layout for layout in (table.layouts if table else ()) if len(layout.sheets) > 1]
     if books or given.sheet:
-        with sheet:
+        with next(slots):
             sheets, now = (books[0].sheets, books[0].sheet) if books else ((), given.sheet)
             fields.choice(
                 "Sheet",

@@ -154,6 +154,7 @@ class Figure:
 
 
 COUNT = Style(count, "#,##0")
+WHOLE = Style(lambda value: decimal(value, 0), "#,##0")
 PERCENT = Style(percent, "0.0%")
 DECIMAL = Style(decimal, "0.000")
 FINE = Style(lambda value: decimal(value, 4), "0.0000")

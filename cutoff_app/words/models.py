@@ -2,13 +2,14 @@
 
 import math
 
-from cutoff_app.words.figures import COUNT, FINE, change, count, joined, p_value, percent
+from cutoff_app.words.figures import FINE, WHOLE, change, count, joined, p_value, percent
 from cutoff_app.words.voice import Voice, sentence
 from metrics_core.comparison import Comparison, Pair
 from metrics_core.errors import quoted
 from metrics_core.intervals import Estimate
 from metrics_core.matchup import Basis, Crossing, Matchup
 from metrics_core.segments import TESTED, Gap, Segments
+from metrics_core.study import Study
 
 
 def basis_name(voice: Voice, basis: Basis) -> str:
@@ -21,7 +22,9 @@ def basis_name(voice: Voice, basis: Basis) -> str:
     }[basis]
 
 
-def verdict(pair: Pair) -> str:
+def verdict(study: Study, pair: Pair) -> str:
+    for model in filter(study.is_backwards, (pair.champion, pair.challenger)):
+        return f"No verdict yet: {quoted(model)} is being read backwards. Mend its direction first."
     new, old = quoted(pair.challenger), quoted(pair.champion)
     gap = FINE.with_sign()(pair.difference)
     size = f"its AUC differs by {gap}"
@@ -48,11 +51,11 @@ def like_for_like(voice: Voice, matchup: Matchup, basis: Basis, challenger: str)
     """What switching would change where the business operates."""
     words = voice.words
     caught = matchup.positives_gained if voice.event_is_positive else matchup.negatives_spared
-    changes = [f"{words.catches} {change(COUNT, caught, 'fewer', words.events)}"]
+    changes = [f"{words.catches} {change(WHOLE, caught, 'fewer', words.events)}"]
     if basis != "volume":
         side = voice.key(words.bold)
         volume = Estimate(getattr(matchup.challenger, side) - getattr(matchup.champion, side))
-        changes.insert(0, f"{words.bold_verb}s {change(COUNT, volume, 'fewer', words.cases)}")
+        changes.insert(0, f"{words.bold_verb}s {change(WHOLE, volume, 'fewer', words.cases)}")
     if matchup.profit_gained:
         changes.append(f"earns {change(voice.style('profit'), matchup.profit_gained, 'less')}")
     text = f"At {basis_name(voice, basis)}, {quoted(challenger)} {joined(changes)}."

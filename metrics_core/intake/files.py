@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import math
 import re
 import zlib
 
@@ -57,7 +58,9 @@ def _decoded(source: Source, encoding: str | None) -> tuple[str, str]:
         except ValueError:
             message = f"{quoted(source.name)} is not {quoted(encoding)} text. Try another encoding."
             raise InputError(message, asks="encoding") from None
-    elif match := from_bytes(source.data, cp_isolation=ENCODINGS).best():
+    elif matches := from_bytes(source.data, cp_isolation=ENCODINGS, threshold=math.inf):
+        # Text is hardly ever valid UTF-8 by accident, however well it reads as something else.
+        match = max(matches, key=lambda match: match.encoding == "utf_8")
         text, encoding = str(match), match.encoding
     if text is None or encoding is None or "\0" in text:
         raise InputError(

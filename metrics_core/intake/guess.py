@@ -8,7 +8,8 @@ from metrics_core.errors import InputError, quoted
 from metrics_core.findings import Finding
 from metrics_core.intake import names
 from metrics_core.intake.column import Column
-from metrics_core.intake.guess_outcome import choose_positive, guess_outcome, predicted_classes
+from metrics_core.intake.guess_outcome import guess_outcome, predicted_classes
+from metrics_core.intake.guess_positive import choose_positive
 from metrics_core.intake.guess_scores import ScoreReader, score_candidates
 from metrics_core.intake.join import id_columns
 from metrics_core.intake.limits import check_models

@@ -1,15 +1,22 @@
-"""Which column holds what happened, and which of its classes is the positive one."""
+"""Which column holds what happened, and which hold the model's own answer."""
+
+import math
+from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
+from metrics_core.arrays import Array
 from metrics_core.errors import InputError, listing, quoted
 from metrics_core.findings import Finding
 from metrics_core.intake import names
-from metrics_core.intake.classes import Classes, class_key, truth
+from metrics_core.intake.classes import Classes
 from metrics_core.intake.column import Column
 from metrics_core.sweep import Sweep
 
 _MOST_CLASSES = 20
+_FEW_CLASSES = 7
+_SURE = 6
 
 
 def has_classes(column: Column) -> bool:
@@ -18,7 +25,7 @@ def has_classes(column: Column) -> bool:
         return False
     if column.is_numeric and not column.is_whole:
         return False
-    return column.classes is not None and 0 < len(column.classes.labels) <= _MOST_CLASSES
+    return column.classes is not None and len(column.classes.labels) <= _MOST_CLASSES
 
 
 def classes_of(column: Column) -> Classes:
@@ -35,33 +42,44 @@ def _size(column: Column) -> int:
     return len(classes_of(column).labels)
 
 
+def _name_rank(column: Column) -> int:
+    """How surely the name is an outcome's: from 0, not at all, to `_SURE`."""
+    name = column.name
+    if "".join(names.words(name)) in names.UNMISTAKABLE:
+        return _SURE
+    if name in names.FEATURE:
+        return 0
+    if name in names.TRUTH or names.words(name) == ("from",):
+        return 3
+    if any(name in kind for kind in (names.CREDIT, names.CAMPAIGN, names.EVENT)):
+        return 2
+    return int(name in names.OUTCOME)
+
+
 def predicted_classes(columns: list[Column], probabilities: list[Column]) -> list[Column]:
     """The columns that hold the model's own answer, by their names or by their values."""
-    classed = [column for column in columns if has_classes(column)]
+    classed = [column for column in columns if has_classes(column) and _size(column)]
 
     def is_predicted(column: Column) -> bool:
-        first, *rest = names.words(column.name) or ("",)
+        own = names.words(column.name)
         rivals = [c for c in classed if c is not column and _size(c) == 2]
-        of_another = any(names.words(c.name) == tuple(rest) for c in classed)
-        if column.name in names.PREDICTED or (first in ("i", "u") and of_another):
-            return not _is_named_truth(column) or any(
-                names.contains(names.words(column.name), names.words(c.name)) for c in rivals
-            )
-        if column.name in names.TRUTH or _size(column) != 2:
+        quoted_rivals = [c for c in rivals if names.contains(own, names.words(c.name))]
+        if column.name in names.PREDICTED:
+            return bool(quoted_rivals) or not {"true", "actual", "truth"} & set(own)
+        # A letter before the outcome's name, as in I_BAD or $L-churn, unless it is just a copy.
+        if own and (len(own[0]) == 1 or column.name.startswith("$")) and quoted_rivals:
+            return not any(_same(column, c) for c in quoted_rivals)
+        if _size(column) != 2 or (_name_rank(column) > 1 and own != ("label",)):
             return False
         alike = any(classes_of(column).within(classes_of(c)) for c in rivals)
-        if any(_follows_from(column, score, at_half=not alike) for score in probabilities):
-            return alike or _name_rank(column) == 0
+        if any(_follows_from(column, score, at_half=not rivals) for score in probabilities):
+            return not _name_rank(column) or any(_name_rank(c) for c in rivals)
         # A bare "Label" just before a score that never falls under a half is the label it scores.
         after = columns[columns.index(column) + 1 :][:1]
         scored = any(c in probabilities and c.known_values.min() >= 0.5 for c in after)
-        return scored and alike and names.words(column.name) == ("label",)
+        return scored and alike and own == ("label",)
 
     return [column for column in classed if is_predicted(column)]
-
-
-def _is_named_truth(column: Column) -> bool:
-    return bool({"true", "actual", "truth"} & set(names.words(column.name)))
 
 
 def _follows_from(column: Column, score: Column, *, at_half: bool) -> bool:
@@ -74,144 +92,99 @@ def _follows_from(column: Column, score: Column, *, at_half: bool) -> bool:
     return bool(low.max() <= 0.5 <= high.min() if at_half else low.max() < high.min())
 
 
-def _name_rank(column: Column) -> int:
-    name = column.name
-    if name in names.TRUTH or names.words(name) in (("y",), ("label",), ("from",)):
-        return 3
-    if any(name in kind for kind in (names.CREDIT, names.CAMPAIGN, names.EVENT)):
-        return 2
-    return int(name in names.OUTCOME)
+def _same(first: Column, second: Column) -> bool:
+    return np.array_equal(classes_of(first).codes, classes_of(second).codes)
+
+
+@dataclass(frozen=True)
+class Fit:
+    """How far from chance some outputs rank a column's classes, as a distance of AUC from 0.5."""
+
+    strength: float = 0.0
+    noise: float = math.inf
+
+    @classmethod
+    def of(cls, column: Column, outputs: list[Array]) -> "Fit":
+        """`outputs` hold values for the sample's rows. The best counts, on the best class."""
+        codes, fits = classes_of(column.sample).codes, [cls()]
+        for values, code in product(outputs, range(min(codes.max() + 1, _FEW_CLASSES))):
+            known = (codes >= 0) & ~np.isnan(values)
+            inside = codes[known] == code
+            if inside.any() and not inside.all():
+                auc = Sweep.from_predictions(inside, values[known]).roc_auc
+                noise = math.sqrt((1 / inside.sum() + 1 / (~inside).sum()) / 12)
+                fits.append(cls(abs(auc - 0.5), noise))
+        return max(fits, key=lambda fit: fit.strength / fit.noise)
+
+    @property
+    def is_clear(self) -> bool:
+        return self.strength > 3 * self.noise
+
+    @property
+    def is_absent(self) -> bool:
+        """There were rows enough to show a fit, and there is none."""
+        return self.noise < 0.05 and not self.is_clear
 
 
 def guess_outcome(
     candidates: list[Column], predicted: list[Column], scores: list[Column]
 ) -> tuple[Column, list[Finding]]:
-    """Names count first. Among equals, the column that the score tells most about wins."""
-    outputs = [names.words(column.name) for column in (*predicted, *scores)]
+    """Names count first, and then how well the model's outputs fit the column.
 
-    def evidence(column: Column) -> tuple[int, bool, bool]:
+    A well-named column wins even with one class or three, so that the user is asked about it and
+    a two-class feature is not taken in its place.
+    """
+    usable = [c for c in candidates if c not in (*predicted, *scores) and _could_be_outcome(c)]
+    outputs = [score.sample_values for score in scores[:4]]
+    outputs += [classes_of(answer.sample).codes.astype(float) for answer in predicted[:1]]
+    fits = {column: Fit.of(column, outputs) for column in usable}
+    output_names = [names.words(column.name) for column in (*predicted, *scores)]
+
+    def naming(column: Column) -> int:
         own = names.words(column.name)
-        quoted_by_output = any(names.contains(output, own) and output != own for output in outputs)
-        fits = any(classes_of(p).within(classes_of(column)) for p in predicted)
-        rank = _name_rank(column) + 2 * (quoted_by_output and len("".join(own)) > 2)
-        return rank - 2 * (_size(column) != 2), _size(column) == 2, fits
+        in_output = any(names.contains(name, own) and name != own for name in output_names)
+        return _name_rank(column) + 3 * (in_output and len("".join(own)) > 2)
 
-    usable = [
-        column
-        for column in candidates
-        if has_classes(column)
-        and column not in predicted
-        and column not in scores
-        and (_name_rank(column) or (_size(column) == 2 and column.name not in names.GROUP))
-    ]
-    if not usable:
-        own_answer = f" {listing(c.name for c in predicted)} is the model’s own answer."
-        raise InputError(
-            "No column looks like the outcome: what really happened, in two classes such as 0 and "
-            f"1.{own_answer if predicted else ''} The columns are "
-            f"{listing((c.name for c in candidates), 20)}. Choose the outcome, or add a file "
-            "that holds it.",
-            asks="label",
-        )
-    best = max(map(evidence, usable))
-    # A name from the field, such as "default", may be only a feature beside the real target.
-    level = [
-        c
-        for c in usable
-        if evidence(c) == best or (best[0] < 3 and evidence(c)[1:] >= best[1:] and _size(c) == 2)
-    ]
-    strength = {column: _association(column, scores, predicted) for column in level}
-    chosen = max(level, key=lambda c: strength[c] + 0.1 * evidence(c)[0])
-    rivals = [c.name for c in level if c is not chosen and not _same(c, chosen)]
-    clear = all(
-        strength[chosen] > strength[c] and evidence(c) < best for c in level if c.name in rivals
-    )
-    if not rivals or clear:
+    def evidence(column: Column) -> float:
+        answered = any(classes_of(p).within(classes_of(column)) for p in predicted)
+        values = 1.25 * fits[column].is_clear + fits[column].strength + 0.2 * answered
+        return naming(column) + values - 0.5 * (_size(column) != 2)
+
+    plausible = [column for column in usable if naming(column) or not fits[column].is_absent]
+    if not plausible:
+        raise _no_outcome(candidates, predicted, usable)
+    chosen = max(plausible, key=evidence)
+    is_sure = naming(chosen) >= 3 and not fits[chosen].is_absent
+
+    def is_rival(column: Column) -> bool:
+        if _size(column) != 2 or _same(column, chosen):
+            return False
+        has_a_claim = naming(column) > 0 or fits[column].strength > fits[chosen].strength
+        return naming(column) >= naming(chosen) or (has_a_claim and not is_sure)
+
+    rivals = [column.name for column in plausible if is_rival(column)]
+    if not rivals:
         return chosen, []
-    message = (
-        f"Took {quoted(chosen.name)} as the outcome, since it fits the scores best. "
-        f"It could also be {listing(rivals, 5)}."
-    )
+    message = f"Took {quoted(chosen.name)} as the outcome. It could also be {listing(rivals, 5)}."
     return chosen, [Finding("label_guessed", message, chosen.name)]
 
 
-def _same(first: Column, second: Column) -> bool:
-    return np.array_equal(classes_of(first).codes, classes_of(second).codes)
+def _could_be_outcome(column: Column) -> bool:
+    if not has_classes(column):
+        return False
+    rank, size = _name_rank(column), _size(column)
+    if size == 2:
+        return column.name not in names.FEATURE or column.name in names.CREDIT
+    return rank >= 3 or (rank > 0 and size <= (3 if column.is_numeric else _FEW_CLASSES))
 
 
-def _association(column: Column, scores: list[Column], predicted: list[Column]) -> float:
-    """How far from chance the model's outputs rank this column's classes, from 0 to 0.5."""
-    codes = classes_of(column.sample).codes
-    outputs = [score.sample_values for score in scores[:2]]
-    outputs += [classes_of(answer.sample).codes.astype(float) for answer in predicted[:1]]
-    gaps = [0.0]
-    for values in outputs:
-        if (known := (codes >= 0) & ~np.isnan(values)).any():
-            gaps.append(abs(Sweep.from_predictions(codes[known] == 0, values[known]).roc_auc - 0.5))
-    return float(np.nanmax(gaps))
-
-
-def class_named(score_name: str, label: Column) -> int | None:
-    """The class that a score's name refers to, as in `.pred_yes`, `P_BAD1` or `P (churn=no)`."""
-    labels = classes_of(label).labels
-    full, own = names.words(score_name), names.words(label.name)
-    remainder = tuple(word for word in full if word not in own)
-    if all(class_key(text).lstrip("-").isdigit() for text in labels):
-        # The 2 of "model 2" is not a class.
-        about_classes = score_name in names.PROBABILITY or score_name in names.PREDICTED
-        if len(full) > 1 and (not about_classes or "model" in full):
-            return None
-    for within in (full, remainder):
-        matches = [text for text in labels if names.contains(within, names.words(text))]
-        longest = max((len(names.words(text)) for text in matches), default=0)
-        matches = [text for text in matches if len(names.words(text)) == longest]
-        if len(matches) > 1:  # classes such as "<=50K" and ">50K" differ only in their signs
-            matches = [text for text in matches if class_key(text) in names.plain(score_name)]
-        if len(matches) == 1:
-            return labels.index(matches[0])
-    return None
-
-
-def choose_positive(
-    label: Column, wanted: str | None, score_names: list[str], count: Column | None
-) -> tuple[str, str | None, list[Finding]]:
-    """The positive class, and the negative one unless it is all the rest."""
-    classes, findings = classes_of(label), []
-    labels = classes.labels
-    if len(labels) < 2:
-        found = f"only {classes.described()}" if labels else "no values"
-        raise InputError(
-            f"The outcome {quoted(label.name)} has {found}. Judging a model needs both outcomes: "
-            "add rows of the other one, or choose another column. A blank counts as unknown.",
-            asks="label",
-        )
-    if wanted is not None:
-        place = classes.find(wanted)
-        if place is None:
-            raise InputError(
-                f"{quoted(wanted)} does not occur in {quoted(label.name)}, which holds "
-                f"{classes.described()}. Choose one of those as the positive class.",
-                asks="positive",
-            )
-    elif len(labels) > 2:
-        raise InputError(
-            f"The outcome {quoted(label.name)} has {len(labels)} classes: {classes.described()}. "
-            "Choose one as the positive class, to set it against the rest.",
-            asks="positive",
-            column=label.name,
-        )
-    elif [truth(text) for text in labels] == [False, True]:
-        place = 1
-    elif len(named := {class_named(name, label) for name in score_names} - {None}) == 1:
-        place = named.pop() or 0
-    else:
-        cases = None if count is None else np.nan_to_num(count.numbers.values)
-        sizes = np.bincount(classes.codes + 1, cases, minlength=3)[1:]
-        place = int(sizes[1] <= sizes[0])
-        why = "it is the rarer class" if sizes[0] != sizes[1] else "one had to be"
-        message = (
-            f"Took {quoted(labels[place])} as the positive class of {quoted(label.name)}, because "
-            f"{why}. If the scores predict {quoted(labels[1 - place])}, choose that instead."
-        )
-        findings.append(Finding("positive_guessed", message, label.name))
-    return labels[place], labels[1 - place] if len(labels) == 2 else None, findings
+def _no_outcome(columns: list[Column], predicted: list[Column], unfit: list[Column]) -> InputError:
+    why = f" {listing(c.name for c in predicted)} is the model’s own answer." if predicted else ""
+    if unfit:
+        why += f" The scores say nothing about {listing((c.name for c in unfit), 5)}."
+    return InputError(
+        "No column looks like the outcome: what really happened, in two classes such as 0 and 1."
+        f"{why} The columns are {listing((c.name for c in columns), 20)}. Choose the outcome, or "
+        "add a file that holds it.",
+        asks="label",
+    )

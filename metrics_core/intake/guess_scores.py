@@ -8,7 +8,8 @@ from metrics_core.arrays import Array
 from metrics_core.errors import InputError, listing, quoted
 from metrics_core.intake import names
 from metrics_core.intake.column import Column
-from metrics_core.intake.guess_outcome import class_named, classes_of, has_classes
+from metrics_core.intake.guess_outcome import Fit, classes_of, has_classes
+from metrics_core.intake.guess_positive import class_named
 from metrics_core.intake.roles import CASE_COUNT, Score
 from metrics_core.intake.score_forms import score_values
 
@@ -44,6 +45,8 @@ def _rank(column: Column) -> int:
         return 5 if np.nanmax(np.abs(total - 1), initial=0) < _ROUNDING else 2 * is_output
     if not column.is_numeric or column.is_id or column.is_constant or name == CASE_COUNT:
         return 0
+    if name in names.DIAGNOSTIC or names.words(name) == ("hat",):  # R's leverage, not y-hat
+        return 0
     if has_classes(column) and len(classes_of(column).labels) <= 2:
         return 0
     if column.is_probability:
@@ -53,7 +56,7 @@ def _rank(column: Column) -> int:
     )
     if has_classes(column) and (name in names.OUTCOME or name in names.PREDICTED):
         return int(name in names.SCORE) * 3
-    return 3 if is_named and not column.is_money else int(not has_other_role)
+    return 3 + is_output if is_named and not column.is_money else int(not has_other_role)
 
 
 def _rank_alike(first: Column, second: Column) -> bool:
@@ -89,7 +92,32 @@ class ScoreReader:
         if len(self.classes.labels) > 2:
             own = [c for c in candidates if class_named(c.name, self.label) == self.place]
             candidates = own or candidates
-        return self._distinct_models({c: self.settle(Score(c.name), c) for c in candidates})
+        scores = self._distinct_models({c: self.settle(Score(c.name), c) for c in candidates})
+        return self._in_order({c: scores[c.name] for c in candidates if c.name in scores})
+
+    def _in_order(self, scores: dict[Column, Score]) -> list[Score]:
+        """The incumbent first, then those named after the outcome.
+
+        Beside a score that fits the outcome, a vaguely named one that does not is only a feature.
+        """
+        fits = {c: Fit.of(self.label, [self._sample(c, score)]) for c, score in scores.items()}
+        surest = max((_rank(c) for c in scores if fits[c].is_clear), default=0)
+        outcome = names.words(self.label.name)
+
+        def place(column: Column) -> tuple[bool, bool, bool]:
+            of_outcome = len("".join(outcome)) > 2 and names.contains(
+                names.words(column.name), outcome
+            )
+            return fits[column].is_absent, column.name not in names.INCUMBENT, not of_outcome
+
+        models = [c for c in scores if not (fits[c].is_absent and _rank(c) < surest)]
+        return [scores[column] for column in sorted(models, key=place)]
+
+    def _sample(self, column: Column, score: Score) -> Array:
+        if score.form == "plain":
+            return column.sample_values
+        columns = {one.name: one.sample for one in (*self.answers, column)}
+        return score_values(score, columns).values
 
     def _nothing_found(self, columns: list[Column]) -> InputError:
         constant = [c.name for c in columns if c.is_constant]
@@ -134,19 +162,31 @@ class ScoreReader:
     def _confidence_in(self, column: Column) -> Column | None:
         """The predicted class, if this column is the probability of whichever class that is.
 
-        Such a score is never under a half, and no cutoff on it gives the predicted class.
+        No cutoff on such a column gives the predicted class, but once it is converted, one does.
         """
-        if not column.is_probability or class_named(column.name, self.label) is not None:
+        if not column.is_numeric or not self.answers or len(self.classes.labels) > 2:
             return None
         values = column.numbers.values
-        if len(self.classes.labels) > 2 or np.nanmin(values) < 0.5:
+        if class_named(column.name, self.label) is not None or np.nanmin(values) < 0:
             return None
-        for answer in self.answers:
+        whole = 1 if np.nanmax(values) <= 1 else 100
+        for answer in self.answers if np.nanmax(values) <= 100 else []:
             said_yes = classes_of(answer).rows_of(self.positive)
             said_no = ~said_yes & (classes_of(answer).codes >= 0)
-            yes, no = (values[rows & ~np.isnan(values)] for rows in (said_yes, said_no))
-            if len(no) and (not len(yes) or no.max() >= yes.min()):
-                return answer
+            yes, no = (values[rows & ~np.isnan(values)] / whole for rows in (said_yes, said_no))
+            lowest_yes = yes.min() if len(yes) else 0.5
+            if not len(no) or no.max() < lowest_yes or 1 - no.min() > lowest_yes + 1e-9:
+                continue
+            if lowest_yes < 0.5 and no.min() >= yes.max():
+                continue  # simply the other class's probability
+            if whole == 100:
+                raise InputError(
+                    f"{quoted(column.name)} holds the chance, out of 100, of whichever class "
+                    f"{quoted(answer.name)} predicts. Divide it by 100, or give its cells a "
+                    "percent sign, and it can be converted.",
+                    asks="score",
+                )
+            return answer
         return None
 
     def _is_positives(self, probability: Array) -> bool | None:
@@ -158,17 +198,12 @@ class ScoreReader:
                 return bool((yes.mean() if len(yes) else 0.5) > (no.mean() if len(no) else 0.5))
         return None
 
-    def _distinct_models(self, scores: dict[Column, Score]) -> list[Score]:
+    def _distinct_models(self, scores: dict[Column, Score]) -> dict[str, Score]:
         """One score for each model, where a tool saved both classes, or one class twice."""
-        answers = {answer.name: answer.sample for answer in self.answers}
         kept: list[tuple[Score, Array]] = []
         for column, score in sorted(scores.items(), key=lambda pair: pair[1].form != "plain"):
             plain = score.form == "plain"
-            values = (
-                column.sample_values
-                if plain
-                else score_values(score, answers | {column.name: column.sample}).values
-            )
+            values = self._sample(column, score)
             for index, (earlier, seen) in enumerate(kept):
                 if _close(seen, values, 1e-9 if plain else _ROUNDING):
                     break
@@ -178,7 +213,7 @@ class ScoreReader:
                     break
             else:
                 kept.append((score, values))
-        return [score for score, _ in kept]
+        return {score.column: score for score, _ in kept}
 
     def _second_is_positives(self, first: str, second: str, values: Array) -> bool:
         for name, is_second in ((second, True), (first, False)):

@@ -44,6 +44,12 @@ def _join(left: Table, right: Table, id_name: str | None) -> Table:
     keys = _keys(left, right, id_name)
     if keys:
         left_rows, right_rows, findings = _match_ids(*keys)
+        if not id_name and keys[0].unnamed and (left_rows != right_rows).any():
+            message = (
+                f"{quoted(left.name)} and {quoted(right.name)} were joined on their unnamed first "
+                "columns. If their rows were already in the same order, remove that column."
+            )
+            findings.append(Finding("join_guessed", message))
     elif len(left) == len(right):
         left_rows = right_rows = np.arange(len(left))
         message = (
@@ -86,9 +92,13 @@ def _keys(left: Table, right: Table, id_name: str | None) -> tuple[Column, Colum
         if other and not own and ours:
             return ours[0], other
         return left.column(id_name, "id"), right.column(id_name, "id")
-    for column in (c for c in left.columns.values() if c in ours or c.name in names.ID):
-        twin = right.find(column.name)
-        if twin and not column.unnamed and (column in ours or twin in theirs):
+    shared = [(c, twin) for c in left.columns.values() if (twin := right.find(c.name))]
+    for column, twin in sorted(shared, key=lambda pair: not pair[0].is_id):
+        is_code = column.is_whole and column.name not in names.SCORE and len(left) >= 10
+        is_key = (
+            column in ours or twin in theirs or (is_code and column.is_unique and twin.is_unique)
+        )
+        if is_key and not column.unnamed:
             return column, twin
     if not ours or not theirs:
         return None

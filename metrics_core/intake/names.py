@@ -36,7 +36,7 @@ TRUTH = Vocabulary(
     "true truth ytrue ytest actual* observed obs target outcome* gt tatsächlich* "
     "ziel* *実績* *正解* *目的変数*"
 )
-OUTCOME = Vocabulary("y label* class result* event response status test real ergebnis *結果*")
+OUTCOME = Vocabulary("y label* class result* event response status gb test real ergebnis *結果*")
 CREDIT = Vocabulary(
     "default* bad pd delinquen* chargeoff repaid dpd *ausfall* "
     "défaut impago *延滞* *デフォルト* *貸倒*"
@@ -45,13 +45,14 @@ CAMPAIGN = Vocabulary(
     "subscri* respon* purchas* convert* conversion bought sale propensity *kauf* *成約* *購入*"
 )
 EVENT = Vocabulary("churn* fraud* survived exited attrition spam *解約* *不正*")
-GROUP = Vocabulary(
-    "sex gender region country segment group split fold partition set channel branch "
+FEATURE = Vocabulary(
+    "previous prior past marital employment sex gender region country "
+    "segment group split fold partition set channel branch "
     "geschlecht *性別*"
 )
 PREDICTED = Vocabulary(
     "pred preds ypred predict* scored classification hat yhat into decision forecast* "
-    "vorhersage* prognose* *予測* *判定*"
+    "fitted oof vorhersage* prognose* entscheidung *予測* *判定*"
 )
 PROBABILITY = Vocabulary(
     "p ip phat pd prob probs proba* *probabilit* yprob* propensity confidence likelihood "
@@ -61,6 +62,8 @@ SCORE = Vocabulary(
     "*score scores risk points logit* margin rating model* champion challenger logistic boosted "
     "xgb* lgbm lightgbm catboost gbm forest svm punkte *スコア* *点数*"
 )
+DIAGNOSTIC = Vocabulary("resid* error err loss cooksd sigma std se threshold cutoff")
+INCUMBENT = Vocabulary("old current champion existing legacy baseline incumbent")
 ID = Vocabulary(
     "id uid uuid guid key index row rownames unnamed no nr number *nummer customerid userid "
     "accountid loanid *番号*"
@@ -69,8 +72,16 @@ AMOUNT = Vocabulary("amount amt amnt limit exposure ead principal balance *betra
 WEIGHT = Vocabulary("weight* wt wgt gewicht* *重み*")
 COUNT = Vocabulary("count freq frequency n cases anzahl *件数*")
 
-YES = frozenset("1 yes y true t positive pos + ja wahr oui vrai si sí はい あり 有 有り".split())
-NO = frozenset("0 -1 no n false f negative neg - nein falsch non faux いいえ なし 無 無し".split())
+UNMISTAKABLE = frozenset(
+    "y ytrue ytest label truelabel actual truth groundtruth target outcome observed obs".split()
+)
+"""Whole names, less their spacing, that only an outcome has."""
+YES = frozenset(
+    "1 yes y true t positive pos + ja sim tak 是 wahr oui vrai si sí はい あり 有 有り".split()
+)
+NO = frozenset(
+    "0 -1 no n false f negative neg - nein não nie 否 falsch non faux いいえ なし 無 無し".split()
+)
 MISSING = frozenset(
     [
         *"na n/a n.a. nan <na> nat null none nil missing unknown pending tbd ? . - -- – —".split(),

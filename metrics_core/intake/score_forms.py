@@ -30,7 +30,7 @@ def score_values(score: Score, columns: Mapping[str, Column]) -> Numbers:
         _check_range(column, values, 0, 100, "percentages")
         values = from_percent(values)
     elif score.form == "confidence":
-        _check_range(column, values, 0.5, 1, "the probability of the predicted class")
+        _check_range(column, values, 0, 1, "probabilities")
         answers = _answers(columns[str(score.predicted)], str(score.about))
         values = np.where(answers == 1, values, complement(values))
         values[np.isnan(answers)] = np.nan

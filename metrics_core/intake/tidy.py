@@ -82,7 +82,12 @@ def _not_data(columns: list[Column], header: list[str]) -> dict[str, Array]:
     if not first.is_numeric or any(number(cell) is None for cell in first.examples):
         totals |= pc.match_substring_regex(first.text, names.SUBTOTAL_ROW).to_numpy()
     repeated &= any(number(c.name) is None and not c.unnamed for c in columns)
-    return {"blank line": blank, "repeated header": repeated, "total": totals, "note": notes}
+    return {
+        "blank line": blank,
+        "repeated header": repeated,
+        "totals row": totals,
+        "footnote": notes,
+    }
 
 
 def _foot(columns: list[Column], blank: Array) -> tuple[Array, Array]:
@@ -95,7 +100,7 @@ def _foot(columns: list[Column], blank: Array) -> tuple[Array, Array]:
             totals[row] = True
         elif len(filled) == len(lone) == 1 and _is_note(*lone[0], columns):
             notes[row] = True
-        elif len(filled) < len(columns[:50]) and _adds_up(filled, row):
+        elif _adds_up(filled, row, has_blank=len(filled) < len(columns[:50])):
             totals[row] = True
         else:
             break
@@ -113,15 +118,20 @@ def _is_note(column: Column, text: str, columns: list[Column]) -> bool:
     return column.is_numeric or (len(columns) > 1 and " " in text)
 
 
-def _adds_up(filled: list[tuple[Column, str]], row: int) -> bool:
-    """Whether every number on the line is the sum of those above it."""
-    numeric = [column for column, text in filled if number(text) is not None]
-    try:
-        series = [column.numbers.values for column in numeric]
-    except InputError:
-        return False
-    return bool(series) and all(
-        values[row] > np.nanmax(values[:row], initial=0)
-        and math.isclose(values[row], np.nansum(values[:row]), rel_tol=1e-3)
-        for values in series
-    )
+def _adds_up(filled: list[tuple[Column, str]], row: int, *, has_blank: bool) -> bool:
+    """Whether a number on the line is the sum of those above it.
+
+    On a full line that could be chance, so there it counts only under a column of 0 and 1.
+    """
+    for column, text in filled:
+        is_binary = set(column.examples) <= {"0", "1", text}
+        if (value := number(text)) is None or value <= 1 or not (has_blank or is_binary):
+            continue
+        try:
+            above = column.numbers.values[:row]
+        except InputError:
+            continue
+        is_sum = math.isclose(column.numbers.values[row], np.nansum(above), rel_tol=1e-3)
+        if is_sum and np.count_nonzero(above > 0) >= 3 - is_binary:
+            return True
+    return False

@@ -209,8 +209,8 @@ def test_every_row_is_accounted_for():
         6: "score is not a number",
         7: "repeated header",
         9: "no score",
-        11: "total",
-        12: "note",
+        11: "totals row",
+        12: "footnote",
     }
     account = predictions.account("score")
     assert (account.read, account.used) == (10, 3)
@@ -220,6 +220,16 @@ def test_every_row_is_accounted_for():
 def test_a_totals_row_without_a_word_and_a_group_called_total():
     assert_clean(read(CLEAN.to_csv(index=False) + f",8,{CLEAN['score'].sum():.2f}\n"))
     assert_clean(read(CLEAN.assign(brand=np.resize(["Shell", "Total"], 24)).to_csv(index=False)))
+
+
+def test_a_sum_under_the_outcome_beside_an_average():
+    assert_clean(read(CLEAN[["y_true", "score"]].to_csv(index=False) + "8,0.41\n"))
+
+
+@pytest.mark.parametrize("word", ["sí", "jó", "é", "はい"])
+def test_valid_utf_8_is_never_read_as_something_else(word):
+    table = read_table(Source("a", CLEAN.assign(word=word).to_csv(index=False).encode()))
+    assert table.frame()["word"].iloc[0] == word
 
 
 def test_cells_may_span_lines():

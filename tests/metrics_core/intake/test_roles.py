@@ -97,6 +97,26 @@ EXPORTS = {
         "Scored Labels": words(HARD, "<=50K", ">50K"),
         "Scored Probabilities": P,
     },
+    "PyCaret, its own threshold": {
+        "engagement_score": FEATURES["utilisation"],
+        "Churn": Y,
+        "prediction_label": (P >= 0.3) * 1,
+        "prediction_score": np.where(P >= 0.3, P, Q),
+    },
+    "SPSS Modeler": {"renewed": Y, "$L-renewed": HARD, "$LC-renewed": SURE},
+    "broom": {
+        "y": Y,
+        ".hat": FEATURES["utilisation"],
+        ".resid": Y - P,
+        "abs_error": abs(Y - P),
+        ".fitted": P,
+    },
+    "a decision cut from the score": {
+        "Ausfall": words(Y, "nein", "ja"),
+        "p": P,
+        "Weg": words(P > 0.3, "a", "b"),
+    },
+    "a treatment group": {"target_group": FEATURES["owns_home"], "purchased": Y, "propensity": P},
     "a feature called default": {"default": FEATURES["married"], "y": words(Y), "score": P},
     "an unnamed answer": {"flag": HARD, "happened": Y, "p": P},
 }
@@ -117,6 +137,33 @@ def test_exports_open_without_a_choice(tool):
     assert (data.outcome == Y).all()
     assert (model.scores == P).all()
     assert model.direction == "higher"
+
+
+@pytest.mark.parametrize(
+    ("columns", "says"),
+    [
+        ({"loan_status": np.where(P > 0.8, "Current", words(Y, "Paid", "Lost"))}, "3 classes"),
+        ({"default": np.where(np.arange(300) % 9, Y, -1)}, "3 classes"),
+        ({"churn": ["Yse", *words(Y[1:])]}, "Yse"),
+        ({"churn": ""}, "no values"),
+        ({"responded": words(Y, "", "1")}, "only “1”"),
+        ({}, "say nothing about “owns_home”"),
+    ],
+)
+def test_a_two_class_feature_never_stands_in_for_a_faulty_outcome(columns, says):
+    with pytest.raises(InputError, match=says):
+        read(owns_home=FEATURES["owns_home"], **columns, pd=P)
+
+
+def test_a_doubtful_outcome_names_its_rival():
+    earlier = P + RANDOM.normal(0, 0.1, 300) > 0.5
+    predictions = read(previous_default=earlier, gb_flag=Y, pd=P)
+    assert (predictions.roles.label, codes(predictions)) == ("gb_flag", ["label_guessed"])
+
+
+def test_the_incumbent_comes_first():
+    models = read(default=Y, new_pd=P, old_points=(800 - 400 * P**2).round()).data.models
+    assert list(models) == ["old_points", "new_pd"]
 
 
 def test_confidence_is_recognised_when_the_model_never_says_yes():
@@ -208,6 +255,14 @@ def test_files_join_by_id_as_several_models():
     assert predictions.data.sweep("score (old)").at(0.5).tp == (Y & HARD)[5:-2].sum()
     assert predictions.account("score (old)").left_out == {"no score": 5, "outcome unknown": 2}
     assert codes(predictions).count("unmatched_ids") == 2
+
+
+def test_a_shared_key_needs_no_telling_name_and_a_bare_index_is_reported():
+    keys = RANDOM.permutation(300)
+    for name, ids, found in (("Kunde", keys * 7 + 1000, []), ("", keys, ["join_guessed"])):
+        scores = csv_source("a", **{name: ids}, score=P)
+        predictions = read_predictions(scores, csv_source("b", **{name: ids[::-1]}, y=Y[::-1]))
+        assert ((predictions.data.outcome == Y).all(), codes(predictions)) == (True, found)
 
 
 def test_ids_that_lost_their_zeros_still_match_and_say_so():
