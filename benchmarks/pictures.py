@@ -33,7 +33,7 @@ def main() -> None:
         )
 
         visit.settle().go("Decide").type("Bad rate among the approved, at most (%)", "11")
-        page.get_by_role("button", name="Use this cutoff").click()
+        page.get_by_role("button", name="Adopt this cutoff").click()
         visit.settle().page.screenshot(path=HOME / "docs" / "decide.png")
 
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cache
 
 from cutoff_app.paths import HOME
-from metrics_core.decision import Decision, decide
 from metrics_core.intake import Roles, Source, Table
 from metrics_core.intake.files import read_table
 from metrics_core.intake.predictions import predictions_from
@@ -60,10 +59,4 @@ TRAP = Sample(
     Plan("score", 0.5, "credit", "1", CreditTerms(0.02, 0.8, 10_000), True, "USD"),
 )
 SAMPLES = {sample.key: sample for sample in (CREDIT, BANK, TRAP)}
-
-
-def later_demonstration() -> tuple[Decision, Table]:
-    """The bank's most profitable cutoff, and the calls that it made afterwards."""
-    study = BANK.study()
-    decided = study.changed(threshold=study.advice.choice.point.threshold)
-    return decide(decided), sample_table("bank_marketing_later.csv")
+LATER_BANK_FILE = "bank_marketing_later.csv"

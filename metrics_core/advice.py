@@ -9,7 +9,7 @@ from metrics_core.money import Payoff, break_even_probability, profit, profit_er
 from metrics_core.near_best import NearBest, near_best
 from metrics_core.points import Point
 from metrics_core.resampling import optimism
-from metrics_core.search import Choice, Goal, choose, nearest
+from metrics_core.search import Choice, Goal, choose, choose_safely, nearest
 from metrics_core.sweep import Sweep
 
 
@@ -22,6 +22,8 @@ class Advice:
     """None without money, or when no cutoff meets the limits."""
     break_even: float
     """The cutoff that the costs imply if the scores are true probabilities; else NaN."""
+    safe: Point | None = None
+    """If a limit is met only within noise, the best cutoff that meets them all beyond it."""
 
     def expected(self, point: Point, key: str, payoff: Payoff | None) -> Estimate:
         """What to expect on new cases: less than was seen, if this is the cutoff tuned here."""
@@ -40,11 +42,13 @@ def advise(sweep: Sweep, goal: Goal | None = None, payoff: Payoff | None = None)
         key: max(gap * better_sign(key), 0.0) * better_sign(key)
         for key, gap in optimism(sweep, goal, payoff, choice.split).items()
     }
+    is_close = any(report.within_noise for report in choice.limits)
+    safe = choose_safely(sweep, goal, payoff) if is_close else None
     if payoff is None:
-        return Advice(choice, flattery, None, math.nan)
+        return Advice(choice, flattery, None, math.nan, safe)
     chance = break_even_probability(sweep, payoff) if sweep.is_probability else math.nan
     break_even = chance if sweep.direction == "higher" else 1 - chance
-    return Advice(choice, flattery, near_best(sweep, payoff, goal), break_even)
+    return Advice(choice, flattery, near_best(sweep, payoff, goal), break_even, safe)
 
 
 @dataclass(frozen=True)

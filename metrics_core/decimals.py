@@ -55,6 +55,18 @@ def _as_written(original: Array, converted: Array, *, shift: int) -> Array:
         return np.where(short, converted.round(places), converted).astype(original.dtype)
 
 
+def decimal_places(values: Array, most: int) -> int | None:
+    """The fewest places that write every value exactly, if `most` are enough."""
+    for places in range(most + 1):
+        for part in (values[:100], values):  # the first few rule out most answers
+            with np.errstate(over="ignore"):
+                if (part.astype(np.float64).round(places).astype(part.dtype) != part).any():
+                    break
+        else:
+            return places
+    return None
+
+
 def round_step(rough: float) -> Decimal:
     """The step of 1, 2 or 5 times a power of ten that is nearest to `rough`."""
     exponent = math.floor(math.log10(rough))

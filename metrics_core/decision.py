@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from metrics_core.arrays import Array
+from metrics_core.decimals import decimal_places
 from metrics_core.drift import DriftBins, freeze_bins, shares
 from metrics_core.errors import InputError, listing, quoted
 from metrics_core.intake import Predictions, Reading, Roles, Score, Table
@@ -39,6 +40,8 @@ class Fingerprint:
     rows: int
     positives: float
     precision: Literal["float32", "float64"]
+    decimals: int | None
+    """The places that the scores were rounded to, if they were."""
     is_probability: bool
     digest: str
     """SHA-256 of each class's scores in order, so the order and spelling of rows do not matter."""
@@ -54,6 +57,7 @@ class Fingerprint:
             int(predictions.data.used(column).sum()),
             sweep.scores.positives.total(0),
             "float32" if sweep.dtype == np.float32 else "float64",
+            decimal_places(sweep.distinct, most=8),
             sweep.is_probability,
             digest.hexdigest(),
         )

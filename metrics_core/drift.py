@@ -70,15 +70,20 @@ class Drift:
         return self.psi > self.limit
 
 
-def drift(bins: DriftBins, later: Sweep) -> Drift:
-    """An empty bin counts as half a case, which keeps the index finite."""
+def drift(bins: DriftBins, later: Sweep, low: float = -np.inf, high: float = np.inf) -> Drift:
+    """Over the bins that lie from `low` to `high`. An empty one counts as half a case."""
     from scipy.special import chdtri  # slow to import
 
-    now, size = shares(later, bins.edges), effective_size(later)
-    actual, expected = (
-        np.where(np.equal(mix, 0), 0.5 / n, mix)
-        for mix, n in ((now, size), (bins.shares, bins.size))
-    )
+    now, bounds = shares(later, bins.edges), np.array([-np.inf, *bins.edges, np.inf])
+    inside = (low <= bounds[:-1]) & (bounds[1:] <= high)
+    if not inside.any():
+        return Drift(0.0, 0.0, now)
+    cases = [
+        np.array(now)[inside] * effective_size(later),
+        np.array(bins.shares)[inside] * bins.size,
+    ]
+    sizes = [max(side.sum(), 1) for side in cases]
+    actual, expected = (np.where(c == 0, 0.5, c) / n for c, n in zip(cases, sizes, strict=True))
     psi = float(np.sum((actual - expected) * np.log(actual / expected)))
-    noise = float(chdtri(max(len(bins.edges), 1), 0.05)) * (1 / size + 1 / bins.size)
-    return Drift(psi, noise, now)
+    noise = chdtri(max(inside.sum() - 1, 1), 0.05) * (1 / sizes[0] + 1 / sizes[1])
+    return Drift(psi, float(noise), now)

@@ -117,17 +117,17 @@ def check_amounts(sweep: Sweep, payoff: Payoff) -> None:
         )
 
 
-def payoff_findings(sweep: Sweep, payoff: Payoff) -> list[Finding]:
-    """Costs under which the scores do not matter."""
+def payoff_findings(sweep: Sweep, payoff: Payoff, flagging: str = "flagging") -> list[Finding]:
+    """Costs under which the scores do not matter. `flagging` is the user's word for it."""
     amounts = [a for one in sweep.classes if (a := one.amount) is not None and len(a)]
     ends = [float(end) for a in amounts for end in (a.min(), a.max())] or [1.0]
     positive, negative = np.array([payoff.gains(amount) for amount in ends]).T
     if not positive.any() and not negative.any():
         why = "a case pays the same on either side of the cutoff"
     elif positive.max() <= 0 and negative.max() <= 0:
-        why = "flagging never pays, even when it is right, so flagging nobody always wins"
+        why = f"{flagging} never pays, even when it is right, so {flagging} nobody always wins"
     elif positive.min() >= 0 and negative.min() >= 0:
-        why = "flagging never costs, even when it is wrong, so flagging everyone always wins"
+        why = f"{flagging} never costs, even when it is wrong, so {flagging} everyone always wins"
     elif positive.max() <= 0 <= negative.min():
         why = "wrong answers pay better than right ones"
     else:

@@ -14,8 +14,10 @@ from metrics_core.search import Goal, nearest
 from metrics_core.sweep import Sweep
 
 Kind = Literal[
-    "recommended", "fewer", "more", "unlimited", "pinned", "current", "today", "baseline"
+    "recommended", "fewer", "more", "safe", "unlimited", "pinned", "current", "today", "baseline"
 ]
+
+_DISTINCT = 0.005
 
 
 @dataclass(frozen=True)
@@ -53,12 +55,16 @@ def suggestions(sweep: Sweep, advice: Advice, side: str) -> list[tuple[Kind, flo
     else:
         volume = measure(choice.point.points, side).item()
         others = [nearest(sweep, side, volume * factor) for factor in (0.5, 2)]
-    splits = sorted((int(sweep.split_of(t)), t) for t in others)
+    # Against a limit the range can be a sliver, whose ends are no real alternatives.
+    least = _DISTINCT * sweep.total * any(report.binds for report in choice.limits)
+    fewest, most = sorted(others, key=lambda cutoff: sweep.at(cutoff).flagged)
     found: list[tuple[Kind, float]] = [("recommended", choice.point.threshold)]
-    if splits[0][0] < choice.split:
-        found.append(("fewer", splits[0][1]))
-    if splits[1][0] > choice.split:
-        found.append(("more", splits[1][1]))
+    if sweep.at(fewest).flagged < choice.point.flagged - least:
+        found.append(("fewer", fewest))
+    if sweep.at(most).flagged > choice.point.flagged + least:
+        found.append(("more", most))
+    if advice.safe:
+        found.append(("safe", advice.safe.threshold))
     if choice.free.counts != choice.point.counts and choice.free.rule not in ("nobody", "everyone"):
         found.append(("unlimited", choice.free.threshold))
     return found

@@ -7,11 +7,16 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from string import ascii_uppercase
 
-from metrics_core.arrays import Direction
+import numpy as np
+
+from metrics_core.arrays import Array, Direction
 from metrics_core.errors import InputError
 from metrics_core.intake.wording import Wording
+from metrics_core.metrics import Cells
+from metrics_core.points import Points
+from metrics_core.sweep import Sweep
 from metrics_core.terms import CreditTerms, check_share
-from metrics_core.tiers import Tier, checked_edges
+from metrics_core.tiers import Tier, bands, checked_edges
 
 REVIEW, DECLINE = "review", "decline"
 _ACTIONS: dict[Wording, tuple[str, str, str]] = {
@@ -28,6 +33,10 @@ class Offer:
     action: str
     margin: float | None = None
     """On a repaid loan in this tier. None means the margin in the terms."""
+
+    @property
+    def is_declined(self) -> bool:
+        return self.action.strip().lower() == DECLINE
 
 
 @dataclass(frozen=True)
@@ -75,6 +84,17 @@ def with_review(plan: TierPlan, threshold: float, risk: Direction) -> tuple[Tier
     return replace(plan, offers=tuple(offers)), place
 
 
+def as_one_rule(sweep: Sweep, plan: TierPlan, *, event_is_positive: bool = True) -> Points:
+    """The matrix of declining every tier that is to be declined, and lending to the rest."""
+    flags = np.array([offer.is_declined == event_is_positive for offer in plan.offers])
+
+    def pooled(band: Cells[Array]) -> Cells[Array]:
+        sides = (cell[side] for side in (flags, ~flags) for cell in (band.tp, band.fp))
+        return Cells(*(cell.sum(keepdims=True) for cell in sides))
+
+    return bands(sweep, plan.edges).derive(pooled)
+
+
 @dataclass(frozen=True)
 class Price:
     exposure: float
@@ -112,7 +132,7 @@ def price_tiers(
         if math.isnan(risk) and exposure:
             risk = lost / exposure
         expected_loss = risk * terms.loss * exposure if exposure else 0.0
-        lends = exposure > 0 and offer.action.strip().lower() != DECLINE
+        lends = exposure > 0 and not offer.is_declined
         prices.append(
             Price(
                 exposure,

@@ -7,14 +7,14 @@ from typing import Literal
 import numpy as np
 
 from metrics_core.advice import advise
-from metrics_core.decision import Decision
+from metrics_core.decision import Decision, Promise
 from metrics_core.drift import Drift, drift, shares
 from metrics_core.findings import FEW_EVENTS, Finding
 from metrics_core.intake import Predictions
 from metrics_core.intervals import Estimate, z_for
 from metrics_core.later import Known, decided_data, known_outcomes
 from metrics_core.measures import VOLUMES, better_sign, estimate
-from metrics_core.metrics import METRICS, Cells
+from metrics_core.metrics import METRICS, Cells, add
 from metrics_core.money import Payoff
 from metrics_core.points import Point
 from metrics_core.search import Limit
@@ -58,6 +58,8 @@ class Retuning:
 class Recheck:
     known: Known
     """The side of the cutoff on which outcomes are known."""
+    is_one_side: bool
+    """The file holds that side alone, as a loan book does, so volumes cannot be checked."""
     rows: int
     counts: Cells[float] | None
     """Of the cases whose outcome is known."""
@@ -104,8 +106,13 @@ def recheck(decision: Decision, later: Predictions) -> Recheck:
 
     planned = volumes.scaled_to(promise.cases).at(plan.threshold).points
     actual = {k: estimate(planned, k, payoff) for k in _NEED_NO_OUTCOME if payoff or k != "budget"}
+    cases, stretch = promise.cases, (-math.inf, math.inf)
+    if only := point and _only_side(promise, volumes.at(plan.threshold)):
+        known, actual, cases = only, {}, promise.figures[only].value
+        is_high_side = (only == "flagged") == (volumes.direction == "higher")
+        stretch = (plan.threshold, math.inf) if is_high_side else (-math.inf, plan.threshold)
     if sweep:
-        actual |= _outcome_figures(decision, sweep.scaled_to(promise.cases), known, payoff)
+        actual |= _outcome_figures(decision, sweep.scaled_to(max(cases, 1)), known, payoff)
     checks = {
         key: Check(promised, actual[key])
         for key, promised in promise.figures.items()
@@ -116,6 +123,7 @@ def recheck(decision: Decision, later: Predictions) -> Recheck:
     complete = sweep if known == "all" and "roc_auc" in checks else None
     return Recheck(
         known,
+        is_one_side=bool(only),
         rows=int(data.scored(plan.model).sum()),
         counts=point.counts if point else None,
         has_enough=point is not None and _rarer_outcomes(point) >= FEW_EVENTS,
@@ -125,8 +133,8 @@ def recheck(decision: Decision, later: Predictions) -> Recheck:
         breached=tuple(
             x for x in plan.goal.limits if x.key in checks and checks[x.key].breaches(x)
         ),
-        drift=drift(promise.drift, volumes),
-        tier_shares=shares(volumes, plan.tiers.edges) if plan.tiers else (),
+        drift=drift(promise.drift, volumes, *stretch),
+        tier_shares=shares(volumes, plan.tiers.edges) if plan.tiers and not only else (),
         level=_level(decision, complete, actual["event_rate"]) if complete else None,
         retuning=_retune(decision, complete, payoff)
         if complete and (payoff or not plan.money)
@@ -135,6 +143,17 @@ def recheck(decision: Decision, later: Predictions) -> Recheck:
             f for f in later.findings_for(plan.column) if sweep or f.code != "rows_left_out"
         ),
     )
+
+
+def _only_side(promise: Promise, point: Point) -> Known | None:
+    """The side that every row is on, where the promise says that many should be on the other."""
+    cases = add(point.points.sums(0)).item()
+    sides: tuple[tuple[Known, str], ...] = (("flagged", "passed"), ("passed", "flagged"))
+    for side, other in sides:
+        missed = promise.figures.get(f"{other}_share", Estimate(0)).value * cases
+        if getattr(point, other) == 0 and missed >= FEW_EVENTS and side in promise.figures:
+            return side
+    return None
 
 
 def _outcome_figures(

@@ -66,6 +66,10 @@ class Rule:
         def stored(cutoff: float) -> float:
             if recalibration:
                 cutoff = _source_boundary(recalibration.mapping, cutoff, dtype, turned=turned)
+                if math.isfinite(cutoff) and decision.data.decimals is not None:
+                    # The next score that can occur makes the same split, and can be read aloud.
+                    step = Decimal(1).scaleb(-decision.data.decimals)
+                    cutoff = float(math.ceil(Decimal(str(cutoff)) / step) * step)
             if score.form == "percent":
                 cutoff = float(Decimal(str(cutoff)) * 100)
             # A float32 0.7 may arrive as 0.7 or widened to 0.699999988…; both must meet the cutoff.

@@ -49,18 +49,24 @@ class Limit:
     def is_floor(self) -> bool:
         return self.comparison.startswith(">")
 
+    @property
+    def is_uncertain(self) -> bool:
+        """Whether it rests on outcomes. Volumes are in the user's hands, not noise's."""
+        return self.key in METRICS and not self.key.endswith("_share")
+
+    @property
+    def is_possible(self) -> bool:
+        other = (-math.inf if self.key == "profit" else 0, math.inf)
+        low, high = METRICS[self.key].bounds if self.key in METRICS else other
+        return math.isfinite(self.bound) and low <= self.bound <= high
+
     def check(self, payoff: Payoff | None) -> None:
         check_measure(self.key, payoff)
-        metric = METRICS.get(self.key)
-        low, high = (
-            metric.bounds if metric else (-math.inf if self.key == "profit" else 0, math.inf)
-        )
-        if not low <= self.bound <= high or math.isinf(self.bound):
-            name = metric.name.lower() if metric else f"the {self.key} limit"
-            if high == 1:
-                found = f"from {low:.0%} to 100%, not {self.bound * 100:,.10g}%"
-                raise InputError(f"A limit on {name} must be {found}.")
-            raise InputError(f"{name.capitalize()} must be 0 or more, not {self.bound:,.10g}.")
+        if not self.is_possible:
+            is_rate = self.key in METRICS and METRICS[self.key].out_of
+            found = f"{self.bound * 100:,.10g}%" if is_rate else f"{self.bound:,.10g}"
+            hint = " A rate runs from 0 to 1, or from 0% to 100%." if is_rate else ""
+            raise InputError(f"A limit on {self.key} cannot be {found}.{hint}")
 
     def met(self, values: Array | float) -> Array:
         """An undefined value meets no limit."""
@@ -99,6 +105,19 @@ class Goal:
             allowed &= limit.met(measure(points, limit.key, payoff))
         return allowed
 
+    def safely_allows(self, points: Points, payoff: Payoff | None) -> Array:
+        """Where each limit is met by its whole interval."""
+        allowed = self.allows(points, payoff)
+        for limit in (limit for limit in self.limits if limit.is_uncertain):
+            low, high = points.interval(limit.key)
+            allowed &= limit.met(low if limit.is_floor else high)
+        return allowed
+
+    def broken(self, points: Points, payoff: Payoff | None) -> dict[Limit, float]:
+        """The limits that one matrix does not meet, and what it reaches."""
+        reached = {x: measure(points, x.key, payoff).item() for x in self.limits}
+        return {limit: value for limit, value in reached.items() if not limit.met(value)}
+
     def mirrored(self) -> "Goal":
         """The same goal once the other class is the positive one."""
         limits = (Limit(mirrored(x.key), x.comparison, x.bound) for x in self.limits)
@@ -128,10 +147,9 @@ class LimitReport:
 
     @property
     def within_noise(self) -> bool:
-        """Met, but its interval crosses the bound. Volumes are in the user's hands, not noise's."""
-        if self.limit.key not in METRICS or self.limit.key.endswith("_share"):
-            return False
-        return self.met and not self.limit.met(np.array(self.reached.interval)).all()
+        """Met, but its interval crosses the bound."""
+        crosses = not self.limit.met(np.array(self.reached.interval)).all()
+        return self.met and self.limit.is_uncertain and crosses
 
 
 @dataclass(frozen=True)
@@ -184,6 +202,13 @@ def choose(sweep: Sweep, goal: Goal | None = None, payoff: Payoff | None = None)
     )
     aim = goal.aim_given(payoff)
     return Choice(aim, split, point, feasible, reports, sweep.at(sweep.cutoff(free)))
+
+
+def choose_safely(sweep: Sweep, goal: Goal, payoff: Payoff | None) -> Point | None:
+    """The best cutoff that meets the limits beyond noise, if there is one."""
+    allowed = sweep.scan(partial(goal.safely_allows, payoff=payoff)) > 0
+    split = int(best_index(sweep.scan(partial(goal.merit, payoff=payoff)), allowed))
+    return sweep.at(sweep.cutoff(split)) if allowed.any() else None
 
 
 def nearest(sweep: Sweep, key: str, target: float) -> float:

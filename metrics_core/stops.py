@@ -7,7 +7,7 @@ from decimal import Decimal
 import numpy as np
 
 from metrics_core.arrays import Array, ratio
-from metrics_core.decimals import in_precision, multiples, round_step
+from metrics_core.decimals import decimal_places, multiples, round_step
 from metrics_core.sweep import Sweep
 
 STOPS = 1000
@@ -31,24 +31,16 @@ def slider_stops(sweep: Sweep) -> Array:
         if sweep.is_probability and high - low >= 0.25:
             low, high = 0.0, 1.0
         step = round_step(high / STOPS - low / STOPS)
-        inner = multiples(max(step, _resolution(sample)), low, high)
+        places = decimal_places(sample, most=4)  # finer stops than the scores would change nothing
+        inner = multiples(
+            step if places is None else max(step, Decimal(1).scaleb(-places)), low, high
+        )
     return np.unique(np.concatenate(([-np.inf], inner, [np.inf])))
 
 
 def _crowded(sample: Array, low: float, high: float) -> bool:
     twentieth = np.floor((sample.astype(np.float64) / 2 - low / 2) / (high / 40 - low / 40))
     return len(sample) >= 10 and np.unique(twentieth, return_counts=True)[1].max() > len(sample) / 2
-
-
-def _resolution(sample: Array) -> Decimal:
-    """The last decimal place that the scores use, since finer stops would change nothing."""
-    if len(sample) <= 2 * STOPS:
-        for places in range(5):
-            if (
-                in_precision(sample.astype(np.float64).round(places), sample.dtype) == sample
-            ).all():
-                return Decimal(1).scaleb(-places)
-    return Decimal(0)
 
 
 def _stretched(sample: Array, low: float, high: float, is_probability: bool) -> Array:

@@ -23,13 +23,13 @@ from metrics_core.near_best import Leeway, leeway
 from metrics_core.options import Kind, Option, Pin, evaluate_options, suggestions
 from metrics_core.plan import Plan, Recalibration, Section
 from metrics_core.points import Point
-from metrics_core.pricing import Pricing, TierPlan, default_tiers, price_tiers
+from metrics_core.pricing import Pricing, TierPlan, as_one_rule, default_tiers, price_tiers
 from metrics_core.recalibration import Method, cross_validated, fit_mapping
-from metrics_core.search import Goal, choose
+from metrics_core.search import Goal, Limit, choose
 from metrics_core.segments import GroupSweeps, Segments, by_segment
 from metrics_core.sweep import Sweep
 from metrics_core.terms import CreditTerms
-from metrics_core.tier_edges import equal_edges, suggested_edges
+from metrics_core.tier_edges import equal_edges, suggested_edges, through_cutoff
 from metrics_core.tiers import MAX_TIERS, Tier, tier_table
 
 HARD_CUTOFF = 0.5
@@ -339,8 +339,12 @@ class Study:
         if edges is None and self.plan.wording == "campaign":
             edges = self.once(equal_edges, sweep, MAX_TIERS)
         elif edges is None:
-            edges = self.once(suggested_edges, sweep)
+            edges = self.suggested_edges()
         return default_tiers(edges, self.plan.threshold, sweep.direction, self.plan.wording)
+
+    def suggested_edges(self, most: int = 5) -> tuple[float, ...]:
+        edges = self.once(suggested_edges, self.event_sweep, most)
+        return through_cutoff(self.event_sweep, edges, self.plan.threshold)
 
     def tiers(self, plan: TierPlan) -> tuple[Tier, ...]:
         return self.once(tier_table, self.event_sweep, plan.edges)
@@ -350,3 +354,7 @@ class Study:
         if not isinstance(terms := self.plan.money, CreditTerms):
             return None
         return price_tiers(self.tiers(plan), plan.offers, terms, self.profit.value)
+
+    def limits_broken_by(self, plan: TierPlan) -> dict[Limit, float]:
+        lending = as_one_rule(self.planned(), plan, event_is_positive=self.event_is_positive)
+        return self.plan.goal.broken(lending, self.payoff)

@@ -87,6 +87,12 @@ class CellTerms:
     def with_lever(self, name: str, value: float) -> "CellTerms":
         return replace(self, fixed=replace(self.fixed, **{name: value}))
 
+    @classmethod
+    def like(cls, payoff: Payoff, amount: float) -> "CellTerms":
+        """What another payoff comes to for a case of this amount."""
+        pairs = zip(payoff.fixed, payoff.per_amount, strict=True)
+        return cls(Cells(*(round(fixed + rate * amount, 2) for fixed, rate in pairs)))
+
     def swapped(self) -> "CellTerms":
         return CellTerms(self.fixed.swapped(), self.per_amount.swapped())
 

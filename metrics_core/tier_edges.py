@@ -115,3 +115,12 @@ def sized_tier(
         )
     bounds[moving] = sweep.cutoff(int(splits[fits][-1]))
     return tuple(bounds[1:-1])
+
+
+def through_cutoff(sweep: Sweep, edges: Sequence[float], threshold: float) -> tuple[float, ...]:
+    """Move the nearest edge onto the cutoff, so that no tier lies on both sides of it."""
+    share = sweep.at(threshold).flagged_share
+    if not edges or not _SMALLEST_SHARE <= share <= 1 - _SMALLEST_SHARE:
+        return tuple(edges)
+    moved = np.argmin(np.abs(sweep.at_each(edges).value("flagged_share") - share))
+    return _inner(sweep, [threshold if i == moved else edge for i, edge in enumerate(edges)])

@@ -67,7 +67,8 @@ def event_rate(rate: float) -> None:
 
 def volume(cases: float) -> float:
     if not 1 <= cases <= LARGEST:
-        raise InputError(f"The volume must be from 1 to 10¹⁵ cases, not {cases:,.10g}.")
+        bound = "at most 10¹⁵" if cases > 1 else "at least 1"
+        raise InputError(f"The volume must be {bound}, not {cases:,.10g}.")
     return cases
 
 

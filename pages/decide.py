@@ -6,6 +6,7 @@ from cutoff_app.charts import cutoffs as charts
 from cutoff_app.ui import fields, goal_form, money_form, options_form, show
 from cutoff_app.ui.session import current
 from cutoff_app.words import decide as words
+from cutoff_app.words import what_if
 from cutoff_app.words.figures import count
 from metrics_core.advice import extend
 from metrics_core.money import payoff_findings
@@ -30,17 +31,24 @@ with st.container():
             show.answer(words.headline(study, choice.point))
         in_use = choice.point.counts == study.planned().at(plan.threshold).counts
         button.button(
-            "In use" if in_use else "Use this cutoff",
+            "Adopted" if in_use else "Adopt this cutoff",
             on_click=options_form.adopt,
             args=(session, Pin("", plan.model, choice.point.threshold)),
-            type="primary",
-            disabled=in_use,
+            key="adopt",
+            type="secondary" if in_use else "primary",
             width="stretch",
         )
-        if notes := words.limit_notes(voice, choice) + words.reach_notes(study):
-            show.text(" ".join(notes))
-    for finding in study.once(payoff_findings, study.sweep, study.payoff) if study.payoff else []:
-        show.alert("warning", finding.message)
+        notes = words.limit_notes(voice, study.advice) + words.reach_notes(study)
+        show.bullets(notes + words.luck_note(study, choice.point))
+        if doubts := words.doubts(study):
+            show.alert("warning", " ".join(doubts))
+    if study.payoff:
+        for finding in study.once(payoff_findings, study.sweep, study.payoff, voice.flagging):
+            show.alert("warning", finding.message)
+    if plan.money and {plan.money.kind, plan.wording} == {"credit", "campaign"}:
+        show.alert(
+            "warning", "The wording and the money disagree: one is for loans, one for a campaign."
+        )
 
 with st.container(border=True, gap="xsmall"):
     money_form.draw(session)
@@ -56,30 +64,28 @@ if problem:
 options_form.draw(session)
 
 if study.has_scores:
-    for column, kind in zip(
-        st.columns(2 if study.payoff else 1),
-        ("profit", "trade-off")[not study.payoff :],
-        strict=True,
-    ):
-        with column:
-            if kind == "profit":
-                show.heading("Profit, with the near-best range shaded")
-                show.chart(charts.profit_curve(study), "Profit curve")
-            else:
-                show.heading("The trade-off")
-                show.chart(charts.trade_off(study), "Trade-off curve")
+    columns = st.columns(2 if study.payoff else 1)
+    if study.payoff:
+        with columns[0]:
+            show.heading("Profit, with the near-best range shaded")
+            show.chart(charts.profit_curve(study), "Profit curve")
+    with columns[-1]:
+        show.heading("The trade-off")
+        show.chart(charts.trade_off(study), "Trade-off curve")
     if honest := words.honesty(study):
         show.heading("How sure is the best?")
         show.bullets(honest)
 
 if study.has_scores and choice.feasible:
-    further, what_if = st.columns(2, gap="large")
+    further, finance = st.columns(2, gap="large")
     with further:
-        step = session.scratch.get("step", words.usual_step(study.planned().total))
+        step = session.scratch.get("step", what_if.usual_step(study.planned().total))
         show.heading(f"What would the next {count(step)} bring?")
         side = voice.key(voice.words.bold)
         more = study.once(extend, study.planned(), choice.point.threshold, side, step, study.payoff)
-        show.text(words.extension(voice, more))
+        show.text(
+            " ".join([what_if.extension(voice, more), *words.broken_limits(study, more.threshold)])
+        )
         fields.number(
             "How many more",
             step,
@@ -87,13 +93,13 @@ if study.has_scores and choice.feasible:
             width=160,
         )
     if plan.money:
-        with what_if:
+        with finance:
             show.heading("What if finance is wrong?")
             if ranges := study.leeway:
                 show.text(
                     "The recommended cutoff stays near-best while any one of these stays within:"
                 )
-                show.bullets(words.leeway_notes(voice, plan.money, ranges))
+                show.bullets(what_if.leeway_notes(voice, plan.money, ranges))
             else:
                 show.text(
                     "This cutoff was chosen for another aim, and is not near-best for profit."

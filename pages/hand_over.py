@@ -1,5 +1,6 @@
 """What did we decide, and what exactly does operations code?"""
 
+import re
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -42,11 +43,17 @@ def read_new_scores(sources: tuple[Source, ...]) -> None:
 
 
 with st.container():
-    show.answer(words.headline(study, study.planned().at(plan.threshold)))
+    point = study.planned().at(plan.threshold)
+    show.answer(words.headline(study, point))
+    for message in words.luck_note(study, point):
+        show.small(message)
     for message in words.broken_limits(study):
         show.alert("warning", message)
     if different := words.not_recommended(study):
-        show.small(different)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            show.alert("info", different)
+            recommended = study.advice.choice.point.threshold
+            st.button("Adopt it", on_click=lambda: session.change(threshold=recommended))
 
 title, owner, review = st.columns([2, 1, 1])
 with title:
@@ -91,12 +98,13 @@ with st.container(horizontal=True, gap="medium"):
         )
 
 credit = session.workspace.sample.credit if session.workspace.sample else ""
+stem = "-".join([*re.findall(r"\w+", notes.title.lower())[:8], ""])
 send, keep, tables = st.columns(3, border=True)
 with send:
     st.download_button(
         "Download the memo",
         lambda: memo(study, decision, credit),
-        "memo.html",
+        f"{stem}memo.html",
         "text/html",
         type="primary",
         on_click="ignore",
@@ -106,14 +114,17 @@ with keep:
     st.download_button(
         "Save the decision",
         decision.to_json(),
-        "decision.json",
+        f"{stem}decision.json",
         "application/json",
         on_click=session.workspace.mark_saved,
     )
     show.small("To reopen, apply and re-check. It holds your choices, and no row of data.")
 with tables:
     st.download_button(
-        "Download the workbook", lambda: workbook(study, decision), "tables.xlsx", on_click="ignore"
+        "Download the workbook",
+        lambda: workbook(study, decision),
+        f"{stem}tables.xlsx",
+        on_click="ignore",
     )
     show.small("For analysts: the options, thresholds and other tables, as numbers.")
 

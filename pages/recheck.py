@@ -1,9 +1,11 @@
 """Did we get what was promised?"""
 
+from functools import partial
+
 import streamlit as st
 
 from cutoff_app.charts.tiers import score_mix
-from cutoff_app.samples import BANK, later_demonstration
+from cutoff_app.samples import BANK, LATER_BANK_FILE, sample_table
 from cutoff_app.tables import recheck as tables
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.later import Later
@@ -27,7 +29,9 @@ voice = words.decision_voice(decision)
 
 def demonstrate() -> None:
     session.switch(BANK.key)
-    session.scratch["later"] = Later(*later_demonstration())
+    if session.typed.plan == BANK.plan:
+        session.change(threshold=session.study.advice.choice.point.threshold)
+    session.scratch["later"] = Later(table=sample_table(LATER_BANK_FILE))
 
 
 result = None
@@ -37,15 +41,26 @@ with st.container():
     except InputError as error:
         show.alert("error", str(error))
     if result:
-        show.status(_TONES[result.status], words.verdict(voice, result))
+        show.status(_TONES[result.status], words.verdict(voice, decision, result))
         show.small(words.subject(voice, decision, later.name, result.rows))
-    else:
+    elif not later.table:
         show.answer("Upload a later file to see whether the decision kept its promise.")
         show.text(
             "It needs the same score. Outcomes can be missing, or known only for the approved."
         )
     if later.complaint:
         show.alert("error", later.complaint)
+    if later.table:
+        with st.container(horizontal=True):
+            for role in later.renamed_roles(decision):
+                fields.choice(
+                    f"Which column holds the {role}?",
+                    list(later.table.columns),
+                    later.columns.get(role),
+                    partial(later.columns.__setitem__, role),
+                    placeholder="None of them",
+                    width=260,
+                )
 
 with st.container():
     if result:
@@ -75,23 +90,14 @@ with saved:
         "the loaded decision" if later.decision else "the current choices, until one is loaded"
     )
     show.small(f"Checking {subject}: {voice.rule(decision.plan.threshold)}.")
+    if later.decision:
+        st.button(
+            "Check the current choices instead", on_click=lambda: setattr(later, "decision", None)
+        )
 with file:
     fields.uploads(
         "Later file", "recheck data", later.take, help="Outcomes may come in a second file."
     )
-    if later.table:
-        columns = list(later.table.columns)
-        if not later.table.find(decision.score.column):
-            fields.choice(
-                "Its score column", columns, later.score, lambda name: setattr(later, "score", name)
-            )
-        if not later.table.find(str(decision.roles.label)):
-            fields.choice(
-                "Its outcome column, if any",
-                columns,
-                later.label,
-                lambda name: setattr(later, "label", name),
-            )
 st.button(
     "Show me with the bank marketing sample",
     on_click=demonstrate,

@@ -57,6 +57,8 @@ for note in words.neighbour_notes(plan, unclear_neighbours(study.event_sweep, ti
 if pricing := study.pricing(plan):
     show.heading("A price for each tier")
     show.text(words.pricing_verdict(voice, pricing))
+    for note in words.policy_notes(study, plan):
+        show.alert("warning", note)
     tier_form.editor(session, plan, tables.pricing(voice, plan, pricing), ("Action", "Margin"))
     show.small(f"Double-click a margin or an action to change it. {words.TAKE_UP}")
 elif voice.wording != "campaign":

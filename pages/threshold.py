@@ -8,6 +8,7 @@ from cutoff_app.ui import show
 from cutoff_app.ui.components import live_panel
 from cutoff_app.ui.findings import show_findings
 from cutoff_app.ui.session import current
+from cutoff_app.words.decide import broken_limits
 from cutoff_app.words.threshold import scale_note
 from metrics_core.metrics import CELLS, METRICS
 
@@ -23,6 +24,8 @@ with st.container():
 for finding in findings:
     if finding.code in ("few_events", "rows_left_out", "aggregated"):
         show.small(finding.message)
+for message in broken_limits(study):
+    show.alert("warning", message)
 if scaled := scale_note(study):
     show.small(scaled)
 show.link("decide", "Next: decide which cutoff to take")

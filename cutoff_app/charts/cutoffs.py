@@ -20,6 +20,7 @@ _SHAPES = {
     "fewer": "triangle-left",
     "more": "triangle-right",
     "unlimited": "triangle-up",
+    "safe": "triangle-down",
     "today": "square",
     "current": "circle",
 }

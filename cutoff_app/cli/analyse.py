@@ -145,7 +145,7 @@ def _evaluation_text(study: Study, findings: list[Finding], *, tuned: bool) -> N
         aim = decide.aim_name(voice, goal.aim_given(study.payoff))
         lines.insert(0, f"{aim}: {voice.rule(point.threshold)}.")
         if goal.limits:
-            lines += decide.limit_notes(voice, study.advice.choice)
+            lines += decide.limit_notes(voice, study.advice)
     if study.payoff:
         lines.append(f"Profit on these rows: {voice.figure('profit', study.profit)}.")
         lines += decide.honesty(study) if tuned else []

@@ -88,7 +88,10 @@ def recheck(
         print_json(results.recheck(result))
         return
     voice = words.decision_voice(saved)
-    show(words.verdict(voice, result), recheck_tables.promised_and_actual(voice, saved, result))
+    show(
+        words.verdict(voice, saved, result),
+        recheck_tables.promised_and_actual(voice, saved, result),
+    )
     show(
         words.what_moved(voice, result),
         words.next_steps(voice, saved, result),

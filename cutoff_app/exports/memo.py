@@ -16,7 +16,8 @@ from cutoff_app.markup import asset, render, stylesheet
 from cutoff_app.tables import cutoffs as tables
 from cutoff_app.words import decide
 from cutoff_app.words.threshold import readback, scale_note
-from cutoff_app.words.voice import Voice, sentence
+from cutoff_app.words.voice import Voice
+from cutoff_app.words.what_if import assumptions
 from metrics_core.curves import threshold_table
 from metrics_core.decision import Decision
 from metrics_core.measures import VOLUMES
@@ -56,19 +57,18 @@ def memo(study: Study, decision: Decision, credit: str = "") -> bytes:
     is_recommended = point.counts == study.advice.choice.point.counts
     page = render(
         "exports/memo.html",
-        title=plan.notes.title
-        or sentence(voice.rule(plan.threshold) if study.has_scores else "follow the model"),
+        title=plan.notes.title or "Where to draw the line",
         notes=plan.notes,
         today=date.today(),
         headline=decide.headline(study, point),
-        rule=RuleText(decision).words()[:2],
+        rule=RuleText(decision).summary(),
+        luck=decide.luck_note(study, point),
         scale_note=scale_note(study),
         has_scores=study.has_scores,
         options=tables.options(study).html(),
         choice_chart=choice_chart,
-        honesty=decide.limit_notes(voice, study.advice.choice) * is_recommended
-        + decide.honesty(study),
-        assumptions=decide.assumptions(study),
+        honesty=decide.limit_notes(voice, study.advice) * is_recommended + decide.honesty(study),
+        assumptions=assumptions(study),
         caveats=caveats,
         parts=optional,
         source=f"{study.predictions.table.name}. {readback(study)} {credit}",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from cutoff_app.tables.grid import Grid, Row, headings
+from cutoff_app.tables.grid import Cell, Grid, Row, headings
 from cutoff_app.words.figures import COUNT, SCORE, score
 from cutoff_app.words.recheck import decision_voice
 from cutoff_app.words.tiers import span
@@ -67,9 +67,13 @@ class RuleText:
             dict.fromkeys([about.lower(), about, *[f"{about}.0"] * about.lstrip("-").isdigit()])
         )
 
-    def words(self) -> list[str]:
+    def summary(self) -> list[str]:
         missing = "A missing score gets no decision: the row is left blank for a person to handle."
-        return [self._comparison(), missing, *self._conversions(), *self._tiers()]
+        return [self._comparison(), *self._conversions(), missing]
+
+    def words(self) -> list[str]:
+        flagged = f"The column flagged is 1 for “{self.voice.action(True)}”, and 0 otherwise."
+        return [*self.summary(), flagged, *self._tiers()]
 
     def _comparison(self) -> str:
         name, action = quoted(self._column, 200), self.outputs["action"]
@@ -104,6 +108,7 @@ class RuleText:
             spans = pairwise([-math.inf, *tier.boundaries, math.inf])
             for name, ends in zip(tier.values, spans, strict=True):
                 yield f"Tier {name} ({does[name]}): {span(*ends)}."
+            yield "The column action follows the cutoff. To act by tier, go by the column tier."
 
     def sql(self) -> str:
         source = self.rule.score
@@ -173,7 +178,7 @@ class RuleText:
     def check_cases(self) -> Grid:
         """What any implementation must return just below, at and above each boundary."""
         rows = [
-            Row([SCORE(value), *(str(steps.at(value)) for steps in self.outputs.values())])
+            Row([SCORE(value), *(_cell(steps.at(value)) for steps in self.outputs.values())])
             for value in self.rule.check_scores()
         ]
         rows.append(Row(["missing", *["(blank)"] * len(self.outputs)]))
@@ -190,6 +195,10 @@ def control_totals(voice: Voice, applied: Applied) -> Grid:
     return Grid(
         "Control totals", headings("Result", "Rows"), [Row([a, COUNT(b)]) for a, b in lines]
     )
+
+
+def _cell(value: Value) -> Cell:
+    return COUNT(value) if isinstance(value, int) else value
 
 
 def _from_top(steps: Steps[Value]) -> list[tuple[float, Value]]:

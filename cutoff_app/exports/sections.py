@@ -51,12 +51,18 @@ def _tiers(study: Study, smallest: float) -> Part:
     table, notes = study.tiers(plan), []
     if study.has_probabilities:
         notes.append(tier_words.trust_verdict(voice, study.calibration))
+    if study.plan.recalibration:
+        notes.append("These edges are on the recalibrated scale. The rule restates them.")
     notes += tier_words.neighbour_notes(plan, unclear_neighbours(study.event_sweep, table))
     grids = [
         tier_tables.tiers(voice, plan, table, judged=study.has_probabilities, smallest=smallest)
     ]
     if pricing := study.pricing(plan):
-        notes += [tier_words.pricing_verdict(voice, pricing), tier_words.TAKE_UP]
+        notes += [
+            tier_words.pricing_verdict(voice, pricing),
+            *tier_words.policy_notes(study, plan),
+            tier_words.TAKE_UP,
+        ]
         if not any(tier.size < smallest for tier in table):
             grids.append(tier_tables.pricing(voice, plan, pricing))
     return Part(
@@ -83,4 +89,4 @@ def _segments(study: Study, column: str, smallest: float) -> Part:
     notes.append(model_words.ratio_note(voice, reference))
     grid = model_tables.segments(voice, result, reference, smallest=smallest)
     chart = model_charts.segment_dots(voice, result, "flagged_share", smallest=smallest)
-    return Part("Segments", notes, [grid], chart)
+    return Part(f"Segments by {column}", notes, [grid], chart)

@@ -14,6 +14,7 @@ from cutoff_app.tables.grid import Grid, Row, headings
 from cutoff_app.words import decide
 from cutoff_app.words.figures import Figure
 from cutoff_app.words.threshold import readback
+from cutoff_app.words.what_if import assumptions
 from metrics_core.decision import Decision
 from metrics_core.study import Study
 
@@ -42,7 +43,7 @@ def _summary(study: Study, rule: RuleText) -> Grid:
         "Reasons": [notes.reasons],
         "Decision": [decide.headline(study, study.planned().at(study.plan.threshold))],
         "Rule": rule.words(),
-        "Assumption": decide.assumptions(study),
+        "Assumption": assumptions(study),
         "Data": [study.predictions.table.name, readback(study)],
     }
     rows = [Row([name, line]) for name, lines in entries.items() for line in lines if line]

@@ -1,6 +1,5 @@
 """The panel's pictures as SVG paths, in a square of side 1,000 with the origin at top left."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,10 +7,11 @@ import pandas as pd
 
 from cutoff_app.words.figures import score
 from metrics_core.arrays import Array
-from metrics_core.decimals import digits
+from metrics_core.decimals import digits, multiples, round_step
 from metrics_core.stops import Histogram
 
 SIDE = 1000
+_TICKS = 10
 
 
 def _line(x: Array, y: Array) -> str:
@@ -52,15 +52,19 @@ class Tick:
     text: str
 
 
-def ticks(stops: Array, about: int = 10) -> list[Tick]:
-    """The roundest stop near each tenth of the way."""
-    last, found = len(stops) - 1, {}
-    for centre in np.linspace(0, last, about + 1):
-        reach = max(last / about * 0.3, 0.5)
-        near = range(
-            max(math.ceil(centre - reach), 1), min(math.floor(centre + reach), last - 1) + 1
-        )
-        if near:
-            best = min(near, key=lambda i: (digits(float(stops[i])), abs(i - centre)))
-            found[best] = Tick(best / last, score(stops[best]))
-    return list(found.values())
+def ticks(stops: Array, base: Array) -> list[Tick]:
+    """Even steps of score if they spread along the slider, else the roundest `base` stops."""
+    places, inner = np.linspace(0, 1, len(stops)), base[np.isfinite(base)]
+    values = inner
+    if len(inner) > _TICKS:
+        values = multiples(round_step(inner[-1] / _TICKS - inner[0] / _TICKS), inner[0], inner[-1])
+        values = values[(inner[0] <= values) & (values <= inner[-1])]
+        if np.diff([0, *places[np.searchsorted(stops, values)], 1]).max() > 0.25:
+            values = np.array(
+                [min(part.tolist(), key=digits) for part in np.array_split(inner, _TICKS)]
+            )
+    found: list[Tick] = []
+    for value, place in zip(values.tolist(), places[np.searchsorted(stops, values)], strict=True):
+        if not found or place - found[-1].place >= 0.06:
+            found.append(Tick(place, score(value)))
+    return found

@@ -58,10 +58,14 @@ def text_frames(
         found = estimates(planned.at_each(stops) if key == "profit" else points, key, payoff)
         frames[key] = [style.write(one.value) for one in found]
         frames[f"{key}_range"] = [
-            METRICS[key].undefined if math.isnan(one.value) else style.interval(one)
+            METRICS[key].undefined if math.isnan(one.value) else _likely(style.interval(one))
             for one in found
         ]
     return frames
+
+
+def _likely(interval: str) -> str:
+    return interval and f"likely {interval}"
 
 
 def position_frames(points: Points) -> dict[str, list[float | None]]:

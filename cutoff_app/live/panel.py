@@ -105,7 +105,7 @@ def _pictures(
     return {
         "events": drawing.bars_path(bars, events, stops, upward=True),
         "others": drawing.bars_path(bars, others, stops, upward=False),
-        "ticks": drawing.ticks(stops),
+        "ticks": drawing.ticks(stops, base),
         "roc": drawing.roc_path(curve),
         "pr": drawing.pr_path(curve),
         "auc": DECIMAL(ranking.auc),

@@ -64,17 +64,17 @@ def ranking(result: Ranking) -> Grid:
 
 
 def options(study: Study) -> Grid:
+    """What decides comes first, so that it is in view on a narrow screen."""
     voice, found = Voice.of(study), study.options
     rates = ["false_omission_rate"] if voice.wording == "credit" else []
-    keys = [
-        voice.key(k) for k in (voice.words.bold, "tp", "fn", "fp", *rates, "precision", "recall")
-    ]
-    top = [Heading("Option"), Heading("Cutoff"), *(Heading.of(voice, key) for key in keys)]
+    keys = [voice.key(key) for key in (*rates, "tp", "fn", "fp", "precision", "recall")]
+    top = [Heading("Option"), Heading("Cutoff"), Heading.of(voice, voice.key(voice.words.bold))]
     if study.payoff:
         top.append(Heading("Profit", "as seen in this data"))
     if study.plan.today:
-        changes = [voice.name(voice.key("tp")), *(["Profit"] if study.payoff else [])]
+        changes = [*(["Profit"] if study.payoff else []), voice.name(voice.key("tp"))]
         top += [Heading(name, "against today") for name in changes]
+    top += [Heading.of(voice, key) for key in keys]
     return Grid("Options", top, [_option_row(study, keys, i, one) for i, one in enumerate(found)])
 
 
@@ -82,18 +82,19 @@ def _option_row(study: Study, keys: list[str], place: int, option: Option) -> Ro
     pin, voice = option.pin, Voice.of(study, option.pin.model)
     has_cutoff = math.isfinite(pin.threshold) and not study.data.models[pin.model].is_class
     cells: list[Cell] = [option_name(voice, option), SCORE(pin.threshold) if has_cutoff else "–"]
-    cells += [voice.figure(key, getattr(option.point, key)) for key in keys]
+    cells.append(COUNT(getattr(option.point, voice.key(voice.words.bold))))
     if option.profit:
         cells.append(voice.figure("profit", option.profit))
-    if option.change:
-        cells.append(COUNT.with_sign()(option.change[voice.key("tp")]))
     if option.profit_change is not None:
         cells.append(voice.style("profit").with_sign()(option.profit_change))
+    if option.change:
+        cells.append(COUNT.with_sign()(option.change[voice.key("tp")]))
+    cells += [voice.figure(key, getattr(option.point, key)) for key in keys]
     remarks = [
         "no model" if option.kind == "baseline" else "",
         pin.model if pin.model != study.plan.model else "",
         "" if option.within_limits else "breaks a limit",
-        "in use" if option.is_current and option.kind != "current" else "",
+        "current" if option.is_current and option.kind != "current" else "",
     ]
     buttons = {} if option.is_current or not study.has_scores else {f"adopt {place}": "Adopt"}
     if option.kind not in ("recommended", "current", "baseline"):

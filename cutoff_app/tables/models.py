@@ -14,17 +14,12 @@ SEGMENT_RATES = ("flagged_share", "precision", "recall", "fpr")
 
 def leaderboard(study: Study) -> Grid:
     voice, comparison, places = Voice.of(study), study.comparison, list(study.data.models)
+    best_profit = Heading("Best profit", "within the limits" if study.plan.goal.limits else "")
     top = [
-        Heading("Model"),
-        Heading("AUC", "95% interval"),
-        Heading("Average precision"),
-        Heading("KS"),
+        *(Heading("Model"), Heading("AUC", "95% interval"), *headings("Average precision", "KS")),
+        *(Heading("Brier score", "lower is better"), *([best_profit] if study.payoff else [])),
+        *(Heading("AUC against champion"), Heading("p", "adjusted"), Heading("Verdict")),
     ]
-    top += [
-        Heading("Brier score", "lower is better"),
-        *headings("Best profit") * bool(study.payoff),
-    ]
-    top += [Heading("AUC against champion"), Heading("p", "adjusted"), Heading("Verdict")]
     rows = []
     for name, ranking in sorted(comparison.rankings.items(), key=lambda item: -item[1].roc_auc):
         cells: list[Cell] = [name, DECIMAL(ranking.auc), DECIMAL(ranking.average_precision)]

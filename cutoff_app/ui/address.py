@@ -1,6 +1,7 @@
 """The URL: where a visit starts, and what a copied link restores."""
 
 import math
+from dataclasses import replace
 
 import streamlit as st
 
@@ -36,6 +37,12 @@ def start(session: Session) -> None:
             "Reloading the page dropped your upload, since uploads last only as long as a visit. "
             "Upload it again to carry on."
         )
+    if "edited" in asked and not problems:
+        message = (
+            "A link or a reload keeps only the sample, the model and the cutoff. Money, limits and "
+            "notes are back at their defaults; a saved decision would restore them."
+        )
+        session.notices.append(("info", message))
     if problems:
         kind = "sample" if session.workspace.sample else "file"
         showing = f"This is the {kind} {quoted(session.workspace.title)}."
@@ -64,5 +71,9 @@ def keep_current(session: Session) -> None:
             is_number = math.isfinite(plan.threshold)
             cutoff = score(plan.threshold) if is_number else rule_name(plan.threshold, "higher")
             wanted |= {"model": plan.model, "threshold": cutoff}
+        if replace(plan, model="", threshold=0, rival=None) != replace(
+            workspace.sample.plan, model="", threshold=0
+        ):
+            wanted["edited"] = "1"
     if st.query_params.to_dict() != wanted:
         st.query_params.from_dict(wanted)

@@ -4,6 +4,7 @@ The session is the only store, so a choice survives page switches and follows a 
 Labels are Markdown, and must never hold users' text.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import Any, TypeVar
@@ -80,6 +81,9 @@ def number(
     def typed(text: str) -> None:
         if not text.strip() and blank is not None:
             on_set(None)
+        elif not percent and re.fullmatch(r"[1-9]\d{0,2}\.\d00", text.strip()):
+            thousands = text.strip().replace(".", ",")
+            raise InputError(f"Does that mean {thousands} or {float(text):g}? Type one of those.")
         else:
             on_set(typed_share(text) if percent else typed_number(text))
 

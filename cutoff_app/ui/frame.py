@@ -12,6 +12,9 @@ from metrics_core.errors import InputError, quoted
 
 def run(page: StreamlitPage) -> None:
     session = current()
+    if session.page not in (None, page.title):
+        session.notices.clear()
+    session.page = page.title
     st.set_page_config(page_title=f"{page.title} · Cutoff")
     # One container, so that what follows keeps its place, and its state, as messages come and go.
     with st.container():

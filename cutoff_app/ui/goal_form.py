@@ -7,6 +7,7 @@ import streamlit as st
 from cutoff_app.ui import fields
 from cutoff_app.ui.session import Session
 from cutoff_app.words.decide import aim_name
+from metrics_core.errors import InputError
 from metrics_core.intake.wording import Wording
 from metrics_core.metrics import METRICS
 from metrics_core.search import Comparison, Goal, Limit
@@ -27,13 +28,17 @@ _USUAL: dict[Wording, tuple[str, ...]] = {
     "credit": ("false_omission_rate", "passed_share", "recall"),
     "campaign": ("flagged", "budget", "precision"),
 }
-_AIMS = ("youden", "f1", "mcc", "flagged", "passed", "recall", "precision")
+_AIMS = ("flagged", "passed", "recall", "precision", "youden", "f1", "mcc")
 
 
 def _set_limit(session: Session, key: str, comparison: Comparison, bound: float | None) -> None:
     goal = session.typed.plan.goal
     others = tuple(x for x in goal.limits if (x.key, x.comparison) != (key, comparison))
     added = () if bound is None else (Limit(key, comparison, bound),)
+    for limit in (limit for limit in added if not limit.is_possible):
+        is_rate = key in METRICS
+        found = f"from 0% to 100%, not {limit.bound * 100:,.10g}%" if is_rate else "0 or more"
+        raise InputError(f"{session.voice.name(key)} must be {found}.")
     session.change(goal=Goal(goal.aim, others + added))
 
 

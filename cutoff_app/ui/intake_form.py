@@ -42,7 +42,8 @@ def set_roles(session: Session, **roles: Any) -> None:
 def _shown(session: Session) -> tuple[Table | None, Roles]:
     """The table being worked on, with its settled roles or else those asked for."""
     if question := session.question:
-        return question.table, question.request.roles
+        roles = question.request.roles
+        return question.table, replace(roles, label=roles.label or question.error.column)
     return session.workspace.table, session.typed.predictions.roles
 
 
@@ -84,9 +85,7 @@ def main_roles(session: Session) -> None:
             lambda name: set_class(session, label=name, positive=None),
             help="What really happened.",
         )
-    label = table.find(
-        roles.label or (session.question.error.column if session.question else "") or ""
-    )
+    label = table.find(roles.label or "")
     classes = list(label.classes.labels) if label and label.classes else []
     with positive:
         fields.choice(
@@ -105,6 +104,7 @@ def main_roles(session: Session) -> None:
             pick_scores,
             options=columns,
             select_all=False,
+            placeholder=_GUESS,
             help="One column for each model.",
         )
 

@@ -1,6 +1,6 @@
 """The files given to the Re-check page."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from metrics_core.decision import Decision, is_decision
 from metrics_core.errors import InputError, quoted
@@ -15,9 +15,8 @@ class Later:
     decision: Decision | None = None
     """None means the current choices."""
     table: Table | None = None
-    score: str | None = None
-    label: str | None = None
-    """Set when the later file calls these columns something else."""
+    columns: dict[str, str] = field(default_factory=dict)
+    """By role, where the later file calls a column something else."""
     complaint: str = ""
     _last: tuple[object, Recheck] | None = None
 
@@ -40,14 +39,25 @@ class Later:
             self.complaint = f"{error} Nothing was changed."
             return
         if table is not self.table:
-            self.score = self.label = None
+            self.columns = {}
         self.decision, self.table, self.complaint = decision, table, ""
+
+    def renamed_roles(self, decision: Decision) -> list[str]:
+        """The roles whose columns the later file lacks."""
+        roles = decision.roles
+        names = {"score": decision.score.column, "outcome": roles.label, "amount": roles.amount}
+        return [
+            role
+            for role, name in names.items()
+            if name and self.table and not self.table.find(name)
+        ]
 
     def check(self, decision: Decision) -> Recheck | None:
         if self.table is None:
             return None
-        asked = (decision, self.table, self.score, self.label)
+        asked = (decision, self.table, dict(self.columns))
         if self._last is None or self._last[0] != asked:
-            given = Roles(self.label, scores=(Score(self.score),) if self.score else ())
+            score, label, amount = map(self.columns.get, ("score", "outcome", "amount"))
+            given = Roles(label, scores=(Score(score),) if score else (), amount=amount)
             self._last = asked, recheck(decision, later_predictions(decision, self.table, given))
         return self._last[1]

@@ -9,16 +9,24 @@ import streamlit as st
 from cutoff_app.ui import fields
 from cutoff_app.ui.session import Session
 from cutoff_app.ui.sidebar import set_wording
-from cutoff_app.words.decide import lever_name
 from cutoff_app.words.figures import CURRENCIES, count
+from cutoff_app.words.what_if import lever_name
 from metrics_core.metrics import CELLS, Cells
+from metrics_core.money import mean_amount
 from metrics_core.search import Goal
 from metrics_core.terms import CampaignTerms, CellTerms, CreditTerms, Terms
 
-_KINDS = {"none": "Not set", "credit": "Loans", "campaign": "Campaign", "general": "The four cells"}
+_KINDS = {
+    "none": "Not set",
+    "credit": "Loans",
+    "campaign": "Campaign",
+    "general": "Sum per outcome",
+}
 
 
 def _starting_terms(session: Session, kind: str) -> Terms | None:
+    if kind == "general" and (payoff := session.study.payoff):
+        return CellTerms.like(payoff, mean_amount(session.study.sweep))
     amount = None if session.typed.predictions.roles.amount else 10_000.0
     starts: dict[str, Terms] = {
         "credit": CreditTerms(0.1, 0.6, amount),
@@ -96,6 +104,7 @@ def draw(session: Session) -> None:
                 plan.currency,
                 lambda code: session.change(currency=code),
                 lambda code: code or "(none)",
+                help="Changes the symbol only. Nothing is converted.",
             )
     with row.container():
         fields.number(

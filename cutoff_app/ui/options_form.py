@@ -5,12 +5,13 @@ from functools import partial
 import streamlit as st
 
 from cutoff_app.tables import cutoffs
-from cutoff_app.ui import fields
+from cutoff_app.ui import fields, show
 from cutoff_app.ui.components import grid_with_buttons
 from cutoff_app.ui.session import Session
 from cutoff_app.words.threshold import typed_cutoff
 from cutoff_app.words.voice import Voice
 from metrics_core.options import Option, Pin
+from metrics_core.study import Study
 
 MOST_PINS = 12
 
@@ -59,14 +60,14 @@ def draw(session: Session) -> None:
     grid_with_buttons(cutoffs.options(study), partial(_clicked, session, study.options))
     if not study.has_scores:
         return
-    today, name, pin, restore = st.columns(4, vertical_alignment="bottom")
+    today, name, buttons = st.columns([1, 1, 2], vertical_alignment="bottom")
     with today:
         fields.field(
             st.text_input,
-            "Today’s cutoff",
+            "Cutoff of today’s rule",
             Voice.of(study, plan.today.model).cutoff(plan.today.threshold) if plan.today else "",
             partial(_set_today, session),
-            placeholder="to see what would change",
+            placeholder="what the business uses now",
             help="On the model now chosen. It stays with that model if you then switch to another.",
         )
     name.text_input(
@@ -75,11 +76,22 @@ def draw(session: Session) -> None:
         max_chars=60,
         placeholder="such as Board proposal",
     )
-    pin.button(
-        "Pin it as an option",
-        on_click=_pin,
-        args=(session,),
-        disabled=len(plan.pinned) >= MOST_PINS,
+    with buttons, st.container(horizontal=True):
+        is_full = len(plan.pinned) >= MOST_PINS
+        st.button("Pin it as an option", on_click=_pin, args=(session,), disabled=is_full)
+        _list_download(study)
+        if plan.dismissed:
+            st.button("Restore suggestions", on_click=lambda: session.change(dismissed=()))
+
+
+def _list_download(study: Study) -> None:
+    """Whom to contact or approve at the current cutoff, best first."""
+    voice, plan = Voice.of(study), study.plan
+    is_flagged = voice.key(voice.words.bold) == "flagged"
+    show.csv_download(
+        f"Download whom to {voice.words.bold_verb} at the current cutoff",
+        f"{voice.words.bold_verb}.csv",
+        lambda: study.predictions.table.frame(
+            study.data.ranked(plan.model, plan.threshold, is_flagged)
+        ),
     )
-    if plan.dismissed:
-        restore.button("Restore suggestions", on_click=lambda: session.change(dismissed=()))

@@ -27,7 +27,8 @@ class Session:
     key: str = CREDIT.key
     question: Question | None = None
     waiting: Decision | None = None
-    """A decision that was loaded before its data."""
+    """A decision that was loaded before its own data, and will follow the next upload."""
+    page: str | None = None
     notices: list[tuple[Tone, str]] = field(default_factory=list)
     rejected: dict[str, tuple[Any, str]] = field(default_factory=dict)
     """What was typed into a field and why it was refused, by the field's key."""
@@ -57,6 +58,7 @@ class Session:
 
     def update(self, study: Study) -> None:
         self.workspace.study = study
+        self.notices.clear()
         self.revision += 1
 
     def change(self, **choices: Any) -> None:
@@ -143,6 +145,7 @@ class Session:
             return False
         self._settle(workspace)
         if differences:
+            self.waiting = decision if workspace.sample else None
             self.notices.append(("warning", other_data(decision, differences)))
         else:
             self.notices.append(("good", "The decision is restored, on the data it was made on."))

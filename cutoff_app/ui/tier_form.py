@@ -15,7 +15,7 @@ from cutoff_app.words.tiers import LIGHTS, fewer_tiers
 from metrics_core.errors import InputError, quoted
 from metrics_core.pricing import Offer, TierPlan, with_review
 from metrics_core.terms import check_share
-from metrics_core.tier_edges import equal_edges, sized_tier, suggested_edges
+from metrics_core.tier_edges import equal_edges, sized_tier
 from metrics_core.tiers import MAX_TIERS, checked_edges
 
 _LIGHT_STYLES = {
@@ -38,8 +38,11 @@ def _set_edges(session: Session, old: TierPlan, edges: tuple[float, ...]) -> Non
 
 
 def _draw_edges(session: Session, old: TierPlan, method: str, tiers: int) -> None:
-    edges = (equal_edges if method == "Equal sizes" else suggested_edges)(
-        session.study.event_sweep, tiers
+    study = session.study
+    edges = (
+        equal_edges(study.event_sweep, tiers)
+        if method == "Equal sizes"
+        else study.suggested_edges(tiers)
     )
     session.scratch["tiers"] = method, tiers, edges
     _set_edges(session, old, edges)
@@ -69,18 +72,18 @@ def edges(session: Session, plan: TierPlan) -> None:
             _keep(session, replace(reviewing, edges=sized_tier(sweep, plan.edges, place, capacity)))
         session.scratch["capacity"] = capacity
 
-    how, many, typed, capacity = st.columns([1, 0.7, 2, 1.1])
+    how, many, typed, capacity = st.columns([1, 1, 2, 1.1])
     with how:
         fields.choice(
             "Tiers",
             ["Suggested", "Equal sizes", "Typed edges"],
             method,
             set_method,
-            help="Suggested edges are round, with event rates that rise and can be told apart.",
+            help="Suggested tiers have round edges, one at the cutoff, and clearly rising rates.",
         )
     with many:
         fields.choice(
-            "At most",
+            "How many, at most",
             range(2, MAX_TIERS + 1),
             wanted,
             partial(_draw_edges, session, plan, "Suggested" if method == "Typed edges" else method),

@@ -1,20 +1,22 @@
-"""Sentences about a recommendation."""
+"""Sentences about a recommendation, and how far to trust it."""
 
 import math
 
-from cutoff_app.words.figures import change, count, joined, percent, score
+from cutoff_app.words.figures import count, joined, percent, roughly, score
 from cutoff_app.words.voice import Voice, sentence
-from metrics_core.advice import Extension
-from metrics_core.decimals import round_step
-from metrics_core.errors import quoted
-from metrics_core.measures import measure
-from metrics_core.metrics import CELLS
-from metrics_core.near_best import Leeway
+from metrics_core.advice import Advice
+from metrics_core.measures import estimate
 from metrics_core.options import Option
 from metrics_core.points import Point
 from metrics_core.search import Choice, Goal, LimitReport, choose
 from metrics_core.study import Study
-from metrics_core.terms import CampaignTerms, CreditTerms, Terms
+
+_AIMS = {
+    "profit": "Most profit",
+    "youden": "Best separation (Youden’s J)",
+    "f1": "Best balance (F1)",
+    "mcc": "Best correlation (MCC)",
+}
 
 
 def headline(study: Study, point: Point) -> str:
@@ -36,7 +38,11 @@ def headline(study: Study, point: Point) -> str:
     else:
         whom = f"the {count(size)} {words.cases} ({percent(share)})"
         scores = voice.scores(point.threshold, acted=not is_credit)
-        whom += f" with a score of {scores}" if study.has_scores else " that the model picks"
+        whom += (
+            f" with a {'recalibrated ' * bool(study.plan.recalibration)}score of {scores}"
+            if study.has_scores
+            else " that the model picks"
+        )
     gains = []
     if share and is_credit:
         gains.append(f"{percent(figure('false_omission_rate'))} of them to default")
@@ -68,47 +74,64 @@ def infeasible(voice: Voice, choice: Choice) -> str:
 
 def aim_name(voice: Voice, aim: str) -> str:
     event_key = voice.key(aim)
-    if aim == "profit":
-        return "Most profit"
     if event_key in ("flagged", "passed"):
         verb = voice.words.act if event_key == "flagged" else voice.words.leave
         return f"{sentence(verb)} as many as the limits allow"
-    return f"Best {voice.in_sentence(aim)}" if aim != "recall" else f"Most {voice.in_sentence(aim)}"
+    if event_key == "recall":
+        return f"Most {voice.in_sentence(aim)}"
+    return _AIMS.get(aim) or f"Best {voice.technical(aim).lower() or voice.in_sentence(aim)}"
 
 
-def limit_notes(voice: Voice, choice: Choice) -> list[str]:
+def luck_note(study: Study, point: Point) -> list[str]:
+    """Why a headline's profit is under the one that the rows show."""
+    voice, payoff = Voice.of(study), study.payoff
+    seen = estimate(point.points, "profit", payoff).value
+    if not payoff or voice.money(seen) == voice.money(
+        study.advice.expected(point, "profit", payoff).value
+    ):
+        return []
+    return [
+        f"On past {voice.words.cases} it earns {voice.money(seen)}. Expect less on new ones, "
+        "because the cutoff was picked to suit these."
+    ]
+
+
+def doubts(study: Study) -> list[str]:
+    """What should stand beside a recommendation that the data barely supports."""
+    voice, near, sweep = Voice.of(study), study.advice.near_best, study.sweep
+    notes = [finding.message for finding in study.data_findings if finding.code == "few_events"]
+    if near and study.has_scores and math.isfinite(study.advice.choice.point.threshold):
+        for end in filter(near.holds, (sweep.nobody, sweep.everyone)):
+            notes.insert(0, f"This data cannot show that the model beats “{voice.cutoff(end)}”.")
+    return notes
+
+
+def limit_notes(voice: Voice, advice: Advice) -> list[str]:
     """Which limits bind, what they cost, and which are met only within noise."""
-    return [note for report in choice.limits for note in _limit_notes(voice, choice.aim, report)]
+    notes = []
+    for report in advice.choice.limits:
+        note = _limit_note(voice, advice.choice.aim, report)
+        if report.within_noise:
+            likely = voice.style(report.limit.key).interval(report.reached)
+            note += f" It is met only within noise: on new {voice.words.cases}, expect {likely}."
+            note += f" To be safe, {voice.rule(advice.safe.threshold)}." if advice.safe else ""
+        notes.append(note)
+    return notes
 
 
-def _limit_notes(voice: Voice, aim: str, report: LimitReport) -> list[str]:
-    limit, style = report.limit, voice.style(report.limit.key)
-    named = f"The limit “{voice.limit(limit)}”"
+def _limit_note(voice: Voice, aim: str, report: LimitReport) -> str:
+    limit, reached = report.limit, report.reached.value
+    note = f"The limit “{voice.limit(limit)}”"
     if not report.binds:
-        return [
-            f"{named} does not bind: the result is {style.write(report.reached.value)}.",
-            *_noise(voice, report),
-        ]
-    note = f"{named} binds"
+        return (
+            f"{note} is not what sets the cutoff: the result is {voice.figure(limit.key, reached)}."
+        )
+    note += " binds"
     if aim not in ("flagged", "passed") and report.cost > 0:
         note += f", and costs {voice.style(aim).write(report.cost)} of {voice.in_sentence(aim)}"
-    note += "."
-    is_short = report.at_edge and abs(report.reached.value - limit.bound) >= 1
-    if limit.key in ("flagged", "passed") and is_short:
-        note += (
-            f" Tied scores stay together, so {count(report.reached.value)} is the count to be had."
-        )
-    return [note, *_noise(voice, report)]
-
-
-def _noise(voice: Voice, report: LimitReport) -> list[str]:
-    if not report.within_noise:
-        return []
-    key = report.limit.key
-    return [
-        f"That limit is met only within noise: on new {voice.words.cases}, expect "
-        f"{voice.style(key).interval(report.reached)}. Tighten it if it must not be crossed."
-    ]
+    if limit.key in ("flagged", "passed") and report.at_edge and abs(reached - limit.bound) >= 1:
+        note += f". Tied scores stay together, so {count(reached)} is the count to be had"
+    return f"{note}."
 
 
 def reach_notes(study: Study) -> list[str]:
@@ -127,31 +150,25 @@ def reach_notes(study: Study) -> list[str]:
 
 
 def not_recommended(study: Study) -> str:
-    """A reminder, when the current cutoff is not the one that Decide recommends."""
-    choice = study.advice.choice
+    """A reminder, when the current cutoff is neither the recommended one nor as good."""
+    advice, threshold = study.advice, study.plan.threshold
+    choice, near = advice.choice, advice.near_best
+    is_as_good = near and near.holds(threshold) and choice.aim == "profit" and not choice.limits
     if (
         not study.has_scores
-        or choice.point.counts == study.planned().at(study.plan.threshold).counts
+        or is_as_good
+        or choice.point.counts == study.planned().at(threshold).counts
     ):
         return ""
     recommended = Voice.of(study).rule(choice.point.threshold)
     return f"This is the current cutoff. Decide recommends another: {recommended}."
 
 
-def usual_step(cases: float) -> float:
-    """A thousand, or a round tenth of the volume if that is less."""
-    return min(1000, max(1, float(round_step(cases / 10))))
-
-
-def broken_limits(study: Study) -> list[str]:
-    """The limits that the current cutoff does not meet."""
-    voice, points = Voice.of(study), study.planned().at(study.plan.threshold).points
-    reached = ((x, measure(points, x.key, study.payoff).item()) for x in study.plan.goal.limits)
-    return [
-        f"This cutoff breaks the limit “{voice.limit(limit)}”, at {voice.figure(limit.key, value)}."
-        for limit, value in reached
-        if not limit.met(value)
-    ]
+def broken_limits(study: Study, threshold: float | None = None) -> list[str]:
+    """The limits that a cutoff, by default the current one, does not meet."""
+    points = study.planned().at(study.plan.threshold if threshold is None else threshold).points
+    broken = study.plan.goal.broken(points, study.payoff)
+    return [f"This cutoff breaks {Voice.of(study).breach(*pair)}." for pair in broken.items()]
 
 
 def honesty(study: Study) -> list[str]:
@@ -173,7 +190,7 @@ def honesty(study: Study) -> list[str]:
         expected = advice.expected(advice.choice.point, "profit", study.payoff).value
         notes.append(
             f"Choosing the cutoff on these same rows flatters its profit by about "
-            f"{voice.money(flattery)}, so expect {voice.money(expected)}."
+            f"{voice.money(roughly(flattery))}, so expect {voice.money(expected)}."
         )
     if not math.isnan(advice.break_even):
         note = f"The costs imply a break-even cutoff of {advice.break_even:.3g}"
@@ -195,60 +212,10 @@ def option_name(voice: Voice, option: Option) -> str:
         return "Bold" if voice.key(enlarges) == voice.words.bold else "Cautious"
     if option.kind == "baseline":
         return sentence(voice.cutoff(option.pin.threshold))
-    names = {"recommended": "Recommended", "unlimited": "Without limits", "today": "Today’s rule"}
-    return (names | {"current": "Cutoff in use"}).get(option.kind, option.pin.name)
-
-
-def extension(voice: Voice, more: Extension) -> str:
-    """What going further than the recommended cutoff would bring."""
-    words = voice.words
-    if not more.cases:
-        return f"There are no more {words.cases} to {words.bold_verb} in a step of about that size."
-    events = more.positives if voice.event_is_positive else more.negatives
-    text = (
-        f"To {words.bold_verb} {count(more.cases)} more {words.cases}, move the cutoff to "
-        f"{voice.cutoff(more.threshold)}. They bring {count(events)} more {words.events}"
-    )
-    if more.profit:
-        text += f", and you earn {change(voice.style('profit'), more.profit, 'less')}"
-    return f"{text}."
-
-
-def leeway_notes(voice: Voice, terms: Terms, ranges: list[Leeway]) -> list[str]:
-    notes = []
-    for one in ranges:
-        is_share = one.lever == "event_rate" or isinstance(terms, CreditTerms)
-        write = percent if is_share else voice.money
-        name = lever_name(voice, terms, one.lever)
-        notes.append(f"{name}: {write(one.low)} to {write(one.high)} (now {write(one.value)}).")
-    return notes
-
-
-def lever_name(voice: Voice, terms: Terms, lever: str) -> str:
-    if lever == "event_rate":
-        return voice.words.names[lever]
-    if lever in CELLS:
-        return f"{voice.name(lever)}, each"
-    if isinstance(terms, CampaignTerms):
-        return {"cost": "Cost of a contact", "margin": "Margin on a sale"}[lever]
-    return {"loss": "Share lost on a default", "margin": "Margin on a repaid loan"}[lever]
-
-
-def assumptions(study: Study) -> list[str]:
-    """The money, volume and goal that the figures rest on."""
-    voice, plan, notes = Voice.of(study), study.plan, []
-    if terms := plan.money:
-        write = percent if isinstance(terms, CreditTerms) else voice.money
-        notes += [f"{lever_name(voice, terms, k)}: {write(v)}." for k, v in terms.levers().items()]
-        column = quoted(study.predictions.roles.amount)
-        if isinstance(terms, CreditTerms):
-            size = f"each row’s {column}" if terms.amount is None else voice.money(terms.amount)
-            notes.append(f"Size of a loan: {size}.")
-        elif not isinstance(terms, CampaignTerms):
-            rates = ((cell, terms.per_amount[cell]) for cell in CELLS)
-            notes += [f"{voice.name(c)}: {percent(rate)} of {column}." for c, rate in rates if rate]
-        if plan.money_is_assumed:
-            notes.append("These money figures are assumptions and have not been confirmed.")
-    notes.append(f"Volume: {count(study.planned().total)} {voice.words.cases}.")
-    notes.append(f"Aim: {aim_name(voice, plan.goal.aim_given(study.payoff))}.")
-    return notes + [f"Limit: {voice.limit(limit)}." for limit in plan.goal.limits]
+    names = {
+        "recommended": "Recommended",
+        "safe": "Safely within limits",
+        "unlimited": "Without limits",
+        "today": "Today’s rule",
+    }
+    return (names | {"current": "Current cutoff"}).get(option.kind, option.pin.name)

@@ -169,9 +169,22 @@ def change(style: Style, by: Estimate, less: str, what: str = "") -> str:
     >>> change(COUNT, Estimate(-373, -440, -306), "fewer", "defaults")
     '373 fewer defaults (306 to 440)'
     """
-    size = by if by.value >= 0 else Estimate(-by.value, -by.high, -by.low)
-    text = f"{style.write(size.value)} {'more' if by.value >= 0 else less} {what}".strip()
-    return f"{text} ({interval})" if (interval := style.interval(size)) else text
+
+    def worded(value: float) -> str:
+        return f"{style.write(abs(value))} {'more' if value >= 0 else less}"
+
+    text = f"{worded(by.value)} {what}".strip()
+    if not by.low < by.high:
+        return text
+    if not by.sign:
+        return f"{text} (from {worded(by.low)} to {worded(by.high)})"
+    nearer, further = sorted(map(abs, by.interval))
+    return f"{text} ({style.write(nearer)} to {style.write(further)})"
+
+
+def roughly(value: float) -> float:
+    """To two significant digits, for figures that are introduced by "about"."""
+    return float(f"{value:.2g}")
 
 
 def money_style(currency: str) -> Style:

@@ -3,7 +3,7 @@
 import math
 
 from cutoff_app.words.figures import FINE, WHOLE, change, count, joined, p_value, percent
-from cutoff_app.words.voice import Voice, sentence
+from cutoff_app.words.voice import Voice
 from metrics_core.comparison import Comparison, Pair
 from metrics_core.errors import quoted
 from metrics_core.intervals import Estimate
@@ -44,6 +44,8 @@ def test_note(comparison: Comparison, pair: Pair) -> str:
         text += f": p {'' if pair.p_adjusted < 0.001 else '= '}{p_value(pair.p_adjusted)}"
     if len(comparison.pairs) > 1:
         text += f", after Holm’s correction for {len(comparison.pairs)} challengers"
+    if not comparison.rows_lost:
+        return f"{text}. No row was lost to a missing score."
     return f"{text}. Rows lost because some model has no score: {count(comparison.rows_lost)}."
 
 
@@ -109,10 +111,10 @@ def segments_verdict(voice: Voice, column: str, result: Segments) -> str:
         return f"None of the {groups} groups of {quoted(column)} shows a gap beyond noise{caution}."
     first = result.gaps[0]
     if first.key != "flagged_share":
-        return sentence(gap_note(voice, first))
+        return f"The clearest gap by {quoted(column)}. {gap_note(voice, first)}"
     return (
-        f"The rule {words.act}s {percent(first.own)} of the group {quoted(first.segment)}, against "
-        f"{percent(first.rest)} of all other {words.cases}."
+        f"The rule {words.act}s {percent(first.own)} of those whose {quoted(column)} is "
+        f"{quoted(first.segment)}, against {percent(first.rest)} of all other {words.cases}."
     )
 
 

@@ -1,10 +1,11 @@
 """Sentences about a re-check."""
 
-from cutoff_app.words.figures import count, decimal, joined, percent
+from cutoff_app.words.figures import count, decimal, joined, percent, roughly
 from cutoff_app.words.voice import Voice, sentence
 from metrics_core.decision import Decision
 from metrics_core.errors import quoted
-from metrics_core.recheck import Check, Recheck, Status
+from metrics_core.measures import MONEY, VOLUMES
+from metrics_core.recheck import Recheck, Status
 
 STATUS: dict[Status, str] = {
     "holds": "Holds",
@@ -42,34 +43,40 @@ def volume_note(voice: Voice, decision: Decision) -> str:
     return f"Counts and money are for {cases} in both columns, as the promise was."
 
 
-def _against(voice: Voice, key: str, check: Check) -> str:
-    write = voice.style(key).write
-    actual, promised = write(check.actual.value), write(check.promised.value)
-    return f"{voice.in_sentence(key)} is {actual}, against {promised} promised"
+def _scaling(voice: Voice, decision: Decision, key: str) -> str:
+    is_rate = key not in (*MONEY, *VOLUMES)
+    return "" if is_rate else f", scaled to {count(decision.promise.cases)} {voice.words.cases}"
 
 
-def verdict(voice: Voice, result: Recheck) -> str:
+def verdict(voice: Voice, decision: Decision, result: Recheck) -> str:
     checks, aim = result.checks, result.aim
+
+    def against(key: str) -> str:
+        write, check, scaled = voice.style(key).write, checks[key], _scaling(voice, decision, key)
+        promised = write(check.promised.value)
+        subject = voice.in_sentence(key) + (scaled and f"{scaled},")
+        return f"{subject} is {write(check.actual.value)}, against {promised} promised"
+
     if result.breached:
         limit = result.breached[0]
-        actual = voice.style(limit.key).write(checks[limit.key].actual.value)
-        why = f"the limit “{voice.limit(limit)}” is breached, at {actual}"
+        breach = voice.breach(limit, checks[limit.key].actual.value)
+        why = f"the rule now breaks {breach}{_scaling(voice, decision, limit.key)}"
     elif result.short and aim:
-        why = _against(voice, aim, checks[aim])
+        why = against(aim)
     elif result.status == "watch":
         moved = next((key for key in result.shifted if key != aim), None)
-        why = f"the {_against(voice, moved, checks[moved])}" if moved else "the mix has moved"
-        why += f". {sentence(_against(voice, aim, checks[aim]))}" if aim else ""
+        why = f"the {against(moved)}" if moved else "the mix has moved"
+        why += f". {sentence(against(aim))}" if aim else ""
     elif result.status == "unknown":
         lack = (
             "no outcomes are known yet"
             if result.known == "none"
             else f"there are too few {voice.words.events} to judge"
         )
-        why = f"{lack}. Volume and the mix of scores are as planned"
+        why = f"{lack}. Nothing that can be checked has moved"
     else:
         why = "nothing has moved by more than noise"
-        why += f". {sentence(_against(voice, aim, checks[aim]))}" if aim else ""
+        why += f". {sentence(against(aim))}" if aim else ""
     return f"{STATUS[result.status]}: {why}."
 
 
@@ -97,7 +104,13 @@ def what_moved(voice: Voice, result: Recheck) -> list[str]:
         )
     if result.known in ("flagged", "passed"):
         side = voice.words.acted if voice.key(result.known) == "flagged" else voice.words.left
-        notes.append(f"Outcomes are known only for the {side}, so only their figures are judged.")
+        only = f"Outcomes are known only for the {side}, so only their figures are judged."
+        if result.is_one_side:
+            only = (
+                f"Every row is on the {side} side, so the file is taken to hold only them, and "
+                "volume is not checked. If it holds everyone, the scores have moved badly."
+            )
+        notes.insert(0, only)
     return notes
 
 
@@ -124,7 +137,7 @@ def next_steps(voice: Voice, decision: Decision, result: Recheck) -> list[str]:
         if result.breached:
             steps.append(f"To meet the limits on this data, {rule}.")
         elif retuning.gain > 0:
-            gain = voice.style(aim).write(retuning.gain)
+            gain = voice.style(aim).write(roughly(retuning.gain))
             steps.append(
                 f"Re-tuning to “{rule}” would gain about {gain} in {voice.in_sentence(aim)}."
             )

@@ -64,7 +64,7 @@ def zone_notes(voice: Voice, calibration: Calibration) -> list[str]:
             f"Cases scored exactly 0 or 1 that went the other way: {count(calibration.clipped)}. "
             "They would make log loss infinite, so it clips them."
         )
-    return notes or ["No stretch of the scale is off by more than noise."]
+    return notes or ["No stretch of the scale is off by more than chance can explain."]
 
 
 def ranking_note(study: Study) -> list[str]:
@@ -128,3 +128,9 @@ def pricing_verdict(voice: Voice, pricing: Pricing) -> str:
         f"On these rows the tiers earn {voice.money(pricing.realised_profit)}, {against} the "
         f"single cutoff. The model expected {voice.money(pricing.expected_profit)}."
     )
+
+
+def policy_notes(study: Study, plan: TierPlan) -> list[str]:
+    """Where lending by these tiers would break what the single cutoff was held to."""
+    broken = study.limits_broken_by(plan).items()
+    return [f"Lending by these tiers breaks {Voice.of(study).breach(*pair)}." for pair in broken]

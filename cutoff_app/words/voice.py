@@ -79,6 +79,19 @@ class Voice:
         bound = self.style(limit.key).write(limit.bound)
         return f"{self.in_sentence(limit.key)} {_COMPARISONS[limit.comparison]} {bound}"
 
+    def breach(self, limit: Limit, value: float) -> str:
+        """A limit and the value that breaks it, with enough digits to see that it does."""
+        write = self.style(limit.key).write
+        text = write(value)
+        if text == write(limit.bound):
+            text = f"{value:.3%}" if text.endswith("%") else f"{value:,.4f}"
+        return f"the limit “{self.limit(limit)}”, at {text}"
+
+    @property
+    def flagging(self) -> str:
+        verb = self.action(True)
+        return {"flag": "flagging", "skip": "skipping"}.get(verb, f"{verb.rstrip('e')}ing")
+
     def action(self, flagged: bool) -> str:
         return self.words.act if flagged == self.event_is_positive else self.words.leave
 

@@ -47,7 +47,7 @@ def test_adopt_pin_and_remove_options(visit):
     one = visit("decide").settle()
     one.page.get_by_role("button", name="Adopt Cautious").click()
     row = one.settle().page.get_by_role("row", name="Cautious")
-    expect(row).to_contain_text("in use")
+    expect(row).to_contain_text("current")
     cutoff = row.get_by_role("cell").first.inner_text()
     one.page.get_by_label("Name the current cutoff").fill("<b>Board</b>")
     one.page.get_by_role("button", name="Pin it as an option").click()

@@ -215,6 +215,9 @@ def test_outcomes_known_only_for_the_approved():
     assert result.checks["profit"].actual.value == approx(
         2 * np.where(y, -600, 150)[approved].sum()
     )
+    book = checked(decision, y=y[approved], score=p[approved])
+    assert (book.is_one_side, book.status, book.drift.psi < 0.01) == (True, "holds", True)
+    assert not {"passed_share", "roc_auc"} & set(book.checks)
     worse = np.maximum(y, np.arange(10_000) % 15 == 0)
     assert (
         checked(decision, y=np.where(approved, worse.astype(str), ""), score=p).status == "broken"

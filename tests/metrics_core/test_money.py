@@ -80,6 +80,16 @@ def test_a_limit_met_only_within_noise():
     assert [r.within_noise for r in choose(sweep, Goal("passed", limits)).limits] == [True, False]
 
 
+def test_the_safe_option_is_the_most_that_meets_the_limit_beyond_noise():
+    sweep = Rows(*calibrated(0, 3000)).sweep
+    advice = advise(sweep, Goal("passed", (Limit("false_omission_rate", "<=", 0.12),)))
+    points = sweep.splits()
+    most = (points.cells.fn + points.cells.tn)[
+        points.interval("false_omission_rate")[1] <= 0.12
+    ].max()
+    assert advice.safe.passed == most < advice.choice.point.passed
+
+
 @given(rows(weights=False, counts=False), payoffs)
 def test_near_best_range_equals_its_definition(data, payoff):
     pay = np.array([data.pay(t, payoff) for t in data.cutoffs])
@@ -209,6 +219,11 @@ def test_options_without_money_are_half_and_twice_the_volume():
     assert options["fewer"].point.flagged == approx(volume / 2, abs=0.5)
     assert options["more"].point.flagged == min(volume * 2, 2000)
     assert options["more"].change.tp == options["more"].point.tp - y[p >= 0.3].sum()
+
+
+def test_the_list_of_whom_to_call_is_best_first():
+    data = study_of(y=[1, 0, None, 0, 1], score=[0.5, 0.1, 0.9, 0.3, None]).data
+    assert [data.ranked("score", 0.5, side).tolist() for side in (True, False)] == [[2, 0], [1, 3]]
 
 
 def test_swapping_the_positive_class_changes_no_decision():

@@ -56,14 +56,14 @@ def test_samples(visit, sample, threshold):
 @pytest.mark.parametrize("money", ["none", "credit"])
 def test_kinds_of_data_after_switching_midway(visit, kind, money):
     columns, steps = KINDS[kind]
-    visitor = visit().go("decide").set("Today’s cutoff", "0.3").click("Pin it as an option")
+    visitor = visit().go("decide").set("Cutoff of today’s rule", "0.3").click("Pin it as an option")
     visitor.go("risk_tiers").set("Edges", "0.1, 0.2").go("segments").set("Group by", "age_band")
     visitor.upload(csv_source(**columns)).go("data")
     for step in steps:
         visitor.set(*step)
     visitor.go("decide").set("Money", money)
     for page, text in tour(visitor).items():
-        assert not re.search(r"30,000|boosted|NT\$|age_band|Option 1", text), page
+        assert not re.search(r"30,000 (rows|app)|boosted|NT\$|age_band|Option 1", text), page
 
 
 def test_returning_to_a_page_recomputes_nothing(visit, monkeypatch):

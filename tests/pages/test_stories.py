@@ -37,6 +37,7 @@ def test_swapping_the_positive_class_swaps_the_cells_and_keeps_the_credit_words(
 def test_a_bad_link_says_so(visit):
     assert "no sample “other”" in visit(sample="other").text
     assert "not a number" in visit(sample="bank", threshold="x").text
+    assert "back at their defaults" in visit(sample="bank", edited="1").text
     assert "dropped your upload" in visit(data="upload").text
 
 
@@ -96,7 +97,10 @@ def test_one_click_mends_a_reversed_direction(visit):
 
 def test_we_can_make_5000_calls(visit):
     visitor = (
-        visit(sample="bank").go("decide").set("Contacts, at most", "5,000").click("Use this cutoff")
+        visit(sample="bank")
+        .go("decide")
+        .set("Contacts, at most", "5,000")
+        .click("Adopt this cutoff")
     )
     called = BANK[BANK["boosted"] >= visitor.session.study.plan.threshold]
     assert 4500 < len(called) <= 5000
@@ -118,6 +122,8 @@ def test_keep_defaults_among_the_approved_under_10_percent(visit):
     ("label", "typed", "says"),
     [
         ("Volume", "-5", "volume must be"),
+        ("Volume", "5.000", "5,000 or 5"),
+        ("Approval rate, at least (%)", "150", "Approval rate must be from 0% to 100%"),
         ("Share lost on a default (%)", "300", "not 300%"),
         ("Margin on a repaid loan (%)", "a lot", "not a number"),
         ("Share lost on a default (%)", "0", "always wins"),
@@ -140,8 +146,8 @@ def test_a_saved_decision_restores_every_page(visit):
         visit()
         .go("decide")
         .set("Volume", "50,000")
-        .set("Today’s cutoff", "0.3")
-        .click("Use this cutoff")
+        .set("Cutoff of today’s rule", "0.3")
+        .click("Adopt this cutoff")
     )
     first.go("risk_tiers").set("Edges", "0.1, 0.3").set("Review capacity", "500")
     first.go("segments").set("Group by", "age_band").go("hand_over").set("Owner", "Credit risk")
@@ -160,6 +166,22 @@ def test_a_decision_waits_for_its_data_and_a_damaged_one_changes_nothing(visit):
     assert "Nothing was changed" in second.text
     assert "needs “y_true”" in second.upload(Source("d.json", saved)).text
     assert counts(second.upload(INPUTS / "clean.csv")) == [7, 7, 1, 9]
+
+
+def test_a_decision_that_fits_a_sample_by_chance_still_follows_its_own_data(visit):
+    mine = Source("mine.csv", CREDIT[:500].to_csv(index=False).encode())
+    saved = visit().upload(mine).go("hand_over").set("Title", "Client").session.decision()[1]
+    visitor = visit().upload(Source("d.json", saved.to_json()))
+    assert "not the data that the decision was made on" in visitor.text
+    assert visitor.upload(mine).session.study.plan.notes.title == "Client"
+
+
+def test_tiers_follow_the_cutoff_and_say_when_they_break_its_limit(visit):
+    visitor = visit().go("decide").set("Bad rate among the approved, at most (%)", "10")
+    assert (
+        "the same as the single cutoff" in visitor.click("Adopt this cutoff").go("risk_tiers").text
+    )
+    assert "tiers breaks the limit" in visitor.set("Edges", "0.1, 0.3").text
 
 
 def test_a_version_1_decision_opens_on_every_page(visit):
