@@ -78,17 +78,18 @@ def slider(folder: Path) -> Iterator[Result]:
 
 def upload(folder: Path) -> Iterator[Result]:
     file = write_file(folder / "rows.csv", MILLION)
-    our_picture = "[data-testid=count-tn]:text-matches('^\\\\d{3},\\\\d{3}$')"
+    ours_shows = "document.querySelector('[data-testid=count-tn]')?.textContent.length === 7"
+    theirs_shows = f"!!document.querySelector('{_PLAIN_MARK}')"
     with _chromium() as browser, serving(CUTOFF) as ours, serving(_PLAIN_PAGE) as theirs:
-        taken: dict[str, list[float]] = {our_picture: [], _PLAIN_MARK: []}
+        taken: dict[str, list[float]] = {ours_shows: [], theirs_shows: []}
         for _ in range(6):
-            for server, picture in ((ours, our_picture), (theirs, _PLAIN_MARK)):
+            for server, picture in ((ours, ours_shows), (theirs, theirs_shows)):
                 page = Visit(browser, server.url).page
                 page.wait_for_selector(_UPLOADER, state="attached")
                 page.wait_for_timeout(3000)
                 start = time.perf_counter()
                 page.locator(_UPLOADER).set_input_files(file)
-                page.wait_for_selector(picture)
+                page.wait_for_function(picture, polling=20)
                 taken[picture].append(time.perf_counter() - start)
                 page.context.close()
     own, plain = (statistics.median(seconds[1:]) for seconds in taken.values())

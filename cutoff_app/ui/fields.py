@@ -101,19 +101,33 @@ def typed_share(text: str) -> float:
     return value if "%" in text or "％" in text else float(Decimal(str(value)) / 100)
 
 
-def uploads(
-    label: str, key: str, on_files: Callable[[tuple[Source, ...]], object], **options: Any
-) -> None:
-    """An uploader that hands its files over and is then empty again, ready for the next."""
-    turn = st.session_state.get(f"{key} turn", 0)
-    files = st.file_uploader(label, accept_multiple_files=True, key=f"{key} {turn}", **options)
+def take_uploads(key: str, on_files: Callable[[tuple[Source, ...]], object]) -> bool:
+    """Hand over whatever has arrived in an uploader, and leave it empty for the next."""
+    files = st.session_state.get(_uploader_key(key))
     if not files:
-        return
+        return False
     with st.spinner("Reading…", show_time=True):
         on_files(tuple(Source(file.name, file.getvalue()) for file in files))
-        st.session_state[f"{key} turn"] = turn + 1
+        st.session_state[f"{key} turn"] = st.session_state.get(f"{key} turn", 0) + 1
         # Streamlit would keep the files of a replaced uploader until the visit ends.
         if context := get_script_run_ctx():
             for file in files:
                 context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
-    st.rerun()
+    return True
+
+
+def uploader(label: str, key: str, **options: Any) -> None:
+    st.file_uploader(label, accept_multiple_files=True, key=_uploader_key(key), **options)
+
+
+def _uploader_key(key: str) -> str:
+    return f"{key} {st.session_state.get(f'{key} turn', 0)}"
+
+
+def uploads(
+    label: str, key: str, on_files: Callable[[tuple[Source, ...]], object], **options: Any
+) -> None:
+    """An uploader partway down a page. What was drawn above it is drawn again after a file."""
+    if take_uploads(key, on_files):
+        st.rerun()
+    uploader(label, key, **options)

@@ -19,9 +19,11 @@ def draw() -> None:
     st.html(f"<style>{stylesheet('ui/app.css')}</style>")
     st.logo(str(PACKAGE / "ui" / "logo.svg"), icon_image=str(PACKAGE / "ui" / "icon.svg"))
     session = current()
-    if not session.shelf:
-        with st.spinner("Opening…", show_time=True):
-            address.start(session)
+    with st.container():
+        if not session.shelf:
+            with st.spinner("Opening…", show_time=True):
+                address.start(session)
+        fields.take_uploads("predictions", lambda sources: session.open(Request(sources)))
     with st.sidebar:
         _data(session)
         _model(session)
@@ -42,10 +44,9 @@ def _data(session: Session) -> None:
     keys = [*SAMPLES, *([UPLOAD] if UPLOAD in session.shelf else [])]
     # A select box goes by its labels, so another file needs another box.
     fields.choice("Data", keys, session.key, session.switch, name, key=f"Data {name(keys[-1])}")
-    fields.uploads(
+    fields.uploader(
         "Upload predictions",
         "predictions",
-        lambda sources: session.open(Request(sources)),
         help="CSV, Excel, Parquet or JSON Lines, with an outcome and a score. Several files at "
         "once are joined. A saved decision can be dropped here too. The Data page has a template.",
     )

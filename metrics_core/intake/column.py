@@ -25,11 +25,14 @@ SAMPLE = 2000
 _FEW = 100
 
 
-def sample_rows(rows: int, size: int = SAMPLE) -> Array:
+def _sampled(data: pa.ChunkedArray) -> pa.ChunkedArray:
     """Rows from all through the file, the same for every column."""
-    if rows <= size:
-        return np.arange(rows)
-    return np.sort(np.random.default_rng(0).choice(rows, size, replace=False))
+    rows = np.sort(np.random.default_rng(0).choice(len(data), SAMPLE, replace=False))
+    # Chunk by chunk, since taking from the whole would first copy it into one piece.
+    starts = np.cumsum([0, *map(len, data.chunks)])
+    parts = np.split(rows, np.searchsorted(rows, starts[1:-1]))
+    pieces = zip(data.chunks, parts, starts, strict=False)
+    return pa.chunked_array([pa.concat_arrays([c.take(at - start) for c, at, start in pieces])])
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +53,7 @@ class Column:
     def sample(self) -> "Column":
         if len(self.data) <= SAMPLE:
             return self
-        return Column(self.name, self.data.take(sample_rows(len(self.data))), "", self.file_mark)
+        return Column(self.name, _sampled(self.data), "", self.file_mark)
 
     @cached_property
     def examples(self) -> list[str]:

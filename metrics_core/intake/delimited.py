@@ -14,7 +14,7 @@ import pyarrow.csv
 from metrics_core.arrays import Array
 from metrics_core.errors import InputError, quoted
 from metrics_core.intake.header import HEAD_ROWS, find_header
-from metrics_core.intake.limits import check_cells, check_columns
+from metrics_core.intake.limits import MAX_CELLS, check_cells, check_columns
 from metrics_core.intake.numbers import Mark, number
 from metrics_core.intake.table import Layout, Table
 from metrics_core.intake.tidy import tidy_table
@@ -22,11 +22,13 @@ from metrics_core.intake.tidy import tidy_table
 # A comma comes last because it is also a decimal mark.
 _SEPARATORS = "\t;|,"
 _NO_SEPARATOR = "\x1f"
-_HEAD_CHARACTERS = 8_000_000
+_HEAD_CHARACTERS = 2_000_000
 
 
 def read_delimited(text: str, name: str, encoding: str, decimal: Mark | None) -> Table:
     head = list(islice(io.StringIO(text[:_HEAD_CHARACTERS], newline=""), HEAD_ROWS))
+    if 1 < len(head) < HEAD_ROWS and len(text) > _HEAD_CHARACTERS:
+        head.pop()  # it was cut short
     declared = re.match(r'"?sep=(.)"?[\s,;]*$', head[0], re.IGNORECASE) if head else None
     lines = ["\n", *head[1:]] if declared else head
     try:
@@ -42,7 +44,8 @@ def read_delimited(text: str, name: str, encoding: str, decimal: Mark | None) ->
             raise InputError(f"{quoted(name)} has no rows of data.")
         header = [] if header_row is None else rows[header_row]
         header, width = _shape(header, rows[start:], separator)
-        check_cells(width * text.count("\n"), name)
+        if width * len(text) > MAX_CELLS:  # short rows are padded, so bytes alone are no guide
+            check_cells(width * text.count("\n"), name)
         body = text[sum(map(len, head[: ends[start]])) :]
         columns, numbers = _read_body(body, separator, width, ends[start] + 1, name)
     except (csv.Error, pa.ArrowInvalid) as error:
