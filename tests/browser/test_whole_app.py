@@ -70,13 +70,14 @@ def test_recalibrate_and_edit_a_tier(visit):
     one.page.get_by_text("Recalibrate these probabilities").click()
     one.settle().page.get_by_role("button", name="Add it as a model").click()
     expect(one.settle().page.get_by_test_id("answer")).to_contain_text("consistent with")
-    table = one.page.get_by_test_id("stDataFrame").first
-    table.scroll_into_view_if_needed()
-    box = table.bounding_box()
-    one.page.mouse.click(box["x"] + 40, box["y"] + 50)
-    one.page.keyboard.press("Enter")
-    one.page.locator("#portal textarea").fill("Prime")
-    one.page.keyboard.press("Enter")
+    table, cell = one.page.get_by_test_id("stDataFrame").first, one.page.locator("#portal textarea")
+    for _ in range(20):  # the grid is a canvas, which gives no sign of being ready for a click
+        table.dblclick(position={"x": 40, "y": 50})
+        one.settle()
+        if cell.is_visible():
+            break
+    cell.fill("Prime")
+    one.settle().page.keyboard.press("Enter")
     expect(
         one.settle().go("Hand over").page.get_by_text("Tier Prime (approve)").first
     ).to_be_visible()
