@@ -30,9 +30,10 @@ if scaled := scale_note(study):
     show.small(scaled)
 show.link("decide", "Next: decide which cutoff to take")
 
+# A table comes first: an open Plotly chart holds the browser up each time the cutoff moves.
 sections = ["All metrics", "Rows"]
 if study.has_scores:
-    sections = ["Gains and lift", "Metrics by cutoff", *sections, "Threshold table"]
+    sections = ["All metrics", "Gains and lift", "Metrics by cutoff", "Rows", "Threshold table"]
 tabs = dict(
     zip(sections, st.tabs(sections, key=f"detail {len(sections)}", on_change="rerun"), strict=True)
 )
