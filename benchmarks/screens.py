@@ -12,7 +12,7 @@ import psutil
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from app import PAGES
-from benchmarks.browser import CUTOFF, STREAMLIT, Visit, launch, serving
+from benchmarks.browser import CUTOFF, STREAMLIT, Server, Visit, launch, serving
 from benchmarks.measure import MILLION, PLAIN, Result, predictions, ratio, write_file
 
 _PLAIN_PAGE = [*STREAMLIT, str(PLAIN / "page.py")]
@@ -76,24 +76,36 @@ def slider(folder: Path) -> Iterator[Result]:
     yield Result("Pictures in a 60-step drag, 1M rows", len(seen), at_least=60)
 
 
+def _until_changed(page: Page, file: Path, picture: str) -> float:
+    """Seconds from choosing a file until the element's markup is there, and is new."""
+    markup = f"document.querySelector('{picture}')?.outerHTML"
+    page.wait_for_selector(_UPLOADER, state="attached")
+    page.wait_for_timeout(3000)
+    before = page.evaluate(markup)
+    start = time.perf_counter()
+    page.locator(_UPLOADER).first.set_input_files(file)
+    page.wait_for_function(f"before => ({markup} ?? before) !== before", arg=before, polling=20)
+    return time.perf_counter() - start
+
+
 def upload(folder: Path) -> Iterator[Result]:
-    file = write_file(folder / "rows.csv", MILLION)
-    ours_shows = "document.querySelector('[data-testid=count-tn]')?.textContent.length === 7"
-    theirs_shows = f"!!document.querySelector('{_PLAIN_MARK}')"
+    """On a second upload, the plain page's browser has Plotly loaded already."""
+    files = [write_file(folder / f"{seed}.csv", MILLION, seed) for seed in range(2)]
     with _chromium() as browser, serving(CUTOFF) as ours, serving(_PLAIN_PAGE) as theirs:
-        taken: dict[str, list[float]] = {ours_shows: [], theirs_shows: []}
-        for _ in range(6):
-            for server, picture in ((ours, ours_shows), (theirs, theirs_shows)):
-                page = Visit(browser, server.url).page
-                page.wait_for_selector(_UPLOADER, state="attached")
-                page.wait_for_timeout(3000)
-                start = time.perf_counter()
-                page.locator(_UPLOADER).set_input_files(file)
-                page.wait_for_function(picture, polling=20)
-                taken[picture].append(time.perf_counter() - start)
-                page.context.close()
-    own, plain = (statistics.median(seconds[1:]) for seconds in taken.values())
-    yield ratio("Upload to first picture, 1M rows / a plain page", own, plain, at_most=0.5)
+
+        def visit(server: Server, picture: str) -> list[float]:
+            page = Visit(browser, server.url).page
+            page.wait_for_selector(_UPLOADER if server is theirs else picture, state="attached")
+            taken = [_until_changed(page, file, picture) for file in files]
+            page.context.close()
+            return taken
+
+        rounds = [
+            (visit(ours, "[data-testid=count-tn]"), visit(theirs, _PLAIN_MARK)) for _ in range(6)
+        ]
+    own, plain = np.median(rounds[1:], axis=0)
+    yield ratio("Upload to first picture, 1M rows / a plain page", own[0], plain[0], at_most=0.5)
+    yield ratio("The same for a visit's second upload", own[1], plain[1])
 
 
 def pages(folder: Path) -> Iterator[Result]:
