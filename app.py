@@ -1,5 +1,7 @@
 """Cutoff's entry point: navigation, and the sidebar that all pages share."""
 
+import gc
+
 import streamlit as st
 
 from cutoff_app.paths import HOME, PACKAGE
@@ -30,3 +32,6 @@ def main() -> None:
 
 # With a folder named pages/, a plain script would be skipped when the first visit is a deep link.
 app = st.App(main)
+
+# Streamlit collects garbage after every run. This spares it the libraries, which are most of it.
+gc.freeze()
