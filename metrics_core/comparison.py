@@ -90,15 +90,21 @@ def _placements(data: Dataset, model: str, classes: list[Array]) -> list[Array]:
     """For each row of each class, the share of the other class that it ranks rightly against."""
     sweep, placements = data.sweep(model), []
     for rows, own, other in zip(classes, sweep.classes, sweep.classes[::-1], strict=True):
-        under, through = (
-            other.below(np.searchsorted(other.scores, own.scores, side))
-            for side in ("left", "right")
-        )
+        under, through = map(other.below, _ranks(own.scores, other.scores))
         share = np.empty(len(own.scores))
         share[np.argsort(data.models[model].scores[rows])] = (under + through) / (2 * other.total())
         should_be_higher = (own is sweep.scores.positives) == (sweep.direction == "higher")
         placements.append(share if should_be_higher else 1 - share)
     return placements
+
+
+def _ranks(own: Array, other: Array) -> list[Array]:
+    """How many of `other` lie under each of `own`, and how many at or under it. Both are sorted."""
+    if len(own) <= len(other):
+        return [np.searchsorted(other, own, side) for side in ("left", "right")]
+    # It is quicker to place the rarer class among the commoner one, and count along.
+    under, through = _ranks(other, own)
+    return [np.bincount(at, minlength=len(own) + 1)[:-1].cumsum() for at in (through, under)]
 
 
 def _delong_variance(

@@ -131,11 +131,7 @@ def crossing(champion: Sweep, challenger: Sweep, flagged_share: float) -> Crossi
     A lead counts once it is half a point of recall, and more than two cases' worth.
     """
     shares = np.linspace(flagged_share / 2, min(2 * flagged_share, 1), 61)
-    first, second = (
-        np.interp(shares, points.value("flagged_share"), points.value("recall"))
-        for points in (champion.splits(), challenger.splits())
-    )
-    lead = second - first
+    lead = _recall_at(challenger, shares) - _recall_at(champion, shares)
     clear = np.flatnonzero(np.abs(lead) > max(0.005, 2 / champion.scores.positives.size))
     turns = np.flatnonzero(np.diff(np.sign(lead[clear])))
     if not len(turns):
@@ -143,3 +139,11 @@ def crossing(champion: Sweep, challenger: Sweep, flagged_share: float) -> Crossi
     before, after = clear[turns[0]], clear[turns[0] + 1]
     at = before + np.argmin(np.abs(lead[before : after + 1]))
     return Crossing(float(shares[at]), bool(lead[before] > 0))
+
+
+def _recall_at(sweep: Sweep, shares: Array) -> Array:
+    """On the line between the two splits that lie either side of each share flagged."""
+    flagged = sweep.scan(lambda points: points.value("flagged_share"))
+    after = np.searchsorted(flagged, shares).clip(1, sweep.last_split)
+    near = np.union1d(after - 1, after)
+    return np.interp(shares, flagged[near], sweep.splits(near).value("recall"))
