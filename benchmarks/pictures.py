@@ -3,6 +3,7 @@
 import io
 import math
 
+import numpy as np
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
@@ -25,8 +26,9 @@ def main() -> None:
             frames.append(Image.open(io.BytesIO(shot)).convert("RGB"))
         page.mouse.move(*visit.along_slider(0.206))
         page.mouse.up()
-        first = frames[0].quantize(128, Image.Quantize.FASTOCTREE)
-        rest = [frame.quantize(palette=first, dither=Image.Dither.NONE) for frame in frames[1:]]
+        # One palette from all the frames, since the matrix changes shade as the cutoff moves.
+        palette = Image.fromarray(np.vstack(frames)).quantize(255, Image.Quantize.MAXCOVERAGE)
+        first, *rest = (one.quantize(palette=palette, dither=Image.Dither.NONE) for one in frames)
         pauses = [1200] + [130] * len(rest)
         first.save(
             HOME / "docs" / "slider.gif", save_all=True, append_images=rest, duration=pauses, loop=0
