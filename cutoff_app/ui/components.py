@@ -15,7 +15,12 @@ from metrics_core.errors import InputError
 _BUTTONS_JS = """
 export default function ({ parentElement, data, setTriggerValue }) {
   const root = parentElement.querySelector(".co-buttons");
-  if (root.html !== data.html) root.innerHTML = root.html = data.html;
+  if (root.html !== data.html) {
+    const focused = root.contains(document.activeElement);
+    root.innerHTML = root.html = data.html;
+    // The button that was pressed is gone, so the keyboard carries on from the table.
+    if (focused) root.querySelector(".co-grid").focus({ preventScroll: true });
+  }
   root.onclick = ({ target }) => {
     if (target.value) setTriggerValue("clicked", target.value);
   };

@@ -45,9 +45,10 @@ def test_the_command_serves_a_file_and_the_samples_on_loopback_only(visit, comma
 
 def test_adopt_pin_and_remove_options(visit):
     one = visit("decide").settle()
-    one.page.get_by_role("button", name="Adopt Cautious").click()
+    one.page.get_by_role("button", name="Adopt Cautious").press("Enter")
     row = one.settle().page.get_by_role("row", name="Cautious")
     expect(row).to_contain_text("current")
+    expect(one.page.get_by_role("region").filter(has=row)).to_be_focused()
     cutoff = row.get_by_role("cell").first.inner_text()
     one.page.get_by_label("Name the current cutoff").fill("<b>Board</b>")
     one.page.get_by_role("button", name="Pin it as an option").click()
