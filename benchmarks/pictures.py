@@ -27,7 +27,8 @@ def main() -> None:
         page.mouse.move(*visit.along_slider(0.206))
         page.mouse.up()
         # One palette from all the frames, since the matrix changes shade as the cutoff moves.
-        palette = Image.fromarray(np.vstack(frames)).quantize(255, Image.Quantize.MAXCOVERAGE)
+        film = Image.fromarray(np.vstack([np.asarray(frame) for frame in frames]))
+        palette = film.quantize(255, Image.Quantize.MAXCOVERAGE)
         first, *rest = (one.quantize(palette=palette, dither=Image.Dither.NONE) for one in frames)
         pauses = [1200] + [130] * len(rest)
         first.save(
