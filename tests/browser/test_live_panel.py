@@ -127,3 +127,12 @@ def test_hard_predictions_have_a_matrix_and_no_slider(visit):
     one = visit().upload(INPUTS / "classes-only.csv")
     assert (one.counts, one.slider.count()) == ([7, 7, 1, 9], 0)
     expect(one.page.get_by_text("no cutoff to move")).to_be_visible()
+
+
+def test_the_details_stay_below_the_fold_while_the_panel_loads(visit):
+    one = visit().settle()
+    one.page.route("**/BidiComponent*", lambda route: None)  # the panel's code never arrives
+    one.page.reload()
+    details = one.settle().page.get_by_role("tab", name="All metrics")
+    expect(one.slider).to_have_count(0)
+    assert details.bounding_box()["y"] > 800
