@@ -24,3 +24,12 @@ def run_starts(ordered: Array) -> Array:
     first = np.ones(len(ordered), dtype=bool)
     np.not_equal(ordered[1:], ordered[:-1], out=first[1:])
     return np.flatnonzero(first)
+
+
+def ranks_among(values: Array, ordered: Array) -> tuple[Array, Array]:
+    """How many of `ordered` lie under each value, and how many at or under it."""
+    under = np.searchsorted(ordered, values)
+    tied = np.flatnonzero(ordered.take(under, mode="clip") == values)
+    through = under.copy()
+    through[tied] = np.searchsorted(ordered, values[tied], side="right")
+    return under, through

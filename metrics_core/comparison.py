@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from metrics_core.arrays import Array
+from metrics_core.arrays import Array, ranks_among
 from metrics_core.dataset import Dataset
 from metrics_core.errors import InputError
 from metrics_core.intervals import Estimate, holm
@@ -98,12 +98,12 @@ def _placements(data: Dataset, model: str, classes: list[Array]) -> list[Array]:
     return placements
 
 
-def _ranks(own: Array, other: Array) -> list[Array]:
-    """How many of `other` lie under each of `own`, and how many at or under it. Both are sorted."""
+def _ranks(own: Array, other: Array) -> Sequence[Array]:
+    """`ranks_among`, for two arrays that are both sorted."""
     if len(own) <= len(other):
-        return [np.searchsorted(other, own, side) for side in ("left", "right")]
+        return ranks_among(own, other)
     # It is quicker to place the rarer class among the commoner one, and count along.
-    under, through = _ranks(other, own)
+    under, through = ranks_among(other, own)
     return [np.bincount(at, minlength=len(own) + 1)[:-1].cumsum() for at in (through, under)]
 
 

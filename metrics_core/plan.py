@@ -84,13 +84,17 @@ class Plan:
         """The column that the current model's scores come from."""
         return self.recalibration.source if self.recalibration else self.model
 
+    def names_as_event(self, positive: str | None) -> bool:
+        """Whether that class is the event, whatever the wording."""
+        return self.event in (None, positive)
+
     def event_is(self, positive: str | None) -> bool:
         """Whether pages speak of the positive class. General wording always does."""
-        return self.wording == "general" or self.event in (None, positive)
+        return self.wording == "general" or self.names_as_event(positive)
 
     def payoff(self, positive: str | None) -> Payoff | None:
         """Raises `InputError` if the terms are nonsense."""
-        return self.money.payoff(self.event in (None, positive)) if self.money else None
+        return self.money.payoff(self.names_as_event(positive)) if self.money else None
 
     def narrowed_to(self, scores: Collection[str], columns: Collection[str]) -> "Plan":
         """Without the choices that rest on any other score, or any other column."""

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from metrics_core.arrays import Array, Direction, run_starts
+from metrics_core.arrays import Array, Direction, ranks_among, run_starts
 from metrics_core.intervals import Estimate
 from metrics_core.sorted_scores import SortedScores
 
@@ -41,11 +41,7 @@ class RocSteps:
     def __init__(self, scores: SortedScores, direction: Direction) -> None:
         self._positives, self._negatives = positives, negatives = scores.positives, scores.negatives
         starts = run_starts(positives.scores)
-        values = positives.scores[starts]
-        under = np.searchsorted(negatives.scores, values)
-        tied = np.flatnonzero(negatives.scores.take(under, mode="clip") == values)
-        through = under.copy()
-        through[tied] = np.searchsorted(negatives.scores, values[tied], side="right")
+        under, through = ranks_among(positives.scores[starts], negatives.scores)
 
         tpr = positives.below(np.append(starts, len(positives.scores))) / positives.total()
         before, after = (negatives.below(at) / negatives.total() for at in (under, through))

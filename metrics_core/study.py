@@ -220,10 +220,8 @@ class Study:
         plan, threshold = self.plan, self.advice.choice.point.threshold
         if plan.money is None:
             return []
-        faces_event = plan.money.kind == "general" or plan.event in (
-            None,
-            self.predictions.roles.positive,
-        )
+        positive = self.predictions.roles.positive
+        faces_event = plan.money.kind == "general" or plan.names_as_event(positive)
         return self.once(leeway, self.planned(), threshold, plan.money, plan.goal, faces_event)
 
     # Other models
