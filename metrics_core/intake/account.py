@@ -196,9 +196,14 @@ def _repeated(ids: pa.ChunkedArray, rows: Array | None) -> list[object]:
 
 
 def _ascending(ids: pa.ChunkedArray) -> bool:
-    """Rising whole numbers cannot repeat, and this is far quicker to see than counting them."""
-    try:
-        numbers = ids.cast("int64")
-    except ValueError:
+    """Ids that rise cannot repeat, and this is far quicker to see than counting them.
+
+    As text they rise by length and then by alphabet, which is the order of whole numbers too.
+    """
+    if not (pa.types.is_string(ids.type) or pa.types.is_integer(ids.type)):
         return False
-    return not numbers.null_count and bool((np.diff(numbers.to_numpy()) > 0).all())
+    rises = pc.less(ids[:-1], ids[1:]).fill_null(False).to_numpy()
+    if pa.types.is_string(ids.type):
+        longer = np.diff(pc.binary_length(ids).to_numpy())
+        rises = (longer > 0) | (rises & (longer == 0))
+    return bool(rises.all())

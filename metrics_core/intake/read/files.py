@@ -1,5 +1,6 @@
 """Bytes to a table. What kind of file it is comes from the bytes, never from its name."""
 
+import codecs
 import gzip
 import io
 import math
@@ -42,9 +43,9 @@ def _read(source: Source, reading: Reading, keep_rows: bool) -> Table:
     if source.data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return read_workbook(source, reading, keep_rows)
     refuse_other_kinds(source.data, source.name)
-    text, encoding = _decoded(source, reading.encoding)
-    read = read_json if is_json(text) else read_delimited
-    table = tidy_table(read(text, source.name, encoding), reading.decimal, keep_rows)
+    utf8, encoding = _as_utf8(source, reading.encoding)
+    read = read_json if is_json(utf8) else read_delimited
+    table = tidy_table(read(utf8, source.name, encoding), reading.decimal, keep_rows)
     if reading.encoding or encoding == "utf_8":
         return table
     return replace(table, findings=(_encoding_guessed(table, encoding),))
@@ -65,6 +66,13 @@ def _unpacked(source: Source) -> Source:
                 file=quoted(source.name),
             )
         ) from None
+
+
+def _as_utf8(source: Source, encoding: str | None) -> tuple[bytes, str]:
+    """Arrow reads UTF-8, so the usual file goes to it without a copy."""
+    text, encoding = _decoded(source, encoding)
+    utf8 = source.data if encoding == "utf_8" else text.encode(errors="replace")
+    return utf8.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a"), encoding
 
 
 def _decoded(source: Source, encoding: str | None) -> tuple[str, str]:
@@ -101,7 +109,7 @@ def _decoded(source: Source, encoding: str | None) -> tuple[str, str]:
             file=file,
         )
         raise InputError(message, asks="encoding")
-    return text.removeprefix("\ufeff").removesuffix("\x1a"), encoding
+    return text, encoding
 
 
 def _encoding_guessed(table: Table, encoding: str) -> Finding:

@@ -130,7 +130,9 @@ def _repeated_headers(columns: list[Column]) -> Array:
     for column in named:
         if repeated.any():
             written = str(column.header).strip().lstrip("\ufeff")
-            repeated &= pc.equal(pc.utf8_ltrim(column.text, "\ufeff"), written).to_numpy()
+            # Each of several files put end to end may begin with a byte order mark.
+            same = (pc.equal(column.text, mark + written) for mark in ("", "\ufeff"))
+            repeated &= pc.or_(*same).to_numpy()
     return repeated
 
 

@@ -20,11 +20,13 @@ _LONGEST_VECTOR = 10
 Record = dict[str, Any]
 
 
-def is_json(text: str) -> bool:
-    return bool(re.match(r'\s*((#|//|```).*+\s++)*+(\[\s*)?\{\s*"', text[:4000]))
+def is_json(utf8: bytes) -> bool:
+    start = utf8[:12_000].decode(errors="ignore")
+    return bool(re.match(r'\s*((#|//|```).*+\s++)*+(\[\s*)?\{\s*"', start[:4000]))
 
 
-def read_json(text: str, name: str, encoding: str) -> Grid:
+def read_json(utf8: bytes, name: str, encoding: str) -> Grid:
+    text = utf8.decode()
     document = _document(text, name)
     numbered = _lines(text, name) if document is None else enumerate(_rows(document, name), start=1)
     columns: dict[str, list[str]] = {}

@@ -36,6 +36,12 @@ def _sampled(data: pa.ChunkedArray) -> pa.ChunkedArray:
     return pa.chunked_array([pa.concat_arrays([c.take(at - start) for c, at, start in pieces])])
 
 
+def _is_spaceless(cells: pa.StringArray) -> bool:
+    """Whether all is visible ASCII. Taken as signed, any other byte is at most that of a space."""
+    characters = np.frombuffer(cells.buffers()[2] or b"", dtype=np.int8)
+    return bool(characters.min(initial=127) > ord(" "))
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     name: str
@@ -54,7 +60,9 @@ class Column:
 
     @cached_property
     def text(self) -> pa.ChunkedArray:
-        return pc.utf8_trim_whitespace(self.data.cast(pa.string()).fill_null(""))
+        text = self.data.cast(pa.string())
+        text = text.fill_null("") if text.null_count else text
+        return text if all(map(_is_spaceless, text.chunks)) else pc.utf8_trim_whitespace(text)
 
     @cached_property
     def sample(self) -> "Column":

@@ -291,6 +291,13 @@ def test_repeated_ids_in_one_file_are_reported():
     assert codes(read(id=[*IDS[1:], "00007"], y=Y, score=P)) == ["repeated_ids"]
 
 
+@pytest.mark.parametrize("form", ["{}", "C{}", "{:06}"])
+@pytest.mark.parametrize("place", [None, 9, 10, 100])
+def test_ids_that_rise_but_for_one_repeat_are_reported(form, place):
+    ids = [form.format(n - (n == place)) for n in range(len(Y))]
+    assert codes(read(id=ids, y=Y, score=P)) == ["repeated_ids"] * (place is not None)
+
+
 @pytest.mark.parametrize(
     ("label", "values", "positive", "event"),
     [

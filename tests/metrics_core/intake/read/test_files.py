@@ -346,3 +346,27 @@ def test_limits(monkeypatch):
 def test_a_bad_weight_count_or_amount_names_its_line(role, cell):
     with pytest.raises(InputError, match="line 3"):
         read(f"y,score,x\n1,0.9,1\n0,0.2,{cell}\n0,0.3,2\n", roles=Roles(**{role: "x"}))
+
+
+@pytest.mark.parametrize("space", [" ", "\t", "\xa0", "\u3000"])
+def test_one_padded_cell_far_down_a_long_file_is_trimmed(space):
+    lines = ["kind,score", *["abc,0.25"] * 120_000, f"abc{space},0.5", "abc,0.75"]
+    table = read_table(Source("a", "\n".join(lines).encode()))
+    assert table.columns["kind"].data.num_chunks > 1
+    assert table.columns["kind"].text.unique().to_pylist() == ["abc"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp932", "utf-16"])
+def test_a_long_file_under_a_wide_title_keeps_its_rows_and_their_lines(encoding):
+    rows = [f"{n},{n % 2},0.{n}" for n in range(120_000)]
+    rows[100_000] = "100000,1"
+    lines = ["与信審査の結果", "", "番号,延滞,スコア", *rows]
+    table = read_table(Source("a", "\r\n".join(lines).encode(encoding)))
+    assert table.frame([0, 100_000, 119_999]).reset_index().to_numpy().tolist() == [
+        [4, "0", "0", "0.0"],
+        [100_004, "100000", "1", ""],
+        [120_003, "119999", "1", "0.119999"],
+    ]
+    lines[-5] += ",9"
+    with pytest.raises(InputError, match=r"Line 119,999 of .* has 4 cells"):
+        read_table(Source("a", "\r\n".join(lines).encode(encoding)))
