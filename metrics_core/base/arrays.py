@@ -19,11 +19,11 @@ def opposite(direction: Direction) -> Direction:
     return "lower" if direction == "higher" else "higher"
 
 
-def run_starts(ordered: Array) -> Array:
-    """Where each run of equal values begins in a sorted array."""
-    first = np.ones(len(ordered), dtype=bool)
-    np.not_equal(ordered[1:], ordered[:-1], out=first[1:])
-    return np.flatnonzero(first)
+def run_edges(ordered: Array) -> Array:
+    """Where each run of equal values begins in a sorted array, and then where the last one ends."""
+    is_edge = np.ones(len(ordered) + 1, dtype=bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_edge[1:-1])
+    return np.flatnonzero(is_edge)
 
 
 def ranks_among(values: Array, ordered: Array) -> tuple[Array, Array]:

@@ -8,7 +8,7 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
-from metrics_core.base.arrays import Array, ratio, run_starts
+from metrics_core.base.arrays import Array, ratio, run_edges
 from metrics_core.base.decimals import in_precision
 from metrics_core.base.draws import SEED
 from metrics_core.base.errors import InputError
@@ -169,8 +169,8 @@ def calibrate(sweep: Sweep) -> Calibration:
         levels.negatives * np.log1p(-inside)
     )
     intercept, slope = logistic_fit(log_odds(p), levels)
-    starts = run_starts(fitted)
-    corners = np.union1d(starts, np.append(starts[1:], len(p)) - 1)
+    runs = run_edges(fitted)
+    corners = np.union1d(runs[:-1], runs[1:] - 1)
     cases = levels.positives + levels.negatives
     return Calibration(
         check.overall,

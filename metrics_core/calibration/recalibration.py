@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from metrics_core.base.arrays import Array, run_starts
+from metrics_core.base.arrays import Array, run_edges
 from metrics_core.base.decimals import in_precision, shortest_between
 from metrics_core.base.draws import SEED
 from metrics_core.base.errors import InputError
@@ -74,7 +74,7 @@ def fit_mapping(sweep: Sweep, method: Method) -> Mapping:
         x = log_odds(levels.scores) if sweep.is_probability else levels.scores
         return LogisticMapping(*logistic_fit(x, levels), on_log_odds=sweep.is_probability)
     fitted = levels.isotonic()[:: 1 if sweep.direction == "higher" else -1].round(10)
-    starts, scores = run_starts(fitted), sweep.distinct
+    starts, scores = run_edges(fitted)[:-1], sweep.distinct
     edges = (shortest_between(scores[start - 1], scores[start]) for start in starts[1:])
     return IsotonicMapping(tuple(edges), tuple(np.clip(fitted[starts], 0, 1).tolist()))
 

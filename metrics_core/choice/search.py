@@ -22,7 +22,7 @@ from metrics_core.sweep.sweep import Sweep
 Comparison = Literal[">=", "<=", ">", "<"]
 PACED = ("flagged", "reviewed", "passed", "budget")
 """What a limit per period can be on."""
-_ROUNDING = 1e-12
+ROUNDING = 1e-12
 """Differences this small, in proportion, come from floating point and count as ties."""
 
 
@@ -117,12 +117,12 @@ class Limit:
     def met(self, values: Array | float) -> Array:
         """An undefined value meets no limit."""
         excess = np.subtract(values, self.bound) * (1 if self.is_floor else -1)
-        slack = _ROUNDING * abs(self.bound)
+        slack = ROUNDING * abs(self.bound)
         return excess >= -slack if "=" in self.comparison else excess > slack
 
     def miss(self, values: Array) -> Array:
         """How far each value is from meeting the limit, in proportion to it."""
-        gap = np.abs(values - self.bound) / (abs(self.bound) or 1) + _ROUNDING
+        gap = np.abs(values - self.bound) / (abs(self.bound) or 1) + ROUNDING
         return np.where(self.met(values), 0, np.nan_to_num(gap, nan=1e30))
 
 
@@ -193,7 +193,7 @@ def best_index(merit: Array, allowed: Array | bool = True) -> Array:
     defined = allowed & ~np.isnan(merit)
     top = np.max(merit, axis=-1, keepdims=True, initial=-np.inf, where=defined)
     bottom = np.min(merit, axis=-1, keepdims=True, initial=0, where=defined)
-    slack = _ROUNDING * np.maximum(np.abs(np.nan_to_num(top, neginf=0)), -bottom)
+    slack = ROUNDING * np.maximum(np.abs(np.nan_to_num(top, neginf=0)), -bottom)
     best = defined & (merit >= top - slack)
     return np.argmax(best | (allowed & np.isneginf(top)), axis=-1)
 

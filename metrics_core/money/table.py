@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from metrics_core.money.measures import VOLUMES, measure
 from metrics_core.money.payoff import Payoff
-from metrics_core.sweep.curves import cutoffs_in_order, spread_splits
+from metrics_core.sweep.curves import cutoffs_in_order, spread_cutoffs
 from metrics_core.sweep.metrics import CELLS, METRICS
 from metrics_core.sweep.sweep import Sweep
 
@@ -44,5 +44,4 @@ def threshold_table(
 
 def drawing_table(sweep: Sweep, payoff: Payoff | None = None) -> pd.DataFrame:
     """The threshold table at enough splits to draw any curve. No figure is computed from it."""
-    cutoffs = sweep.boundaries(spread_splits(sweep, 600))
-    return threshold_table(sweep, cutoffs, (*METRICS, *VOLUMES), payoff)
+    return threshold_table(sweep, spread_cutoffs(sweep, 600), (*METRICS, *VOLUMES), payoff)

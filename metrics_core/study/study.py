@@ -8,7 +8,8 @@ from metrics_core.base.errors import InputError
 from metrics_core.base.intervals import Estimate
 from metrics_core.choice.policy.outcome import Outcome
 from metrics_core.choice.policy.policy import Policy
-from metrics_core.choice.search import Goal, Limit, choose
+from metrics_core.choice.search import Goal, Limit
+from metrics_core.choice.start import youden_cutoff
 from metrics_core.intake import Predictions
 from metrics_core.intake.wording import likely_event, likely_wording
 from metrics_core.money.measures import check_measure, estimate
@@ -51,7 +52,7 @@ def recalibrated(
 def starting_policy(data: Dataset, model: str) -> Policy:
     """Before the stakes are known: the cutoff with the best Youden's J."""
     is_class = data.models[model].is_class
-    return Policy.at(HARD_CUTOFF if is_class else choose(data.sweep(model)).point.threshold)
+    return Policy.at(HARD_CUTOFF if is_class else youden_cutoff(data.sweep(model)))
 
 
 def likely_speech(predictions: Predictions) -> Speech:

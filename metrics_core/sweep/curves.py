@@ -79,12 +79,16 @@ def _curve(sweep: Sweep, thresholds: ArrayLike | None, x: str, y: str) -> pd.Dat
     return pd.DataFrame({"threshold": cutoffs, x: points.value(x), y: points.value(y)})
 
 
+def spread_cutoffs(sweep: Sweep, most: int) -> Array:
+    """At most about `most`, spread evenly through both classes; one for each split if they fit."""
+    picked = sweep.scores.sample(2 * most)
+    if len(picked) > most:
+        classes = [one.scores for one in sweep.classes if len(one.scores)]
+        spread = (s[np.linspace(0, len(s) - 1, most // 2).astype(int)] for s in classes)
+        picked = np.unique(np.concatenate(list(spread)))
+    # A cutoff at the lowest score makes the same split as one below it.
+    return np.concatenate(([-np.inf], picked[1:], [np.inf]))
+
+
 def spread_splits(sweep: Sweep, most: int) -> Array:
-    """At most about `most` splits, spread evenly through both classes; all of them if they fit."""
-    if sweep.last_split <= most:
-        return np.arange(sweep.last_split + 1)
-    picked = [np.array([-np.inf, np.inf])]
-    for one in sweep.classes:
-        if len(one.scores):
-            picked.append(one.scores[np.linspace(0, len(one.scores) - 1, most // 2).astype(int)])
-    return np.unique(sweep.split_of(np.concatenate(picked)))
+    return np.sort(sweep.split_of(spread_cutoffs(sweep, most)))

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from metrics_core.base.arrays import Array, Direction, ranks_among, run_starts
+from metrics_core.base.arrays import Array, Direction, ranks_among, run_edges
 from metrics_core.base.intervals import Estimate, wilson
 from metrics_core.sweep.sorted_scores import SortedScores
 
@@ -59,9 +59,8 @@ class RocSteps:
     def __init__(self, scores: SortedScores, direction: Direction) -> None:
         self._positives, self._negatives = positives, negatives = scores.positives, scores.negatives
         self._direction = direction
-        starts = run_starts(positives.scores)
-        self._starts = np.append(starts, len(positives.scores))
-        self._ranks = ranks_among(positives.scores[starts], negatives.scores)
+        self._starts = run_edges(positives.scores)
+        self._ranks = ranks_among(positives.scores[self._starts[:-1]], negatives.scores)
         self._tpr, self._fpr_before, self._fpr_after = self._shares(1)
         self._rise = np.diff(self._tpr)
 

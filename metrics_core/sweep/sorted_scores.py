@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from metrics_core.base.arrays import Array, run_starts
+from metrics_core.base.arrays import Array, run_edges
 
 _UNSEEN = 0.8
 """How much of an unseen heavy case to allow for. In simulation, a whole one leaves the AUC's
@@ -78,16 +78,28 @@ class SortedScores:
     positives: ClassScores
     negatives: ClassScores
 
+    def sample(self, size: int) -> Array:
+        """Distinct scores from all through the range: over half of `size`, or all that there are.
+
+        Only many ties call for the merge, so a first picture seldom waits for it.
+        """
+        both = self.positives.scores, self.negatives.scores
+        step = max(1, sum(map(len, both)) // size)
+        some = np.unique(np.concatenate([scores[::step] for scores in both]))
+        if 2 * len(some) > size:
+            return some
+        distinct = self.merged[0]
+        return distinct[:: max(1, len(distinct) // size)]
+
     @cached_property
     def merged(self) -> tuple[Array, Array, Array]:
         """The distinct scores, then the rows of each class under each score and under infinity."""
         positives = self.positives.scores
         both = np.concatenate((positives, self.negatives.scores))
         both.sort(kind="stable")  # a single merge, since each half is in order
-        starts = run_starts(both)
-        distinct = both if len(starts) == len(both) else both[starts]
-        at_score = np.bincount(np.searchsorted(distinct, positives), minlength=len(distinct))
-        positives_under = np.cumulative_sum(at_score, include_initial=True)
-        negatives_under = np.append(starts, len(both))
-        negatives_under -= positives_under
-        return distinct, positives_under, negatives_under
+        rows_under = run_edges(both)
+        distinct = both if len(rows_under) > len(both) else both[rows_under[:-1]]
+        counted_from = np.searchsorted(distinct, positives) + 1
+        spans = np.diff(counted_from, prepend=0, append=len(rows_under))
+        positives_under = np.repeat(np.arange(len(spans)), spans)
+        return distinct, positives_under, np.subtract(rows_under, positives_under, out=rows_under)

@@ -22,7 +22,7 @@ def slider_stops(sweep: Sweep) -> Array:
     closer together where the scores are.
     """
     low, high = sweep.score_range
-    sample = sweep.distinct[:: max(1, sweep.last_split // 5000)]
+    sample = sweep.scores.sample(5000)
     if low == high:
         inner = np.array([low])
     elif _crowded(sample, low, high):

@@ -9,9 +9,11 @@ from hypothesis import strategies as st
 from pytest import approx
 from sklearn import metrics as sk
 
-from metrics_core import InputError, Sweep, gains_curve, lift_curve, pr_curve, roc_curve
+from metrics_core import InputError, Sweep, choose, gains_curve, lift_curve, pr_curve, roc_curve
 from metrics_core.base.decimals import complement, from_percent, shortest_between
+from metrics_core.choice.start import youden_cutoff
 from metrics_core.sweep.checks import cutoff_findings, sample_findings, score_findings
+from metrics_core.sweep.curves import spread_cutoffs
 from metrics_core.sweep.stops import histogram, private_stops, slider_stops
 from tests.support import Rows, calibrated, delong_variance, outranks, rows
 
@@ -254,3 +256,34 @@ def test_private_stops_lie_ten_cases_apart():
 def test_a_class_may_have_an_unseen_heavy_case_unless_weights_go_by_outcome(light, cases):
     sweep = Sweep.from_predictions([1, 1, 0, 0], [4, 3, 2, 1], sample_weight=[1, 1, light, 10])
     assert sweep.ranking.cases[0] == cases
+
+
+@given(rows(), st.sampled_from([np.float32, np.float64]), st.sampled_from([None, 0.1]))
+def test_the_starting_cutoff_flags_fewest_of_those_with_the_best_youden(data, kind, rate):
+    data.s = data.s.astype(kind)
+    sweep = data.sweep if rate is None else data.sweep.restate(rate)
+    cells = np.array([data.cells(t) for t in data.cutoffs]).T
+    j = (cells[0] / (cells[0] + cells[2]) - cells[1] / (cells[1] + cells[3])).round(10)
+    start = youden_cutoff(sweep)
+    assert (data.flagged(start) == data.flagged(data.cutoffs[j.argmax()])).all()
+    assert start == choose(sweep).point.threshold
+
+
+@pytest.mark.parametrize("distinct", [1, 40, 100, 101, 700, 50_000])
+def test_a_sample_of_the_scores_is_all_of_them_or_enough(distinct):
+    random = np.random.default_rng(distinct)
+    s = np.append(np.arange(distinct), np.zeros(20_000)) / distinct
+    sample = sweep_of(random.random(len(s)) < 0.1, s, True).scores.sample(200)
+    assert set(sample) <= set(s) and (np.diff(sample) > 0).all()
+    assert len(sample) == distinct if distinct <= 200 else 100 < len(sample) < 400
+    assert sample[-1] > 0.9 * s.max() or distinct == 1
+
+
+@pytest.mark.parametrize("direction", ["higher", "lower"])
+@pytest.mark.parametrize("distinct", [30, 3000])
+def test_spread_cutoffs_run_from_nobody_to_everyone_and_no_two_flag_alike(direction, distinct):
+    s = np.arange(6000) % distinct
+    sweep = sweep_of(np.arange(6000) % 7 == 0, s, True, direction)
+    flagged = sorted(sweep.at(t).flagged for t in spread_cutoffs(sweep, 100))
+    assert (flagged[0], flagged[-1], len(set(flagged))) == (0, 6000, len(flagged))
+    assert len(flagged) == 31 if distinct == 30 else 80 < len(flagged) <= 102
