@@ -1,6 +1,7 @@
 """One tab's hold on a project: its edits, Undo and Redo, and any question that is open."""
 
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -175,7 +176,10 @@ class Desk:
         if amends:
             self._commit(lambda project: reread(project, inputs, self.reader))
         else:
-            self.start(from_files(inputs, self.reader))
+            with ThreadPoolExecutor(1) as meanwhile:  # the scores are sorted while the disk writes
+                project = meanwhile.submit(from_files, inputs, self.reader)
+                with self.keeper.drafted(inputs.files, self._fetch):
+                    self.start(project.result())
         self.question = None
 
     def _commit(self, change: Callable[[Project], Project]) -> None:

@@ -3,8 +3,8 @@
 import errno
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from cutoff_app.state.library import Library
@@ -101,6 +101,15 @@ class Keeper:
     def shared(self, share_id: str) -> Project | None:
         with self.reporting():
             return next(filter(None, (store.shared(share_id) for store in self.stores)), None)
+
+    @contextmanager
+    def drafted(self, files: Iterable[File], fetch: Fetch) -> Iterator[None]:
+        """Get ahead with files that are about to be kept. Any fault is met when they are."""
+        with ExitStack() as drafts:
+            if self.disk:
+                with suppress(*FAULTS):
+                    drafts.enter_context(self.disk.drafted(files, fetch))
+            yield
 
     def keep(self, head: Head, project: Project | None, fetch: Fetch, edit: str = "") -> None:
         """Store `project` as the step after `head`, which is itself stored if it is new."""

@@ -9,8 +9,8 @@ import secrets
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterator, MutableMapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, MutableMapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -146,9 +146,21 @@ class Store:
     def data(self, digest: str) -> bytes | None:
         return self._blobs.get(digest)
 
+    @contextmanager
+    def drafted(self, files: Iterable[File], fetch: Fetch) -> Iterator[None]:
+        """Write new files before the transaction that takes them in, which all others wait for."""
+        with ExitStack() as drafts:
+            for file in files:
+                is_new = not self._one("SELECT 1 FROM files WHERE digest = ?", file.digest)
+                if is_new and isinstance(self._blobs, Folder):
+                    data = fetch(file)
+                    if not self.limits.size or self.size() + len(data) <= self.limits.size:
+                        drafts.enter_context(self._blobs.drafted(file.digest, data))
+            yield
+
     def create(self, project_id: str, name: str, project: Project, fetch: Fetch) -> str:
         revision = new_id()
-        with self._writing():
+        with self.drafted(project.files, fetch), self._writing():
             values = (project_id, name, revision, time.time())
             self._all("INSERT INTO projects VALUES (?, ?, 0, ?, '[]', ?)", *values)
             self._write_state(project_id, 0, project, fetch)
@@ -158,7 +170,7 @@ class Store:
         self, project_id: str, revision: str, project: Project, fetch: Fetch, edit: str = ""
     ) -> None:
         """Make this the present state. Whatever could have been redone is dropped."""
-        with self._writing():
+        with self.drafted(project.files, fetch), self._writing():
             position = self._move(project_id, revision, 1, edit)
             self._all(
                 "DELETE FROM states WHERE project = ? AND position NOT BETWEEN ? AND ?",

@@ -1,11 +1,14 @@
 import errno
 import gc
+import os
 import shutil
 import sqlite3
 import stat
+import threading
 import time
 import weakref
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -119,6 +122,37 @@ def test_a_full_disk_moves_work_to_memory_and_back(keeper, monkeypatch):
     desk.apply(SetNote("owner", "Risk"))
     plan = reopened(Keeper(keeper.disk.folder), desk.head.id).study.plan
     assert (plan.threshold, plan.notes.owner) == (0.3, "Risk")
+
+
+def test_others_can_edit_and_delete_while_an_upload_is_being_written(keeper, monkeypatch):
+    editing, deleting, held_up = desk_on(keeper), desk_on(keeper), []
+
+    def meanwhile(_handle):
+        for work in (
+            partial(editing.apply, SetNote("owner", "Risk")),
+            partial(keeper.delete, deleting.head.id),
+        ):
+            (other := threading.Thread(target=work)).start()
+            other.join(5)
+            held_up.append(other.is_alive())
+
+    monkeypatch.setattr(os, "fsync", meanwhile)
+    uploading = desk_on(keeper, OTHER)
+    assert held_up == [False, False]
+    assert keeper.head(editing.head.id).project.plan.notes.owner == "Risk"
+    assert keeper.disk.data(uploading.project.inputs.files[0].digest) == OTHER.data
+
+
+def test_a_draft_leaves_nothing_and_may_be_cleared_away_by_another_server(keeper):
+    file, files = File.of(OTHER), keeper.disk.folder / "files"
+    with keeper.drafted([file], lambda _: OTHER.data):
+        assert everything_in(files) == OTHER.data
+    assert everything_in(files) == b""
+    with keeper.drafted([file], lambda _: OTHER.data):
+        Keeper(keeper.disk.folder)
+        assert everything_in(files) == b""
+        desk_on(keeper, OTHER)
+    assert [path.name for path in files.iterdir()] == [file.digest]
 
 
 def test_a_database_that_fills_up_midway_loses_no_edit(keeper):
