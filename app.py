@@ -4,6 +4,7 @@ import gc
 from importlib import import_module
 
 import streamlit as st
+from starlette.formparsers import MultiPartParser
 from streamlit.navigation.page import StreamlitPage
 
 from cutoff_app.paths import HOME, PACKAGE
@@ -41,6 +42,9 @@ def main() -> None:
 
 # With a folder named pages/, a plain script would be skipped when the first visit is a deep link.
 app = st.App(main)
+
+# A larger upload passes through a temporary file, which is slower.
+MultiPartParser.spool_max_size = 64 * 1024**2
 
 # The engine loads these when it first needs them, which would keep some visitor waiting.
 for library in ("scipy.optimize", "sklearn.isotonic", "sklearn.linear_model"):

@@ -98,7 +98,7 @@ def upload(folder: Path) -> Iterator[Result]:
             return taken
 
         rounds = [
-            (visit(ours, "[data-testid=count-tn]"), visit(theirs, _PLAIN_MARK)) for _ in range(4)
+            (visit(ours, "[data-testid=count-tn]"), visit(theirs, _PLAIN_MARK)) for _ in range(10)
         ]
     own, plain = np.median(rounds[1:], axis=0)
     yield ratio("Upload to first picture, 1M rows / a plain page", own[0], plain[0], at_most=0.3)

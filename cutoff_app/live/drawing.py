@@ -15,8 +15,8 @@ _TICKS = 10
 
 
 def line(x: Array, y: Array) -> str:
-    corners = (f"{a * SIDE:.1f} {(1 - b) * SIDE:.1f}" for a, b in zip(x, y, strict=True))
-    return "M" + "L".join(corners)
+    corners = zip((x * SIDE).tolist(), ((1 - y) * SIDE).tolist(), strict=True)
+    return "M" + "L".join(f"{across:.1f} {down:.1f}" for across, down in corners)
 
 
 def roc_path(table: pd.DataFrame) -> str:

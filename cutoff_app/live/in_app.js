@@ -2,11 +2,12 @@
 
 export default function ({ parentElement, data }) {
   const root = parentElement.querySelector(".co-live");
-  const { content, controls } = data;
+  const { controls } = data;
   const outbox = () => window.cutoffOutbox;
   const moved = outbox()?.pending(controls.slider);
   const typed = outbox()?.pending(controls.exact);
-  const isNew = root.dataset.id !== content.id + controls.slider;
+  const isNew = root.dataset.id !== data.content.id + controls.slider;
+  const content = isNew ? (root.content = JSON.parse(data.content.json)) : root.content;
   // Until the picked group's panel arrives, a move would go to the group that was left.
   function hold(isHeld) {
     for (const input of root.querySelectorAll("input")) input.disabled = isHeld;
@@ -15,7 +16,7 @@ export default function ({ parentElement, data }) {
   if (!outbox()?.pending(controls.group)) hold(false);
   if (isNew) {
     const focused = root.contains(document.activeElement) && document.activeElement.type;
-    root.dataset.id = content.id + controls.slider;
+    root.dataset.id = data.content.id + controls.slider;
     root.panel = mountPanel(root, content, {
       onMove: (index) => outbox().draft(controls.slider, content.cutoffs[index]),
       onChoose: () => outbox().flush(),

@@ -1,7 +1,9 @@
 """Assemble the live panel: its HTML once, and its frames."""
 
 import hashlib
+import json
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -31,7 +33,11 @@ _MOST_ADDED = 20
 class Panel:
     stops: Array
     content: dict[str, Any]
-    """What panel.js needs: `html`, `text`, `places`, and an `id` that changes when they do."""
+    """What panel.js needs: `html`, `text`, `places` and `cutoffs`."""
+
+    @cached_property
+    def packed(self) -> dict[str, str]:
+        return packed(self.content)
 
     def index(self, threshold: float) -> int:
         return int(np.searchsorted(self.stops, threshold))
@@ -183,11 +189,13 @@ def _panel(
         "places": position_frames(slider, stops),
         "cutoffs": [repr(stop) for stop in stops.tolist()],
     }
-    return Panel(stops, identified(content))
+    return Panel(stops, content)
 
 
-def identified(content: dict[str, Any]) -> dict[str, Any]:
-    return content | {"id": hashlib.sha256(repr(content).encode()).hexdigest()}
+def packed(content: dict[str, Any]) -> dict[str, str]:
+    """As one text, which Streamlit passes on quickly, with an id that changes when it does."""
+    text = json.dumps(content, separators=(",", ":"))
+    return {"id": hashlib.sha256(text.encode()).hexdigest(), "json": text}
 
 
 def bars(subject: Subject, base: Array, stops: Array) -> dict[str, Any]:

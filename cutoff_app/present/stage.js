@@ -158,12 +158,12 @@ export default function ({ parentElement, data }) {
     takeWindow(root);
   }
   const { state } = root;
-  const proposed = data.stage.cutoffs[data.index];
-  if (root.dataset.id === data.stage.id + proposed) return;
-  root.dataset.id = data.stage.id + proposed;
+  const id = `${data.stage.id} ${data.index}`;
+  if (root.dataset.id === id) return;
+  root.dataset.id = id;
   state.line = state.proposed = data.index;
   root.stage?.stop();
-  root.stage = mountStage(root, data.stage, state, {
+  root.stage = mountStage(root, JSON.parse(data.stage.json), state, {
     onAdopt: (cutoff) => window.cutoffOutbox.post(data.control, cutoff),
     onLeave: leaveStage,
   });

@@ -6,7 +6,7 @@ import numpy as np
 
 from cutoff_app.live import drawing
 from cutoff_app.live.frames import Subject
-from cutoff_app.live.panel import Panel, identified, slider_parts, subject_of
+from cutoff_app.live.panel import Panel, slider_parts, subject_of
 from cutoff_app.present import deciding, model, sliding
 from cutoff_app.present.scene import Scene
 from cutoff_app.theme.markup import render
@@ -75,7 +75,7 @@ def stage(study: Study, panel: Panel, history: History | None = None) -> dict[st
         enlarged=enlarged_note(Voice.of(study), sweep.event_rate) if dots.is_enlarged else "",
         in_memo=False,
     )
-    content = {
+    return {
         "html": str(html),
         "tracks": {scene.key: scene.track for scene in scenes if scene.track},
         "dots": {
@@ -86,4 +86,3 @@ def stage(study: Study, panel: Panel, history: History | None = None) -> dict[st
         },
         "cutoffs": panel.content["cutoffs"],
     }
-    return identified(content)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import streamlit as st
 from streamlit.components.v2 import component
 
-from cutoff_app.live.panel import added_stops, app_panel
+from cutoff_app.live.panel import added_stops, app_panel, packed
 from cutoff_app.present.stage import stage
 from cutoff_app.state.later import handed_history
 from cutoff_app.tables.grid import Grid
@@ -52,7 +52,7 @@ def live_panel(visit: Visit, key: str = "panel") -> None:
     picker = fields.register("p", "shown group", Control(lambda name: ShowGroup(name or None)))
     typed, complaint = fields.refused(box, written)
     data = {
-        "content": panel.content,
+        "content": panel.packed,
         "index": panel.index(threshold),
         "controls": {"slider": _slider(model, group), "exact": box, "group": picker},
         "complaint": complaint and [say(complaint), typed],
@@ -66,7 +66,7 @@ def presentation(visit: Visit) -> None:
     study = visit.study
     group, panel = shown_group(study), app_panel(study, _added(visit))
     data = {
-        "stage": stage(study, panel, handed_history(visit.desk)),
+        "stage": packed(stage(study, panel, handed_history(visit.desk))),
         "index": panel.index(study.plan.policy.of(group).threshold),
         "control": _slider(study.plan.model, group),
     }

@@ -33,7 +33,8 @@ _NOUNS: dict[Noun, tuple[str, str]] = {
 
 def draw(visit: Visit) -> None:
     _data(visit)
-    _model(visit)
+    with st.container():  # the browser rebuilds whatever changes its place
+        _model(visit)
     with st.expander(say(msg("Wording and classes")), key="wording"):
         _wording(visit)
         _classes(visit)

@@ -75,7 +75,8 @@ class Visitor:
     def frame(self):
         """What the live panel shows."""
         (data,) = (one for one in self.components if "content" in one)
-        return {slot: texts[data["index"]] for slot, texts in data["content"]["text"].items()}
+        frames = json.loads(data["content"]["json"])["text"]
+        return {slot: texts[data["index"]] for slot, texts in frames.items()}
 
     @property
     def text(self):
