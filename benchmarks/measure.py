@@ -35,6 +35,12 @@ def write_file(path: Path, rows: int, seed: int = 0) -> Path:
     return path
 
 
+def made_new(file: Path) -> Path:
+    """Without its last row, it is a CSV file that no server has read."""
+    file.write_bytes(file.read_bytes().rstrip().rpartition(b"\n")[0] + b"\n")
+    return file
+
+
 def side_by_side(*contenders: Callable[[], object], rounds: int = 5) -> list[float]:
     """Each one's median seconds. They take turns, after a round to warm up."""
     seconds: list[list[float]] = [[] for _ in contenders]

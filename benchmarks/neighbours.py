@@ -1,14 +1,15 @@
 """How long one visitor's edit takes while another keeps the server busy."""
 
-import statistics
 from collections.abc import Callable, Iterator
-from itertools import count
+from itertools import cycle
 from pathlib import Path
 
-from benchmarks.browser import CUTOFF, Visit, chromium, serving
-from benchmarks.measure import MILLION, Result, ratio, write_file
+import numpy as np
 
-_ROUNDS = 5
+from benchmarks.browser import CUTOFF, Visit, chromium, serving
+from benchmarks.measure import MILLION, Result, made_new, ratio, write_file
+
+_ROUNDS = 15
 _ANSWER = "[data-testid=answer]"
 # From the key event until the server's new answer is in the page.
 _NEXT_ANSWER = """answer => {
@@ -27,38 +28,34 @@ _NEXT_RUN = """() => {
 
 
 def neighbours(folder: Path) -> Iterator[Result]:
-    files = [write_file(folder / f"{seed}.csv", MILLION, seed) for seed in range(_ROUNDS + 1)]
-    margins = count(5)
+    file, margins = write_file(folder / "predictions.csv", MILLION), cycle(range(5, 95))
     with chromium() as browser, serving(CUTOFF) as server:
         first, second = Visit(browser, server.url), Visit(browser, server.url)
-        first.upload(files[-1]).go("Hand over")
+        first.upload(file).go("Hand over")
         second.settle().go("Decide")
 
-        def beside(work: Callable[[int], object] | None) -> float:
+        def beside(work: Callable[[], object] | None) -> float:
             """The edit is sent as soon as the server has begun the other's work."""
-            box, taken = second.page.get_by_label("Margin on a repaid loan (%)"), []
-            for place in range(_ROUNDS):
-                box.fill(str(next(margins)))
-                second.settle().page.evaluate(_NEXT_ANSWER, _ANSWER)
-                if work:
-                    first.page.evaluate(_NEXT_RUN)
-                    work(place)
-                    first.page.evaluate("window.begun")
-                box.press("Enter")
-                taken.append(second.page.evaluate("window.took") / 1000)
-                first.settle()
-            return statistics.median(taken)
+            box = second.page.get_by_label("Margin on a repaid loan (%)")
+            box.fill(str(next(margins)))
+            second.settle().page.evaluate(_NEXT_ANSWER, _ANSWER)
+            if work:
+                first.page.evaluate(_NEXT_RUN)
+                work()
+                first.page.evaluate("window.begun")
+            box.press("Enter")
+            taken: float = second.page.evaluate("window.took") / 1000
+            first.settle()
+            return taken
 
-        def export(button: str) -> Callable[[int], object]:
-            return lambda _: first.page.get_by_role("button", name=button).click()
-
-        alone = beside(None)
-        busy = {
-            "opens a file": beside(lambda place: first.send(files[place])),
-            "writes the memo": beside(export("Download the memo")),
-            "writes the slides": beside(export("Download the slides")),
+        works: dict[str, Callable[[], object]] = {
+            "opens a file": lambda: first.send(made_new(file)),
+            "writes the memo": first.page.get_by_role("button", name="Download the memo").click,
+            "writes the slides": first.page.get_by_role("button", name="Download the slides").click,
         }
-    for work, taken in busy.items():
+        rounds = [[beside(work) for work in (None, *works.values())] for _ in range(_ROUNDS + 1)]
+    alone, *busy = np.median(rounds[1:], axis=0)
+    for work, taken in zip(works, busy, strict=True):
         yield ratio(
             f"An edit while another visitor {work}, 1M rows / alone", taken, alone, at_most=2
         )

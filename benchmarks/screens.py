@@ -14,7 +14,16 @@ from sklearn.metrics import roc_auc_score
 
 from app import PAGES
 from benchmarks.browser import CUTOFF, STREAMLIT, Server, Visit, chromium, serving
-from benchmarks.measure import MILLION, PLAIN, Result, predictions, ratio, side_by_side, write_file
+from benchmarks.measure import (
+    MILLION,
+    PLAIN,
+    Result,
+    made_new,
+    predictions,
+    ratio,
+    side_by_side,
+    write_file,
+)
 
 _PLAIN_PAGE = [*STREAMLIT, str(PLAIN / "page.py")]
 _OUR_MARK = "[data-testid=threshold-value]"
@@ -91,9 +100,7 @@ def upload(folder: Path) -> Iterator[Result]:
         def visit(server: Server, picture: str) -> list[float]:
             page = Visit(browser, server.url).page
             page.wait_for_selector(_UPLOADER if server is theirs else picture, state="attached")
-            for file in files:  # without its last row it is a file that the server has not read
-                file.write_bytes(file.read_bytes().rstrip().rpartition(b"\n")[0] + b"\n")
-            taken = [_until_changed(page, file, picture) for file in files]
+            taken = [_until_changed(page, made_new(file), picture) for file in files]
             page.context.close()
             return taken
 
