@@ -20,9 +20,10 @@ from cutoff_app.words.voice import Voice
 from metrics_core.base.arrays import Array
 from metrics_core.base.messages import Language, msg, spoken
 from metrics_core.choice.policy.policy import Policy
-from metrics_core.money.table import drawing_table, threshold_table
+from metrics_core.money.table import DRAWN, threshold_table
 from metrics_core.study.sliding import Slider, movable_groups, shown_group
 from metrics_core.study.study import Study
+from metrics_core.sweep.curves import spread_cutoffs
 from metrics_core.sweep.metrics import METRICS
 from metrics_core.sweep.stops import PRIVATE_GAP, histogram, private_stops, slider_stops
 
@@ -73,7 +74,7 @@ def _app_panel(
         return _panel(subject, colour, groups, np.array(added), None)
     base, held = slider_stops(subject.sweep), subject.slider.review_threshold
     stops = np.union1d(base, added if held is None else (*added, held))
-    drawn = np.union1d(stops, drawing_table(subject.sweep)["threshold"])
+    drawn = np.union1d(stops, spread_cutoffs(subject.sweep, DRAWN))
     return _panel(subject, colour, groups, stops, _pictures(subject, base, stops, drawn))
 
 

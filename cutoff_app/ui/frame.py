@@ -1,5 +1,7 @@
 """One run of the app: take the edits, then draw the sidebar, the page's head and the page."""
 
+from contextlib import ExitStack
+
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
@@ -30,23 +32,36 @@ def run(page: StreamlitPage) -> None:
         st.rerun()
     with st.container(key="unseen"):
         outbox.acknowledge(visit)
-    address.keep_current(visit)
-    with st.sidebar:
-        sidebar.draw(visit)
-    with st.container():
-        _head(visit, page.title)
-        _messages(visit, name)
-    unseen_refusals = st.container(key="refusals")
-    if not asking.doubts(visit, name):
-        try:
-            page.run()
-        except InputError as error:
-            show.alert("error", error.message)
-        except show.PageEnd:
-            pass
+    top, unseen_refusals = st.container(), st.container(key="refusals")
+    with ExitStack() as afterwards:
+        if name == "threshold":  # the browser is slow to redraw these, so the picture goes first
+            afterwards.callback(_address_and_sidebar, visit)
+        else:
+            _address_and_sidebar(visit)
+        with top:
+            _head(visit, page.title)
+            _messages(visit, name)
+        _body(visit, page, name)
     with unseen_refusals:
         _refusals(visit)
     outbox.deliver_late(visit)
+
+
+def _address_and_sidebar(visit: Visit) -> None:
+    address.keep_current(visit)
+    with st.sidebar:
+        sidebar.draw(visit)
+
+
+def _body(visit: Visit, page: StreamlitPage, name: str) -> None:
+    if asking.doubts(visit, name):
+        return
+    try:
+        page.run()
+    except InputError as error:
+        show.alert("error", error.message)
+    except show.PageEnd:
+        pass
 
 
 def _begin(visit: Visit, page: str) -> None:

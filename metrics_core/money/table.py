@@ -11,6 +11,9 @@ from metrics_core.sweep.curves import cutoffs_in_order, spread_cutoffs
 from metrics_core.sweep.metrics import CELLS, METRICS
 from metrics_core.sweep.sweep import Sweep
 
+DRAWN = 600
+"""Enough cutoffs to draw any curve."""
+
 
 def threshold_table(
     sweep: Sweep,
@@ -43,5 +46,5 @@ def threshold_table(
 
 
 def drawing_table(sweep: Sweep, payoff: Payoff | None = None) -> pd.DataFrame:
-    """The threshold table at enough splits to draw any curve. No figure is computed from it."""
-    return threshold_table(sweep, spread_cutoffs(sweep, 600), (*METRICS, *VOLUMES), payoff)
+    """The threshold table to draw curves from. No figure is computed from it."""
+    return threshold_table(sweep, spread_cutoffs(sweep, DRAWN), (*METRICS, *VOLUMES), payoff)
