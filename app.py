@@ -50,5 +50,5 @@ MultiPartParser.spool_max_size = 64 * 1024**2
 for library in ("scipy.optimize", "sklearn.isotonic", "sklearn.linear_model"):
     import_module(library)
 
-# Streamlit collects garbage after every run. This spares it the libraries, which are most of it.
+# Every visitor waits while garbage is collected. The libraries would be most of that wait.
 gc.freeze()

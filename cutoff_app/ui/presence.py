@@ -41,9 +41,16 @@ def _make_rounds(shared: Keeper) -> None:
         time.sleep(ROUND_SECONDS)
         if _release_absent() | shared.library.tidy():
             _return_memory()
+        elif _were_seen_within(ROUND_SECONDS):
+            gc.collect()
         if time.monotonic() - tidied > TIDY_SECONDS:
             shared.tidy()
             tidied = time.monotonic()
+
+
+def _were_seen_within(seconds: float) -> bool:
+    visits = filter(None, (reference() for reference in _holding.keyrefs()))
+    return any(time.monotonic() - visit.last_seen < seconds for visit in visits)
 
 
 def _release_absent() -> bool:
