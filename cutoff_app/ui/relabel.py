@@ -27,6 +27,8 @@ _WORDS = (
     msg_in("Streamlit", "Remove {name}", name=_ANY),
     msg_in("Streamlit", "Clear all"),
     msg_in("Streamlit", "Clear value"),
+    msg_in("Streamlit", "Scroll tabs left"),
+    msg_in("Streamlit", "Scroll tabs right"),
     msg_in("Streamlit", "Skip to main content"),
     msg_in("Streamlit", "Sidebar"),
     msg_in("Streamlit", "Collapse sidebar"),

@@ -9,7 +9,7 @@ from cutoff_app.words.grammar import joined
 from cutoff_app.words.voice import Voice
 from metrics_core.base.errors import quoted
 from metrics_core.base.intervals import Estimate
-from metrics_core.base.messages import msg, plural, together
+from metrics_core.base.messages import msg, msg_in, plural, together
 from metrics_core.comparison.comparison import FEWEST, Comparison, Pair
 from metrics_core.comparison.matchup import Basis, Crossing, Matchup
 from metrics_core.comparison.volume import AtVolume, Volume
@@ -52,7 +52,10 @@ def basis_name(voice: Voice, basis: Basis) -> str:
 def _effect(voice: Voice, caught: Estimate, profit: Estimate | None) -> dict[str, str]:
     """The blanks that say what a challenger gains."""
     money = change(voice.style("profit"), profit, "less") if profit else ""
-    events = change(WHOLE, caught, "fewer", voice.words.events)
+    what = voice.words.events
+    if round(abs(caught.value)) == 1:  # a user's own noun has no singular
+        what = msg_in("as in: 1 more of the defaults", "of the {events}", events=what)
+    events = change(WHOLE, caught, "fewer", what)
     return {"catches": voice.words.catches, "events": events, "money": money}
 
 

@@ -152,10 +152,22 @@ def _latest_shift(voice: Voice, history: History) -> str:
     return msg("But in {when}, {figure}", when=stretch(history, periods), figure=figure)
 
 
+def _own_rows(history: History) -> str:
+    """They are no evidence that the decision holds on others."""
+    if not history.is_later.any():
+        return msg("These are the rows that the promise itself was made on.")
+    if not (own := history.judged & ~history.is_later).any():
+        return ""
+    return msg(
+        "This includes {periods} of the rows that the promise itself was made on.",
+        periods=_counted(history, own),
+    )
+
+
 def subject(voice: Voice, history: History) -> str:
     tally, notes = history.tally, [finding.message for finding in history.findings]
-    if any(origin.is_own for origin in history.cases.origins) and not history.is_later.any():
-        notes.append(msg("These are the rows that the promise itself was made on."))
+    if any(origin.is_own for origin in history.cases.origins):
+        notes.append(_own_rows(history))
     about = pooled.subject(voice, history.cases, tally.cases.sum(), tally.outcomes_known.sum())
     return together([about, *notes])
 

@@ -65,12 +65,11 @@ def rule(voice: Voice, policy: Policy) -> str:
         return msg("use cutoffs by {column}", column=quoted(policy.by))
     if not policy.has_band:
         return voice.rule(policy.cutoffs.threshold)
-    return msg(
-        "{rule} and {review} {scores}",
-        rule=_outright(voice, policy.cutoffs),
-        review=voice.words.review,
-        scores=zone_scores(voice, policy.cutoffs)["reviewed"],
-    )
+    review, scores = voice.words.review, zone_scores(voice, policy.cutoffs)["reviewed"]
+    if math.isinf(facing(voice, policy.cutoffs).threshold):  # no case is acted on outright
+        return msg("{verb} {scores}", verb=review, scores=scores)
+    outright = _outright(voice, policy.cutoffs)
+    return msg("{rule} and {review} {scores}", rule=outright, review=review, scores=scores)
 
 
 def _outright(voice: Voice, cutoffs: Cutoffs) -> str:

@@ -2,7 +2,7 @@
 
 import math
 
-from cutoff_app.words.figures import count, percent
+from cutoff_app.words.figures import between, count, percent
 from cutoff_app.words.notices import Notice, Tone
 from cutoff_app.words.voice import Voice
 from metrics_core.base.intervals import Estimate
@@ -14,11 +14,25 @@ from metrics_core.study.proof import Proof, expected, proof_of
 from metrics_core.study.study import Study
 
 
-def profit_phrase(voice: Voice, profit: Estimate) -> str:
-    size, likely = voice.money(abs(profit.value)), voice.style("profit").interval(profit)
+def _gain_or_loss(voice: Voice, value: float) -> str:
+    size = voice.money(abs(value))
     gain, loss = msg("a profit of {money}", money=size), msg("a loss of {money}", money=size)
-    phrase = gain if profit.value >= 0 else loss
-    return msg("{figure} (likely {range})", figure=phrase, range=likely) if likely else phrase
+    return gain if value >= 0 else loss
+
+
+def profit_phrase(voice: Voice, profit: Estimate) -> str:
+    """A loss is given by its size, so its range is too."""
+    phrase = _gain_or_loss(voice, profit.value)
+    if not profit.low < profit.high:
+        return phrase
+    if profit.value >= 0:
+        likely = voice.style("profit").interval(profit)
+    elif profit.high <= 0:
+        likely = between(voice.money(-profit.high), voice.money(-profit.low))
+    else:
+        low, high = (_gain_or_loss(voice, end) for end in profit.interval)
+        likely = msg("from {low} to {high}", low=low, high=high)
+    return msg("{figure} (likely {range})", figure=phrase, range=likely)
 
 
 def proof_sentence(study: Study, policy: Policy | None = None) -> str:

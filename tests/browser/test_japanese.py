@@ -67,7 +67,11 @@ def test_no_page_shows_english_even_with_an_error(visit, loans):
     for title in TITLES.values():
         unfold(one.go(title))
         assert_all_japanese(one)
-    one.type("現在の閾値", "あいう")
+    one.go(TITLES["threshold"]).page.set_viewport_size({"width": 390, "height": 844})
+    expect(one.page.get_by_label("タブを右へスクロール")).to_be_attached()
+    one.page.get_by_role("button", name="元に戻す").click()  # nothing lies over it
+    one.page.set_viewport_size(LAPTOP)
+    one.settle().go(TITLES["data"]).type("現在の閾値", "あいう")
     expect(one.page.get_by_text("「あいう」は数値として読めません")).to_be_visible()
     assert_all_japanese(one)
     one.page.get_by_test_id("stMainMenuButton").click()

@@ -23,6 +23,8 @@ def test_the_sample_tells_its_story_and_says_what_the_estimate_cannot_see(loans,
     assert "It held for 9 months, and has fallen short since Oct 2025." in loans.text
     assert "cannot see a model that has stopped working" in loans.text
     assert "Outcomes are known for 29,631 of 34,246" in loans.text
+    own = pd.read_csv(ROOT / "sample_data" / "simulated_loans.csv")["applied"].str[:7].nunique()
+    assert f"This includes {own} months of the rows that the promise itself" in loans.text
 
     with monkeypatch.context() as patch:
         patch.setattr(later, "gather", pytest.fail)

@@ -7,12 +7,19 @@ import pytest
 
 from cutoff_app.live.panel import app_panel
 from cutoff_app.words import decide, limits
+from cutoff_app.words.models import gain_note
+from cutoff_app.words.policy import rule
+from cutoff_app.words.proof import profit_phrase
 from cutoff_app.words.threshold import effect_at
 from cutoff_app.words.voice import Voice
 from metrics_core import Roles, Score
+from metrics_core.base.intervals import Estimate
 from metrics_core.base.messages import say, speaking
+from metrics_core.choice.policy.policy import Cutoffs, Policy
 from metrics_core.choice.search import Goal, Limit
 from metrics_core.study.choosing import advice_of
+from metrics_core.study.edits.rules import SetCutoff
+from metrics_core.study.models import standings_of
 from metrics_core.study.plan import Nouns
 from metrics_core.sweep.event import Event
 from tests.pseudo import PSEUDO
@@ -123,3 +130,38 @@ def test_two_languages_never_share_a_cached_panel():
     assert app_panel(study, ()) is english
     assert ("⟦" in english.content["html"], "⟦" in other.content["html"]) == (False, True)
     assert english.content["places"] == other.content["places"]
+
+
+@pytest.mark.parametrize(
+    ("profit", "expected"),
+    [
+        (Estimate(200, -100, 500), "a profit of 200 (likely −100 to 500)"),
+        (Estimate(-400, -600, -200), "a loss of 400 (likely 200 to 600)"),
+        (Estimate(-200, -500, 100), "a loss of 200 (likely from a loss of 500 to a profit of 100)"),
+        (Estimate(-200), "a loss of 200"),
+    ],
+)
+def test_a_loss_and_its_range_are_on_one_footing(profit, expected):
+    assert profit_phrase(Voice.of(study_of(**TEN)), profit) == expected
+
+
+@pytest.mark.parametrize(
+    ("other", "expected"),
+    [
+        ([9, 8, 7, 1, 6, 2, 3, 4, 5, 0], "1 more of the positives"),
+        ([9, 1, 2, 8, 0, 7, 6, 4, 5, 3], "2 fewer positives"),
+    ],
+)
+def test_one_case_is_not_counted_in_the_plural(other, expected):
+    scores = (Score("score", "higher"), Score("other", "higher"))
+    study = study_of(Roles(scores=scores), **TEN, other=np.array(other) / 10)
+    pair = standings_of(study.edited(SetCutoff("score", 0.6))).pairs["other"]
+    assert expected in gain_note(study, pair)
+
+
+@pytest.mark.parametrize(
+    ("threshold", "expected"),
+    [(0.8, "flag 0.80 or more and review 0.30 to under 0.80"), (np.inf, "review 0.30 or more")],
+)
+def test_a_band_with_nothing_beyond_it_names_only_the_review(threshold, expected):
+    assert rule(Voice.of(study_of(**TEN)), Policy(Cutoffs(threshold, 0.3))) == expected
