@@ -38,6 +38,7 @@ def write_file(path: Path, rows: int, seed: int = 0) -> Path:
 def made_new(file: Path) -> Path:
     """Without its last row, it is a CSV file that no server has read."""
     file.write_bytes(file.read_bytes().rstrip().rpartition(b"\n")[0] + b"\n")
+    os.sync()  # or the server would wait for this write along with its own
     return file
 
 

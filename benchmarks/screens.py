@@ -98,9 +98,10 @@ def upload(folder: Path) -> Iterator[Result]:
     with chromium() as browser, serving(CUTOFF) as ours, serving(_PLAIN_PAGE) as theirs:
 
         def visit(server: Server, picture: str) -> list[float]:
+            new = [made_new(file) for file in files]
             page = Visit(browser, server.url).page
             page.wait_for_selector(_UPLOADER if server is theirs else picture, state="attached")
-            taken = [_until_changed(page, made_new(file), picture) for file in files]
+            taken = [_until_changed(page, file, picture) for file in new]
             page.context.close()
             return taken
 

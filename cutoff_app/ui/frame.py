@@ -1,4 +1,4 @@
-"""One run of the app: take the edits, then draw the sidebar, the page's head and the page."""
+"""One run of the app: take the edits, then draw the page with its head and the sidebar."""
 
 from contextlib import ExitStack
 
