@@ -17,16 +17,15 @@ def youden_cutoff(sweep: Sweep) -> float:
     >>> youden_cutoff(Sweep.from_predictions([1, 1, 0, 0], [0.9, 0.64, 0.41, 0.1]))
     0.5
     """
-    positives = sweep.scores.positives.scores
-    just_flagged = (
-        positives[::-1] if sweep.direction == "higher" else np.nextafter(positives, math.inf)
-    )
-    cutoffs = np.append(sweep.nobody, just_flagged)
-    merit = sweep.at_each(cutoffs).value("youden")
-    index = best_index(merit)
+    if not (steps := sweep.roc_steps):
+        return sweep.nobody
+    merit = steps.youden()
+    index = int(best_index(merit))
     if not merit[index] > ROUNDING:  # no better than flagging nobody, or everyone
         return sweep.nobody
-    best = cutoffs[index].astype(sweep.dtype)
+    best = steps.score(index)
+    if sweep.direction == "lower":
+        best = np.nextafter(best, math.inf)
     sides = [np.split(one.scores, [np.searchsorted(one.scores, best)]) for one in sweep.classes]
     under = np.concatenate([low[-1:] for low, _ in sides]).max()
     return shortest_between(under, np.concatenate([high[:1] for _, high in sides]).min())

@@ -89,9 +89,18 @@ class RocSteps:
         flagged = np.maximum(tpr + negatives_per_positive * self._fpr_after, np.finfo(float).tiny)
         return min(float(np.sum(self._rise * tpr / flagged)), 1.0)
 
+    def score(self, step: int) -> np.floating:
+        starts = self._starts[-2::-1] if self._direction == "higher" else self._starts
+        score: np.floating = self._positives.scores[starts[step]]
+        return score
+
+    def youden(self) -> Array:
+        """Youden's J just after each step."""
+        return self._tpr[1:] - self._fpr_after
+
     def ks(self) -> float:
-        ahead, behind = self._tpr[1:] - self._fpr_after, self._fpr_before - self._tpr[:-1]
-        return float(max(ahead.max(), behind.max(), 0.0))
+        behind = self._fpr_before - self._tpr[:-1]
+        return float(max(self.youden().max(), behind.max(), 0.0))
 
     def variance(self) -> float:
         """DeLong's variance of the AUC: how much it differs from case to case in each class.

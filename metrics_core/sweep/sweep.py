@@ -162,23 +162,23 @@ class Sweep:
         return low >= 0 and high <= 1
 
     @cached_property
-    def _steps(self) -> RocSteps | None:
+    def roc_steps(self) -> RocSteps | None:
         return RocSteps(self.scores, self.direction) if self.positives and self.negatives else None
 
     @property
     def roc_auc(self) -> float:
         """The chance that a random positive outranks a random negative, ties counting half."""
-        return self._steps.auc if self._steps else math.nan
+        return self.roc_steps.auc if self.roc_steps else math.nan
 
     @cached_property
     def average_precision(self) -> float:
         """The area under the precision-recall curve, in steps and not trapezoids."""
-        steps = self._steps
+        steps = self.roc_steps
         return steps.average_precision(self.negatives / self.positives) if steps else math.nan
 
     @cached_property
     def ranking(self) -> Ranking:
-        if not (steps := self._steps):
+        if not (steps := self.roc_steps):
             return Ranking()
         positives, negatives = self.classes
         cases = positives.heavy_size(negatives), negatives.heavy_size(positives)
