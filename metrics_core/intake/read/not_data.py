@@ -20,6 +20,7 @@ from metrics_core.intake.table import names
 from metrics_core.intake.table.column import Column
 from metrics_core.intake.table.numbers import number
 
+Lines = Array | range
 _TOP, _FOOT = 3, 20
 """How far from each end such lines are looked for."""
 _COLUMNS_JUDGED = 50
@@ -109,7 +110,7 @@ def not_data(columns: list[Column], keep_rows: bool) -> Iterator[tuple[str, Arra
     for column in columns:
         if blank.any():
             blank &= is_blank(column)
-    filled = np.flatnonzero(~blank)
+    filled: Lines = np.flatnonzero(~blank) if blank.any() else range(len(blank))
     if len(columns) == 1 and len(filled):
         # A gap in a lone column is a missing value, and holds its place for a join by position.
         blank[: None if keep_rows else filled[-1]] = False
@@ -147,10 +148,10 @@ def _cells(columns: list[Column], row: int) -> list[_Cell]:
     return [cell for cell in cells if names.plain(cell.text) not in names.MISSING]
 
 
-def _top(columns: list[Column], filled: Array) -> Iterator[tuple[int, str, bool]]:
+def _top(columns: list[Column], filled: Lines) -> Iterator[tuple[int, str, bool]]:
     """Units, types or roles under the header: only strangers, and some where numbers belong."""
     described = False
-    for row in filled[: min(_TOP, len(filled) // 3)].tolist():
+    for row in map(int, filled[: min(_TOP, len(filled) // 3)]):
         cells = _cells(columns, row)
         if not cells or not all(cell.is_stranger for cell in cells):
             return
@@ -160,9 +161,9 @@ def _top(columns: list[Column], filled: Array) -> Iterator[tuple[int, str, bool]
         yield row, msg("column description"), False
 
 
-def _foot(columns: list[Column], filled: Array) -> Iterator[tuple[int, str, bool]]:
+def _foot(columns: list[Column], filled: Lines) -> Iterator[tuple[int, str, bool]]:
     """Walk up from the last line for as long as it is no case. Says too whether that is sure."""
-    for row in filled[:0:-1][:_FOOT].tolist():
+    for row in map(int, filled[:0:-1][:_FOOT]):
         cells = _cells(columns, row)
         has_gap = len(cells) < len(columns)
         if not cells:

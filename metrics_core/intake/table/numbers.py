@@ -26,6 +26,7 @@ _NUMBER = re.compile(
     r"(?P<body>[.,]?[0-9](?:[0-9.,'’ ]*[0-9.])?)(?:e(?P<exponent>[-+]?[0-9]{1,4}))?"
     rf" ?(?P<percent>%?) ?(?P<after>{_CURRENCY})?(?P<trailing>-?)(?(open)\))"
 )
+_UNMISTAKABLE = re.compile(r"-?(?:0\.)?[0-9]+")
 _BODY: dict[Mark, re.Pattern[str]] = {
     ".": re.compile(r"(\d*|[1-9]\d{0,2}([,'’ ]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?"),
     ",": re.compile(r"(\d*|[1-9]\d{0,2}([.'’ ]\d{3})+)(,\d+)?"),
@@ -55,6 +56,8 @@ def number(text: str, mark: Mark | None = ".") -> float | None:
     >>> number("1.234,5 €"), number("７％"), number("1,234"), number("1,234", ",")
     (1234.5, 0.07, 1234.0, 1.234)
     """
+    if _UNMISTAKABLE.fullmatch(text):  # most cells, and many times quicker
+        return float(text)
     match = _match(text)
     marks = _marks(match) if match else []
     if not match or not marks:
@@ -104,7 +107,7 @@ def parse_numbers(text: pa.ChunkedArray, mark: Mark | None, name: str) -> Number
             pass
     fraction = {".": r"(\.\d+)?", ",": r"(,\d+)?", None: ""}[mark]
     is_plain = pc.match_substring_regex(text, rf"^-?\d+{fraction}([eE][-+]?\d{{1,3}})?$")
-    values = _cast(pc.replace_substring(text, ",", "."), is_plain).copy()
+    values = _cast(pc.replace_substring(text, ",", "."), is_plain)
     others = ~is_plain.to_numpy()
     encoded = text.filter(others).combine_chunks().dictionary_encode()
     spellings, codes = encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
@@ -144,7 +147,10 @@ def parse_numbers(text: pa.ChunkedArray, mark: Mark | None, name: str) -> Number
 
 def _cast(text: pa.ChunkedArray, where: pa.ChunkedArray) -> Array:
     chosen = text if pc.all(where).as_py() else pc.if_else(where, text, None)
-    return chosen.cast(pa.float64()).to_numpy()
+    values, start = np.empty(len(text)), 0
+    for chunk in chosen.chunks:  # casting the whole would hold every number twice
+        values[start : (start := start + len(chunk))] = chunk.cast(pa.float64())
+    return values
 
 
 def vector_element(text: pa.ChunkedArray, index: int) -> pa.ChunkedArray:

@@ -17,7 +17,7 @@ from metrics_core import InputError, Roles, read_predictions
 from metrics_core.intake import Reading, Source
 from metrics_core.intake.read.files import read_table
 from metrics_core.intake.table import limits
-from metrics_core.intake.table.numbers import number
+from metrics_core.intake.table.numbers import number, parse_numbers
 from tests.support import INPUTS
 
 CLEAN = pd.read_csv(INPUTS / "clean.csv")
@@ -157,6 +157,21 @@ def test_damaged_bytes_give_a_result_or_a_clear_error(kind, where, junk, lost):
 )  # fmt: skip
 def test_numbers(text, value):
     assert number(text) == value
+
+
+@pytest.mark.parametrize(
+    ("mark", "grouped"), [(".", [1.234, 10.5]), (",", [1234, 10_500])], ids=["point", "comma"]
+)
+def test_the_decimal_mark_settles_only_what_could_be_thousands(mark, grouped):
+    cells = ["0.123", "-0.500", "007", "1.234", "10.500"]
+    assert [number(cell, mark) for cell in cells] == [0.123, -0.5, 7, *grouped]
+
+
+@pytest.mark.parametrize("mark", [".", ","])
+def test_a_column_in_pieces_keeps_each_number_on_its_row(mark):
+    pieces = [["1", f"2{mark}5"], [], ["", "4"], ["5"]]
+    read = parse_numbers(pa.chunked_array(pieces, pa.string()), mark, "score")
+    np.testing.assert_array_equal(read.values, [1, 2.5, np.nan, 4, 5])
 
 
 def test_an_ambiguous_number_is_a_question():
