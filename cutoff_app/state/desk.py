@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -159,27 +159,26 @@ class Desk:
 
     def _try(self, inputs: Inputs, amends: bool) -> None:
         table = None
-        try:
-            table = self.reader.table(inputs)
-            loaded = self.reader.loaded(inputs)
-        except InputError as error:
-            if (
-                amends
-                and not (error.asks or self.question)
-                and inputs.files == self.project.inputs.files
-            ):
-                raise
-            # Without its traceback, the error does not keep a refused file's contents alive.
-            self.question = Question(inputs, error.with_traceback(None), table, amends)
-            return
-        self._in_use.append(loaded)
-        if amends:
-            self._commit(lambda project: reread(project, inputs, self.reader))
-        else:
-            with ThreadPoolExecutor(1) as meanwhile:  # the scores are sorted while the disk writes
-                project = meanwhile.submit(from_files, inputs, self.reader)
-                with self.keeper.drafted(inputs.files, self._fetch):
-                    self.start(project.result())
+        with ExitStack() as drafts, ThreadPoolExecutor(1) as meanwhile:
+            try:
+                table = self.reader.table(inputs)
+                # The disk writes while the columns are read and the scores are sorted.
+                draft = self.keeper.drafted(() if amends else inputs.files, self._fetch)
+                written = meanwhile.submit(drafts.enter_context, draft)
+                self._in_use.append(self.reader.loaded(inputs))
+            except InputError as error:
+                is_same = amends and inputs.files == self.project.inputs.files
+                if is_same and not (error.asks or self.question):
+                    raise
+                # Without its traceback, the error does not keep a refused file's contents alive.
+                self.question = Question(inputs, error.with_traceback(None), table, amends)
+                return
+            if amends:
+                self._commit(lambda project: reread(project, inputs, self.reader))
+            else:
+                project = from_files(inputs, self.reader)
+                written.result()
+                self.start(project)
         self.question = None
 
     def _commit(self, change: Callable[[Project], Project]) -> None:

@@ -155,6 +155,12 @@ def test_a_draft_leaves_nothing_and_may_be_cleared_away_by_another_server(keeper
     assert [path.name for path in files.iterdir()] == [file.digest]
 
 
+def test_a_table_that_is_refused_leaves_nothing_on_the_disk(keeper):
+    desk = desk_on(keeper, csv_source("words.csv", tree=["Ash", "Oak"], town=["Oslo", "Rome"]))
+    assert desk.question.table is not None
+    assert list((keeper.disk.folder / "files").iterdir()) == []
+
+
 def test_a_database_that_fills_up_midway_loses_no_edit(keeper):
     desk = desk_on(keeper)
     keeper.disk._db.execute("PRAGMA max_page_count = 1")
