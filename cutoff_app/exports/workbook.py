@@ -14,6 +14,7 @@ from cutoff_app.exports.rule import RuleText, control_totals
 from cutoff_app.report.report import Report, report_of
 from cutoff_app.tables import cutoffs
 from cutoff_app.tables.grid import INTERVAL, Grid, Heading, Row, headings
+from cutoff_app.traffic import give_way
 from cutoff_app.words.figures import Figure
 from metrics_core.base.messages import msg, say
 from metrics_core.decision.decision import Decision
@@ -37,6 +38,7 @@ def workbook(
     stream = io.BytesIO()
     with xlsxwriter.Workbook(stream, {"in_memory": True}) as book:
         for grid in grids:
+            give_way()
             _write_sheet(book, _with_remarks(grid))
     return stream.getvalue()
 

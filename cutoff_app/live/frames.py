@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 from cutoff_app.live.drawing import places
+from cutoff_app.traffic import give_way
 from cutoff_app.words import threshold as words
 from cutoff_app.words.effects import Extent, effect_clause, extent_of
 from cutoff_app.words.figures import COUNT, PERCENT, Style, between
@@ -91,6 +92,7 @@ def text_frames(subject: Subject, stops: Array) -> dict[str, list[str]]:
         frames[cell] = written(COUNT, cases)
         frames[f"{cell}_share"] = list(map(of_row, written(PERCENT, shares)))
     for key in (*CARDS, *(["profit"] if payoff else [])):
+        give_way()
         style = voice.style(key)
         seen = slider.at(stops, subject.volume) if key == "profit" else points
         found = estimates(seen, key, payoff)

@@ -5,19 +5,29 @@ import time
 from collections import deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, ParamSpec, TypeVar
 from weakref import WeakValueDictionary
 
 from cutoff_app.state.project import File, Inputs
 from cutoff_app.state.store import Fetch
+from cutoff_app.traffic import give_way
 from metrics_core.intake import Predictions, Reading, Source, Table
 from metrics_core.intake.predictions import predictions_from, read_tables
 from metrics_core.intake.proof_file import with_proof_rows
 from metrics_core.study.cache import Cache
 
+P = ParamSpec("P")
 T = TypeVar("T")
 LINGER_SECONDS = 45
 """The latest data outlasts its last visitor by this long, so that a reload finds it."""
+
+
+class _Results(Cache):
+    """Every large piece of work passes through here, so it is where long work gives way."""
+
+    def __call__(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        give_way()
+        return super().__call__(work, *args, **kwargs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +35,7 @@ class Loaded:
     table: Table
     """As it was read, before any roles."""
     predictions: Predictions
-    cached: Cache = field(default_factory=Cache)
+    cached: Cache = field(default_factory=_Results)
 
 
 class _Turn:
@@ -43,6 +53,7 @@ class Library:
         self._lingering: deque[tuple[float, object]] = deque(maxlen=2)
 
     def _once(self, key: Hashable, make: Callable[[], T]) -> T:
+        give_way()
         with self._lock:
             turn = self._turns.setdefault(key, _Turn())
         with turn.lock:

@@ -195,7 +195,7 @@ def _button(token: str, label: str, options: dict[str, Any]) -> None:
 def download(key: str, label: str, build: Callable[[Study], Download], **more: Any) -> None:
     """The file is built when the click is applied, from the study as every earlier edit left it."""
     visit = current()
-    control = Control(lambda _: build(visit.study), hands_over=True)
+    control = Control(lambda _: build(visit.study), hands_over=True, is_long=True)
     _button(register("b", key, control), label, more)
 
 
@@ -206,6 +206,6 @@ def csv_download(key: str, label: str, name: str, frame: Callable[[Study], pd.Da
 def uploader(
     key: str, label: str, act: Callable[[tuple[Source, ...]], Outcome], **more: Any
 ) -> None:
-    token = register("u", key, Control(act))
+    token = register("u", key, Control(act, is_long=True))
     own = current().widgets.setdefault(token, Widget(f"pick_{new_id()}", []))
     st.file_uploader(accept_multiple_files=True, key=own.key, **_shown(label, more))

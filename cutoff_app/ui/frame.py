@@ -5,6 +5,7 @@ from contextlib import ExitStack
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
+from cutoff_app import traffic
 from cutoff_app.paths import PACKAGE
 from cutoff_app.state.changes import change_between
 from cutoff_app.state.desk import Step
@@ -21,7 +22,13 @@ from metrics_core.study.checks import data_findings
 
 
 def run(page: StreamlitPage) -> None:
-    visit, name = presence.arrive(), page.url_path or "threshold"
+    visit = presence.arrive()
+    with traffic.running(visit):
+        _run(visit, page)
+
+
+def _run(visit: Visit, page: StreamlitPage) -> None:
+    name = page.url_path or "threshold"
     st.set_page_config(page_title=f"{page.title} · Cutoff")
     st.html(f"<style>{stylesheet('theme/app.css')}</style>")
     st.logo(str(PACKAGE / "theme" / "logo.svg"), icon_image=str(PACKAGE / "theme" / "icon.svg"))

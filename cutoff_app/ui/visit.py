@@ -9,6 +9,7 @@ from typing import Any
 
 import streamlit as st
 
+from cutoff_app import traffic
 from cutoff_app.state.desk import Desk
 from cutoff_app.state.edits import ProjectEdit
 from cutoff_app.state.project import Project
@@ -42,6 +43,7 @@ class Control:
     text: str | None = None
     """For a text box, what it showed."""
     hands_over: bool = False
+    is_long: bool = False
 
 
 @dataclass
@@ -121,6 +123,8 @@ class Visit:
         control, earlier = self.controls[token], self.project.inputs.files[0]
         self.refusals.pop(token, None)
         self.turn += 1
+        if control.is_long:
+            traffic.expect_long_work()
         try:
             if control.hands_over and is_stale:
                 raise InputError(msg("Nothing was downloaded. Check the figures, and ask again."))

@@ -19,6 +19,7 @@ from cutoff_app.exports.slides.layouts import Layout, blank_deck
 from cutoff_app.report.report import report_of
 from cutoff_app.report.section import Section
 from cutoff_app.tables.grid import INTERVAL, LIKELY, Cell, Grid, Heading
+from cutoff_app.traffic import give_way
 from cutoff_app.words.figures import Figure, bracketed
 from cutoff_app.words.languages import tag
 from metrics_core.base.messages import msg, plural, say, spoken
@@ -50,6 +51,7 @@ def slides(
     )
     spared = _SPARED[: max(len(report.sections) + 2 - _MOST_SLIDES, 0)]
     for section in (one for one in (*report.sections, rule) if one.key not in spared):
+        give_way()
         _add(deck, layouts, section)
     _mark_language(deck)
     about = deck.core_properties
