@@ -6,7 +6,6 @@ Its score is its true chance of the event, so the model is perfectly calibrated.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from scipy.optimize import brentq
@@ -14,6 +13,7 @@ from scipy.special import expit, ndtri
 
 from metrics_core import Cells, Payoff, Sweep
 from metrics_core.base.arrays import Array
+from metrics_core.base.lazy import cached_property
 from metrics_core.money.terms import CampaignTerms, CreditTerms
 from metrics_core.sweep.dataset import Dataset, Model
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import PurePath
 
 from cutoff_app.exports.rule import RuleText
 from cutoff_app.words.grammar import joined
 from metrics_core.base.errors import InputError, quoted
+from metrics_core.base.lazy import cached_property
 from metrics_core.base.messages import msg
 from metrics_core.decision.decision import Decision
 from metrics_core.decision.history import History, own_history

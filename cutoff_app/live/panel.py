@@ -3,7 +3,6 @@
 import hashlib
 import json
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,6 +17,7 @@ from cutoff_app.words.grammar import lowered, sentence
 from cutoff_app.words.policy import group_name
 from cutoff_app.words.voice import Voice
 from metrics_core.base.arrays import Array
+from metrics_core.base.lazy import cached_property
 from metrics_core.base.messages import Language, msg, spoken
 from metrics_core.choice.policy.policy import Policy
 from metrics_core.money.table import DRAWN, threshold_table

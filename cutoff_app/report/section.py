@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import plotly.graph_objects as go
 
 from cutoff_app.charts.plot import Plot
 from cutoff_app.tables.grid import Grid
 from cutoff_app.words.voice import Voice
+from metrics_core.base.lazy import cached_property
 from metrics_core.decision.history import History
 from metrics_core.study.policy import outcome_of
 from metrics_core.study.study import Study

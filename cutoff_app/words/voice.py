@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 from cutoff_app.words import figures
 from cutoff_app.words.figures import Figure, Style
@@ -13,6 +12,7 @@ from cutoff_app.words.nouns import vocabulary
 from cutoff_app.words.vocabulary import SHARED_NAMES, Vocabulary
 from metrics_core.base.arrays import Direction
 from metrics_core.base.intervals import Estimate
+from metrics_core.base.lazy import cached_property
 from metrics_core.base.messages import msg
 from metrics_core.base.periods import Period
 from metrics_core.base.wording import Wording

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,6 +10,7 @@ import pyarrow.compute as pc
 from metrics_core.base.arrays import Array
 from metrics_core.base.errors import InputError, listing, quoted
 from metrics_core.base.findings import Finding
+from metrics_core.base.lazy import cached_property
 from metrics_core.base.messages import listed, msg, plural
 from metrics_core.choice.policy.groups import Members
 from metrics_core.choice.policy.policy import Action

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from metrics_core.base.arrays import Array
 from metrics_core.base.decimals import in_precision
 from metrics_core.base.findings import Finding
+from metrics_core.base.lazy import cached_property
 from metrics_core.base.messages import msg
 from metrics_core.choice.policy.groups import Members
 from metrics_core.decision.decision import Decision

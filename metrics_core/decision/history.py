@@ -1,13 +1,13 @@
 """Has a decision held, period by period, and is it holding now?"""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from metrics_core.base.arrays import Array
 from metrics_core.base.decimals import in_precision
 from metrics_core.base.errors import InputError
+from metrics_core.base.lazy import cached_property
 from metrics_core.base.periods import Period
 from metrics_core.decision.cases import Cases, dates_of, gather
 from metrics_core.decision.decision import Decision

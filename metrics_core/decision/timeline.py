@@ -1,13 +1,13 @@
 """A decision's figures in each period: promised, actual, and from the scores alone."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from metrics_core.base.arrays import Array, ratio
 from metrics_core.base.findings import Finding
 from metrics_core.base.intervals import Estimate
+from metrics_core.base.lazy import cached_property
 from metrics_core.base.messages import plural
 from metrics_core.base.periods import Period
 from metrics_core.decision.cases import Cases

@@ -1,7 +1,6 @@
 """Validated predictions, with an account of every row of the table that they came from."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ import pyarrow.compute as pc
 from metrics_core.base.arrays import Array
 from metrics_core.base.errors import listing, quoted
 from metrics_core.base.findings import Finding
+from metrics_core.base.lazy import cached_property
 from metrics_core.base.messages import listed, msg, say, together
 from metrics_core.intake.infer.doubt import Doubt
 from metrics_core.intake.infer.roles import Roles

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
 from metrics_core.base.arrays import Array
 from metrics_core.base.errors import InputError, Question, listing, quoted
+from metrics_core.base.lazy import cached_property
 from metrics_core.base.messages import listed, msg, together
 from metrics_core.intake.conditions import Condition
 from metrics_core.intake.infer.roles import Roles

@@ -1,12 +1,12 @@
 """A figure for each period, as far as the known outcomes settle it."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
 from metrics_core.base.arrays import Array
 from metrics_core.base.intervals import Estimate
+from metrics_core.base.lazy import cached_property
 from metrics_core.money.measures import interval, measure
 from metrics_core.money.payoff import Payoff
 from metrics_core.periods.tally import NEGATIVE, POSITIVE, Tally

@@ -5,12 +5,12 @@ This sees a change in the mix of scores. It cannot see a model that has stopped 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from metrics_core.base.arrays import Array, ratio
 from metrics_core.base.intervals import wilson
+from metrics_core.base.lazy import cached_property
 from metrics_core.money.payoff import Payoff
 from metrics_core.money.review import ZONES, Review
 from metrics_core.periods.figures import Series, value_of

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 
 from metrics_core.base.arrays import Array, ratio
+from metrics_core.base.lazy import cached_property
 from metrics_core.choice.policy.groups import Members
 from metrics_core.choice.policy.policy import Policy
 from metrics_core.money.review import ZONES, Review, Reviewed

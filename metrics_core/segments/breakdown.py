@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 
 from metrics_core.base.arrays import Array, ratio
 from metrics_core.base.intervals import Estimate
+from metrics_core.base.lazy import cached_property
 from metrics_core.choice.policy.policy import Action
 from metrics_core.intake.table.groups import Groups
 from metrics_core.money.measures import estimates

@@ -2,10 +2,10 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 from metrics_core.base.errors import InputError
 from metrics_core.base.intervals import Estimate
+from metrics_core.base.lazy import cached_property
 from metrics_core.choice.policy.outcome import Outcome
 from metrics_core.choice.policy.policy import Policy
 from metrics_core.choice.search import Goal, Limit

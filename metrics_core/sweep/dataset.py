@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 
 from metrics_core.base.arrays import Array, Direction, opposite
+from metrics_core.base.lazy import cached_property
 from metrics_core.sweep.sweep import Sweep, flags
 
 UNKNOWN = -1

@@ -2,12 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from metrics_core.base.arrays import Array, Direction, ranks_among, run_edges
 from metrics_core.base.intervals import Estimate, wilson
+from metrics_core.base.lazy import cached_property
 from metrics_core.sweep.sorted_scores import SortedScores
 
 _FEWEST_MISPLACED = 6

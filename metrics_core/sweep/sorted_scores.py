@@ -1,11 +1,11 @@
 """Each class's scores in order. Sorting the two apart is what makes the sweep quick."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
 from metrics_core.base.arrays import Array, run_edges
+from metrics_core.base.lazy import cached_property
 
 _UNSEEN = 0.8
 """How much of an unseen heavy case to allow for. In simulation, a whole one leaves the AUC's

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +11,7 @@ from metrics_core.base import validation
 from metrics_core.base.arrays import Array, Direction, opposite
 from metrics_core.base.decimals import in_precision, shortest_between
 from metrics_core.base.errors import InputError
+from metrics_core.base.lazy import cached_property
 from metrics_core.base.messages import msg
 from metrics_core.sweep.metrics import Cells
 from metrics_core.sweep.points import Point, Points

@@ -1,7 +1,6 @@
 """A decision's rule in words, SQL, Excel and Python. Each language has a writer of its own."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 from cutoff_app.exports.rule import checks, excel, python, sentences
 from cutoff_app.exports.rule.checks import control_totals
@@ -9,6 +8,7 @@ from cutoff_app.exports.rule.program import Program
 from cutoff_app.tables.grid import Grid
 from cutoff_app.words.recheck import decision_voice
 from cutoff_app.words.voice import Voice
+from metrics_core.base.lazy import cached_property
 from metrics_core.decision.decision import Decision
 from metrics_core.decision.rule import Rule
 from metrics_core.decision.storage import Storage

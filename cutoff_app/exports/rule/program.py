@@ -2,11 +2,11 @@
 
 from collections.abc import Container, Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from string import ascii_lowercase
 from typing import Literal
 
 from cutoff_app.words.voice import Voice
+from metrics_core.base.lazy import cached_property
 from metrics_core.base.messages import say
 from metrics_core.choice.policy.groups import group_key, spellings
 from metrics_core.choice.policy.policy import Action

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from sqlglot import exp
@@ -20,6 +19,7 @@ from cutoff_app.exports.rule.program import (
 from cutoff_app.words.figures import score
 from metrics_core.base.decimals import digits, in_precision
 from metrics_core.base.errors import quoted
+from metrics_core.base.lazy import cached_property
 from metrics_core.base.messages import msg
 from metrics_core.decision.stairs import Stairs
 

@@ -8,11 +8,11 @@ program settles the matter.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from metrics_core.base.arrays import Array
+from metrics_core.base.lazy import cached_property
 from metrics_core.choice.policy.menu import Menu, Pick
 
 EXACT_STOPS = 51

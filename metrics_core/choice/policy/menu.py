@@ -1,11 +1,11 @@
 """One group's choice of a cutoff and a review cutoff, where every figure is a term in each."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from metrics_core.base.arrays import Array
+from metrics_core.base.lazy import cached_property
 
 Pick = tuple[int, int]
 """The stop up to which cases are flagged, and that, no earlier, up to which they are reviewed."""

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from metrics_core.base.arrays import Array
+from metrics_core.base.lazy import cached_property
 from metrics_core.choice.policy.knapsack import Knapsack
 from metrics_core.choice.policy.linear import Linearizer, Row, pay_form
 from metrics_core.choice.policy.menu import Menu, Pick

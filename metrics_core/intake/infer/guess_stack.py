@@ -1,7 +1,6 @@
 """Whether the rows are several models, or several tasks, one after another."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -9,6 +8,7 @@ import pyarrow.compute as pc
 
 from metrics_core.base.arrays import Array
 from metrics_core.base.errors import InputError, listing, quoted
+from metrics_core.base.lazy import cached_property
 from metrics_core.base.messages import msg
 from metrics_core.intake.infer.doubt import Candidate, Doubt, UnsureError
 from metrics_core.intake.infer.evidence import classes_of

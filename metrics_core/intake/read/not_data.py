@@ -8,13 +8,13 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pyarrow.compute as pc
 
 from metrics_core.base.arrays import Array
 from metrics_core.base.errors import InputError
+from metrics_core.base.lazy import cached_property
 from metrics_core.base.messages import msg
 from metrics_core.intake.table import names
 from metrics_core.intake.table.column import Column

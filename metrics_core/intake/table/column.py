@@ -1,7 +1,6 @@
 """One column as it was saved, and the ways it can be read."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -9,6 +8,7 @@ import pyarrow.compute as pc
 
 from metrics_core.base.arrays import Array
 from metrics_core.base.errors import InputError
+from metrics_core.base.lazy import cached_property
 from metrics_core.intake.table import names
 from metrics_core.intake.table.classes import MAX_CLASSES, Classes, distinct_text
 from metrics_core.intake.table.dates import DateOrder, look_like_dates, parse_dates, typed_span

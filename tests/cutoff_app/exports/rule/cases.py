@@ -4,7 +4,6 @@ import csv
 import io
 import math
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +12,7 @@ import pyarrow.parquet as pq
 from cutoff_app.exports.rows import decided_csv
 from cutoff_app.exports.rule import RuleText
 from metrics_core import Roles, Score, read_predictions
+from metrics_core.base.lazy import cached_property
 from metrics_core.choice.policy.policy import Cutoffs, Policy, Review
 from metrics_core.decision.decision import decide
 from metrics_core.intake import Source
