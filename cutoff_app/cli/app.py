@@ -17,6 +17,7 @@ from cutoff_app.cli.console import use_plain_signs_where_needed
 from cutoff_app.cli.file_options import given_twice
 from cutoff_app.cli.output import warn
 from cutoff_app.cli.progress import doing, showing_progress
+from cutoff_app.memory import share_one_heap
 from metrics_core.base.errors import InputError, NoCutoffError, listing, quoted
 from metrics_core.base.messages import ENGLISH, Language, msg, speaking, spoken
 
@@ -24,6 +25,8 @@ from metrics_core.base.messages import ENGLISH, Language, msg, speaking, spoken
 def run(arguments: list[str]) -> None:
     if not arguments or (arguments[0].startswith("--") and arguments[0] != "--help"):
         arguments = ["serve", *arguments]
+    if arguments[0] == "serve":
+        share_one_heap()
     use_plain_signs_where_needed()
     with _refusing():
         app(arguments, prog_name="cutoff")

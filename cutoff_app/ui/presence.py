@@ -1,17 +1,15 @@
 """Memory follows who is present: a visit that has left or gone idle lets go of its data."""
 
-import ctypes
 import gc
 import threading
 import time
-from contextlib import suppress
 from weakref import WeakKeyDictionary
 
-import pyarrow as pa
 import streamlit as st
 from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from cutoff_app import memory
 from cutoff_app.state.desk import Desk
 from cutoff_app.state.keeper import Keeper
 from cutoff_app.ui.visit import VISIT_KEY, Visit
@@ -40,7 +38,7 @@ def _make_rounds(shared: Keeper) -> None:
     while True:
         time.sleep(ROUND_SECONDS)
         if _release_absent() | shared.library.tidy():
-            _return_memory()
+            memory.hand_back()
         elif _were_seen_within(ROUND_SECONDS):
             gc.collect()
         if time.monotonic() - tidied > TIDY_SECONDS:
@@ -66,11 +64,3 @@ def _release_absent() -> bool:
             del _holding[visit]
             released = True
     return released
-
-
-def _return_memory() -> None:
-    """The allocators keep what is freed, unless they are told to hand it back."""
-    gc.collect()
-    pa.default_memory_pool().release_unused()
-    with suppress(OSError, AttributeError):  # glibc alone has this
-        ctypes.CDLL("libc.so.6").malloc_trim(0)
