@@ -2,7 +2,6 @@
 
 import ctypes
 import gc
-import os
 from contextlib import suppress
 
 _M_ARENA_MAX = -8
@@ -12,9 +11,9 @@ def share_one_heap() -> None:
     """Every run has a new thread, and what one thread's heap holds free, another cannot use.
 
     This must come before the numeric libraries are imported, since they start threads.
+    Arrow keeps its own allocator, with which an upload is faster.
     """
-    if _ask_glibc("mallopt", _M_ARENA_MAX, 1):
-        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    _ask_glibc("mallopt", _M_ARENA_MAX, 1)
 
 
 def hand_back() -> None:
@@ -25,7 +24,6 @@ def hand_back() -> None:
     _ask_glibc("malloc_trim", 0)
 
 
-def _ask_glibc(function: str, *arguments: int) -> bool:
+def _ask_glibc(function: str, *arguments: int) -> None:
     with suppress(OSError, AttributeError):  # other systems have no such library
-        return bool(getattr(ctypes.CDLL("libc.so.6"), function)(*arguments))
-    return False
+        getattr(ctypes.CDLL("libc.so.6"), function)(*arguments)
