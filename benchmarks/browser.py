@@ -22,9 +22,12 @@ STREAMLIT = [sys.executable, "-m", "streamlit", "run"]
 CELLS = ("tp", "fp", "fn", "tn")
 
 
-def launch(playwright: Playwright) -> Browser:
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    return playwright.chromium.launch(executable_path=path, args=_QUIET)
+def installed_chromium() -> str | None:
+    return shutil.which("chromium") or shutil.which("chromium-browser")
+
+
+def launch(playwright: Playwright, path: str | None = None) -> Browser:
+    return playwright.chromium.launch(executable_path=path or installed_chromium(), args=_QUIET)
 
 
 @contextmanager

@@ -5,16 +5,17 @@ import sys
 import pytest
 from playwright.sync_api import sync_playwright
 
-from benchmarks.browser import STREAMLIT, Visit, launch, serving
+from benchmarks.browser import STREAMLIT, Visit, installed_chromium, launch, serving
 from tests.support import ROOT
 
 
 @pytest.fixture(scope="session")
 def browser():
-    if not (shutil.which("chromium") or shutil.which("chromium-browser")):
+    """The headless shell is Chromium without its window, which every visit would load anew."""
+    if not (path := shutil.which("chromium-headless-shell") or installed_chromium()):
         pytest.skip("needs Chromium on PATH: apt-get install chromium, or your system's package")
     with sync_playwright() as playwright:
-        yield launch(playwright)
+        yield launch(playwright, path)
 
 
 @pytest.fixture(scope="session")
