@@ -72,7 +72,8 @@ def text(
         st.session_state[token] = shown
     current().widgets[token] = Widget(token, shown)
     box = st.text_area if area else st.text_input
-    box(key=token, on_change="ignore", **_shown(label, options))
+    # The session state's value is sent only once. A box whose script loads late takes the default.
+    box(key=token, value=shown, on_change="ignore", **_shown(label, options))
     if message:
         show.alert("error", message)
 

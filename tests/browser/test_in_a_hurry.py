@@ -154,3 +154,16 @@ def test_pickers_whose_script_loads_late_change_nothing(visit):
         route.continue_()
     expect(one.page.get_by_role("combobox", name="Data")).to_have_value("Sample: The accuracy trap")
     expect(one.go("Segments").page.get_by_test_id("readback")).to_contain_text("The accuracy trap")
+
+
+def test_text_boxes_whose_script_loads_late_show_their_values(visit):
+    one, held = visit().settle(), []
+    one.page.route("**/TextInput*", lambda route: held.append(route))
+    one.page.reload()
+    one.settle().type("Exact cutoff", "0.3")
+    one.page.get_by_role("button", name="Redo").click()  # a run that leaves the value alone
+    one.settle()
+    assert held
+    for route in held:
+        route.continue_()
+    expect(one.page.get_by_label("Current cutoff", exact=True)).to_have_value("0.30")
