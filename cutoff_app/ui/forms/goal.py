@@ -77,7 +77,7 @@ def draw(visit: Visit) -> None:
     in_force = [(limit.key, limit.comparison) for limit in asked]
     rest = [entry for entry in dict.fromkeys([*offered.values(), *in_force]) if entry not in usual]
 
-    first, *slots, last = st.columns([1.45, 1.65, 1.15, 1.25, 0.85], vertical_alignment="bottom")
+    first, *slots, last = st.columns([1.6, 1.5, 1.15, 1.25, 0.85], vertical_alignment="bottom")
     with first:
         hint = msg("For a set number or share, aim for as many as the limits allow and set one.")
         names = {key: aim_name(voice, key) for key in aims}
