@@ -9,6 +9,7 @@ import csv
 import io
 import marshal
 import re
+import signal
 import sys
 from itertools import islice
 from typing import Any
@@ -22,12 +23,14 @@ from python_calamine import (
 )
 
 
-def _limit_memory(most: int) -> None:
+def _limit(memory: int, seconds: float) -> None:
+    """The caller keeps the time. This limit on it is for when the caller itself is killed."""
     with contextlib.suppress(ImportError, ValueError, OSError):  # not every system has such limits
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a dump would hold the user's rows
-        resource.setrlimit(resource.RLIMIT_AS, (most, most))
+        resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
+        resource.setrlimit(resource.RLIMIT_CPU, (int(seconds) + 2,) * 2)
 
 
 def _cell_text(cell: object) -> str:
@@ -60,8 +63,10 @@ def _sheets(request: dict[str, Any]) -> dict[str, Any]:
 
 
 def main() -> None:
+    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's handler would wait for calamine
     request = marshal.loads(sys.stdin.buffer.read())
-    _limit_memory(request["memory"])
+    _limit(request["memory"], request["seconds"])
     try:
         reply = _sheets(request)
     except PasswordError:

@@ -14,8 +14,11 @@ from metrics_core.base.errors import quoted
 from metrics_core.base.messages import msg
 from metrics_core.intake.table import limits
 
-_SHARED = re.compile(rb"""t=["']s["'][^<>]*>\s*<(?:\w+:)?v>(\d{1,9})<""")
-_FILLED = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]{1,3})(\d{1,9})["'][^<>]*(?<!/)>""")
+# A search cannot be stopped, so each looks only a short way along a tag.
+_SHARED = re.compile(rb"""t=["']s["'][^<>]{0,200}>\s*<(?:\w+:)?v>(\d{1,9})<""")
+_FILLED = re.compile(
+    rb"""<(?:\w+:)?c\s[^<>]{0,200}?\br=["']([A-Z]{1,3})(\d{1,9})["'][^<>]{0,200}(?<!/)>"""
+)
 _DECLARED = re.compile(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
 _SMALLEST_CELL = 16
 """Bytes of XML."""
@@ -48,11 +51,14 @@ def listed_sheets(archive: zipfile.ZipFile) -> list[Sheet]:
     ]
 
 
-def _pieces(archive: zipfile.ZipFile, member: str, closing: bytes) -> Iterator[bytes]:
+def _pieces(
+    archive: zipfile.ZipFile, member: str, closing: bytes, deadline: float
+) -> Iterator[bytes]:
     """A member a few megabytes at a time, each piece ending where an element does."""
     rest = b""
     with archive.open(member) as stream:
         while block := stream.read(1 << 22):
+            limits.seconds_left(deadline)
             whole, end, tail = block.rpartition(closing)
             if end:
                 yield rest + whole + end
@@ -60,35 +66,35 @@ def _pieces(archive: zipfile.ZipFile, member: str, closing: bytes) -> Iterator[b
     yield rest
 
 
-def shared_lengths(archive: zipfile.ZipFile) -> Array:
+def shared_lengths(archive: zipfile.ZipFile, deadline: float) -> Array:
     """The length of each text that is stored once, however many cells hold it."""
     lengths = [
         len(item)
         for member in archive.namelist()
         if member.lower() == "xl/sharedstrings.xml"
-        for piece in _pieces(archive, member, b"si>")
+        for piece in _pieces(archive, member, b"si>", deadline)
         for item in re.split(rb"</(?:\w+:)?si>|<(?:\w+:)?si ?/>", piece)[:-1]
     ]
     return np.array([*lengths, 0])
 
 
-def text_size(archive: zipfile.ZipFile, sheet: Sheet, lengths: Array) -> int:
+def text_size(archive: zipfile.ZipFile, sheet: Sheet, lengths: Array, deadline: float) -> int:
     """The bytes that shared texts take once every cell has its own copy, or a small bound."""
     bound = archive.getinfo(sheet.member).file_size // _SMALLEST_CELL * int(lengths.max())
     if bound < limits.MAX_BYTES / 100:
         return bound
-    used = (_SHARED.findall(piece) for piece in _pieces(archive, sheet.member, b"row>"))
+    used = (_SHARED.findall(piece) for piece in _pieces(archive, sheet.member, b"row>", deadline))
     return sum(int(lengths.take(list(map(int, found)), mode="clip").sum()) for found in used)
 
 
-def check_extent(archive: zipfile.ZipFile, sheet: Sheet, file: str) -> None:
+def check_extent(archive: zipfile.ZipFile, sheet: Sheet, file: str, deadline: float) -> None:
     """A sheet is held as one rectangle, so a stray cell far away costs as much as a full sheet."""
     with archive.open(sheet.member) as stream:
         declared = _DECLARED.search(stream.read(4096))
     if declared and _column_number(declared[1]) * int(declared[2]) <= _ROOMY:
         return
     filled, lowest, rightmost = 0, (b"A", b"1"), (b"A", b"1")
-    for piece in _pieces(archive, sheet.member, b"row>"):
+    for piece in _pieces(archive, sheet.member, b"row>", deadline):
         cells = _FILLED.findall(piece)
         filled += len(cells)
         lowest = max([lowest, *cells[-1:]], key=lambda cell: int(cell[1]))

@@ -4,6 +4,7 @@ import io
 import marshal
 import subprocess
 import sys
+import time
 import zipfile
 import zlib
 from dataclasses import replace
@@ -33,14 +34,27 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, ParseError, EOFError, OSError, Runtim
 
 
 def read_workbook(source: Source, reading: Reading, keep_rows: bool) -> Table:
+    try:
+        return _read(source, reading, keep_rows, time.monotonic() + limits.MAX_WORKBOOK_SECONDS)
+    except (TimeoutError, subprocess.TimeoutExpired):
+        message = msg(
+            "{file} was not read within the limit of 5 minutes for a workbook. Save the sheet that "
+            "holds the predictions as CSV, which is far quicker to read.",
+            file=quoted(source.name),
+        )
+        raise TooLargeError(message) from None
+
+
+def _read(source: Source, reading: Reading, keep_rows: bool, deadline: float) -> Table:
     wanted = reading.sheet_of(source.name)
-    size, refused = _measure(source, wanted)
-    reply = _load(source, size, None if wanted is None else [wanted], list(refused))
+    size, refused = _measure(source, wanted, deadline)
+    reply = _load(source, size, None if wanted is None else [wanted], list(refused), deadline)
     if wanted is not None and not reply["sheets"]:
-        reply = _load(source, size, [_spelled(wanted, reply["names"], source.name)], [])
+        reply = _load(source, size, [_spelled(wanted, reply["names"], source.name)], [], deadline)
     tables: list[Table] = []
     errors: list[InputError] = [*refused.values()]
     for name, sheet in reply["sheets"].items():
+        limits.seconds_left(deadline)
         layout = Layout(source.name, "workbook", sheet=name, sheets=(*reply["names"],))
         try:
             tables.append(tidy_table(_grid(sheet, layout), reading.decimal, keep_rows))
@@ -68,7 +82,9 @@ def _spelled(wanted: str, names: list[str], file: str) -> str:
     raise InputError(message, asks="sheet")
 
 
-def _measure(source: Source, wanted: str | None) -> tuple[int, dict[str, TooLargeError]]:
+def _measure(
+    source: Source, wanted: str | None, deadline: float
+) -> tuple[int, dict[str, TooLargeError]]:
     """About how many bytes there are to load, and the sheets that are too large to."""
     if not source.data.startswith(b"PK"):
         return len(source.data), {}
@@ -78,35 +94,41 @@ def _measure(source: Source, wanted: str | None) -> tuple[int, dict[str, TooLarg
             refuse_other_archives(archive.namelist(), source.name)
             unpacked = sum(member.file_size for member in archive.infolist())
             limits.check_bytes(unpacked, source.name, unpacked=True)
-            lengths = sheet_sizes.shared_lengths(archive)
+            lengths = sheet_sizes.shared_lengths(archive, deadline)
             for sheet in sheet_sizes.listed_sheets(archive):
                 if sheet.is_visible if wanted is None else plain(sheet.name) == plain(wanted):
                     try:
-                        sheet_sizes.check_extent(archive, sheet, source.name)
-                        more = sheet_sizes.text_size(archive, sheet, lengths)
+                        sheet_sizes.check_extent(archive, sheet, source.name, deadline)
+                        more = sheet_sizes.text_size(archive, sheet, lengths, deadline)
                         limits.check_bytes(text + more, source.name, unpacked=True)
                         text += more
                     except TooLargeError as error:
                         if wanted is not None:
                             raise
                         refused[sheet.name] = error
-    except InputError:
+    except (InputError, TimeoutError):
         raise
     except (*_DAMAGE, ValueError):
         raise _damaged(source.name) from None
     return unpacked + text, refused
 
 
-def _load(source: Source, size: int, only: list[str] | None, skip: list[str]) -> dict[str, Any]:
+def _load(
+    source: Source, size: int, only: list[str] | None, skip: list[str], deadline: float
+) -> dict[str, Any]:
     """The reader's reply. Whatever it does, this process lives on and says what went wrong."""
+    seconds = limits.seconds_left(deadline)
     request = {
         "data": source.data,
         "only": only,
         "skip": skip,
         "widest": limits.MAX_COLUMNS,
         "memory": _SPARE_MEMORY + min(16 * size, 6 * limits.MAX_BYTES),
+        "seconds": seconds,
     }
-    run = subprocess.run(_READER, input=marshal.dumps(request), capture_output=True, check=False)
+    run = subprocess.run(
+        _READER, input=marshal.dumps(request), capture_output=True, check=False, timeout=seconds
+    )
     file = quoted(source.name)
     if run.returncode and (b"memory" in run.stderr.lower() or not run.stderr):
         raise TooLargeError(

@@ -1,5 +1,7 @@
 """How much input is accepted. Each limit is checked before the memory is spent."""
 
+import time
+
 from metrics_core.base.errors import InputError, quoted
 from metrics_core.base.messages import msg, together
 
@@ -10,6 +12,7 @@ MAX_SHEET_CELLS = 100_000_000
 """The most that calamine will hold."""
 MAX_LINE = 8 * 1024**2
 MAX_MODELS = 20
+MAX_WORKBOOK_SECONDS = 300
 
 
 class TooLargeError(InputError):
@@ -28,6 +31,13 @@ def check_bytes(size: int, name: str, *, unpacked: bool = False) -> None:
             if unpacked
             else msg("{file} holds more than the limit of 1 GB.", file=quoted(name))
         )
+
+
+def seconds_left(deadline: float) -> float:
+    """Raises `TimeoutError` once `time.monotonic()` has reached the deadline."""
+    if (left := deadline - time.monotonic()) <= 0:
+        raise TimeoutError
+    return left
 
 
 def check_columns(columns: int, name: str) -> None:

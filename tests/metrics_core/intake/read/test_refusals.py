@@ -51,9 +51,9 @@ def nothing_is_loaded(monkeypatch):
     monkeypatch.setattr(pq.ParquetFile, "read", lambda *_: pytest.fail("decoded"))
     load = workbook._load
 
-    def without_data(source, size, only, skip):
+    def without_data(source, size, only, skip, deadline):
         assert skip == ["Data"]
-        return load(source, size, only, skip)
+        return load(source, size, only, skip, deadline)
 
     monkeypatch.setattr(workbook, "_load", without_data)
 
