@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from playwright.sync_api import Browser, Playwright, sync_playwright
+from playwright.sync_api import Browser, Locator, Playwright, sync_playwright
 
 ROOT = Path(__file__).parent.parent
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -74,6 +74,17 @@ def serving(command: list[str], port: int = 0, **environment: str) -> Iterator[S
             process.wait()
 
 
+def type_into(box: Locator, text: str) -> None:
+    """Click a box and type over what it holds, with no Enter.
+
+    The keys go wherever the focus is, so a box that does not take it, or loses it, gets none.
+    """
+    box.click()
+    box.page.keyboard.press("ControlOrMeta+A")
+    box.page.keyboard.press("Backspace")
+    box.page.keyboard.type(text)
+
+
 class Visit:
     """One visitor, in a browser context of their own."""
 
@@ -122,9 +133,8 @@ class Visit:
         return self.settle()
 
     def type(self, label: str, text: str) -> "Visit":
-        box = self.page.get_by_label(label, exact=True)
-        box.fill(text)
-        box.press("Enter")
+        type_into(self.page.get_by_label(label, exact=True), text)
+        self.page.keyboard.press("Enter")
         return self.settle()
 
     def choose(self, label: str, option: str) -> "Visit":

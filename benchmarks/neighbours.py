@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.browser import CUTOFF, Visit, chromium, serving
+from benchmarks.browser import CUTOFF, Visit, chromium, serving, type_into
 from benchmarks.measure import MILLION, Result, made_new, ratio, write_file
 
 _ROUNDS = 15
@@ -37,7 +37,7 @@ def neighbours(folder: Path) -> Iterator[Result]:
         def beside(work: Callable[[], object] | None) -> float:
             """The edit is sent as soon as the server has begun the other's work."""
             box = second.page.get_by_label("Margin on a repaid loan (%)")
-            box.fill(str(next(margins)))
+            type_into(box, str(next(margins)))
             second.settle().page.evaluate(_NEXT_ANSWER, _ANSWER)
             if work:
                 first.page.evaluate(_NEXT_RUN)

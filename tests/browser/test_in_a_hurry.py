@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 from pptx import Presentation
 
+from benchmarks.browser import type_into
 from tests.support import SAMPLES
 
 CREDIT = pd.read_csv(SAMPLES / "credit_default.csv")
@@ -27,7 +28,7 @@ def saved_plan(one):
 @on_both
 def test_a_typed_cutoff_reaches_the_next_page_and_the_rule(visit, screen):
     one = visit(**screen).settle()
-    one.page.get_by_label("Exact cutoff").fill("0.35")
+    type_into(one.page.get_by_label("Exact cutoff"), "0.35")
     assert saved_plan(one)["threshold"] == 0.35
     assert b'"boosted" >= 0.35' in one.download("Download the SQL")
     approved = (CREDIT["boosted"] < 0.35).sum()
@@ -52,28 +53,28 @@ def test_what_was_just_typed_is_in_every_download(visit, screen):
         ("Owner", "Download the workbook", workbook_text),
         ("Title", "Download the slides", slides_text),
     ):
-        one.page.get_by_label(box, exact=True).fill(typed := f"Typed before {button}")
+        type_into(one.page.get_by_label(box, exact=True), typed := f"Typed before {button}")
         assert typed in read(one.download(button))
 
 
 @on_both
 def test_a_limit_just_typed_is_the_one_adopted_and_listed(visit, screen):
     one = visit("decide?sample=bank", **screen).settle()
-    one.page.get_by_label("Contacts, at most", exact=True).fill("5,000")
+    type_into(one.page.get_by_label("Contacts, at most", exact=True), "5,000")
     one.page.get_by_role("button", name="Adopt this").click()
     listed = pd.read_csv(io.BytesIO(one.download("Download whom to contact")))
     assert len(listed) == (BANK["boosted"] >= 0.0842).sum() == 4983
     expect(one.page.get_by_test_id("answer")).to_contain_text("4,983")
-    one.page.get_by_label("Contacts, at most", exact=True).fill("3,000")
+    type_into(one.page.get_by_label("Contacts, at most", exact=True), "3,000")
     assert len(pd.read_csv(io.BytesIO(one.download("Download whom to contact")))) <= 3000
 
 
 def test_a_pick_a_tick_and_a_tier_name_count_before_the_next_click(visit):
     one = visit("risk_tiers").settle()
     one.page.get_by_text("Name and price the tiers").click()
-    one.page.get_by_label("Margin for A (%)").fill("oops")
-    one.page.get_by_label("Name for scores under").fill("Prime")
-    one.page.get_by_label("Margin for B (%)").fill("20")
+    type_into(one.page.get_by_label("Margin for A (%)"), "oops")
+    type_into(one.page.get_by_label("Name for scores under"), "Prime")
+    type_into(one.page.get_by_label("Margin for B (%)"), "20")
     one.go("Hand over")
     one.page.get_by_text("Include the segments").click()
     plan = json.loads(one.download("Save the decision"))["plan"]
@@ -86,8 +87,8 @@ def test_a_pick_a_tick_and_a_tier_name_count_before_the_next_click(visit):
 
 def test_something_invalid_is_said_once_and_blocks_nothing(visit):
     one = visit("decide").settle()
-    one.page.get_by_label("Margin on a repaid loan (%)").fill("a lot")
-    one.page.get_by_label("Current cutoff", exact=True).fill("high")
+    type_into(one.page.get_by_label("Margin on a repaid loan (%)"), "a lot")
+    type_into(one.page.get_by_label("Current cutoff", exact=True), "high")
     assert saved_plan(one)["money"]["margin"] == 0.12
     one.go("Segments").go("Decide")
     expect(one.page.get_by_role("alert")).to_have_count(0)
@@ -97,8 +98,8 @@ def test_something_invalid_is_said_once_and_blocks_nothing(visit):
 def test_a_double_click_counts_once(visit):
     one = visit("decide").settle()
     for name, cutoff in (("First", "0.11"), ("Second", "0.12")):
-        one.page.get_by_label("Current cutoff", exact=True).fill(cutoff)
-        one.page.get_by_label("Name the proposed rule").fill(name)
+        type_into(one.page.get_by_label("Current cutoff", exact=True), cutoff)
+        type_into(one.page.get_by_label("Name the proposed rule"), name)
         one.page.get_by_role("button", name="Keep it as an option").click()
     one.settle().type("Current cutoff", "0.3")
     one.page.get_by_role("button", name="Remove First").dblclick(delay=150)
@@ -112,10 +113,10 @@ def test_a_double_click_counts_once(visit):
 def test_text_never_entered_survives_a_reload_and_can_be_undone_and_redone(visit):
     one = visit("hand_over").settle()
     reasons = one.page.get_by_label("Reasons", exact=True)
-    reasons.fill("Half a thought")
+    type_into(reasons, "Half a thought")
     one.page.reload()
     expect(reasons).to_have_value("Half a thought", timeout=30_000)
-    one.settle().page.get_by_label("Owner").fill("Risk")
+    type_into(one.settle().page.get_by_label("Owner"), "Risk")
     one.page.get_by_role("button", name="Undo").dblclick()
     expect(reasons).to_have_value("", timeout=30_000)
     one.page.get_by_role("button", name="Redo").click()
@@ -126,7 +127,7 @@ def test_text_never_entered_survives_a_reload_and_can_be_undone_and_redone(visit
 def test_the_enter_of_an_input_method_submits_nothing(visit):
     one = visit("hand_over").settle()
     title = one.page.get_by_label("Title")
-    title.fill("いきち")
+    type_into(title, "いきち")
     title.dispatch_event("keydown", {"key": "Enter", "isComposing": True})
     assert "project=" not in one.settle().page.url
     title.press("Enter")

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from app import PAGES
+from benchmarks.browser import type_into
 from cutoff_app.words.languages import language
 from metrics_core.base.messages import say
 from tests.japanese import english_in, loans_in_japanese
@@ -92,7 +93,8 @@ def test_two_visitors_keep_their_languages_and_a_change_keeps_the_work(visit):
     assert not re.search("[ぁ-ヶ]", english.page.evaluate(READ))
     counts = one.counts
 
-    one.go(TITLES["hand_over"]).page.get_by_label("理由", exact=True).fill("まだ確定していない文")
+    one.go(TITLES["hand_over"])
+    type_into(one.page.get_by_label("理由", exact=True), "まだ確定していない文")
     pick_language(one, "English", "en")
     expect(one.page.get_by_label("Reasons", exact=True)).to_have_value("まだ確定していない文")
     expect(one.page.get_by_text("per file").first).to_be_visible()

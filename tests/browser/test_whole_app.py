@@ -10,7 +10,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from app import PAGES
-from benchmarks.browser import STREAMLIT, serving
+from benchmarks.browser import STREAMLIT, serving, type_into
 from tests.support import INPUTS, ODD_TEXT, ROOT, Rows, calibrated
 
 
@@ -48,7 +48,7 @@ def test_adopt_pin_and_remove_options(visit):
     expect(row).to_contain_text("Proposed")
     expect(one.page.get_by_role("region").filter(has=row)).to_be_focused()
     cutoff = row.get_by_role("cell").first.inner_text()
-    one.page.get_by_label("Name the proposed rule").fill("<b>Board</b>")
+    type_into(one.page.get_by_label("Name the proposed rule"), "<b>Board</b>")
     one.page.get_by_role("button", name="Keep it as an option").click()
     expect(one.settle().page.get_by_role("row", name="<b>Board</b>")).to_contain_text(cutoff)
     one.page.get_by_role("button", name="Remove <b>Board</b>").click()
@@ -70,7 +70,7 @@ def test_recalibrate_and_edit_a_tier(visit):
     one.settle().page.get_by_role("button", name="Add it as a model").click()
     expect(one.settle().page.get_by_test_id("answer")).to_contain_text("consistent with")
     one.page.get_by_text("Name and price the tiers").click()
-    one.page.get_by_label("Name for scores under").fill("Prime")
+    type_into(one.page.get_by_label("Name for scores under"), "Prime")
     expect(one.go("Hand over").page.get_by_text("Tier Prime").first).to_be_visible()
 
 
