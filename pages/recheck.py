@@ -15,6 +15,7 @@ from cutoff_app.words import periods as words
 from cutoff_app.words import recheck as recheck_words
 from cutoff_app.words.grammar import sentence
 from cutoff_app.words.notices import Tone
+from metrics_core.base.errors import InputError
 from metrics_core.base.messages import msg, say, together
 from metrics_core.choice.policy.policy import Policy
 from metrics_core.decision.history import History
@@ -125,9 +126,14 @@ def details(history: History) -> None:
                 show.grid(recheck_tables.tier_mix(latest))
 
 
-history = history_on(visit.desk, found.cases) if found.cases else None
+try:
+    history, problem = history_on(visit.desk, found.cases) if found.cases else None, ""
+except InputError as error:  # the files stay in reach, so that the decision can be replaced
+    history, problem = None, error.message
 with st.container():
-    if history:
+    if problem:
+        show.alert("error", problem)
+    elif history:
         show.status(TONES[history.status], words.headline(voice, history))
         if history.verdict and (why := recheck_words.cause(history.verdict)):
             show.text(why)

@@ -129,6 +129,8 @@ def _story(voice: Voice, history: History) -> str:
         story = msg(
             "It falls short in {when}, taken as a whole.", when=stretch(history, history.focus)
         )
+    elif lack := pooled.not_promised(voice, history.cases.decision):
+        return sentence(lack)
     elif history.aim is None:
         return msg("Its aim cannot be checked on these files.")
     elif not history.has_enough:

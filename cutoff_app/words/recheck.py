@@ -4,11 +4,11 @@ from cutoff_app.words import policy as policy_words
 from cutoff_app.words.figures import count, decimal, percent, roughly
 from cutoff_app.words.grammar import joined, sentence
 from cutoff_app.words.voice import Voice
-from metrics_core.base.errors import quoted
+from metrics_core.base.errors import listing, quoted
 from metrics_core.base.messages import msg, msg_in, together
 from metrics_core.decision.cases import Cases
 from metrics_core.decision.decision import Decision
-from metrics_core.decision.recheck import TOTALS, Cause, Recheck, Status
+from metrics_core.decision.recheck import TOTALS, Cause, Recheck, Status, unpromised
 from metrics_core.decision.remedy import Remedy
 
 STATUS: dict[Status, str] = {
@@ -126,6 +126,8 @@ def verdict(voice: Voice, result: Recheck) -> str:
         more = "" if aim == why else sentence(aim)
     elif result.status == "unknown" and result.known == "none":
         why, more = msg("no outcomes are known yet."), msg("Volumes and the mix raise no alarm.")
+    elif lack := not_promised(voice, result.cases.decision):
+        why, more = lack, _also_moved(voice, moved)
     elif result.status == "unknown":
         why = msg("there are too few {events} to judge.", events=voice.words.events)
         more = _also_moved(voice, moved)
@@ -135,6 +137,15 @@ def verdict(voice: Voice, result: Recheck) -> str:
     else:
         why, more = msg("nothing has moved by more than noise."), sentence(aim)
     return together([msg("{status}: {why}", status=STATUS[result.status], why=why), more])
+
+
+def not_promised(voice: Voice, decision: Decision) -> str:
+    if not (keys := unpromised(decision)):
+        return ""
+    return msg(
+        "the decision promised no figure for {names}, so it cannot be said to hold.",
+        names=listing(map(voice.name, keys)),
+    )
 
 
 def _also_moved(voice: Voice, keys: list[str]) -> str:
@@ -286,7 +297,9 @@ def next_steps(voice: Voice, result: Recheck, remedy: Remedy | None) -> list[str
         steps.append(
             msg("Ask for the model to be retrained, since no cutoff mends a weaker ranking.")
         )
-    if result.status == "unknown" or result.known == "none":
+    if unpromised(result.cases.decision):
+        steps.append(msg("Save the decision again from its data, so that all of it can be judged."))
+    elif result.status == "unknown" or result.known == "none":
         steps.append(msg("Check again when more outcomes are in."))
     if not steps and result.status == "holds":
         steps.append(msg("Keep the rule, and check again next period."))

@@ -16,8 +16,10 @@ from metrics_core.decision.recheck import (
     STAND_INS,
     Recheck,
     Status,
+    check_promise,
     has_enough,
     recheck,
+    unpromised,
 )
 from metrics_core.decision.remedy import Remedy, remedy
 from metrics_core.decision.timeline import Timeline
@@ -132,7 +134,7 @@ class History(Timeline):
         broken = (found.alone & found.by_over_a_tenth)[:aims].any(axis=0)
         broken |= found.alone[aims:].any(axis=0)
         watch = self.failing | self.shifted
-        holds = self.judged & has_enough(self.tally)
+        holds = self.judged & has_enough(self.tally) & (not unpromised(self.cases.decision))
         return list(
             np.select([broken, watch, holds], ["broken", "watch", "holds"], "unknown").tolist()
         )
@@ -221,11 +223,13 @@ class History(Timeline):
             return verdict.status
         if self.short.any() or self.latest_shift:
             return "watch"
-        return "holds" if self.has_enough and self.aim else "unknown"
+        is_judged = self.has_enough and self.aim and not unpromised(self.cases.decision)
+        return "holds" if is_judged else "unknown"
 
 
 def history(cases: Cases, period: Period | None = None) -> History:
     """Dated cases go by `period`, and each file without dates follows as a period of its own."""
+    check_promise(cases.decision)
     days = cases.days
     period = (period or days.likely_period()) if len(days.distinct) else None
     spans, places = days.calendar(period or "day")

@@ -7,11 +7,14 @@ from typing import Literal
 import numpy as np
 
 from metrics_core.base.arrays import Array
+from metrics_core.base.errors import InputError, listing
 from metrics_core.base.findings import Finding
 from metrics_core.base.intervals import Estimate, z_for
+from metrics_core.base.messages import msg
 from metrics_core.choice.policy.policy import Action
 from metrics_core.choice.search import Limit
 from metrics_core.decision.cases import Cases
+from metrics_core.decision.decision import Decision
 from metrics_core.decision.drift import Drift, drift, shares
 from metrics_core.decision.foresight import foretold
 from metrics_core.decision.promise import Promise
@@ -134,7 +137,7 @@ class Recheck:
             return "broken"
         if self.short or self.has_moved:
             return "watch"
-        return "holds" if self.has_enough else "unknown"
+        return "holds" if self.has_enough and not unpromised(self.cases.decision) else "unknown"
 
     def surprise(self, key: str) -> Check | None:
         """What the scores foretold, against what happened. The first holds all the noise."""
@@ -169,8 +172,31 @@ class Recheck:
         return tuple(cause for cause, part in parts.items() if part >= 1 / 3)
 
 
+def check_promise(decision: Decision) -> None:
+    """Without the share of each side, a file of one side would be judged as if it held everyone."""
+    zones = ZONES if decision.plan.policy.has_band else ("flagged", "passed")
+    keys = [f"{zone}_share" for zone in zones]
+    if lacking := [key for key in keys if key not in decision.promise.figures]:
+        raise InputError(
+            msg(
+                "The decision cannot be checked, since the figures of its promise lack {keys}. "
+                "Save the decision again from its data.",
+                keys=listing(lacking),
+            )
+        )
+
+
+def unpromised(decision: Decision) -> list[str]:
+    """Of the aim and the limits, what has no figure in the promise, and so cannot be judged."""
+    plan, promise = decision.plan, decision.promise
+    idle = () if plan.policy.has_band else ("reviewed", "reviewed_share")
+    limits = (x.key for x in plan.assumptions.goal.limits if not x.per and x.key not in idle)
+    return [key for key in dict.fromkeys((promise.aim, *limits)) if key not in promise.figures]
+
+
 def recheck(cases: Cases) -> Recheck:
     """Judge the frozen policy on all these cases together."""
+    check_promise(cases.decision)
     decided, promise, plan = cases.decided, cases.decision.promise, cases.decision.plan
     together = np.zeros(len(decided.scores), dtype=np.int8)
     seen = replace(decided.tally(together, 1), restated=decided.data.prevalence is not None)

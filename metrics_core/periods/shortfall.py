@@ -102,7 +102,8 @@ def shortfalls(actual: Actual, marks: Sequence[tuple[Mark, Array]]) -> Shortfall
         large.append(np.abs(gap) > abs(mark.promised.value) / 10)
         if where.any():
             starts += _lasting(mark, actual, where, run_bar)
-    return Shortfalls(np.array(alone), np.array(large), min(starts, default=None))
+    by_mark = np.array([alone, large], dtype=bool).reshape(2, len(marks), len(actual.fair))
+    return Shortfalls(by_mark[0], by_mark[1], min(starts, default=None))
 
 
 def _lasting(mark: Mark, actual: Actual, where: Array, bar: float) -> list[int]:

@@ -1,4 +1,5 @@
 import io
+import json
 
 import pandas as pd
 import pytest
@@ -7,6 +8,7 @@ from openpyxl import load_workbook
 from cutoff_app.exports.formats import FORMATS, Handover
 from cutoff_app.state import later
 from metrics_core.intake import Source
+from tests.dated import year
 from tests.support import ROOT
 
 
@@ -65,3 +67,16 @@ def test_a_decision_of_version_1_is_checked_on_scores_and_outcomes_without_ids(v
     visitor = visit().go("recheck").upload(saved, scores, outcomes, into="Later files")
     assert "Checking the decision in “version-1-plain.json”" in visitor.text
     assert "Outcomes are known for 3,000 of 3,000" in visitor.text
+
+
+@pytest.mark.parametrize(
+    ("kept", "says"),
+    [((), "Save the decision again"), (("flagged_share", "passed_share"), "promised no figure")],
+)
+def test_a_promise_that_lacks_figures(visit, kept, says):
+    content = json.loads((ROOT / "tests" / "decisions" / "version-1-plain.json").read_text())
+    content["promise"]["figures"] = {key: content["promise"]["figures"][key] for key in kept}
+    rows = year(0, 3000, days=90).rename(columns={"score": "boosted", "y": "default"})
+    saved = Source("decision.json", json.dumps(content).encode())
+    later = Source("later.csv", rows.to_csv(index=False).encode())
+    assert says in visit().go("recheck").upload(saved, later, into="Later files").text
