@@ -5,14 +5,15 @@ from cutoff_app.cli.output import check_target, show, write_file
 from cutoff_app.exports.rows import csv_bytes
 from cutoff_app.words.figures import count
 from metrics_core.base.messages import msg, plural, together
-from metrics_core.intake.read.aggregate import count_files, matching_files
+from metrics_core.intake.aggregate import count_files
+from metrics_core.intake.read.aggregate import matching_files
 from metrics_core.intake.table.table import CASE_COUNT
 
 
 def aggregate(options: AggregateOptions) -> None:
     files = matching_files(options.source)
     check_target(options.output, files)
-    counts = count_files(
+    counts, notes = count_files(
         files,
         options.label,
         options.score,
@@ -36,4 +37,4 @@ def aggregate(options: AggregateOptions) -> None:
         "AUC, average precision and calibration are approximate. Single cases, amounts and model "
         "comparisons need the rows."
     )
-    show(together([wrote, exact, lost]))
+    show(together([wrote, exact, lost]), notes)

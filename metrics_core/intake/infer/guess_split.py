@@ -12,7 +12,7 @@ from metrics_core.intake.infer.roles import Roles
 from metrics_core.intake.rows import meeting, training_rows
 from metrics_core.intake.stack import one_part_each
 from metrics_core.intake.table import names
-from metrics_core.intake.table.classes import truth
+from metrics_core.intake.table.classes import MAX_CLASSES, truth
 from metrics_core.intake.table.column import Column
 from metrics_core.intake.table.table import Table
 
@@ -47,15 +47,26 @@ class Split:
         return tuple(value for value, place in self.parts.items() if place in places)
 
 
+def _is_named(column: Column) -> bool:
+    return names.is_only(column.name, names.SPLIT, names.PART_FILLER)
+
+
+def _part_marked(column: Column) -> int | None:
+    return None if column.name in names.VAGUE_PART else part_named(column.name)
+
+
+def may_be_split(column: Column) -> bool:
+    """It has few values, and its name or one of them speaks of a part."""
+    if column.distinct_in_sample > MAX_CLASSES or not column.examples:
+        return False
+    parts = [_part_marked(column), *map(part_named, column.examples[:MOST_CLASSES])]
+    return _is_named(column) or any(part is not None for part in parts)
+
+
 def _split_in(column: Column) -> Split | None:
-    if not 0 < column.distinct_in_sample <= MOST_CLASSES or not column.examples:
+    if not may_be_split(column) or column.classes is None:
         return None
-    is_named = names.is_only(column.name, names.SPLIT, names.PART_FILLER)
-    marked = None if column.name in names.VAGUE_PART else part_named(column.name)
-    if marked is None and not is_named and all(part_named(v) is None for v in column.examples):
-        return None
-    if column.classes is None:
-        return None
+    is_named, marked = _is_named(column), _part_marked(column)
     labels = column.classes.labels
     parts = {label: part_named(label) for label in labels}
     known = set(parts.values()) - {None}

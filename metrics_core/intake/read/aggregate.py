@@ -3,7 +3,8 @@
 import glob
 import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -99,15 +100,9 @@ def _is_hidden(name: str) -> bool:
     return name.startswith(".") or (name.startswith("_") and "=" not in name)
 
 
-def count_files(
-    files: Sequence[Path],
-    label: str,
-    score: str,
-    *,
-    segments: Sequence[str] = (),
-    decimals: int = 4,
-) -> pd.DataFrame:
-    """`count_by_score` over Parquet or CSV files of any size, streamed through DuckDB."""
+@contextmanager
+def scanned(files: Sequence[Path], needed: list[str], score: str) -> Iterator[Any]:
+    """Parquet or CSV files of any size, as a frame that DuckDB streams."""
     try:
         import duckdb
     except ImportError:
@@ -124,10 +119,10 @@ def count_files(
         try:
             with duckdb.connect(config=settings) as connection:
                 rows = connection.sql(_scan(files))
-                _check_columns([label, score, *segments], rows.columns)
+                _check_columns(needed, rows.columns)
                 if rows.types[rows.columns.index(score)] == "VARCHAR":
                     rows = rows.project(_scores_from_text(score))
-                return count_by_score(rows, label, score, segments=segments, decimals=decimals)
+                yield rows
         except (duckdb.Error, OSError) as error:
             cause = re.sub(r"^\w[\w ]* Error: ", "", str(error).splitlines()[0])
             raise InputError(

@@ -9,8 +9,9 @@ import polars as pl
 import pytest
 
 from metrics_core import InputError, Sweep, count_by_score
-from metrics_core.intake.read.aggregate import count_files, matching_files
-from tests.support import calibrated
+from metrics_core.intake.aggregate import count_files
+from metrics_core.intake.read.aggregate import matching_files
+from tests.support import Rows, calibrated
 
 GRID = np.array([float(f"{n}e-2") for n in range(-20, 102)])
 
@@ -99,7 +100,7 @@ def test_a_partitioned_folder_whose_names_have_dots(kind, pattern, tmp_path):
         getattr(frame, f"to_{kind}")(root / folder / f"part.0.{kind}", index=False)
     (root / "_SUCCESS").touch()
     files = matching_files(f"{root}{pattern}")
-    counts = count_files(files, "is.bad", ".pred_1", segments=["zone.id"])
+    counts, _ = count_files(files, "is.bad", ".pred_1", segments=["zone.id"])
     assert counts.iloc[:, 1:].to_numpy().tolist() == [
         [0.2, "01", 2],
         [0.2, "02", 2],
@@ -118,3 +119,66 @@ def test_messages(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "duckdb", None)
     with pytest.raises(InputError, match="pip install"):
         count_files([file], "y", "s")
+
+
+def in_parts(name, *values, sizes=(2500, 600, 400, 100)):
+    """In order of part, so that the first block read holds only the first. Each part has its
+    own event rate, so no two choices of parts give the same counts."""
+    part = np.repeat(range(len(values)), sizes[: len(values)])
+    random = np.random.default_rng(0)
+    p = random.random(len(part)).round(2)
+    y = (random.random(len(part)) < p / (1 + part)).astype(int)
+    return pd.DataFrame({"y": y, "p": p, name: np.array(values, dtype=object)[part]}), part
+
+
+def cells(frame, rows):
+    return Rows(frame["y"][rows].to_numpy(), frame["p"][rows].to_numpy()).cells(0.4)
+
+
+def evaluated(cutoff, file):
+    """The counts of the rows that choose, and of those that prove."""
+    result = cutoff("evaluate", file, "--threshold", 0.4, "--json").json
+    parts = result, result.get("holdout")
+    return [one and [one["counts"][cell] for cell in ("tp", "fp", "fn", "tn")] for one in parts]
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet"])
+@pytest.mark.parametrize(
+    ("name", "values", "choose", "prove"),
+    [
+        ("split", ["train", "test"], [1], []),
+        ("my.stage", ["Train", "valid", "test"], [1], [2]),
+        ("sample", ["train", "test", "oot"], [1], [2]),
+        ("is_train", [True, False], [1], []),
+        ("is_train", [1, 0], [1], []),
+        ("split", ["train"], [0], []),
+        ("travel", ["train", "car", "bus"], [0, 1, 2], []),
+    ],
+)
+def test_the_counts_have_the_files_parts(cutoff, tmp_path, kind, name, values, choose, prove):
+    frame, part = in_parts(name, *values)
+    file, counts = tmp_path / f"rows.{kind}", tmp_path / "counts.csv"
+    getattr(frame, f"to_{kind}")(file, index=False)
+    result = cutoff("aggregate", file, "--label", "y", "--score", "p", "-o", counts)
+    expected = [cells(frame, np.isin(part, one)) if one else None for one in (choose, prove)]
+    assert evaluated(cutoff, counts) == evaluated(cutoff, file) == expected
+    assert pd.read_csv(counts)["cutoff_case_count"].sum() == np.isin(part, choose + prove).sum()
+    is_left_out = "train" in f"{name} {values}".lower() and len(choose + prove) < len(values)
+    assert (" training rows, where" in " ".join(result.out.split())) == is_left_out
+
+
+def test_training_rows_are_counted_if_they_alone_have_outcomes(cutoff, tmp_path):
+    frame, part = in_parts("split", "train", "test")
+    frame.assign(y=frame["y"].where(part == 0)).to_csv(tmp_path / "rows.csv", index=False)
+    flags = "--label", "y", "--score", "p", "-o", tmp_path / "counts.csv"
+    assert "Training rows are counted" in cutoff("aggregate", tmp_path / "rows.csv", *flags).out
+    assert evaluated(cutoff, tmp_path / "counts.csv") == [cells(frame, part == 0), None]
+
+
+def test_a_split_in_doubt_is_named_and_can_be_kept(tmp_path):
+    in_parts("split", "A", "B")[0].to_csv(file := tmp_path / "rows.csv", index=False)
+    counts, (note,) = count_files([file], "y", "p")
+    assert "“split” may or may not mark training rows" in note
+    assert (counts["cutoff_case_count"].sum(), counts.duplicated(["y", "p"]).any()) == (3100, False)
+    counts, notes = count_files([file], "y", "p", segments=["split"])
+    assert (counts.groupby("split")["cutoff_case_count"].sum().tolist(), notes) == ([2500, 600], [])
