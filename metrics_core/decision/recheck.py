@@ -23,6 +23,7 @@ from metrics_core.money.review import ZONES
 from metrics_core.periods.figures import NEED_NO_OUTCOME, Actual
 from metrics_core.periods.foretold import Foretold
 from metrics_core.periods.pace import Pace
+from metrics_core.periods.shortfall import FEWEST
 from metrics_core.periods.tally import PENDING, Tally
 from metrics_core.sweep.checks import FEW_EVENTS
 from metrics_core.sweep.metrics import FLAGGED, METRICS, PASSED, Cells
@@ -268,7 +269,9 @@ def is_of_one_side(cases: Cases, book: Tally, key: str) -> Array:
 
 
 def has_enough(tally: Tally) -> Array:
-    return tally.sums(0, 0)[..., :PENDING].sum(axis=1).min(axis=1) >= FEW_EVENTS
+    """Enough rows of each outcome, and no few weights that outweigh all the rest."""
+    rarer = tally.sums(0, 0)[..., :PENDING].sum(axis=1).min(axis=1)
+    return (rarer >= FEW_EVENTS) & (tally.size() >= FEWEST)
 
 
 def _fair_zones(coverage: Array) -> Array:

@@ -63,7 +63,10 @@ def sizes(
             average=known.mean(),
         )
         notes.append(Finding("amounts_missing", message, name))
-    if (wrong := validation.unfit_sizes(values, what)).any():
+    wrong, rule = validation.unfit_sizes(values, what), _SIZE_RULES[what]
+    if not wrong.any() and what != "amount" and values.sum() > validation.LARGEST:
+        wrong, rule = values == values.max(), msg("The cases add up to more than 10¹⁵.")
+    if wrong.any():
         row = int(np.argmax(wrong))
         place = {"column": quoted(name), "line": table.lines[row]}
         if cell := column.text[row].as_py():
@@ -71,5 +74,5 @@ def sizes(
         else:
             found = msg("On line {line:,}, {column} is blank.", **place)
         advice = msg("Mend it, or choose another column.")
-        raise InputError(together([_SIZE_RULES[what], found, advice]))
+        raise InputError(together([rule, found, advice]))
     return values

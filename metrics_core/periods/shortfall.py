@@ -12,7 +12,7 @@ from metrics_core.sweep.metrics import METRICS
 
 _ALPHA = 0.02
 """For single periods, and as much again for runs of them."""
-_FEWEST = 50
+FEWEST = 50
 """With fewer effective cases, the far tails of a figure are nothing like the normal's."""
 
 
@@ -64,7 +64,7 @@ def _gaps(mark: Mark, series: Series, cases: Array, size: Array) -> tuple[Array,
     unchanged, of_promise = mark.errors(size)
     gap = mark.sign * (series.value - mark.promised.value)
     is_rounding = np.abs(gap) <= 1e-9 * abs(mark.promised.value)
-    error = np.where(size >= _FEWEST, np.fmax(own, unchanged), np.inf)
+    error = np.where(size >= FEWEST, np.fmax(own, unchanged), np.inf)
     return np.where(is_rounding, 0, gap), error, of_promise
 
 

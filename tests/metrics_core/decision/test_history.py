@@ -183,3 +183,10 @@ def test_probabilities_are_not_read_as_the_percentages_that_a_decision_was_made_
     assert checked(decision, in_percent(STABLE)).status == "holds"
     with pytest.raises(InputError, match="as probabilities would"):
         read(decision, STABLE)
+
+
+def test_a_period_that_one_weight_outweighs_is_not_said_to_hold():
+    decision = decide(study_on(year(0, 3000).assign(w=1), weight="w"))
+    later = year(1, 3000, days=90).assign(w=1)
+    later.loc[0, "w"] = 10**9
+    assert over_time(decision, later).statuses == ["unknown", "holds", "holds"]
