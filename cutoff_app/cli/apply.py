@@ -12,7 +12,7 @@ from metrics_core.base.messages import msg
 def apply(options: ApplyOptions) -> None:
     check_target(options.output, [options.decision, *options.paths(options.file)])
     saved = load_decision(options.decision)
-    text = RuleText(saved)
+    text = RuleText(saved, all_rows=options.all_rows)
     table = options.table(options.file, keep_rows=True)
     column = options.score[0] if options.score else None
     applied = text.rule.apply(table, column, options.percent).top(options.top)

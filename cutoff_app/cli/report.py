@@ -32,7 +32,7 @@ def report(options: ReportOptions) -> None:
     reading = saved.reading_for(options.file.name, options.reading)
     table = options.table(options.file, reading, keep_rows=kind.is_rule)
     if kind.is_rule:
-        text = RuleText(saved, table)
+        text = RuleText(saved, table, options.all_rows)
         applied = text.rule.apply(table)
         caution = [STANDARD_CAUTION] if kind.suffix == ".sql" and not dialect else []
         show(lists.sheets_read(table), text.check_cases(), control_totals(text.voice, applied))

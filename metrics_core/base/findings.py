@@ -45,8 +45,8 @@ FINDINGS: dict[str, FindingKind] = {kind.code: kind for kind in (
                 "warning", ("every page", "memo"), "flip_direction"),
     FindingKind("no_better_than_chance", "DeLong's test cannot tell the AUC from 0.5, with 30 "
                 "or more of each class", "warning", _URGENT),
-    FindingKind("missing_code", "Every score is a probability, except one whole number such as "
-                "−999", "warning", _URGENT),
+    FindingKind("missing_code", "A code such as −999 among the scores was read as no score",
+                places=("under the panel", "memo")),
     FindingKind("too_good", "The AUC is 0.99 or more", "warning", (*_ABOVE, "memo")),
     FindingKind("few_events", "The rarer class has fewer than 30 cases",
                 "warning", ("under the panel", "decide", "memo")),
@@ -97,11 +97,13 @@ FINDINGS: dict[str, FindingKind] = {kind.code: kind for kind in (
     FindingKind("unmatched_ids", "Some ids are in one file only", "warning", _ABOVE),
     # A later file
     FindingKind("no_outcomes", "A later file has no outcome column"),
-    FindingKind("missing_code_blanked", "A code such as −999 among a later file’s probabilities "
-                "was read as no score", "warning"),
+    FindingKind("missing_code_blanked", "A code such as −999 among a later file’s scores was "
+                "read as no score", "warning"),
     FindingKind("role_missing", "A later file lacks the weight, the count or the amount"),
-    FindingKind("scale_in_doubt", "A decision made on percentages meets a few scores that are all "
-                "1 or less", "warning"),
+    FindingKind("scale_in_doubt", "New scores are all 1 or less, as some of the decision's were, "
+                "and too few to tell from probabilities", "warning"),
+    FindingKind("outside_population", "Rows that do not meet a decision's filters were left "
+                "undecided", "warning"),
     FindingKind("groups_unknown", "Rows of a group that has no cutoffs of its own got the rule for "
                 "everyone else"),
     FindingKind("list_cut", "A list was cut to a number of rows, or is longer than the decision's "

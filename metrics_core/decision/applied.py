@@ -15,7 +15,6 @@ from metrics_core.base.messages import listed, msg, plural
 from metrics_core.choice.policy.groups import Members
 from metrics_core.choice.policy.policy import Action
 from metrics_core.intake import Table
-from metrics_core.intake.rows import described
 
 if TYPE_CHECKING:
     from metrics_core.decision.rule import Rule
@@ -58,10 +57,14 @@ class Applied:
     tier: Array | None
     """Places in `rule.tier.values`, and −1 for a row without a score."""
     findings: tuple[Finding, ...]
+    outside: int
+    """How many rows lie outside the rule's population. They are taken to have no score."""
     cut: Cut | None = None
 
     @classmethod
-    def of(cls, rule: "Rule", table: Table, scores: Array, findings: list[Finding]) -> "Applied":
+    def of(
+        cls, rule: "Rule", table: Table, scores: Array, inside: Array, findings: list[Finding]
+    ) -> "Applied":
         missing = np.isnan(scores)
         places = _places(rule, table, ~missing, findings)
         actions = np.full(len(scores), Action.NO_SCORE, dtype=np.int8)
@@ -69,8 +72,8 @@ class Applied:
             rows = np.flatnonzero((places == place) & ~missing)
             actions[rows] = np.array(stairs.values)[stairs.index(scores[rows])]
         tier = np.where(missing, -1, rule.tier.index(scores)) if rule.tier else None
-        findings = [*table.findings, *findings, *_outside(rule, table), *_not_cases(table)]
-        return cls(rule, scores, places, actions, tier, tuple(findings))
+        findings = [*table.findings, *findings, *_not_cases(table)]
+        return cls(rule, scores, places, actions, tier, tuple(findings), int((~inside).sum()))
 
     def order(self, *, flagged_first: bool = True) -> Array:
         """The rows from the most clearly flagged to the least, or the other way; missing last.
@@ -136,23 +139,6 @@ def _places(rule: "Rule", table: Table, scored: Array, findings: list[Finding]) 
         )
         findings.append(Finding("groups_unknown", message, column.name))
     return places
-
-
-def _outside(rule: "Rule", table: Table) -> Iterator[Finding]:
-    """Rows of another kind than the decision was made on."""
-    tested = [(one, column) for one in rule.filters if (column := table.find(one.column))]
-    try:
-        inside = np.logical_and.reduce([one.rows(column) for one, column in tested])
-    except InputError:  # a filter that no longer fits its column is no reason to decide nothing
-        return
-    if tested and not inside.all():
-        message = plural(
-            "The decision was made on rows where {conditions}. {n:,} other row was decided too.",
-            "The decision was made on rows where {conditions}. {n:,} other rows were decided too.",
-            int((~inside).sum()),
-            conditions=described([one for one, _ in tested]),
-        )
-        yield Finding("rows_filtered", message)
 
 
 def _not_cases(table: Table) -> Iterator[Finding]:

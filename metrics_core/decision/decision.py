@@ -71,10 +71,9 @@ def decide(study: Study, reading: Reading | None = None) -> Decision:
     goal = replace(study.goal, limits=limits)
     plan = replace(plan, assumptions=replace(plan.assumptions, money=money, goal=goal))
     fingerprint = study.cached(Fingerprint.of, predictions, plan.column)
-    roles, by = predictions.roles, plan.policy.by
-    storage = study.cached(
-        Storage.of, predictions.table, roles.score(plan.column), by, roles.model_column
-    )
+    roles = predictions.roles
+    read = roles.score(plan.column), plan.policy.by, roles.model_column, roles.population_filters
+    storage = study.cached(Storage.of, predictions.table, *read)
     return Decision(plan, roles, reading or Reading(), promise_of(study), fingerprint, storage)
 
 

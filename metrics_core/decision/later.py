@@ -6,13 +6,13 @@ from metrics_core.base.errors import InputError, Question, listing, quoted
 from metrics_core.base.findings import Finding
 from metrics_core.base.messages import msg, together
 from metrics_core.decision.decision import Decision
-from metrics_core.decision.new_scores import check_scale
 from metrics_core.decision.rule import Rule
 from metrics_core.decision.storage import has_percent_signs
 from metrics_core.intake import Predictions, Roles, Table
 from metrics_core.intake.infer.guess import guess_date
 from metrics_core.intake.infer.guess_outcome import classes_of, has_classes
-from metrics_core.intake.settled import blank_missing_codes, with_roles
+from metrics_core.intake.infer.score_forms import own_numbers
+from metrics_core.intake.settled import with_roles
 from metrics_core.intake.table.table import CASE_COUNT
 
 _FEW_VALUES = 4
@@ -52,15 +52,15 @@ def later_predictions(decision: Decision, table: Table, given: Roles | None = No
         )
     later = later_roles(decision, table, given)
     notes = ([] if later.label else [_no_outcomes(roles, table)]) + _missing(roles, later)
-    if decision.data.is_probability:
-        table, blanked = blank_missing_codes(table, score, 100 if score.form == "percent" else 1)
-        notes += blanked
+    scale = Rule.of(decision).scale
+    codes = (*score.codes, *scale.codes_in(own_numbers(score, column)))
+    later = later.with_score(replace(score, codes=codes))
     predictions = with_roles(table, later, notes, later=True)
     if not predictions.data.scored(score.column).any():
         raise InputError(msg("No row of {file} has a score and a weight.", file=quoted(table.name)))
-    scale, scores = Rule.of(decision).scale, predictions.data.models[score.column].scores
+    scores = predictions.data.models[score.column].scores
     is_told = has_percent_signs(column) or bool(given.percent)
-    found = check_scale(scores * (scale.most or 1), scale, column.name, is_told=is_told)
+    found = scale.check(scores * (scale.most or 1), column.name, is_told=is_told)
     return replace(predictions, findings=(*predictions.findings, *found))
 
 

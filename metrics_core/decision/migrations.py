@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 Json = dict[str, Any]
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def _from_version_1(old: Json) -> None:
@@ -18,7 +18,13 @@ def _from_version_1(old: Json) -> None:
         offer.update(note=offer.pop("action"), id=place)
 
 
-_STEPS: dict[int, Callable[[Json], None]] = {1: _from_version_1}
+def _from_version_2(old: Json) -> None:
+    # It counted codes such as −999 as scores, and so took probabilities among them for points.
+    if old.get("storage", {}).pop("has_missing_codes", False):
+        old["data"]["is_probability"] = True
+
+
+_STEPS: dict[int, Callable[[Json], None]] = {1: _from_version_1, 2: _from_version_2}
 
 
 def migrate(content: Json) -> None:

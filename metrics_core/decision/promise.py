@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from metrics_core.base.decimals import decimal_places
+from metrics_core.base.decimals import decimal_places, multiples, round_step
 from metrics_core.base.intervals import Estimate
 from metrics_core.decision.drift import DriftBins, freeze_bins, shares
 from metrics_core.intake import Predictions
@@ -32,6 +32,8 @@ class Fingerprint:
     is_probability: bool
     digest: str
     """SHA-256 of each class's scores in order, so the order and spelling of rows do not matter."""
+    range: tuple[float, float] | None = None
+    """Round numbers at or beyond the lowest and the highest score. Unknown before version 3."""
 
     @classmethod
     def of(cls, predictions: Predictions, column: str) -> "Fingerprint":
@@ -47,7 +49,15 @@ class Fingerprint:
             decimal_places(sweep.distinct, most=8),
             sweep.is_probability,
             digest.hexdigest(),
+            _round_range(*sweep.score_range),
         )
+
+
+def _round_range(low: float, high: float) -> tuple[float, float]:
+    if low == high:
+        return low, high
+    ends = multiples(round_step(high / 10 - low / 10), low, high)
+    return float(ends[0]), float(ends[-1])
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,9 @@ from metrics_core.calibration.recalibration import LogisticMapping
 from metrics_core.choice.policy.policy import Action, Cutoffs
 from metrics_core.decision.applied import Applied
 from metrics_core.decision.decision import Decision
-from metrics_core.decision.new_scores import Scale, read_new_scores
+from metrics_core.decision.new_scores import read_new_scores
+from metrics_core.decision.population import population_rows
+from metrics_core.decision.scale import Scale
 from metrics_core.decision.stairs import FAR, Stairs, source_boundary
 from metrics_core.intake import Condition, Score, Table
 
@@ -37,10 +39,11 @@ class Rule:
     """Whether a higher number is nearer to being flagged."""
     model_column: str | None
     filters: tuple[Condition, ...]
-    """Who the cases were when it was made. It decides other rows all the same."""
+    """Its population: the rows that it decides meet all of these."""
 
     @classmethod
-    def of(cls, decision: Decision) -> "Rule":
+    def of(cls, decision: Decision, *, all_rows: bool = False) -> "Rule":
+        """With `all_rows`, it decides rows outside the decision's population too."""
         plan, policy, roles = decision.plan, decision.plan.policy, decision.roles
         rising, turned = decision.score.direction == "higher", False
         if recalibration := plan.recalibration:
@@ -53,16 +56,17 @@ class Rule:
         if plan.tiers and "tiers" in plan.sections:
             names = tuple(offer.name for offer in plan.tiers.offers)
             tier = Stairs(plan.tiers.edges, names).moved(stored, turned=turned)
+        bins = decision.promise.drift
         return cls(
             decision.score,
-            Scale.of(decision, turned=turned),
+            Scale.of(decision, Stairs(bins.edges, bins.shares).moved(stored, turned=turned)),
             tuple(stairs.moved(stored, turned=turned) for stairs in actions),
             policy.by if policy.groups else None,
             policy.names,
             tier,
             rising != turned,
             roles.model_column or None,
-            roles.population_filters,
+            () if all_rows else roles.population_filters,
         )
 
     @property
@@ -75,7 +79,7 @@ class Rule:
         Those of the tiers come with the last.
         """
         if self.score.form == "class":
-            return []
+            return [0.0, 1.0]
         boundaries, scores = self.actions[place].boundaries, set()
         if self.tier and place == len(self.groups):
             boundaries += self.tier.boundaries
@@ -83,16 +87,16 @@ class Rule:
             exact = Decimal(str(boundary))
             step = Decimal(1).scaleb(min(exact.adjusted() - 5, -2) if boundary else -6)
             scores |= {float(exact - step), boundary, float(exact + step)}
-        most = self.scale.most
-        return sorted(score for score in scores if most is None or 0 <= score <= most)
+        return sorted(filter(self.scale.has, scores))
 
     def apply(self, table: Table, column: str | None = None, percent: bool = False) -> Applied:
-        """Decide every row of a table, which needs no outcomes.
+        """Decide the rows of a table, which needs no outcomes.
 
         `column` renames the score, and `percent` says that it holds percentages.
         """
-        scores, findings = read_new_scores(self, table, column, percent)
-        return Applied.of(self, table, scores, findings)
+        inside, outside = population_rows(self.filters, table)
+        scores, findings = read_new_scores(self, table, column, percent, inside)
+        return Applied.of(self, table, scores, inside, [*outside, *findings])
 
 
 def _zones(cutoffs: Cutoffs, *, rising: bool) -> Stairs[Action]:

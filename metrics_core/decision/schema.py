@@ -195,6 +195,7 @@ class Score(Stored):
     against: str | None = None
     source: str | None = None
     model: str | None = None
+    codes: tuple[float, ...] = ()
 
 
 class Condition(Stored):
@@ -272,6 +273,14 @@ class Fingerprint(Stored):
     decimals: int | None
     is_probability: bool
     digest: str
+    range: tuple[float, float] | None = None
+
+
+class Filter(Stored):
+    condition: Condition
+    numbers: tuple[float, ...] = ()
+    spellings: tuple[str, ...] = ()
+    replacements: tuple[tuple[str, str], ...] | None = None
 
 
 class Storage(Stored):
@@ -282,8 +291,8 @@ class Storage(Stored):
     no_answers: tuple[str, ...] = ()
     cells: Literal["numbers", "percent", "text"] = "numbers"
     decimal_comma: bool = False
-    has_missing_codes: bool = False
     model_column: str | None = None
+    filters: tuple[Filter, ...] = ()
 
 
 class Decision(Stored):

@@ -1,6 +1,7 @@
 """How a table holds the columns that a rule reads. Code written for that table must know it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from metrics_core.base.arrays import Array
-from metrics_core.intake import Score, Table
-from metrics_core.intake.infer.score_forms import without_missing_codes
+from metrics_core.decision.population import Filter
+from metrics_core.intake import Condition, Score, Table
 from metrics_core.intake.table.classes import distinct_text
 from metrics_core.intake.table.column import Column
 from metrics_core.intake.table.numbers import decimal_mark
@@ -32,21 +33,27 @@ class Storage:
     cells: Literal["numbers", "percent", "text"] = "numbers"
     """Scores such as "17%" are percent. Text has decimal commas, or words such as "n/a"."""
     decimal_comma: bool = False
-    has_missing_codes: bool = False
     answers: tuple[str, ...] = ()
     """How the predicted class that the score is about is spelled."""
     no_answers: tuple[str, ...] = ()
     """The words that stand for no predicted class."""
     model_column: str | None = None
     """Set if the table has several models in rows."""
+    filters: tuple[Filter, ...] = ()
+    """The population's conditions, as this table's cells meet them."""
 
     @classmethod
     def of(
-        cls, table: Table, score: Score, by: str | None = None, model_column: str | None = None
+        cls,
+        table: Table,
+        score: Score,
+        by: str | None = None,
+        model_column: str | None = None,
+        population: Sequence[Condition] = (),
     ) -> "Storage":
         """`by` is the column of the policy's groups."""
         model_column = model_column if is_stacked(table, score, model_column) else None
-        wanted = filter(None, (*score.columns, by, model_column))
+        wanted = filter(None, (*score.columns, by, model_column, *(c.column for c in population)))
         found = {name: column for name in wanted if (column := table.find(name))}
         if own := table.find(score_column(table, score, model_column)):
             found[score.columns[0]] = own
@@ -54,16 +61,15 @@ class Storage:
         predicted = found.get(score.columns[0] if score.form == "class" else score.predicted or "")
         numbers = own if score.form in ("plain", "percent", "confidence") else None
         cells, has_comma = _cells(numbers) if numbers else ("numbers", False)
-        most = 100 if score.form == "percent" else 1
         return cls(
             tuple((name, header) for name, header in written if name != header),
             tuple(sorted({n.lower() for n in table.columns if _ADDED.fullmatch(n.lower())})),
             tuple(name for name, column in found.items() if _is_boolean(column)),
             cells,
             has_comma,
-            bool(numbers and without_missing_codes(numbers, most)[1]),
             *_answers(predicted, str(score.about)),
             model_column,
+            tuple(Filter.of(one, found.get(one.column)) for one in population),
         )
 
     def header(self, name: str) -> str:

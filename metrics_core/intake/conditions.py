@@ -19,7 +19,7 @@ from metrics_core.intake.table.numbers import decimal_mark, number
 
 Comparison = Literal["=", "!=", ">=", "<=", ">", "<"]
 
-_ORDERINGS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+ORDERINGS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 _SHAPE = re.compile(
     r'\s*(?:"(?P<quoted>(?:[^"]|"")+)"\s*|(?P<bare>(?:\([^()]*\)|!(?!=)|[^=!<>])++))'
     r"(?P<comparison>==|!=|>=|<=|=|>|<)(?P<values>.*)",
@@ -68,7 +68,7 @@ class Condition:
             )
         comparison = cast(Comparison, match["comparison"].replace("==", "="))
         typed = " ".join(match["values"].splitlines()).strip()[: csv.field_size_limit()]
-        if comparison in _ORDERINGS:
+        if comparison in ORDERINGS:
             return cls(column, comparison, (typed.strip('"'),))
         values = next(csv.reader([typed], skipinitialspace=True)) or [""]
         return cls(column, comparison, tuple(value.strip() for value in values))
@@ -81,7 +81,7 @@ class Condition:
 
     @property
     def is_ordering(self) -> bool:
-        return self.comparison in _ORDERINGS
+        return self.comparison in ORDERINGS
 
     def rows(self, column: Column) -> Array:
         """Which of the column's rows meet the condition."""
@@ -96,7 +96,7 @@ class Condition:
         return [value for value in values if value and not _equal(column, value).any()]
 
     def _ordered(self, column: Column) -> Array:
-        compare, typed = _ORDERINGS[self.comparison], self.values[0]
+        compare, typed = ORDERINGS[self.comparison], self.values[0]
         if _is_about_dates(column, typed):
             first, last = column.date_span(typed)
             return compare(column.dates, first if self.comparison in (">=", "<") else last)

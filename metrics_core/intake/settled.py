@@ -13,7 +13,7 @@ from metrics_core.base.messages import msg, plural
 from metrics_core.intake.account import FILTERED, OTHER_MODEL, TRAINING, Predictions
 from metrics_core.intake.conditions import Condition
 from metrics_core.intake.infer.roles import Roles, Score
-from metrics_core.intake.infer.score_forms import score_values, without_missing_codes
+from metrics_core.intake.infer.score_forms import code_findings, score_values
 from metrics_core.intake.rows import Selection, described, training_rows
 from metrics_core.intake.stack import Stack, model_column
 from metrics_core.intake.table.numbers import Numbers
@@ -44,22 +44,16 @@ def with_roles(
         where = tuple(c for c in roles.where if table.find(c.column) and c not in unread)
         is_stacked = roles.model_column and table.find(roles.model_column)
         roles = replace(roles, where=where, model_column=roles.model_column if is_stacked else "")
-    return read_selection(Selection.of(table, roles), roles, notes, unread)
-
-
-def blank_missing_codes(table: Table, score: Score, most: float = 1) -> tuple[Table, list[Finding]]:
-    """For a score known to run from 0 to `most`: the table without codes such as −999 in it."""
-    column = table.column(score.column_in(table), "score")
-    if score.form not in ("plain", "percent", "confidence") or not column.is_numeric:
-        return table, []
-    blanked, finding = without_missing_codes(column, most)
-    return replace(table, columns=table.columns | {column.name: blanked}), [
-        finding
-    ] if finding else []
+    return read_selection(Selection.of(table, roles), roles, notes, unread, later=later)
 
 
 def read_selection(
-    rows: Selection, roles: Roles, notes: list[Finding], readable: Sequence[Condition] = ()
+    rows: Selection,
+    roles: Roles,
+    notes: list[Finding],
+    readable: Sequence[Condition] = (),
+    *,
+    later: bool = False,
 ) -> Predictions:
     """An outcome is unknown unless it meets the conditions in `readable`."""
     if roles.prevalence is not None:
@@ -73,6 +67,9 @@ def read_selection(
         outcome = stack.outcomes(outcome)
         notes.append(stack.finding)
     numbers = {score.column: _scores(part, score, stack) for score in roles.scores}
+    sources = {s.columns[0] if stack else s.column_in(part): s for s in roles.scores}
+    for name, score in sources.items():
+        notes += code_findings(score, part.column(name), later=later)
     scored = np.logical_or.reduce([~np.isnan(read.values) for read in numbers.values()])
     count, weight, amount = (
         None if (one := sizes(part, name, what, scored, notes)) is None else rows.spread(one, 0)

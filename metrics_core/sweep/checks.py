@@ -21,12 +21,6 @@ def score_findings(sweep: Sweep, column: str | None = None) -> list[Finding]:
         found["direction_looks_reversed"] = _backwards(column, auc, sweep.direction)
     if min(one.size for one in sweep.classes) >= FEW_EVENTS and lead.low <= 0 <= lead.high:
         found["no_better_than_chance"] = _chance(column, auc)
-    if code := _missing_code(sweep):
-        found["missing_code"] = msg(
-            "Every score lies between 0 and 1 except the value {code:g}, which is counted as a "
-            "real score. If it stands for “missing”, blank those cells.",
-            code=code,
-        )
     if auc >= TOO_GOOD:
         found["too_good"] = _too_good(column, auc)
     return [Finding(name, message, column) for name, message in found.items()]
@@ -81,22 +75,6 @@ def _too_good(column: str | None, auc: float) -> str:
         "Check that the model was not trained on these rows, and saw nothing known only afterwards."
     )
     return together([seen, check])
-
-
-def _missing_code(sweep: Sweep) -> float | None:
-    """A code such as −999 among probabilities."""
-    if sweep.is_probability:
-        return None
-    low, high = sweep.score_range
-    outside, fractions = set(), 0
-    for one in sweep.classes:
-        start, stop = np.searchsorted(one.scores, 0), np.searchsorted(one.scores, 1, "right")
-        ends = (one.scores[:start][-1:], one.scores[stop:][:1])
-        outside.update(np.concatenate(ends).tolist())
-        fractions += int(np.count_nonzero(one.scores[start:stop] % 1))
-    outside.update(end for end in (low, high) if not 0 <= end <= 1)
-    code = outside.pop()
-    return code if not outside and code.is_integer() and fractions >= 10 else None
 
 
 def sample_findings(sweep: Sweep) -> list[Finding]:

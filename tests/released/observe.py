@@ -171,12 +171,6 @@ def exported(decision, folder, name):
     return folder / name
 
 
-def statement(decision, folder):
-    """The lines of rule.sql, without its comments."""
-    lines = exported(decision, folder, "rule.sql").read_text(encoding="utf-8").splitlines()
-    return [line for line in lines if line and not line.startswith("--")]
-
-
 def _as_written(names, rows):
     return [list(names), *[["" if cell is None else str(cell) for cell in row] for row in rows]]
 
@@ -235,7 +229,6 @@ def record(folder):
     _record("commands", command_line())
     _record("json", json_keys(loans))
     for name in DECISIONS:
-        (RECORDED / f"{name}.sql").write_text("\n".join(statement(name, folder)) + "\n")
         for suffix, flags in (("", []), ("-ranked", ["--ranked"])):
             rows = applied(name, folder, *flags)
             (RECORDED / f"{name}{suffix}.csv").write_text("".join(",".join(r) + "\n" for r in rows))

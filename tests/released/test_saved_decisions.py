@@ -29,10 +29,6 @@ def test_the_sql_returns_the_rows_that_apply_wrote(decision, database, tmp_path)
     assert observe.selected(decision, tmp_path, database) == recorded_rows(decision)
 
 
-def test_without_a_dialect_the_sql_is_the_same_statement(decision, tmp_path):
-    assert observe.statement(decision, tmp_path) == recorded_lines(f"{decision}.sql")
-
-
 def test_the_python_rule_returns_the_columns_that_apply_added(decision, tmp_path):
     rows = recorded_rows(decision)
     added = [row[rows[0].index("flagged") :] for row in rows]

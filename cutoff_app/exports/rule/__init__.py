@@ -22,10 +22,12 @@ class RuleText:
     decision: Decision
     table: Table | None = None
     """The code is written for a table like this one, or else like the decision's own data."""
+    all_rows: bool = False
+    """Whether it decides rows outside the decision's population too."""
 
     @cached_property
     def rule(self) -> Rule:
-        return Rule.of(self.decision)
+        return Rule.of(self.decision, all_rows=self.all_rows)
 
     @cached_property
     def voice(self) -> Voice:
@@ -35,7 +37,7 @@ class RuleText:
     def program(self) -> Program:
         rule, storage = self.rule, self.decision.storage
         if self.table is not None:
-            storage = Storage.of(self.table, rule.score, rule.by, rule.model_column)
+            storage = Storage.of(self.table, rule.score, rule.by, rule.model_column, rule.filters)
         return Program(rule, storage, self.voice)
 
     def summary(self) -> list[str]:
@@ -50,6 +52,12 @@ class RuleText:
         from cutoff_app.exports.rule import sql  # applying a rule need not load SQLGlot
 
         return sql.statement(self.program, self.words(), dialect)
+
+    def check_query(self, dialect: str | None = None) -> str:
+        """A SELECT that runs the rule on the check cases, and returns those that fail."""
+        from cutoff_app.exports.rule import sql
+
+        return sql.check_query(self.program, dialect)
 
     def excel(self) -> dict[str, str]:
         """A formula for each added column, which reads the cells of `excel_cells`."""

@@ -32,11 +32,16 @@ _ALIASES = {"postgresql": "postgres", "mariadb": "mysql", "sqlserver": "tsql", "
 
 STANDARD = ""
 STANDARD_CAUTION = msg(
-    "This is standard SQL. MySQL and Spark take its quoted names for text and decide wrongly, and "
-    "PostgreSQL can miss a score at the cutoff in a real column. For those, ask for their dialect."
+    "This is standard SQL, which some databases refuse, such as MySQL and Spark. For those, ask "
+    "for their dialect."
 )
-KEEP_REALS = {STANDARD, "bigquery", "duckdb", "exasol", "snowflake", "sqlite"}
+
+KEEP_REALS = {"bigquery", "duckdb", "exasol", "snowflake", "sqlite"}
 """These have no four-byte float, or compare one in its own precision. The rest widen it."""
+SHORT_TEXT = {STANDARD, "fabric", "mysql", "tsql"}
+"""They may write a number with six digits only."""
+EXPONENT_TEXT = {STANDARD, "athena", "dune", "presto", "trino"}
+"""They may write the double 3 as 3.0E0."""
 NO_REGEX = {STANDARD, "fabric", "sqlite", "teradata", "tsql"}
 TRIM_MORE = {STANDARD, "bigquery", "duckdb"}
 """Their plain TRIM takes off other spaces too, such as the no-break one."""
@@ -52,7 +57,7 @@ def caution(dialect: str) -> str:
         return STANDARD_CAUTION
     if dialect in RUN:
         return ""
-    return msg("This dialect has not been tested on its database. Run the check cases first.")
+    return msg("This dialect has not been tested on its database. Run the check query first.")
 
 
 def dialect_named(name: str | None) -> str:

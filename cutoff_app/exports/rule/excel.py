@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 
+from xlsxwriter.utility import xl_rowcol_to_cell
+
 from cutoff_app.exports.rule.program import Input, Program, Value, letters_to_lower
 from cutoff_app.words.figures import score
 from metrics_core.base.errors import InputError
 from metrics_core.base.messages import msg
+from metrics_core.decision.population import Filter
 from metrics_core.decision.stairs import Stairs
 
 _MOST_CHARACTERS, _MOST_LEVELS = 8192, 64
 
 
 def _places(program: Program) -> dict[Input, str]:
-    return {role: f"{letter}2" for role, letter in zip(program.inputs, "ABCDE", strict=False)}
+    return {role: xl_rowcol_to_cell(1, place) for place, role in enumerate(program.inputs)}
 
 
 def cells(program: Program) -> dict[str, str]:
@@ -24,6 +27,7 @@ def formulas(program: Program) -> dict[str, str]:
     tests, value = _compared(program, at)
     if "model" in at:
         tests.append(_is_among(at["model"], program.model))
+    tests += [_meets(program, at[name], test) for name, test in program.filters]
     present = tests[0] if len(tests) == 1 else f"AND({','.join(tests)})"
 
     def formula(output: str) -> str:
@@ -52,8 +56,10 @@ def _compared(program: Program, at: dict[Input, str]) -> tuple[list[str], str]:
             read = f"ROUND(VALUE({cell}){'*100,13' if scale.in_hundredths else ',15'})"
             value = f'IFERROR({read},"")'
             tests = [f'{cell}<>""', f"ISNUMBER({value})"]
-        if scale.most:
-            tests += [f"{value}>=0", f"{value}<={scale.most}"]
+        tests += [f"{value}>={scale.least}"] * (scale.least is not None)
+        tests += [f"{value}<={scale.most}"] * bool(scale.most)
+        coded = filter(None, (value, at.get("other"))) if scale.codes else ()
+        tests += [f"{one}<>{code:.15g}" for one in coded for code in scale.codes]
     if other := at.get("other"):
         return [*tests, f"ISNUMBER({other})"], f"{value}-{other}"
     if predicted := at.get("predicted"):
@@ -62,6 +68,16 @@ def _compared(program: Program, at: dict[Input, str]) -> tuple[list[str], str]:
         otherwise = f"ROUND(1-{value},15)" if cell else "0"
         value = f"IF({_is_any(answer, program.answers)},{value},{otherwise})"
     return tests, value
+
+
+def _meets(program: Program, cell: str, test: Filter) -> str:
+    comparison = test.condition.comparison
+    if test.condition.is_ordering:
+        return f"ISNUMBER({cell}),{cell}{comparison}{test.numbers[0]:.15g}"
+    tests = [f"AND(ISNUMBER({cell}),{cell}={value:.15g})" for value in test.numbers]
+    tests += [_is_among(cell, [key]) for key in program.keys(test)]
+    is_any = tests[0] if len(tests) == 1 else f"OR({','.join(tests)})"
+    return is_any if comparison == "=" else f"NOT({is_any})"
 
 
 def _is_any(text: str, keys: Sequence[str]) -> str:

@@ -1,22 +1,28 @@
 """What every language must say: the columns that a rule reads, and those that it adds."""
 
+import re
 from collections.abc import Container, Iterable
 from dataclasses import dataclass
+from keyword import kwlist
 from string import ascii_lowercase
-from typing import Literal
+from unicodedata import normalize
 
 from cutoff_app.words.voice import Voice
 from metrics_core.base.lazy import cached_property
 from metrics_core.base.messages import say
 from metrics_core.choice.policy.groups import group_key, spellings
 from metrics_core.choice.policy.policy import Action
+from metrics_core.decision.population import Filter
 from metrics_core.decision.rule import Rule
 from metrics_core.decision.stairs import Stairs
 from metrics_core.decision.storage import Storage
 from metrics_core.intake.table.classes import truth
 
 Value = int | str | None
-Input = Literal["score", "predicted", "other", "group", "model"]
+Input = str
+"""One of `_ROLES`, or a name made from the header of a column that only the population reads."""
+
+_ROLES = ("score", "predicted", "other", "group", "model")
 FLAGS: dict[Action, int | None] = {Action.FLAGGED: 1, Action.REVIEWED: None, Action.PASSED: 0}
 _AS_NUMBER = {"true": "1", "false": "0"}
 
@@ -78,7 +84,35 @@ class Program:
         if self.is_packed:
             named["score"] = f"{own}_{score.about}"
             named["other"] = f"{own}_other" if score.form == "logits" else None
-        return {role: header(name) for role, name in named.items() if name}
+        inputs = {role: header(name) for role, name in named.items() if name}
+        for condition in self.rule.filters:
+            if (written := header(condition.column)) not in inputs.values():
+                taken = {*inputs, *_ROLES, *kwlist, "round"}
+                inputs[free_name(_identifier(written), taken)] = written
+        return inputs
+
+    @cached_property
+    def filters(self) -> list[tuple[Input, Filter]]:
+        """Each condition of the population, with the input that it tests."""
+        inputs = {header: role for role, header in self.inputs.items()}
+        stored = {one.condition: one for one in self.storage.filters}
+        return [
+            (inputs[self.storage.header(one.column)], stored.get(one) or Filter.of(one))
+            for one in self.rule.filters
+        ]
+
+    def keys(self, test: Filter) -> tuple[str, ...]:
+        """How a filter's values may be stored, once they are trimmed and in lower case."""
+        is_boolean = test.condition.column in self.storage.booleans
+        each = (_spelled(value, is_boolean=is_boolean) for value in test.spellings)
+        return tuple(dict.fromkeys(key for keys in each for key in keys))
+
+    @property
+    def replacements(self) -> tuple[tuple[str, str], ...]:
+        """What turns a score that is stored as text into a plain number."""
+        comma = ((",", "."),) if self.storage.decimal_comma else ()
+        # Moving the exponent, rather than dividing by 100, keeps 7% exactly 0.07.
+        return (*comma, ("%", "" if self.rule.scale.in_hundredths else "e-2"))
 
     @cached_property
     def outputs(self) -> dict[str, tuple[Stairs[Value], ...]]:
@@ -117,7 +151,17 @@ class Program:
 
     @property
     def no_answers(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(_lowered(self.storage.no_answers)))
+        score = self.rule.score
+        is_coded = score.form == "class" and str(score.about).lstrip("-").isdigit()
+        codes = (key for code in self.rule.scale.codes for key in spellings(f"{code:.0f}"))
+        return tuple(
+            dict.fromkeys([*_lowered(self.storage.no_answers), *(codes if is_coded else ())])
+        )
+
+
+def _identifier(header: str) -> str:
+    name = re.sub(r"\W+", "_", normalize("NFKC", header).lower()).strip("_")
+    return name if name.isidentifier() else "column"
 
 
 def _spelled(group: str, *, is_boolean: bool) -> tuple[str, ...]:

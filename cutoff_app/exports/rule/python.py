@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from cutoff_app.exports.rule.program import Program, Value, remarks
 from cutoff_app.words.figures import score
+from metrics_core.decision.population import Filter
 from metrics_core.decision.stairs import Stairs
 
 _HEAD = '"""Call decide() once for each case."""\n\n'
@@ -21,10 +22,13 @@ def _key(cell):
     return "".join(c.lower() if c.isascii() else c for c in _text(cell))
 '''
 _NUMBER = '''\
-def _number(cell):
+def _number(cell, replacements={replacements!r}):
     """As it is written, so that a float32 0.7 is 0.7. NaN if it is no number."""
+    text = str(cell).replace(" ", "")
+    for old, new in replacements:
+        text = text.replace(old, new)
     try:
-        return float(str(cell).replace(" ", ""){replacements})
+        return float(text)
     except ValueError:
         return float("nan")
 '''
@@ -50,24 +54,35 @@ def _signature(program: Program) -> str:
     names: list[str] = [role for role in program.inputs if role != "model"]
     if program.is_packed and "other" in names:
         names.remove("other")
-    if "model" in program.inputs:
-        names.append(f"model={program.rule.score.model!r}")
+    if "model" in program.inputs:  # what follows a default can only be given by name
+        model = [f"model={program.rule.score.model!r}"]
+        later = list(program.inputs)[list(program.inputs).index("model") + 1 :]
+        names = [name for name in names if name not in later] + model + ["*"] * bool(later) + later
     return f"def decide({', '.join(names)}):"
 
 
 def _body(program: Program) -> Iterator[str]:
-    inputs, most = program.inputs, program.rule.scale.most
+    inputs, scale = program.inputs, program.rule.scale
+    blank = f"    return {dict.fromkeys(program.outputs)!r}"
+    if program.filters:
+        tests = (_meets(program, *pair) for pair in program.filters)
+        yield from (f"if not ({' and '.join(tests)}):", blank)
     undecided = []
     if "score" in inputs:
-        yield f"score = {_score(program)}"
-        undecided.append(f"not 0 <= score <= {most}" if most else "not -1e38 <= score <= 1e38")
+        numbers = _numbers(program)
+        yield f"{', '.join(numbers)} = {', '.join(numbers.values())}"
+        if scale.codes:
+            undecided += [f"{name} in {_tuple(scale.codes)}" for name in numbers]
+        least = "-1e38" if scale.least is None else scale.least
+        undecided.append(f"not {least} <= {' - '.join(numbers)} <= {scale.most or '1e38'}")
     if "predicted" in inputs:
         yield "predicted = _text(predicted).lower()"
         undecided.append(f"predicted in {('', *program.no_answers)!r}")
     if "model" in inputs:
         undecided.append(f"_key(model) not in {program.model!r}")
-    yield f"if {' or '.join(undecided)}:"
-    yield f"    return {dict.fromkeys(program.outputs)!r}"
+    yield from (f"if {' or '.join(undecided)}:", blank)
+    if "other" in inputs:
+        yield "score -= other"
     if "predicted" in inputs:
         yes, no = ("score", "round(1 - score, 15)") if "score" in inputs else ("1", "0")
         yield f"score = {yes} if predicted in {program.answers!r} else {no}"
@@ -76,12 +91,28 @@ def _body(program: Program) -> Iterator[str]:
     yield from _results(program)
 
 
-def _score(program: Program) -> str:
-    place, has_other = program.rule.score.element or 0, "other" in program.inputs
-    own, other = "score", "other"
+def _meets(program: Program, name: str, test: Filter) -> str:
+    comparison = test.condition.comparison
+    among = "in" if comparison == "=" else "not in"
+    if not test.numbers:
+        return f"_key({name}) {among} {program.keys(test)!r}"
+    value = f"_number({name}, {test.replacements or ()!r})"
+    if test.condition.is_ordering:
+        return f"{value} {comparison} {test.numbers[0]!r}"
+    return f"{value} {among} {_tuple(test.numbers)}"
+
+
+def _tuple(numbers: Sequence[float]) -> str:
+    return repr(tuple(int(one) if one % 1 == 0 else one for one in numbers))
+
+
+def _numbers(program: Program) -> dict[str, str]:
+    """How the score is read, and for logits the other one."""
+    place = program.rule.score.element or 0
+    cells = {"score": "score", "other": "other"}
     if program.is_packed:
-        own, other = f"_element(score, {place})", f"_element(score, {1 - place})"
-    return f"_number({own}) - _number({other})" if has_other else f"_number({own})"
+        cells = {"score": f"_element(score, {place})", "other": f"_element(score, {1 - place})"}
+    return {name: f"_number({cell})" for name, cell in cells.items() if name in program.inputs}
 
 
 def _results(program: Program) -> Iterator[str]:
@@ -102,14 +133,13 @@ def _climb(stairs: Stairs[Value]) -> str:
 
 
 def _helpers(program: Program) -> Iterator[str]:
-    roles = program.inputs.keys()
-    if "score" in roles:
-        sign = "" if program.rule.scale.in_hundredths else "e-2"
-        comma = '.replace(",", ".")' if program.storage.decimal_comma else ""
-        yield _NUMBER.format(replacements=f'{comma}.replace("%", "{sign}")')
+    roles, tests = program.inputs.keys(), [test for _, test in program.filters]
+    has_keys = roles & {"group", "model"} or any(test.spellings for test in tests)
+    if "score" in roles or any(test.numbers for test in tests):
+        yield _NUMBER.format(replacements=program.replacements)
     if program.is_packed:
         yield _ELEMENT
-    if roles & {"group", "model"}:
+    if has_keys:
         yield _KEY
-    if roles & {"group", "model", "predicted"}:
+    if has_keys or "predicted" in roles:
         yield _TEXT

@@ -9,7 +9,7 @@ from cutoff_app.words.grammar import sentence
 from cutoff_app.words.tiers import span
 from cutoff_app.words.voice import Voice
 from metrics_core.base.errors import quoted
-from metrics_core.base.messages import msg, together
+from metrics_core.base.messages import listed, msg, together
 from metrics_core.choice.policy.policy import Action
 from metrics_core.decision.stairs import Stairs
 from metrics_core.intake.rows import described
@@ -30,6 +30,7 @@ def summary(program: Program, plan: Plan) -> list[str]:
         *_restated(program, plan),
         *_rows(program),
         missing,
+        *_no_scores(program),
     ]
 
 
@@ -166,6 +167,16 @@ def _rows(program: Program) -> Iterator[str]:
         yield msg("The scores must be those of the model {model}.", model=quoted(rule.score.model))
     if rule.filters:
         yield msg(
-            "It was chosen on rows where {conditions}, but decides every row that it is given.",
+            "Only rows where {conditions} get a decision, since it was chosen on those.",
             conditions=described(rule.filters),
+        )
+
+
+def _no_scores(program: Program) -> Iterator[str]:
+    scale = program.rule.scale
+    if scale.least:
+        yield msg("A score under {least:g} counts as missing.", least=scale.least)
+    if codes := program.rule.score.codes:
+        yield msg(
+            "A code for no score counts as missing: {codes}.", codes=listed(map(score, codes))
         )

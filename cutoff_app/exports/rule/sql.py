@@ -1,12 +1,15 @@
 """The rule as one SELECT. It is built as an expression, and SQLGlot writes each dialect."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
 import numpy as np
 from sqlglot import exp
 
 from cutoff_app.exports.rule import dialects
+from cutoff_app.exports.rule.checks import Check, Given, checks
 from cutoff_app.exports.rule.dialects import STANDARD, dialect_named
 from cutoff_app.exports.rule.program import (
     Input,
@@ -21,20 +24,48 @@ from metrics_core.base.decimals import digits, in_precision
 from metrics_core.base.errors import quoted
 from metrics_core.base.lazy import cached_property
 from metrics_core.base.messages import msg
+from metrics_core.decision.population import Filter
 from metrics_core.decision.stairs import Stairs
 
 TABLE = "predictions"
+_STANDARD_TYPES = {"DOUBLE": "DOUBLE PRECISION", "REAL": "REAL"}
 _NUMBER = "^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$"
 Node = exp.Expr
 
 
 def statement(program: Program, words: Sequence[str], dialect: str | None) -> str:
+    """The rule, and under it in comments its words and the query that checks it."""
     sql = _Sql(program, dialect_named(dialect))
     names = {name: free_name(name, program.storage.taken) for name in program.outputs}
-    columns = [f"{sql.laid_out(sql.case(name), 1)} AS {own}" for name, own in names.items()]
-    star = f"{TABLE}.*" if sql.dialect in dialects.QUALIFY_STAR else "*"
-    select = ",\n  ".join([f"SELECT\n  {star}", *columns]) + f"\nFROM {TABLE};\n"
-    return f"{select}\n{remarks([*words, *_cautions(sql.dialect, names)], '--')}"
+    check = msg(
+        "To check the rule on your database, run this query, which needs no table. It returns "
+        "the cases that fail, so it should return none."
+    )
+    query = "".join(f"-- {line}\n" for line in check_query(program, dialect).splitlines())
+    said = remarks([*words, *_cautions(sql.dialect, names)], "--")
+    return f"{sql.select(names, TABLE)};\n\n{said}\n{remarks([check], '--')}{query}"
+
+
+def check_query(program: Program, dialect: str | None) -> str:
+    """The same SELECT on made-up rows, kept where it does not give what they expect."""
+    sql = _Sql(program, dialect_named(dialect))
+    taken = {header.lower() for header in program.inputs.values()}
+    got, expected = (
+        {name: free_name(f"{kind}_{name}", taken) for name in program.outputs}
+        for kind in ("got", "expected")
+    )
+    source = " FROM dual" if sql.dialect == "oracle" else ""
+    rows = "\n  UNION ALL ".join(
+        f"SELECT {sql.row(check, expected, is_first=not place)}{source}"
+        for place, check in enumerate(checks(program))
+    )
+    blanks = {name: "-1" if name == "flagged" else "'-'" for name in program.outputs}
+    failures = "\n  OR ".join(
+        f"COALESCE({got[name]}, {blank}) <> COALESCE({expected[name]}, {blank})"
+        for name, blank in blanks.items()
+    )
+    decided = sql.select(got, f"(\n  {rows}\n) {TABLE}")
+    return f"SELECT * FROM (\n{decided}\n) decided\nWHERE {failures};\n"
 
 
 def _cautions(dialect: str, names: dict[str, str]) -> Iterator[str]:
@@ -56,6 +87,48 @@ class _Sql:
     program: Program
     dialect: str
 
+    def select(self, names: dict[str, str], source: str) -> str:
+        """Every column of `source`, and each added one under its name in `names`."""
+        columns = [f"{self.laid_out(self.case(name), 1)} AS {own}" for name, own in names.items()]
+        star = f"{TABLE}.*" if self.dialect in dialects.QUALIFY_STAR else "*"
+        return ",\n  ".join([f"SELECT\n  {star}", *columns]) + f"\nFROM {source}"
+
+    def row(self, check: Check, expected: dict[str, str], *, is_first: bool) -> str:
+        """A check case's cells and results. The first row gives the names and types."""
+        cells = [
+            (*self.cell(role, given), self.column(role).this.sql(self.dialect))
+            for role, given in self.stored(check).items()
+        ]
+        kinds = ["INT", self.text_type, self.text_type]
+        cells += zip(map(self.literal, check.results), kinds, expected.values(), strict=False)
+        return ", ".join(
+            f"{self.cast(value, kind).sql(self.dialect)} AS {name}"
+            if is_first
+            else value.sql(self.dialect)
+            for value, kind, name in cells
+        )
+
+    def stored(self, check: Check) -> dict[Input, Given]:
+        """The cells from which the rule would work out a check case's score."""
+        program, value = self.program, check.given["score"]
+        predicted: str | None = program.answers[0]
+        if program.rule.score.form == "class" and value != 1:
+            predicted = None if value is None else "other"
+        made = {"predicted": predicted, "other": 0.0, "model": program.model[0]}
+        return {role: (check.given | made)[role] for role in program.inputs}
+
+    def cell(self, role: Input, given: Given) -> tuple[Node, str]:
+        """A value of an input, as the table would hold it, and the type of its column."""
+        tests = [test for own, test in self.program.filters if own == role and test.numbers]
+        replacements = tests[0].replacements if tests else None
+        if role in ("score", "other") and self.is_text:
+            replacements = self.program.replacements
+        if (tests or role in ("score", "other")) and replacements is None:
+            return exp.null() if given is None else self.number(float(given)), "DOUBLE"
+        if isinstance(given, float | int):
+            given = score(given).replace(".", "," if (",", ".") in (replacements or ()) else ".")
+        return self.literal(given), self.text_type
+
     def laid_out(self, node: Node, depth: int) -> str:
         """With a line for each branch, which SQLGlot's own layout gives only to long ones."""
         if not isinstance(node, exp.Case):
@@ -74,34 +147,67 @@ class _Sql:
         if "model" in self.program.inputs:
             is_own = exp.case().when(self.is_among("model", self.program.model), "1").else_("0")
             case = case.when(is_own.eq(0), exp.null())
+        for role, test in self.program.filters:
+            case = case.when(self.fails(role, test), exp.null())
         for keys, stairs in groups:
             case = case.when(self.is_among("group", keys), self.climb(exp.case(), stairs))
         return self.climb(case, rest)  # type: ignore[return-value]
 
     def climb(self, case: exp.Case, stairs: Stairs[Value]) -> Node:
         for edge, result in stairs.from_top:
-            case = case.when(_at_least(self.compared, self.number(edge)), self.literal(result))
+            case = case.when(self.at_least(edge), self.literal(result))
         lowest = self.literal(stairs.values[0])
         return case.else_(lowest) if case.args["ifs"] else lowest
 
-    @cached_property
-    def is_simple(self) -> bool:
-        """One cutoff in standard SQL, which keeps the form that people have already deployed."""
-        rule = self.program.rule
-        return self.dialect == STANDARD and not (rule.groups or rule.has_band)
+    def at_least(self, edge: float) -> Node:
+        if self.is_bare:
+            return self.reaches("score", exp.GTE, edge)
+        return exp.GTE(this=self.compared.copy(), expression=self.number(edge))
+
+    def reaches(self, role: Input, comparison: type[exp.GTE | exp.LTE], edge: float) -> Node:
+        """A `real` 0.7 is a little under 0.7, so where that matters it is read as it is written."""
+        column, number = self.column(role), self.number(edge)
+        plain = comparison(this=column, expression=number)
+        real = float(in_precision(edge, np.float32))
+        falls_short = real < edge if comparison is exp.GTE else real > edge
+        if self.dialect in dialects.KEEP_REALS or not (falls_short and np.isfinite(real)):
+            return plain
+        as_written = comparison(this=self.cast(self.as_text(role), "DOUBLE"), expression=number)
+        return exp.or_(plain, exp.and_(column.eq(self.cast(number, "REAL")), as_written))
+
+    def fails(self, role: Input, test: Filter) -> Node:
+        """Whether a row does not meet a filter. It is never NULL."""
+        column, comparison = self.column(role), test.condition.comparison
+        value = column if test.replacements is None else self.parsed(role, test.replacements)
+        if not test.condition.is_ordering:
+            keys = self.program.keys(test)
+            named = (
+                self.is_among(role, keys) if keys else value.isin(*map(self.number, test.numbers))
+            )
+            named = exp.or_(column.is_(exp.null()), named) if "" in keys else named
+            return exp.case().when(named, "1").else_("0").eq(int(comparison != "="))
+        bound = test.numbers[0]
+        side = exp.GTE if comparison in (">=", "<") else exp.LTE
+        reaches: Node = side(this=value.copy(), expression=self.number(bound))
+        if test.replacements is None:
+            reaches = self.reaches(role, side, bound)
+        return exp.or_(_is_beyond(value), exp.not_(reaches) if "=" in comparison else reaches)
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether the score's column is compared as it stands."""
+        return self.program.inputs.keys().isdisjoint({"predicted", "other"}) and not self.is_text
 
     @cached_property
     def has_no_score(self) -> Node:
-        """NaN, and text in SQLite, sort above every number, so they are ruled out by range."""
-        program = self.program
-        most, low, high = program.rule.scale.most, "-1e38", "1e38"
-        if most and (program.storage.has_missing_codes or not self.is_simple):
-            low, high = "0", str(most)
-        is_bare = program.inputs.keys().isdisjoint({"predicted", "other"}) and not self.is_text
-        value = self.column("score") if is_bare else self.compared
-        within = exp.Between(this=value.copy(), low=_number(low), high=_number(high))
-        is_null = exp.Is(this=value.copy(), expression=exp.null())
-        return exp.Or(this=is_null, expression=exp.Not(this=within))
+        scale, inputs = self.program.rule.scale, self.program.inputs
+        tests = [_is_beyond(self.compared, scale.least, scale.most)]
+        if scale.codes and "score" in inputs:
+            read = (
+                [self.column("score"), self.column("other")] if "other" in inputs else [self.score]
+            )
+            tests += [one.isin(*map(self.number, scale.codes)) for one in read]
+        return exp.or_(*tests, wrap=False)
 
     @cached_property
     def compared(self) -> Node:
@@ -127,43 +233,28 @@ class _Sql:
 
     @property
     def is_text(self) -> bool:
-        cells = self.program.storage.cells
-        return cells == "percent" or (cells == "text" and not self.is_simple)
+        return self.program.storage.cells != "numbers"
 
     @cached_property
     def score(self) -> Node:
-        """The column's number as it is written, so that a `real` 0.7 meets the cutoff 0.7."""
         if self.is_text:
-            return self.parsed()
+            return self.parsed("score", self.program.replacements)
         column = self.column("score")
-        if not self.would_widen_a_real:
+        keeps_reals = self.dialect in dialects.KEEP_REALS and self.dialect != "duckdb"
+        if self.is_bare or keeps_reals:
             return column
+        # 1 − s has a real's error, whoever compares it, so the number is read as it is written.
         written = self.cast(self.as_text("score"), "DOUBLE")
-        if self.dialect != "mysql":
+        if self.dialect not in dialects.SHORT_TEXT:
             return written
-        # MySQL writes only six digits of a FLOAT, which will do only if they name the same one.
-        is_whole = self.cast(self.as_text("score"), "FLOAT").eq(column)
+        is_whole = self.cast(self.as_text("score"), "REAL").eq(column)
         return exp.paren(exp.case().when(is_whole, written).else_(column))
 
-    @property
-    def would_widen_a_real(self) -> bool:
-        """Whether a `real` column's error could put a score on the wrong side."""
-        if "predicted" in self.program.inputs:  # 1 − s has that error, whoever compares it
-            return self.dialect == "duckdb" or self.dialect not in dialects.KEEP_REALS
-        outputs = self.program.outputs.values()
-        edges = [edge for each in outputs for stairs in each for edge in stairs.boundaries]
-        falls_short = in_precision(edges, np.float32) < np.array(edges)
-        return self.dialect not in dialects.KEEP_REALS and bool(falls_short.any())
-
-    def parsed(self) -> Node:
+    def parsed(self, role: Input, replacements: Sequence[tuple[str, str]]) -> Node:
         """From text such as "17%". A cast of anything else would fail, or silently give 0."""
-        program = self.program
-        text = self.replaced(self.as_text("score"), " ", "")
-        if program.storage.decimal_comma:
-            text = self.replaced(text, ",", ".")
-        if program.storage.cells == "percent":
-            # Moving the exponent, rather than dividing by 100, keeps 7% exactly 0.07.
-            text = self.replaced(text, "%", "" if program.rule.scale.in_hundredths else "e-2")
+        text = self.as_text(role)
+        for old, new in ((" ", ""), *replacements):
+            text = self.replaced(text, old, new)
         pattern = exp.Literal.string(_NUMBER)
         is_number: Node = exp.RegexpLike(this=text, expression=pattern)
         if self.dialect == "mysql":  # MariaDB has no REGEXP_LIKE
@@ -176,6 +267,8 @@ class _Sql:
 
     def is_among(self, role: Input, keys: Sequence[str]) -> Node:
         """Trimmed of spaces, with A to Z in lower case, and otherwise exactly."""
+        if self.dialect in dialects.EXPONENT_TEXT:
+            keys = list(dict.fromkeys([*keys, *filter(None, map(_with_exponent, keys))]))
         space = exp.Literal.string(" ") if self.dialect in dialects.TRIM_MORE else None
         text: Node = exp.Trim(this=self.as_text(role), expression=space)
         if (letters := letters_to_lower(keys)) is None:
@@ -195,18 +288,22 @@ class _Sql:
         if self.dialect == "mysql":  # which allows no space at the end of a name
             name = name.rstrip(" ")
         # Where a quoted name can be taken for text, the table's name makes that an error.
-        is_risky = self.dialect == "sqlite" or (self.dialect == STANDARD and not self.is_simple)
-        table = exp.to_identifier(TABLE) if is_risky else None
+        table = exp.to_identifier(TABLE) if self.dialect in ("sqlite", STANDARD) else None
         return exp.Column(this=exp.to_identifier(name, quoted=True), table=table)
 
+    @property
+    def text_type(self) -> str:
+        if self.dialect in dialects.UNSIZED:
+            return "TEXT"
+        return "NVARCHAR(255)" if self.dialect == "tsql" else "VARCHAR(255)"
+
     def as_text(self, role: Input) -> Node:
-        kind = "NVARCHAR(255)" if self.dialect == "tsql" else "VARCHAR(255)"
-        return self.cast(self.column(role), "TEXT" if self.dialect in dialects.UNSIZED else kind)
+        return self.cast(self.column(role), self.text_type)
 
     def cast(self, value: Node, kind: str) -> Node:
         to = exp.DataType.build(kind)
-        if kind == "DOUBLE" and self.dialect == STANDARD:
-            to = exp.DataType(this=exp.DataType.Type.USERDEFINED, kind="DOUBLE PRECISION")
+        if kind in _STANDARD_TYPES and self.dialect == STANDARD:
+            to = exp.DataType(this=exp.DataType.Type.USERDEFINED, kind=_STANDARD_TYPES[kind])
         return exp.Cast(this=value.copy(), to=to)
 
     def replaced(self, text: Node, old: str, new: str) -> Node:
@@ -229,8 +326,19 @@ def _number(text: str) -> Node:
     return exp.Literal(this=text, is_string=False)
 
 
-def _at_least(value: Node, edge: Node) -> Node:
-    return exp.GTE(this=value.copy(), expression=edge)
+def _is_beyond(value: Node, least: float | None = None, most: float | None = None) -> Node:
+    """NULL, or out of range. NaN, and text in SQLite, sort above every number."""
+    low, high = "-1e38" if least is None else str(least), str(most or "1e38")
+    within = exp.Between(this=value.copy(), low=_number(low), high=_number(high))
+    return exp.Or(this=value.is_(exp.null()), expression=exp.Not(this=within))
+
+
+def _with_exponent(key: str) -> str | None:
+    """A number as some databases write a double, in lower case: 30 is 3.0e1."""
+    if not re.fullmatch(r"-?(0|[1-9][0-9]*)([.][0-9]+)?", key):
+        return None
+    figures, _, power = f"{Decimal(key).normalize():e}".partition("e")
+    return f"{figures}{'' if '.' in figures else '.0'}e{int(power)}"
 
 
 def _stripped(text: Node, characters: str) -> Node:

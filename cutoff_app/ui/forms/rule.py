@@ -1,5 +1,6 @@
 """The rule as operations codes it, and running it on new scores."""
 
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -21,12 +22,21 @@ from metrics_core.decision.storage import score_column
 from metrics_core.intake import Table
 
 _LANGUAGES = {"sql": "SQL", "excel": "Excel", "py": "Python"}
-_DIALECT, _RANKED = "rule dialect", "ranked"
+_DIALECT, _RANKED, _ALL_ROWS = "rule dialect", "ranked", "decide all rows"
 _LONG_CODE = 24
 
 
 def _text(visit: Visit) -> RuleText:
     return RuleText(visit.desk.decision_in_use())
+
+
+def _for_new_scores(visit: Visit) -> RuleText:
+    return replace(_text(visit), all_rows=bool(st.session_state.get(_all_rows_key(visit))))
+
+
+def _all_rows_key(visit: Visit) -> str:
+    """The choice is about these files, and does not carry over to the next."""
+    return f"{_ALL_ROWS} {[file.digest for file in visit.project.new_scores.files]}"
 
 
 def rule(visit: Visit) -> None:
@@ -87,6 +97,9 @@ def _code(visit: Visit, text: RuleText, kind: str) -> None:
         source, "sql" if kind == "sql" else "python", wrap_lines=True, height=height or "content"
     )
     copy_button("rule", msg("Copy the {language}", language=_LANGUAGES[kind]), source)
+    if kind == "sql":
+        query = text.check_query(st.session_state[_DIALECT])
+        copy_button("check query", msg("Copy the check query"), query)
     fields.download(
         f"rule {kind}",
         msg("Download the {language}", language=_LANGUAGES[kind]),
@@ -120,8 +133,9 @@ def _formulas(text: RuleText) -> None:
 
 def applying(visit: Visit) -> None:
     text, batch = _text(visit), visit.project.new_scores
-    wanted = [*text.rule.score.columns, *filter(None, [text.rule.by])]
-    columns = joined(map(quoted, wanted))
+    filtered = [condition.column for condition in text.rule.filters]
+    wanted = filter(None, [*text.rule.score.columns, text.rule.by, *filtered])
+    columns = joined(map(quoted, dict.fromkeys(wanted)))
     show.text(msg("Upload a file with {columns}. It needs no outcomes.", columns=columns))
     fields.uploader(
         "new scores", msg("New scores"), lambda files: SetNewScores(visit.desk.take(files))
@@ -131,6 +145,10 @@ def applying(visit: Visit) -> None:
     table = visit.desk.table(batch)
     if not _ask_how_to_read(visit, text.rule, table):
         return
+    if filtered:
+        label = say(msg("Decide every row, outside the population too"))
+        st.checkbox(label, key=_all_rows_key(visit), persist_state="session")
+        text = _for_new_scores(visit)
     try:
         applied = _applied(visit, text.rule)
     except InputError as error:
@@ -194,7 +212,7 @@ def _the_list(visit: Visit, text: RuleText, applied: Applied) -> None:
 
 
 def _decided(visit: Visit) -> Download:
-    text, table = _text(visit), visit.desk.table(visit.project.new_scores)
+    text, table = _for_new_scores(visit), visit.desk.table(visit.project.new_scores)
     is_ranked = bool(st.session_state.get(_RANKED))
     content = decided_csv(text.voice, table, _applied(visit, text.rule), ranked=is_ranked)
     return Download("decided.csv", content)

@@ -15,6 +15,7 @@ from metrics_core.intake.infer.guess_scores import guess_scores, likeliest, scor
 from metrics_core.intake.infer.guess_stack import check_stack, guess_stack
 from metrics_core.intake.infer.roles import Roles, Score
 from metrics_core.intake.infer.score_doubts import other_way_round
+from metrics_core.intake.infer.score_forms import with_codes
 from metrics_core.intake.read.keys import id_columns
 from metrics_core.intake.table import names
 from metrics_core.intake.table.column import Column
@@ -49,7 +50,9 @@ def guess_roles(
         raise
     if sources and not own and asked.model_column and all(s.form for s in asked.scores):
         name = table.column(asked.model_column, "model_column").name
-        return replace(roles, scores=asked.scores, model_column=name), notes
+        codes = {source: one.codes for source, one in zip(sources, roles.scores, strict=True)}
+        scores = tuple(replace(s, codes=codes[s.columns[0]]) for s in asked.scores)
+        return replace(roles, scores=scores, model_column=name), notes
     roles, doubts = guess_stack(table, roles)
     if by_name or sources:
         scores = tuple(one for score in asked.scores for one in _meant(table, score, roles))
@@ -161,7 +164,11 @@ def _scores(
         scores = [replace(score, direction=asked.direction) for score in scores]
         check_models(len(scores))
     if asked.percent:
-        scores = [replace(s, form="percent") if s.form == "plain" else s for s in scores]
+        named = {column.name: column for column in columns}
+        scores = [
+            with_codes(replace(s, form="percent"), named[s.column]) if s.form == "plain" else s
+            for s in scores
+        ]
     if not (asked.scores and asked.scores[0].form):
         notes += other_way_round(reader, scores)
     return scores, notes

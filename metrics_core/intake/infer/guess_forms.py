@@ -11,8 +11,9 @@ from metrics_core.base.messages import msg
 from metrics_core.intake.infer.evidence import Fit, class_count, classes_of, has_classes
 from metrics_core.intake.infer.guess_positive import class_named
 from metrics_core.intake.infer.roles import Score
-from metrics_core.intake.infer.score_forms import score_values
+from metrics_core.intake.infer.score_forms import score_values, with_codes
 from metrics_core.intake.table import names
+from metrics_core.intake.table.codes import find_codes
 from metrics_core.intake.table.column import Column
 from metrics_core.intake.table.limits import MAX_MODELS
 
@@ -61,10 +62,11 @@ class ScoreReader:
         return Fit.between(classes.rows_of(self.positive), classes.codes >= 0, values)
 
     def settle(self, score: Score, column: Column) -> Score:
-        """Fill in the form, unless the user gave one."""
+        """Fill in the codes for no score, and the form unless the user gave one."""
         score = replace(score, column=column.name)
-        if score.form:
-            return score
+        return with_codes(score if score.form else self._with_form(score, column), column)
+
+    def _with_form(self, score: Score, column: Column) -> Score:
         if column.vector_length:
             return self._vector(score, column)
         if column in self.answers and (class_count(column) <= 2 or not column.is_numeric):
@@ -123,7 +125,7 @@ class ScoreReader:
         """
         if not column.is_numeric or not self.answers or len(self.classes.labels) > 2:
             return None
-        values = column.numbers.values
+        values = column.numbers.without(find_codes(column.numbers.values)).values
         if class_named(column.name, self.label) is not None or np.nanmin(values) < 0:
             return None
         whole = 1 if np.nanmax(values) <= 1 else 100

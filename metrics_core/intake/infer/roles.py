@@ -6,6 +6,7 @@ from typing import Literal
 from metrics_core.base.arrays import Direction, opposite
 from metrics_core.intake.conditions import Condition
 from metrics_core.intake.table import names
+from metrics_core.intake.table.classes import truth
 from metrics_core.intake.table.dates import look_like_dates
 from metrics_core.intake.table.numbers import number
 from metrics_core.intake.table.table import Table
@@ -45,6 +46,8 @@ class Score:
     source, model : str, optional
         With models stacked in rows: the file's score column, and this model's value in
         `Roles.model_column`. `column` is then only the model's name.
+    codes : tuple of float
+        Values that stand for no score. Those such as −999 are added as they are found.
 
     Examples
     --------
@@ -64,6 +67,7 @@ class Score:
     against: str | None = None
     source: str | None = None
     model: str | None = None
+    codes: tuple[float, ...] = ()
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -179,7 +183,9 @@ class Roles:
         """
         others = {self.split, self.date, self.label, self.model_column}
         others |= {condition.column for condition in self.prove_on or ()}
-        return tuple(c for c in self.where if c.column not in others and not _is_on_dates(c))
+        return tuple(
+            c for c in self.where if not (c.column in others or _is_on_dates(c) or _is_on_parts(c))
+        )
 
     @property
     def outcome_filters(self) -> tuple[Condition, ...]:
@@ -201,3 +207,16 @@ def _is_on_dates(condition: Condition) -> bool:
     return look_like_dates(values, condition.column) or names.is_only(
         condition.column, names.PERIOD
     )
+
+
+def _is_on_parts(condition: Condition) -> bool:
+    """Such as `fold=3`, `set=test` or `is_test=1`, whether or not it was taken for the split."""
+    column, values = condition.column, condition.values
+    parts = (names.TRAINING, names.VALIDATION, names.TESTING, names.HOLDOUT, names.OUT_OF_TIME)
+
+    def is_one_of(text: str, *kinds: names.Vocabulary) -> bool:
+        return any(names.is_only(text, kind, names.PART_FILLER) for kind in kinds)
+
+    is_flag = is_one_of(column, *parts) and None not in map(truth, values)
+    are_parts = all(is_one_of(value, *parts[1:]) for value in values)
+    return is_one_of(column, names.SPLIT, names.FOLD) or is_flag or are_parts

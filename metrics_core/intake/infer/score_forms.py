@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
 
 from metrics_core.base.arrays import Array
 from metrics_core.base.decimals import complement, from_percent
@@ -13,6 +12,7 @@ from metrics_core.base.findings import Finding
 from metrics_core.base.messages import msg, plural
 from metrics_core.intake.infer.evidence import classes_of
 from metrics_core.intake.infer.roles import Score
+from metrics_core.intake.table.codes import find_codes
 from metrics_core.intake.table.column import Column
 from metrics_core.intake.table.numbers import Numbers
 
@@ -20,22 +20,24 @@ from metrics_core.intake.table.numbers import Numbers
 def score_values(score: Score, columns: Mapping[str, Column]) -> Numbers:
     column = columns[score.column]
     if score.form == "class":
-        return Numbers.of(_answers(column, str(score.about)))
+        return Numbers.of(_answers(column, score))
     in_vector = score.form == "vector" or (score.form == "logits" and not score.against)
     numbers = _numbers(column.element(score.element or 0) if in_vector else column)
+    numbers = numbers.without(score.codes)
     values = numbers.values
     if score.form == "percent":
         _check_range(column, values, 100)
         values = from_percent(values)
     elif score.form == "confidence":
         _check_range(column, values, 1)
-        answers = _answers(columns[str(score.predicted)], str(score.about))
+        answers = _answers(columns[str(score.predicted)], score)
         values = np.where(answers == 1, values, complement(values))
         values[np.isnan(answers)] = np.nan
     elif score.form == "logits":
         other = columns[score.against] if score.against else column.element(int(not score.element))
+        against = _numbers(other).without(score.codes).values
         with np.errstate(over="ignore"):
-            values = 1 / (1 + np.exp(_numbers(other).values - values.astype(np.float64)))
+            values = 1 / (1 + np.exp(against - values.astype(np.float64)))
     return Numbers(values, numbers.unreadable)
 
 
@@ -60,8 +62,8 @@ def _numbers(column: Column) -> Numbers:
     raise InputError(message, asks="score")
 
 
-def _answers(column: Column, about: str) -> Array:
-    classes = classes_of(column)
+def _answers(column: Column, score: Score) -> Array:
+    classes, about = classes_of(column), str(score.about)
     if len(classes.labels) > 1 and classes.find(about) is None:
         raise InputError(
             msg(
@@ -72,14 +74,15 @@ def _answers(column: Column, about: str) -> Array:
             ),
             asks="score",
         )
-    return np.where(classes.codes < 0, np.nan, classes.rows_of(about))
+    codes = (classes.rows_of(f"{code:.0f}") for code in score.codes if score.form == "class")
+    is_unknown = np.logical_or.reduce([classes.codes < 0, *codes])
+    return np.where(is_unknown, np.nan, classes.rows_of(about))
 
 
 def _check_range(column: Column, values: Array, most: int) -> None:
-    low, high = np.nanmin(values), np.nanmax(values)
-    if low >= 0 and high <= most:
+    if not ((values < 0) | (values > most)).any():
         return
-    found = {"column": quoted(column.name), "low": low, "high": high}
+    found = {"column": quoted(column.name), "low": np.nanmin(values), "high": np.nanmax(values)}
     if most == 100:
         message = msg(
             "{column} runs from {low:g} to {high:g}, so it cannot be percentages, which run from 0 "
@@ -95,28 +98,34 @@ def _check_range(column: Column, values: Array, most: int) -> None:
     raise InputError(message, asks="score")
 
 
-def without_missing_codes(column: Column, most: float) -> tuple[Column, Finding | None]:
-    """A column that should run from 0 to `most`, with codes such as −999 made blank.
+def own_numbers(score: Score, column: Column) -> Array:
+    """The numbers in a score's own column, before any conversion. NaN for any other cell."""
+    return (column.element(score.element or 0) if column.vector_length else column).numbers.values
 
-    A code is a whole number that is negative or all nines, as no score on another scale would
-    always be. Where anything else is out of range the column is left for its scale to be refused.
-    """
-    values = column.numbers.values
-    outside = (values < 0) | (values > most)
-    codes = np.unique(values[outside])
-    is_code = [c.is_integer() and (c < 0 or set(f"{c:.0f}") == {"9"}) for c in codes[:4].tolist()]
-    inside = values[(values >= 0) & (values <= most)]
-    if not 0 < len(codes) <= 3 or not all(is_code) or not (inside % most).any():
-        return column, None
+
+def with_codes(score: Score, column: Column) -> Score:
+    """With the codes for no score that its column holds."""
+    if score.form == "class":
+        return score
+    found = find_codes(own_numbers(score, column), 100 if score.form == "percent" else None)
+    return replace(score, codes=tuple(sorted({*score.codes, *found})))
+
+
+def code_findings(score: Score, column: Column, *, later: bool = False) -> list[Finding]:
+    """How many of a column's cells were codes, if any were."""
+    if not score.codes:
+        return []
+    values = own_numbers(score, column)
+    if not len(found := values[np.isin(values, score.codes)]):
+        return []
     message = plural(
         "{column} is {codes} on {n:,} row, which was read as having no score.",
         "{column} is {codes} on {n:,} rows, which were read as having no score.",
-        int(outside.sum()),
+        len(found),
         column=quoted(column.name),
-        codes=listing(f"{code:.0f}" for code in codes),
+        codes=listing(f"{code:.15g}" for code in np.unique(found)),
     )
-    data = pa.chunked_array([pa.array(values, mask=outside | np.isnan(values))])
-    return replace(column, data=data), Finding("missing_code_blanked", message, column.name)
+    return [Finding("missing_code_blanked" if later else "missing_code", message, column.name)]
 
 
 def form_finding(score: Score) -> Finding | None:

@@ -11,6 +11,7 @@ from metrics_core.base.errors import InputError
 from metrics_core.base.lazy import cached_property
 from metrics_core.intake.table import names
 from metrics_core.intake.table.classes import MAX_CLASSES, Classes, distinct_text
+from metrics_core.intake.table.codes import find_codes
 from metrics_core.intake.table.dates import DateOrder, look_like_dates, parse_dates, typed_span
 from metrics_core.intake.table.numbers import (
     Mark,
@@ -115,7 +116,12 @@ class Column:
 
     @cached_property
     def sample_values(self) -> Array:
-        """The sample as numbers, good enough to guess a role by."""
+        """The sample as numbers, less any codes such as −999: good enough to guess a role by."""
+        values = self._sample_numbers
+        return Numbers.of(values).without(find_codes(values)).values
+
+    @cached_property
+    def _sample_numbers(self) -> Array:
         try:
             return self.sample.numbers.values
         except InputError:
@@ -129,9 +135,10 @@ class Column:
 
     @cached_property
     def is_numeric(self) -> bool:
-        cells = self.sample.text.filter(np.isnan(self.sample_values)).value_counts().to_pylist()
+        gaps = np.isnan(self._sample_numbers)
+        cells = self.sample.text.filter(gaps).value_counts().to_pylist()
         junk = sum(c["counts"] for c in cells if names.plain(c["values"]) not in names.MISSING)
-        return len(self.known_values) > junk
+        return int((~gaps).sum()) > junk
 
     @property
     def is_whole(self) -> bool:

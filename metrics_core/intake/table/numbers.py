@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -96,6 +97,12 @@ class Numbers:
     def of(cls, values: Array) -> "Numbers":
         infinite = np.isinf(values)
         return cls(np.where(infinite, np.nan, values) if infinite.any() else values, infinite)
+
+    def without(self, codes: Sequence[float]) -> "Numbers":
+        """With these values taken for empty cells."""
+        if not codes:
+            return self
+        return Numbers(np.where(np.isin(self.values, codes), np.nan, self.values), self.unreadable)
 
 
 def parse_numbers(text: pa.ChunkedArray, mark: Mark | None, name: str) -> Numbers:

@@ -1,6 +1,8 @@
 import csv
+import re
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -8,7 +10,7 @@ from metrics_core import Goal, Limit, Roles, Score
 from metrics_core.choice.policy.policy import Cutoffs, Policy, Review
 from metrics_core.decision.decision import decide
 from metrics_core.decision.file import decision_bytes
-from tests.support import calibrated, changed, study_of
+from tests.support import ROOT, calibrated, changed, recalibrated, study_of
 
 Y, P = calibrated(0, 400)
 REVIEW = Review(1, 0.9, 0.1)
@@ -65,11 +67,83 @@ def test_last_rows_without_a_score_are_cases_and_a_totals_row_is_named(apply):
     assert "(totals row): line 10" in apply(rows + "Total,3.6\n").said
 
 
-def test_the_decisions_filters_drop_no_row(apply):
-    study = study_of(Roles(where=("channel=web",)), y=Y, score=P, channel=["web", "shop"] * 200)
-    run = apply("score,channel,split\n0.5,web,train\n0.5,shop,test\n0.1,,test\n", study=study)
-    assert run.column("action") == ["flag", "flag", "pass"]
-    assert "2 other rows were decided too" in run.said
+def on_the_web():
+    columns = {"channel": ["web", "shop"] * 200, "fold": [1, 1, 2, 3] * 100}
+    columns["day"] = ["2026-01-05", "2026-01-06", "2026-02-07", "2025-02-08"] * 100
+    where = ("channel=web", "fold=1,2", "day>=2026-01-01")
+    return study_of(Roles(where=where), y=Y, score=P, **columns)
+
+
+def test_rows_outside_the_population_are_kept_undecided_and_counted(apply):
+    new = "score,channel,fold,day\n0.5,web,4,2020-01-01\n650,shop,1,\n0.1,,1,\n0.1,Web,,\n,web,,\n"
+    run = apply(new, study=on_the_web())
+    assert run.column("action") == ["flag", "", "", "pass", ""]
+    assert "2 other rows are left undecided" in run.said
+    assert re.search(r"No score\s+1\s+Outside the population\s+2\s+All rows\s+5", run.said)
+    everyone = apply(new.replace("650", "0.6"), "--all-rows", study=on_the_web())
+    assert everyone.column("action") == ["flag", "flag", "pass", "pass", ""]
+
+
+def test_a_file_that_cannot_show_the_population_is_decided_only_when_asked(apply):
+    refused = apply(scores(0.5, 0.1), study=on_the_web())
+    assert not refused.written
+    assert "“channel=web”" in refused.said and "--all-rows" in refused.said
+    assert apply(scores(0.5, 0.1), "--all-rows", study=on_the_web()).column("flagged") == ["1", "0"]
+
+
+@pytest.mark.parametrize("codes", [[-999], [-999, 9999], [-1, 2]])
+def test_codes_among_the_probabilities_that_decided_stay_no_score(apply, codes):
+    study = study_of(y=Y, score=[*codes * 20, *P][:400])
+    run = apply(scores(0.5, *codes, 0.1), "--ranked", study=study)
+    assert run.column("flagged") == ["1", "0", *[""] * len(codes)]
+    assert "from 0 to 1, but" in apply(scores(50, 10.5), study=study).said
+
+
+def test_codes_among_points_are_no_score_and_far_scores_are_scores(apply):
+    run = apply(scores(-999, 0, 9999, 250, 999, 700), study=in_points(), policy=Policy.at(600))
+    assert run.column("flagged") == ["", "", "", "0", "1", "1"]
+
+
+def in_points():
+    return study_of(y=Y, score=np.interp(P, [P.min(), P.max()], [312, 847]).round())
+
+
+@pytest.mark.parametrize("recalibrate", [False, True])
+@pytest.mark.parametrize(
+    ("made_on", "new", "named"),
+    [
+        ((0.2, 99), (0.1, 0.9, 0.35), "from 0 to 100, but here “score” runs from 0.1 to 0.9"),
+        ((0.2, 99), (0.35,), "from 0 to 100, but here “score” runs from 0.35 to 0.35"),
+        ((0.2, 99), (420, 700), "from 0 to 100, but here “score” runs from 420 to 700"),
+        ((312, 847), (0.1, 0.9), "from 300 to 850, but here “score” runs from 0.1 to 0.9"),
+        ((312, 847), (12, 35, 90), "from 300 to 850, but here “score” runs from 12 to 90"),
+        ((-4, 6), P[:50], "from -4 to 6, but"),
+    ],
+)
+def test_a_decision_on_any_scale_refuses_another(apply, made_on, new, named, recalibrate):
+    study = study_of(y=Y, score=np.interp(P, [P.min(), P.max()], made_on))
+    study = recalibrated(study, "logistic") if recalibrate else study
+    run = apply(scores(*new), study=study)
+    assert not run.written
+    assert named in run.said
+    assert apply(scores(*made_on), study=study).written
+
+
+def test_percent_signs_are_read_on_a_scale_of_0_to_100(apply):
+    study = study_of(y=Y, score=100 * P)
+    run = apply(scores("41%", "39%"), study=study, policy=Policy.at(40))
+    assert run.column("flagged") == ["1", "0"]
+    told = apply(scores(0.5), "--percent", study=study, policy=Policy.at(40))
+    assert told.column("flagged") == ["0"]
+
+
+def test_an_earlier_version_knows_its_scale_by_its_bins(cutoff, tmp_path):
+    saved, new = ROOT / "tests" / "decisions" / "version-1-points.json", tmp_path / "new.csv"
+    new.write_text("points\n0.2\n0.7\n")
+    assert "mostly from" in cutoff("apply", saved, new, "-o", tmp_path / "out.csv").err
+    new.write_text("points\n-999\n700\n")
+    assert cutoff("apply", saved, new, "-o", tmp_path / "out.csv").status == 0
+    assert pd.read_csv(tmp_path / "out.csv")["action"].fillna("").tolist() == ["", "approve"]
 
 
 def test_a_missing_code_is_one_missing_score(apply):
@@ -86,7 +160,7 @@ def test_scores_on_another_scale_are_refused(apply):
     percent = in_percent()
     assert "from 0 to 100, but" in apply(scores(650, 20), study=percent).said
     low = scores(0.5, 0.1, 0.9, 0.3)
-    assert "as probabilities would" in apply(low, study=percent).said
+    assert "from 0 to 100, but here “score” runs from 0.1 to 0.9" in apply(low, study=percent).said
     assert apply(low, "--percent", study=percent).column("flagged") == ["0"] * 4
     few = apply(scores(0.5), study=percent)
     assert few.column("flagged") == ["0"]

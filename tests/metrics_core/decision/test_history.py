@@ -181,7 +181,7 @@ def test_probabilities_are_not_read_as_the_percentages_that_a_decision_was_made_
 
     decision = decide(study_on(in_percent(THEN), scores=(Score("score", form="percent"),)))
     assert checked(decision, in_percent(STABLE)).status == "holds"
-    with pytest.raises(InputError, match="as probabilities would"):
+    with pytest.raises(InputError, match="from 0 to 100, but here"):
         read(decision, STABLE)
 
 

@@ -207,7 +207,6 @@ def test_findings_about_scores():
     assert codes(score_findings(sweep_of(y, -p))) == ["direction_looks_reversed"]
     assert codes(score_findings(sweep_of(y, y + p))) == ["too_good"]
     assert codes(score_findings(sweep_of(y, p[::-1]))) == ["no_better_than_chance"]
-    assert codes(score_findings(sweep_of(y, np.append(p[:-9], [-999] * 9)))) == ["missing_code"]
     assert codes(sample_findings(sweep_of(y[:50], p[:50]))) == ["few_events"]
     assert codes(score_findings(sweep_of([1, 1, 0, 0], [0.1, 0.6, 0.4, 0.9]))) == []
 

@@ -151,6 +151,22 @@ def classes(kind, cells, **more):
     return Case({"s": (kind, cells)}, Policy.at(0.5), Score("s", form="class", about="1"), **more)
 
 
+def among(conditions, kind, cells, outside, policy=BAND, values=(0.07, 0.29, 0.7), **more):
+    """Made where the cells meet the conditions, and run on those `outside` too."""
+    columns = doubles([value for value in values for _ in cells])
+    return Case(
+        columns | {"g": (kind, cells * len(values))},
+        policy,
+        roles={"where": conditions},
+        later={"s": [0.9] * len(outside), "g": outside},
+        **more,
+    )
+
+
+def in_points(points, later):
+    return Case({"s": ("int", points)}, Policy.at(520), Score("s", "lower"), later={"s": later})
+
+
 LOGITS = [-900.0, -2.5, -0.9, -0.8, 0.0, 0.25, 0.8, 0.9, 900.0, None]
 OTHERS = [900.0, 0.0, 0.0, 0.0, 0.0, 0.25, 0.0, 0.0, -900.0, 1.0]
 AROUND_LONG = sorted(x for e in LONG for x in (math.nextafter(e, 0), e, math.nextafter(e, 1)))
@@ -172,6 +188,39 @@ CASES = {
     "float32 scores": Case({"s": ("real", P)}, is_parquet=True),
     "NaN and infinity": Case(doubles(), later={"s": [math.nan, math.inf]}, not_for=("mysql",)),
     "a missing code": Case(doubles(), Policy.at(0.29), later={"s": [-999.0]}),
+    "two codes": Case(doubles([-999.0, *P, 9999.0]), Policy.at(0.29)),
+    "codes among points": in_points([-999, *POINTS, 9998], [-1, 9999]),
+    "new codes among points": in_points(POINTS, [-999, 0, 9999]),
+    "new codes from 0 to 100": Case(
+        doubles(each(lambda p: round(99.5 * p, 3))), Policy.at(29), later={"s": [-1.0, 999.0]}
+    ),
+    "a code among percentages": Case(
+        {"s": ("int", [-1, *IN_PERCENT])}, score=Score("s", form="percent")
+    ),
+    "a code among classes": classes("int", [0, 1, None, 1], later={"s": [-999]}),
+    "a population": among(
+        ("g=card,Île de Ré",), "text", ["card", " CARD ", "ÎLE DE RÉ"], ["loan", "cards", "", None]
+    ),
+    "all but some": among(("g!=loan,",), "text", ["card", "Lease"], ["Loan ", "n/a", "", None]),
+    "a population of truths": among(("g=yes",), "bool", [True], [False, None]),
+    "a population of numbers": among(("g=3,3.5",), "double", [3.0, 3.5], [30.0, 0.0, None]),
+    "a range in a real column": among(
+        ("g>=0.7", "g<=0.8"), "real", [0.7, 0.75, 0.8], [0.69, 0.81, None]
+    ),
+    "an open range": among(("g>0.1", "g<0.7"), "real", [0.11, 0.69], [0.1, 0.7, None]),
+    "a range of sums": among(
+        ("g>=1000",), "text", ["$1,000", "$2,500.50"], ["$999", "n/a", None], not_for=("excel",)
+    ),
+    "groups within a population": among(
+        ("g!=loan",),
+        "text",
+        ["web", "shop"],
+        ["loan"],
+        Policy(Cutoffs(0.7), "g", (("web", Cutoffs(0.29)),)),
+    ),
+    "a population of scores": Case(
+        doubles([0.29, 0.3, 0.7]), roles={"where": ("s>0.1",)}, later={"s": [0.1, 0.05]}
+    ),
     "words for missing": Case(
         {"s": ("text", [*each(str), "n/a", "", "-", "0.7 or so"])}, not_for=("excel",)
     ),
@@ -184,7 +233,7 @@ CASES = {
         Policy.at(0.07),
     ),
     "confidence": confidence("double"),
-    "confidence in a real column": confidence("real", not_for=("standard on duckdb",)),
+    "confidence in a real column": confidence("real"),
     "classes": classes("int", [0, 1, None, 1]),
     "true and false": classes("bool", [False, True, None, True]),
     "True and False as text": classes("text", ["False", "True", "NA", None, " TRUE"]),
@@ -197,6 +246,11 @@ CASES = {
         {"s": ("double", LOGITS), "z": ("double", OTHERS)},
         Policy(Cutoffs(0.7, 0.5)),
         Score("s", form="logits", against="z", about="1"),
+    ),
+    "codes among logits": Case(
+        {"s": ("double", LOGITS), "z": ("double", OTHERS)},
+        score=Score("s", form="logits", against="z", about="1"),
+        later={"s": [-999.0, 0.5], "z": [-999.0, -999.0]},
     ),
     "logits in a vector": Case(
         {"s": ("text", [f"[{b} {a}]" for a, b in zip(LOGITS[:-1], OTHERS, strict=False)])},

@@ -8,7 +8,7 @@ import sqlite3
 import subprocess
 import tempfile
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import duckdb
@@ -29,7 +29,19 @@ def program(name, *folders):
     return shutil.which(name, path=path) or pytest.skip(f"{name} is not installed")
 
 
-def selected(cursor, cases, dialect, *, mark="?", quote='"', types=TYPES, rename=str):
+def selected(cursor, cases, dialect, *, mark="?", quote='"', types=TYPES, rename=str, refusal=()):
+    """With a `refusal`, standard SQL is run too, and must raise that or give the same rows."""
+
+    def run(query):
+        cursor.execute(query)
+        return cursor.fetchall()
+
+    def decided(case, dialect):
+        rows = sorted(run(case.text.sql(dialect)), key=lambda row: row[0])
+        written = as_written([column[0] for column in cursor.description], rows)
+        assert list(run(case.text.check_query(dialect))) == [], name
+        return written
+
     found = {}
     for name, case in cases.items():
         columns = case.in_database
@@ -42,9 +54,10 @@ def selected(cursor, cases, dialect, *, mark="?", quote='"', types=TYPES, rename
         rows = list(zip(*(cells for _, cells in columns.values()), strict=True))
         marks = ", ".join([f"({', '.join([mark] * len(columns))})"] * len(rows))
         cursor.execute(f"INSERT INTO predictions VALUES {marks}", [c for row in rows for c in row])
-        cursor.execute(case.text.sql(dialect))
-        names = [column[0] for column in cursor.description]
-        found[name] = as_written(names, sorted(cursor.fetchall(), key=lambda row: row[0]))
+        found[name] = decided(case, dialect)
+        if refusal:
+            with suppress(refusal):
+                assert decided(case, None) == found[name], name
     return found
 
 
@@ -107,7 +120,8 @@ def in_postgres(cases):
             return driver.connect("test", "127.0.0.1", "postgres", port)
 
         with connected([initdb.with_name("postgres"), *options], how, connect, driver.Error) as db:
-            return selected(db.cursor(), cases, "postgres", mark="%s")
+            db.autocommit = True
+            return selected(db.cursor(), cases, "postgres", mark="%s", refusal=driver.Error)
 
 
 def in_mariadb(cases):
@@ -127,13 +141,13 @@ def in_mariadb(cases):
             cursor.execute("CREATE DATABASE rules CHARACTER SET utf8mb4")
             cursor.execute("USE rules")
             types = TYPES | {"real": "FLOAT"}
-            return selected(
-                cursor, cases, "mysql", mark="%s", quote="`", types=types, rename=str.rstrip
-            )
+            how = {"mark": "%s", "quote": "`", "types": types, "rename": str.rstrip}
+            return selected(cursor, cases, "mysql", **how, refusal=driver.Error)
 
 
 def in_spark(cases):
     sql = pytest.importorskip("pyspark.sql")
+    errors = pytest.importorskip("pyspark.errors")
     program("java")
     types = {"double": "DOUBLE", "real": "FLOAT", "int": "INT", "bool": "BOOLEAN", "text": "STRING"}
     with tempfile.TemporaryDirectory() as folder:
@@ -158,6 +172,10 @@ def in_spark(cases):
                 )
                 result = spark.sql(case.text.sql("spark"))
                 found[name] = as_written(result.columns, result.collect())
+                with pytest.raises(errors.ParseException):
+                    spark.sql(case.text.sql())
+            for name in ("groups", "a range of sums", "confidence"):  # each query is slow here
+                assert spark.sql(cases[name].text.check_query("spark")).collect() == [], name
             return found
         finally:
             spark.stop()

@@ -16,34 +16,41 @@ from metrics_core.base.messages import say, speaking
 from metrics_core.choice.policy.policy import Cutoffs, Policy
 from metrics_core.decision.decision import decide
 from metrics_core.decision.file import decision_bytes, read_decision
-from tests.cutoff_app.exports.rule.cases import CASES, POINTS, Case, by_group, confidence
+from tests.cutoff_app.exports.rule.cases import CASES, POINTS, Case, by_group
 from tests.pseudo import PSEUDO, bypassing
 from tests.support import INPUTS
 
 
-def first_test(case):
-    """The statement's comparison with its cutoff."""
-    return case.text.sql().splitlines()[4].strip()
+@pytest.mark.parametrize("name", CASES)
+def test_standard_sql_has_no_quoted_name_that_could_be_taken_for_text(name):
+    select = sqlglot.parse(CASES[name].text.sql())[0]
+    assert {column.table for column in select.find_all(sqlglot.exp.Column)} == {"predictions"}
 
 
-def test_one_cutoff_on_a_converted_score_keeps_its_standard_form():
-    answer = 'TRIM(CAST("{}" AS VARCHAR(255)))'.format
-    converted = (
-        "WHEN (CASE WHEN LOWER({0}) IN ('1', '1.0') THEN {1} WHEN {0} <> '' THEN {2} END) >="
-    )
-    one = Policy.at(0.45)
-    assert first_test(CASES["classes"]) == converted.format(answer("s"), 1, 0) + " 0.50 THEN 1"
-    assert first_test(replace(confidence("double"), policy=one)) == (
-        converted.format(answer("guess"), '"s"', 'ROUND(1 - "s", 15)') + " 0.45 THEN 1"
-    )
-    assert first_test(replace(CASES["percent"], policy=one)) == 'WHEN "s" >= 45 THEN 1'
-    assert first_test(replace(CASES["a vector"], policy=one)) == 'WHEN "s_1" >= 0.45 THEN 1'
+def test_the_check_query_in_the_file_returns_the_cases_that_fail():
+    text = CASES["a population"].text
+    lines = text.sql().split("should return none.\n")[1].splitlines()
+    query = "".join(f"{line.removeprefix('-- ')}\n" for line in lines)
+    assert query == text.check_query()
+    with closing(sqlite3.connect(":memory:")) as database:
+
+        def failing(old, new):
+            return [row[:2] for row in database.execute(query.replace(old, new))]
+
+        assert failing("", "") == []
+        assert failing(">= 0.70", "> 0.70") == [(0.7, "card")]
+        assert failing("END = 0 THEN NULL", "END = 2 THEN NULL") == [(0.700001, "other")]
+
+
+def test_a_number_is_found_where_a_double_is_written_with_an_exponent():
+    assert "('3.5', '3.5e0')" in CASES["numbered groups"].text.sql("trino")
 
 
 @pytest.mark.parametrize("dialect", NAMES)
 def test_every_dialect_reads_back_as_one_select_of_the_same_columns(dialect):
     case = CASES["numbered groups"]
     select, remarks = sqlglot.parse(case.text.sql(dialect), dialect)
+    assert isinstance(sqlglot.parse_one(case.text.check_query(dialect), dialect), type(select))
     assert isinstance(remarks, sqlglot.exp.Semicolon)
     assert select.named_selects[1:] == ["flagged", "action", "tier"]
     assert {column.name for column in select.find_all(sqlglot.exp.Column)} - {"*"} >= {"s", "g"}
@@ -60,7 +67,9 @@ def test_sqlite_refuses_a_table_without_the_column_instead_of_deciding_nothing()
             database.execute(CASES["one cutoff"].text.sql("sqlite"))
 
 
-@pytest.mark.parametrize("name", ["a doubled space", "percent signs", "a table with action"])
+@pytest.mark.parametrize(
+    "name", ["a doubled space", "percent signs", "a table with action", "a range of sums"]
+)
 def test_a_saved_decision_writes_the_same_code_without_its_data(name):
     case = CASES[name]
     alone = RuleText(read_decision(decision_bytes(decide(case.study)), "d.json"))
@@ -96,7 +105,9 @@ def test_check_cases_and_the_excel_formula_at_each_boundary():
         ["520", "0", "approve"],
         ["520.001", "0", "approve"],
     ]
-    assert text.excel()["action"] == '=IF(ISNUMBER(A2),IF(A2>=520,"approve","decline"),"")'
+    assert text.excel()["action"] == (
+        '=IF(AND(ISNUMBER(A2),A2>=2,A2<>9999,A2<>99999),IF(A2>=520,"approve","decline"),"")'
+    )
 
 
 def test_the_words_and_check_cases_of_a_policy_by_group():
@@ -114,7 +125,17 @@ def test_the_words_and_check_cases_of_a_policy_by_group():
     assert ["any other", "0.289999", "0", "approve"] in rows
 
 
-@pytest.mark.parametrize("name", ["groups", "confidence", "logits in a vector", "models in rows"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "groups",
+        "confidence",
+        "logits in a vector",
+        "models in rows",
+        "a population",
+        "codes among points",
+    ],
+)
 def test_the_words_are_whole_messages_and_the_actions_stay_english(name):
     text = CASES[name].text
     english = text.excel()

@@ -11,7 +11,6 @@ from metrics_core import InputError, Roles, Score, read_predictions
 from metrics_core.intake import Condition, Source, UnsureError
 from metrics_core.intake.predictions import predictions_from, read_tables, with_roles
 from metrics_core.intake.proof_file import IN_PROOF_FILE, with_proof_rows
-from metrics_core.intake.settled import blank_missing_codes
 from tests.support import Rows, calibrated, csv_source
 
 N = 120
@@ -314,14 +313,3 @@ def test_a_large_shuffled_stack_is_seen_beyond_the_sample():
     both = pd.concat([frame.assign(k=5), frame.assign(k=9, p=p**2)]).sample(frac=1, random_state=0)
     models = read_predictions(both).data.models
     assert np.array_equal(models["k=5"].scores ** 2, models["k=9"].scores, equal_nan=True)
-
-
-@pytest.mark.parametrize(
-    ("odd", "blanked"), [([-999], True), ([9999, -1], True), ([640], False), ([-0.5], False)]
-)
-def test_a_code_among_probabilities_is_a_missing_score(odd, blanked):
-    score = Score("p", form="plain")
-    table, found = blank_missing_codes(table_of(p=[*P, *odd]), score)
-    scores = with_roles(table, Roles("", scores=(score,))).data.models["p"].scores
-    assert np.array_equal(scores, [*P, *([np.nan] * len(odd) if blanked else odd)], equal_nan=True)
-    assert [finding.code for finding in found] == ["missing_code_blanked"] * blanked

@@ -1,0 +1,139 @@
+"""The scale that a decision's scores were on, which new scores are held to."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from metrics_core.base.arrays import Array
+from metrics_core.base.errors import InputError, quoted
+from metrics_core.base.findings import Finding
+from metrics_core.base.messages import msg, together
+from metrics_core.decision.decision import Decision
+from metrics_core.decision.stairs import Stairs
+from metrics_core.intake.table.codes import find_codes, is_far
+
+_USUAL_CODES = (-99999, -9999, -999, -99, -9, -1, 999, 9999, 99999)
+_FAR_CODES = (-9999, -999, 999, 9999)
+"""For classes and logits, where no range was measured and −1 is an ordinary value."""
+_LEAST_POINTS = 2
+"""Among points in the hundreds, a lower number is a code or a probability."""
+_UNLIKELY, _SELDOM = 0.01, 0.15
+
+
+@dataclass(frozen=True)
+class Scale:
+    least: float | None = None
+    most: float | None = None
+    """No number beyond these is a score. `most` is 1 or 100, or None if there is no known end."""
+    codes: tuple[float, ...] = ()
+    """Nor are these, though they lie between."""
+    in_hundredths: bool = False
+    """Whether a cell of "17%" is 17 on this scale, rather than 0.17."""
+    seen: tuple[float, float] | None = None
+    """About where the original scores lay. None for classes and logits."""
+    is_middle: bool = False
+    """Whether `seen` is of the middle eight tenths only, as a file before version 3 tells it."""
+    share_to_one: float = 1
+    """No more than this share of the original scores lay from 0 to 1."""
+
+    @classmethod
+    def of(cls, decision: Decision, shares: Stairs[float]) -> "Scale":
+        """`shares` are those of the original scores, along the number that the rule compares."""
+        score, data = decision.score, decision.data
+        has_signs = decision.storage.cells == "percent"
+        share = sum(share for low, high, share in shares.spans if low <= 1 and high > 0)
+        if score.form in ("class", "logits"):
+            return cls(codes=tuple(sorted({*score.codes, *_FAR_CODES})))
+        if score.form == "percent":
+            return cls(0, 100, in_hundredths=not has_signs, seen=(0, 100), share_to_one=share)
+        if data.is_probability:
+            return cls(0, 1, seen=(0, 1))
+        if not (ends := data.range or shares.boundaries):
+            return cls(codes=score.codes)
+        seen = ends[0], ends[-1]
+        low, high = _reach(seen, is_middle=not data.range)
+        least = _LEAST_POINTS if low >= 100 else None
+        is_never_negative = low >= 0 and data.decimals != 0
+        usual = (c for c in _USUAL_CODES if is_far(c, low, high) or (c < 0 and is_never_negative))
+        return cls(
+            least,
+            codes=tuple(sorted(c for c in {*score.codes, *usual} if least is None or c >= least)),
+            in_hundredths=not has_signs and seen[0] >= 0 and 10 < seen[1] <= 100,
+            seen=seen,
+            is_middle=not data.range,
+            share_to_one=share if low <= 1 and high > 0 else 0,
+        )
+
+    def has(self, score: float) -> bool:
+        """Whether a number is a score."""
+        is_low = self.least is not None and score < self.least
+        return not (is_low or (self.most and score > self.most) or score in self.codes)
+
+    def codes_in(self, values: Array) -> tuple[float, ...]:
+        """The codes for no score that a new column may hold."""
+        if self.most:
+            return find_codes(values, self.most)
+        under = np.unique(values[values < self.least]) if self.least else values[:0]
+        return (*self.codes, *under[under % 1 == 0].tolist())
+
+    def check(self, scores: Array, column: str, *, is_told: bool) -> list[Finding]:
+        """Raises `InputError` if they are on another scale, where a cutoff would decide all alike.
+
+        `is_told` says that they are known to be percentages.
+        """
+        if not (self.seen and len(scores := scores[~np.isnan(scores)])):
+            return []
+        low, high = scores.min(), scores.max()
+        if self._is_other(scores, *self.seen):
+            raise InputError(self._refusal(column, low, high))
+        are_percentages = is_told and (self.most or self.in_hundredths)
+        if self.most == 1 or are_percentages or not (low >= 0 and 0 < high <= 1):
+            return []
+        # Probabilities lie within other scales too, so they are told by all being that low.
+        chance = self.share_to_one ** len(scores)
+        is_rare = not self.most and self.seen[0] >= 0 and self.share_to_one <= _SELDOM
+        if chance < _UNLIKELY or is_rare:
+            percentages = msg(
+                "If these are percentages, write them with a % sign, or give the command --percent."
+            )
+            refusal = self._refusal(column, low, high)
+            raise InputError(together([refusal, percentages if self.in_hundredths else ""]))
+        message = msg(
+            "{column} reaches only {high:g}. It was read on the scale of the decision’s scores. "
+            "Check that it does not hold probabilities.",
+            column=quoted(column),
+            high=high,
+        )
+        return [Finding("scale_in_doubt", message, column)] if chance < 0.5 else []
+
+    def _is_other(self, scores: Array, low: float, high: float) -> bool:
+        """Without known ends a few scores may lie anywhere, so it goes by the middle one."""
+        if self.most:
+            return bool(scores.min() < 0 or scores.max() > self.most)
+        low, high = _reach((low, high), is_middle=self.is_middle)
+        middle, room = float(np.median(scores)), max(high - low, 10)
+        return not low - room <= middle <= high + room or (low >= 30 and middle < low / 3)
+
+    def _refusal(self, column: str, low: float, high: float) -> str:
+        assert self.seen
+        ranges = {"least": self.seen[0], "most": self.seen[1], "low": low, "high": high}
+        if self.is_middle:
+            return msg(
+                "The decision was made on scores mostly from {least:g} to {most:g}, but here "
+                "{column} runs from {low:g} to {high:g}. Put it on the same scale.",
+                column=quoted(column),
+                **ranges,
+            )
+        return msg(
+            "The decision was made on scores from {least:g} to {most:g}, but here {column} runs "
+            "from {low:g} to {high:g}. Put it on the same scale.",
+            column=quoted(column),
+            **ranges,
+        )
+
+
+def _reach(seen: tuple[float, float], *, is_middle: bool) -> tuple[float, float]:
+    """How far the original scores may have gone."""
+    low, high = seen
+    room = (high - low) * is_middle
+    return low - room, high + 3 * room
