@@ -19,6 +19,7 @@ def aggregate(options: AggregateOptions) -> None:
         options.score,
         segments=options.segment or (),
         decimals=options.decimals,
+        all_rows=options.all_rows,
     )
     write_file(options.output, csv_bytes(counts))
     cases, rows = int(counts[CASE_COUNT].sum()), len(counts)

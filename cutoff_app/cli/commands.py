@@ -237,6 +237,7 @@ class AggregateOptions(Command):
     decimals: Annotated[
         int, Option(metavar="N", help="The places that scores are rounded down to.")
     ] = 4
+    all_rows: Annotated[bool, Option("--all-rows", help="Count the training rows too.")] = False
 
 
 COMMANDS = (

@@ -81,7 +81,9 @@ class FileOptions:
         list[str] | None,
         _option("CONDITION", "Hold these rows out of every choice, and judge on them."),
     ] = None
-    all_rows: Annotated[bool, _switch("--all-rows", "Use every row, training rows too.")] = False
+    all_rows: Annotated[
+        bool, _switch("--all-rows", "Add the training rows to those that choose.")
+    ] = False
     model_column: Annotated[
         str | None, _option("COL", "The column that names models stacked in rows.")
     ] = None

@@ -48,8 +48,8 @@ def decided_csv(voice: Voice, table: Table, applied: Applied, *, ranked: bool = 
 
 def shortlist_rows(study: Study) -> pd.DataFrame:
     """Whom the policy contacts or approves, best first, within its limits."""
-    table = study.predictions.table
-    return table.frame(_shortlist(study).rows).set_axis(_headers(table), axis="columns")
+    rows = study.predictions.frame(study.plan.column, _shortlist(study).rows)
+    return rows.set_axis(_headers(study.predictions.table), axis="columns")
 
 
 def shortlist_note(study: Study) -> str:

@@ -16,6 +16,8 @@ def rows_note(study: Study) -> str:
     )
     if use.training:
         notes.append(msg("Training rows left out: {rows}.", rows=count(use.training)))
+    if use.strays:
+        notes.append(msg("Rows of no known part left out: {rows}.", rows=count(use.strays)))
     if study.predictions.proof:
         notes.append(
             msg(

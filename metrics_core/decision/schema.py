@@ -224,6 +224,7 @@ class Roles(Stored):
     date: str | None = None
     split: str | None = None
     training: tuple[str, ...] | None = None
+    strays: tuple[str, ...] = ()
 
 
 class Reading(Stored):

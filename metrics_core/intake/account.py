@@ -1,6 +1,6 @@
 """Validated predictions, with an account of every row of the table that they came from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -22,9 +22,10 @@ from metrics_core.sweep.dataset import UNKNOWN, Dataset
 
 FILTERED = msg("does not meet the filter")
 TRAINING = msg("training row")
+STRAY = msg("in no known part of the split")
 OTHER_MODEL = msg("another model’s row")
 PROVING = msg("held out for the proof")
-_ON_PURPOSE = (FILTERED, TRAINING, OTHER_MODEL, PROVING)
+_ON_PURPOSE = (FILTERED, TRAINING, STRAY, OTHER_MODEL, PROVING)
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,19 @@ class Account:
     """The rows that choose."""
     left_out: dict[str, int]
     """All the others, by reason. The reasons are messages."""
+
+
+@dataclass(frozen=True, eq=False)
+class OwnRows:
+    """Where one of the models that are stacked in rows stands in the table."""
+
+    places: Array
+    """The table's row for each place of a dataset, which has a case at its first row. The two
+    change places, so this leads back as well."""
+    others: Array
+    """The table's rows that are another model's."""
+    findings: tuple[Finding, ...]
+    """Those that count rows, with this model's alone counted."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +70,8 @@ class Predictions:
     """The guesses to ask about before showing figures, gravest first."""
     excluded: tuple[tuple[str, Array], ...] = ()
     """Masks of the rows that neither choose nor prove, by reason."""
+    stacked: dict[str, OwnRows] = field(default_factory=dict)
+    """By model. Empty unless the models are stacked in rows."""
 
     @cached_property
     def population(self) -> Dataset:
@@ -64,13 +80,32 @@ class Predictions:
             return self.data
         return replace(self.data, in_play=self.data.in_play | self.proof.in_play)
 
+    def frame(self, model: str, places: Array) -> pd.DataFrame:
+        """A model's own rows for these places of a dataset, as saved, indexed by line number."""
+        frame = self.table.frame(self._rows(model, places))
+        for name in self.stacked:
+            cells = self.table.columns[name].data.take(places)
+            frame[name] = pd.arrays.ArrowExtensionArray(cells)
+        return frame
+
+    def _rows(self, model: str, places: Array) -> Array:
+        return self.stacked[model].places[places] if self.stacked else places
+
+    def _set_apart(self, model: str) -> dict[str, Array]:
+        """The places that are excluded on purpose. Another model's row has no other reason."""
+        if not (own := self.stacked.get(model)):
+            return dict(self.excluded)
+        others = own.others[own.places]
+        return {why: rows & ~others for why, rows in self.excluded} | {OTHER_MODEL: others}
+
     def row_use(self, model: str) -> RowUse:
-        excluded = {reason: int(rows.sum()) for reason, rows in self.excluded}
+        excluded = {reason: int(rows.sum()) for reason, rows in self._set_apart(model).items()}
         prove_on = self.roles.prove_on or ()
         return RowUse(
             int(self.data.used(model).sum()),
             int(self.proof.used(model).sum()) if self.proof else 0,
             excluded.get(TRAINING, 0),
+            excluded.get(STRAY, 0),
             excluded.get(FILTERED, 0),
             self.roles.where,
             prove_on,
@@ -85,7 +120,7 @@ class Predictions:
     def _reasons(self, model: str) -> dict[str, Array]:
         """The rows that do not choose, each under the first reason that applies."""
         data = self.population
-        tests = dict(self.excluded) | {
+        tests = self._set_apart(model) | {
             msg("score is not a number"): self.unreadable[model],
             msg("no score"): np.isnan(data.models[model].scores),
             msg("outcome unknown"): data.outcome == UNKNOWN,
@@ -109,7 +144,7 @@ class Predictions:
 
     def left_out(self, model: str) -> pd.DataFrame:
         """The rows left out, after the columns `line in file` and `left out because`."""
-        parts = [(why, self.table.frame(rows)) for why, rows in self._reasons(model).items()]
+        parts = [(why, self.frame(model, rows)) for why, rows in self._reasons(model).items()]
         parts += self.table.set_aside
         if not parts:
             return pd.DataFrame()
@@ -121,7 +156,8 @@ class Predictions:
 
     def findings_for(self, model: str) -> list[Finding]:
         """The findings about the file, and about how this model's column was read."""
-        found = [*self.table.findings, *self.findings]
+        own = {one.code: one for one in self.stacked[model].findings} if self.stacked else {}
+        found = [*self.table.findings, *(own.get(one.code, one) for one in self.findings)]
         if converted := form_finding(self.roles.score(model)):
             found.append(converted)
         elif self._could_be_percent(model):
@@ -147,7 +183,7 @@ class Predictions:
         example = [
             msg(
                 "On line {line:,} the score is {cell}.",
-                line=self.table.lines[row],
+                line=self.table.lines[self._rows(model, row)],
                 cell=quoted(
                     self.table.column(self.roles.score(model).column_in(self.table)).text[row]
                 ),

@@ -16,7 +16,7 @@ from metrics_core.intake.infer.roles import Roles, Score
 from metrics_core.intake.predictions import predictions_from
 from metrics_core.intake.read.aggregate import count_by_score, scanned
 from metrics_core.intake.read.frames import frame_table
-from metrics_core.intake.rows import Selection, training_rows
+from metrics_core.intake.rows import Selection, row_findings
 from metrics_core.intake.table.column import SAMPLE, Column
 from metrics_core.intake.table.table import CASE_COUNT, Table
 
@@ -98,24 +98,7 @@ def _settled(table: Table, label: str, score: str, all_rows: bool) -> tuple[Role
 
 
 def _notes(rows: Selection, roles: Roles, cases: Array, *, is_sure: bool) -> Iterator[str]:
-    column, training = quoted(roles.split), listing(roles.training or ())
-    if n := int(cases[rows.training].sum()):
-        yield plural(
-            "Left out {n:,} training row, where {column} is {values}. A model looks better on "
-            "the rows that it learned from.",
-            "Left out {n:,} training rows, where {column} is {values}. A model looks better on "
-            "the rows that it learned from.",
-            n,
-            column=column,
-            values=training,
-        )
-    elif training_rows(rows.part, roles).any():
-        yield msg(
-            "Training rows are counted, where {column} is {values}. Unless their scores are "
-            "out of fold, the model will do worse on new cases than it does here.",
-            column=column,
-            values=training,
-        )
+    yield from (finding.message for finding in row_findings(rows, roles, cases))
     if n := int(cases[rows.proving].sum()):
         yield plural(
             "{n:,} case stays held out for the proof, marked in the column {part}.",
@@ -127,6 +110,6 @@ def _notes(rows: Selection, roles: Roles, cases: Array, *, is_sure: bool) -> Ite
         yield msg(
             "{column} may or may not mark training rows: it holds {values}. To choose among them "
             "when the counts are opened, keep it as a segment.",
-            column=column,
+            column=quoted(roles.split),
             values=listing(rows.table.column(str(roles.split)).examples),
         )

@@ -148,7 +148,7 @@ def _on_training_rows(
     whole = replace(roles, all_rows=True, prove_on=())
     with suppress(InputError):
         predictions = _read(table, whole, notes, outcome_file)
-        others = ~Selection.of(table, replace(roles, prove_on=())).training
+        others = Selection.of(table, replace(roles, prove_on=())).kept
         data = predictions.data
         if not _lacking(predictions) and not any(
             (data.used(m) & others).any() for m in data.models

@@ -8,11 +8,15 @@ import pyarrow as pa
 
 from metrics_core.base.arrays import Array
 from metrics_core.base.errors import InputError, Question, listing, quoted
+from metrics_core.base.findings import Finding
 from metrics_core.base.lazy import cached_property
-from metrics_core.base.messages import listed, msg, together
+from metrics_core.base.messages import listed, msg, msg_in, plural, together
 from metrics_core.intake.conditions import Condition
+from metrics_core.intake.infer.evidence import classes_of
 from metrics_core.intake.infer.roles import Roles
 from metrics_core.intake.table.table import Table
+
+BLANK = msg_in("a cell", "blank")
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +26,8 @@ class Selection:
     table: Table
     filtered: Array
     training: Array
+    strays: Array
+    """In no known part of the split."""
     proving: Array
 
     @classmethod
@@ -33,11 +39,12 @@ class Selection:
             proving = kept & meeting(table, roles.prove_on, "prove_on")
         if roles.training and not roles.all_rows:
             training = kept & training_rows(table, roles)
-        return cls(table, ~kept, training, proving & ~training)
+        strays = _stray_rows(table, roles, kept & ~training, proving & ~training)
+        return cls(table, ~kept, training, strays, proving & ~training & ~strays)
 
     @cached_property
     def kept(self) -> Array:
-        return ~(self.filtered | self.training)
+        return ~(self.filtered | self.training | self.strays)
 
     @cached_property
     def part(self) -> Table:
@@ -61,6 +68,21 @@ def training_rows(table: Table, roles: Roles) -> Array:
     if not (roles.split and roles.training):
         return np.zeros(len(table), dtype=bool)
     return Condition(roles.split, "=", roles.training).rows(table.column(roles.split))
+
+
+def _stray_rows(table: Table, roles: Roles, kept: Array, proving: Array) -> Array:
+    """If every part is pooled, it does not matter which of them a row is in."""
+    if not (roles.split and roles.strays) or (roles.all_rows and not roles.prove_on):
+        return np.zeros(len(table), dtype=bool)
+    column = table.column(roles.split)
+    strays = kept & Condition(roles.split, "=", roles.strays).rows(column)
+    for rows in (kept, proving):  # such as later cases, which the split never reached
+        if strays[rows].all():
+            strays &= ~rows
+    for condition in (*roles.where, *(roles.prove_on or ())):
+        if condition.column == roles.split and condition.comparison == "=":
+            strays &= ~condition.rows(column)
+    return strays
 
 
 def meeting(table: Table, conditions: Sequence[Condition], asks: Question) -> Array:
@@ -88,6 +110,57 @@ def described(conditions: Iterable[Condition]) -> str:
     return listed(quoted(condition, 120) for condition in conditions)
 
 
+def row_findings(rows: Selection, roles: Roles, cases: Array | None = None) -> list[Finding]:
+    """What the filters and the split left out. `cases` says how many times each row counts."""
+
+    def number(mask: Array) -> int:
+        return int(mask.sum() if cases is None else cases[mask].sum())
+
+    found, column = [], quoted(roles.split)
+    if roles.where:
+        message = plural(
+            "Kept the rows where {conditions}, which leaves out {n:,} row.",
+            "Kept the rows where {conditions}, which leaves out {n:,} rows.",
+            number(rows.filtered),
+            conditions=described(roles.where),
+        )
+        found.append(Finding("rows_filtered", message))
+    if n := number(rows.training):
+        message = plural(
+            "Left out {n:,} training row, where {column} is {values}. A model looks better on "
+            "the rows that it learned from.",
+            "Left out {n:,} training rows, where {column} is {values}. A model looks better on "
+            "the rows that it learned from.",
+            n,
+            column=column,
+            values=listing(roles.training or ()),
+        )
+        found.append(Finding("training_rows_left_out", message, roles.split))
+    elif roles.all_rows and training_rows(rows.part, roles).any():
+        message = msg(
+            "Training rows are counted, where {column} is {values}. Unless their scores are "
+            "out of fold, the model will do worse on new cases than it does here.",
+            column=column,
+            values=listing(roles.training or ()),
+        )
+        found.append(Finding("training_rows_used", message, roles.split))
+    if n := number(rows.strays):
+        classes = classes_of(rows.table.column(str(roles.split)))
+        codes = np.unique(classes.codes[rows.strays])
+        words = [classes.labels[code] for code in codes if code >= 0]
+        message = plural(
+            "Left out {n:,} row of no known part, where {column} is {values}. It could be a "
+            "training row. To use it, give it a part, or name it in a filter.",
+            "Left out {n:,} rows of no known part, where {column} is {values}. They could be "
+            "training rows. To use them, give them a part, or name them in a filter.",
+            n,
+            column=column,
+            values=listed([BLANK if codes[0] < 0 else "", listing(words, 6) if words else ""]),
+        )
+        found.append(Finding("part_unknown", message, roles.split))
+    return found
+
+
 @dataclass(frozen=True)
 class RowUse:
     """What the rows are used for, for a page to put in words."""
@@ -96,6 +169,7 @@ class RowUse:
     proving: int
     """Both count the rows that have a score and an outcome."""
     training: int
+    strays: int
     filtered: int
     where: tuple[Condition, ...]
     prove_on: tuple[Condition, ...]

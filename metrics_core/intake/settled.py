@@ -7,15 +7,15 @@ import numpy as np
 
 from metrics_core.base import validation
 from metrics_core.base.arrays import Array
-from metrics_core.base.errors import listing, quoted
+from metrics_core.base.errors import quoted
 from metrics_core.base.findings import Finding
-from metrics_core.base.messages import msg, plural
-from metrics_core.intake.account import FILTERED, OTHER_MODEL, TRAINING, Predictions
+from metrics_core.base.messages import msg
+from metrics_core.intake.account import FILTERED, OTHER_MODEL, STRAY, TRAINING, OwnRows, Predictions
 from metrics_core.intake.conditions import Condition
 from metrics_core.intake.infer.roles import Roles, Score
 from metrics_core.intake.infer.score_forms import code_findings, score_values
-from metrics_core.intake.rows import Selection, described, training_rows
-from metrics_core.intake.stack import Stack, model_column
+from metrics_core.intake.rows import Selection, row_findings
+from metrics_core.intake.stack import Stack, model_column, other_models_rows
 from metrics_core.intake.table.numbers import Numbers
 from metrics_core.intake.table.table import CASE_COUNT, Table
 from metrics_core.intake.values import outcomes, sizes
@@ -79,6 +79,13 @@ def read_selection(
             (roles.amount, "amount"),
         )
     )
+    if roles.count == CASE_COUNT:
+        message = msg(
+            "This file holds counts by rounded-down score. Counts are exact at cutoffs on that "
+            "grid. AUC, average precision and calibration are close but not exact, and there are "
+            "no single cases to list."
+        )
+        notes.append(Finding("aggregated", message))
     models = {
         s.column: Model(
             rows.spread(numbers[s.column].values, np.nan), s.direction, s.form == "class"
@@ -86,19 +93,21 @@ def read_selection(
         for s in roles.scores
     }
     data = Dataset(rows.spread(outcome, UNKNOWN), models, count, weight, amount, roles.prevalence)
-    excluded = [(FILTERED, rows.filtered), (TRAINING, rows.training)]
+    excluded = [(FILTERED, rows.filtered), (TRAINING, rows.training), (STRAY, rows.strays)]
+    excluded = [(reason, mask) for reason, mask in excluded if mask.any()]
     if stack:
         excluded.append((OTHER_MODEL, rows.spread(stack.folded, False)))
-    if excluded := [(reason, mask) for reason, mask in excluded if mask.any()]:
+    if any(mask.any() for _, mask in excluded):
         data = data.within(~np.logical_or.reduce([mask for _, mask in excluded]))
     return Predictions(
         _with_models(rows, roles, stack) if stack else rows.table,
         roles,
         data.within(~rows.proving) if roles.prove_on else data,
-        (*notes, *_row_findings(rows, roles)),
+        (*notes, *row_findings(rows, roles)),
         {name: rows.spread(read.unreadable, False) for name, read in numbers.items()},
         data.within(rows.proving) if roles.prove_on else None,
         excluded=tuple(excluded),
+        stacked={s.column: _own_rows(rows, roles, stack, s) for s in roles.scores} if stack else {},
     )
 
 
@@ -128,40 +137,9 @@ def _with_models(rows: Selection, roles: Roles, stack: Stack) -> Table:
     return replace(table, columns=table.columns | added)
 
 
-def _row_findings(rows: Selection, roles: Roles) -> list[Finding]:
-    found = []
-    if roles.where:
-        message = plural(
-            "Kept the rows where {conditions}, which leaves out {n:,} row.",
-            "Kept the rows where {conditions}, which leaves out {n:,} rows.",
-            int(rows.filtered.sum()),
-            conditions=described(roles.where),
-        )
-        found.append(Finding("rows_filtered", message))
-    if roles.split and roles.training:
-        marked = {"column": quoted(roles.split), "values": listing(roles.training)}
-        if n := int(rows.training.sum()):
-            message = plural(
-                "Left out {n:,} training row, where {column} is {values}. A model looks better on "
-                "the rows that it learned from.",
-                "Left out {n:,} training rows, where {column} is {values}. A model looks better on "
-                "the rows that it learned from.",
-                n,
-                **marked,
-            )
-            found.append(Finding("training_rows_left_out", message, roles.split))
-        elif roles.all_rows and training_rows(rows.part, roles).any():
-            message = msg(
-                "Training rows are counted, where {column} is {values}. Unless their scores are "
-                "out of fold, the model will do worse on new cases than it does here.",
-                **marked,
-            )
-            found.append(Finding("training_rows_used", message, roles.split))
-    if roles.count == CASE_COUNT:
-        message = msg(
-            "This file holds counts by rounded-down score. Counts are exact at cutoffs on that "
-            "grid. AUC, average precision and calibration are close but not exact, and there are "
-            "no single cases to list."
-        )
-        found.append(Finding("aggregated", message))
-    return found
+def _own_rows(rows: Selection, roles: Roles, stack: Stack, score: Score) -> OwnRows:
+    kept, own = np.flatnonzero(rows.kept), stack.rows[score.column]
+    places = np.arange(len(rows.table), dtype=np.int32)
+    places[kept[own]], places[kept[stack.first[own]]] = kept[stack.first[own]], kept[own]
+    others = other_models_rows(rows.table.column(str(roles.model_column)), str(score.model))
+    return OwnRows(places, others, tuple(row_findings(rows, roles, ~others)))

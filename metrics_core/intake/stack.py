@@ -137,6 +137,11 @@ def model_column(source: Column, name: str, rows: Array) -> Column:
     return replace(source, name=name, data=source.data.take(pa.array(rows, mask=rows < 0)))
 
 
+def other_models_rows(column: Column, model: str) -> Array:
+    parts = parts_of(column)
+    return (parts.codes >= 0) & (parts.codes != _place(parts, model, column))
+
+
 def _place(parts: Classes, model: str, column: Column) -> int:
     place = parts.labels.index(model) if model in parts.labels else parts.find(model)
     if place is None:

@@ -1,9 +1,12 @@
 """Choosing rows, proving on others, and answering doubts, on screen."""
 
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
 
+from cutoff_app.exports.rows import shortlist_rows
 from cutoff_app.ui.show import literal
 from tests.support import ROOT, SAMPLES, calibrated, csv_source
 
@@ -22,7 +25,27 @@ def test_every_page_says_which_rows_it_shows(visit):
     for page in ("threshold", "decide", "risk_tiers", "segments", "hand_over", "data"):
         text = visitor.go(page).text
         assert "Training rows left out: 30. These are the rows that choose; 30 others" in text
-    assert visitor.set("Use the training rows too", True).study.sweep.total == 90
+    assert visitor.set("Use the training rows too", True).study.sweep.total == 60
+    assert "30 others are held out to prove" in visitor.text
+
+
+def test_strays_are_counted_and_can_be_picked(visit):
+    visitor = visit().upload(FIELD / "split-strays.csv")
+    assert "Left out 20 rows of no known part, where “split” is blank." in visitor.text
+    assert "Left out: in no known part of the split 20" in visitor.go("data").text
+    rows = pd.read_csv(io.BytesIO(visitor.download("Download the rows left out").data))
+    assert rows["split"].isna().eq(rows["left out because"].str.contains("no known part")).all()
+    visitor.set("Add a filter on", "split").set("Value of “split”", ["test", ""])
+    assert visitor.study.sweep.total == 100
+
+
+def test_the_list_holds_the_rows_of_the_model_that_is_chosen(visit):
+    other = (P + Y / 4) / 2
+    file = csv_source(model=np.repeat(["a", "b"], 900), y=np.tile(Y, 2), p=np.append(P, other))
+    visitor = visit().upload(file).set("Model", "b").set("Current cutoff", "0.2")
+    rows = shortlist_rows(visitor.study)
+    assert set(rows["model"]) == {"b"}
+    assert sorted(rows.index) == (np.flatnonzero(other >= 0.2) + 902).tolist()
 
 
 def test_a_filter_and_a_date_to_prove_from(visit):

@@ -13,9 +13,10 @@ from cutoff_app.ui import fields, show
 from cutoff_app.ui.forms.intake import shown
 from cutoff_app.ui.visit import Visit
 from metrics_core.base.errors import listing, quoted
-from metrics_core.base.messages import msg, msg_in
+from metrics_core.base.messages import msg, msg_in, say
 from metrics_core.intake import Condition
 from metrics_core.intake.proof_file import IN_PROOF_FILE
+from metrics_core.intake.rows import BLANK
 from metrics_core.intake.table.column import Column
 
 _COMPARISONS = {
@@ -98,7 +99,9 @@ def _conditions(
 
 def _values(column: Column) -> list[str]:
     """To pick from, if the column has few."""
-    return list(column.classes.labels) if column.classes and not column.is_date else []
+    if not column.classes or column.is_date:
+        return []
+    return [*column.classes.labels, *[""] * bool((column.classes.codes < 0).any())]
 
 
 def _condition(purpose: Purpose, column: Column, comparison: str, old: Condition | None) -> None:
@@ -127,7 +130,16 @@ def _condition(purpose: Purpose, column: Column, comparison: str, old: Condition
         label, values = msg("Value of {column}", column=name), old.values if old else ()
         if comparison in ("=", "!=") and (known := _values(column)):
             options = list(dict.fromkeys((*known, *values)))
-            fields.choices(key, label, options, values, with_values, label_visibility="collapsed")
+            blank = say(msg("({text})", text=BLANK))
+            fields.choices(
+                key,
+                label,
+                options,
+                values,
+                with_values,
+                format_func=lambda value: value or blank,
+                label_visibility="collapsed",
+            )
         else:
             fields.text(
                 key,

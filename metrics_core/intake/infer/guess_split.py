@@ -1,7 +1,11 @@
 """Which column splits the rows into training, validation and test parts."""
 
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 
+import numpy as np
+
+from metrics_core.base.arrays import Array
 from metrics_core.base.errors import listing, quoted
 from metrics_core.base.findings import Finding
 from metrics_core.base.messages import msg
@@ -14,7 +18,7 @@ from metrics_core.intake.stack import one_part_each
 from metrics_core.intake.table import names
 from metrics_core.intake.table.classes import MAX_CLASSES, truth
 from metrics_core.intake.table.column import Column
-from metrics_core.intake.table.table import Table
+from metrics_core.intake.table.table import CASE_COUNT, Table
 
 _PARTS = (names.TRAINING, names.VALIDATION, names.TESTING, names.HOLDOUT, names.OUT_OF_TIME)
 """From the part that a model saw most of to the one that is furthest from it."""
@@ -41,6 +45,8 @@ class Split:
     column: Column
     parts: dict[str, int | None]
     """Each value's place in `_PARTS`, if it is known."""
+    strays: tuple[str, ...] = ()
+    """The values whose rows are in no part, with "" for a blank."""
     is_sure: bool = True
 
     def values(self, *places: int | None) -> tuple[str, ...]:
@@ -63,35 +69,68 @@ def may_be_split(column: Column) -> bool:
     return _is_named(column) or any(part is not None for part in parts)
 
 
-def _split_in(column: Column) -> Split | None:
+def _split_in(column: Column, cases: Array | None) -> Split | None:
     if not may_be_split(column) or column.classes is None:
         return None
-    is_named, marked = _is_named(column), _part_marked(column)
-    labels = column.classes.labels
-    parts = {label: part_named(label) for label in labels}
-    known = set(parts.values()) - {None}
-    if marked is not None and [truth(label) for label in labels] == [False, True]:
-        return _flag(column, marked)
-    if None not in parts.values():
-        return Split(column, parts) if len(known) > 1 or known == {_TRAINING} else None
-    is_mostly_parts = _TRAINING in known and len(known) >= max(2, len(labels) / 2)
-    is_split = is_mostly_parts or (is_named and 1 < len(labels) <= 4)
-    is_folds = column.is_numeric and len(labels) > 3
-    return Split(column, parts, is_sure=False) if is_split and not is_folds else None
+    marked = _part_marked(column)
+    if marked is not None and (flag := _flag(column, marked, cases)):
+        return flag
+    parts = {label: part_named(label) for label in column.classes.labels}
+    known, strays = set(parts.values()) - {None}, _strays(column, parts, cases)
+    real = [label for label in parts if label not in strays]
+    if all(parts[label] is not None for label in real) and (len(known) > 1 or known == {_TRAINING}):
+        return Split(column, parts, strays)
+    is_mostly_parts = _TRAINING in known and len(known) >= max(2, len(real) / 2)
+    is_split = is_mostly_parts or (_is_named(column) and 1 < len(parts) <= 4)
+    is_folds = column.is_numeric and len(parts) > 3
+    if None not in parts.values() or not is_split or is_folds:
+        return None
+    return Split(column, parts, strays if _TRAINING in known else (), is_sure=False)
 
 
-def _flag(column: Column, marked: int) -> Split | None:
+def _flag(column: Column, marked: int, cases: Array | None) -> Split | None:
     """A yes in "is_train" is a training row. So may a no in "is_test" be, but that is less sure."""
-    no, yes = classes_of(column).labels
-    words = names.words(column.name)
-    if marked == _TRAINING:
-        if words == ("training",):  # as often a course that someone took
-            return Split(column, {no: None, yes: None}, is_sure=False)
-        return Split(column, {no: _TESTING, yes: _TRAINING})
-    if marked == _VALIDATION or words == ("test",) or "y" in words:  # or a check, or an outcome
-        is_asked = len(words) > 1 and "y" not in words
-        return Split(column, {no: None, yes: None}, is_sure=False) if is_asked else None
-    return Split(column, {no: _TRAINING, yes: marked}, is_sure=False)
+    classes, words = classes_of(column), names.words(column.name)
+    places: dict[bool | None, int] = {False: _TRAINING, True: marked}
+    if words == ("training",):  # as often a course that someone took
+        places = {}
+    elif marked == _TRAINING:
+        places[False] = _TESTING
+    elif marked == _VALIDATION or words == ("test",) or "y" in words:  # or a check, or an outcome
+        if len(words) < 2 or "y" in words:
+            return None
+        places = {}
+    is_sure = places.get(True) == _TRAINING
+    parts = {label: places.get(truth(label)) for label in classes.labels}
+    strays = _strays(column, parts, cases)
+    truths = [truth(label) for label in parts if label not in strays]
+    is_yes_or_blank = is_sure and truths == [True] and (classes.codes < 0).any()
+    is_yes_or_no = set(truths) == {False, True} and (len(truths) == 2 or not column.is_numeric)
+    return Split(column, parts, strays, is_sure) if is_yes_or_no or is_yes_or_blank else None
+
+
+def _strays(column: Column, parts: dict[str, int | None], cases: Array | None) -> tuple[str, ...]:
+    """The values that name no part of their own: blank, misspelt, or rare beside the test rows.
+
+    Where only the training rows are marked, all the others are the test rows, and none is a stray.
+    """
+    classes = classes_of(column)
+    totals = np.bincount(classes.codes + 1, cases, len(parts) + 1)
+    size = dict(zip(("", *classes.labels), totals, strict=True))
+    few = sum(size[value] for value, part in parts.items() if part not in (None, _TRAINING)) / 3
+    if not few:
+        return ()
+    known = {names.plain(value): size[value] for value, part in parts.items() if part is not None}
+
+    def is_misspelt(value: str) -> bool:
+        alike = get_close_matches(names.plain(value), known, cutoff=0.7)
+        return any(size[value] < known[meant] / 2 for meant in alike)
+
+    unknown = [value for value, part in parts.items() if part is None]
+    strays = [value for value in unknown if is_misspelt(value)]
+    rare = [value for value in unknown if value not in strays and size[value] < few]
+    strays += rare if sum(size[value] for value in rare) < few else []
+    return (*strays, "") if (classes.codes < 0).any() else tuple(strays)
 
 
 def guess_split(table: Table, asked: Roles) -> tuple[Roles, list[Note]]:
@@ -108,41 +147,50 @@ def guess_split(table: Table, asked: Roles) -> tuple[Roles, list[Note]]:
     name = split.column.name
     training = split.values(_TRAINING) if asked.training is None else asked.training
     roles = replace(roles, split=name, training=training)
-    if asked.all_rows or (asked.training is not None and asked.prove_on is not None):
+    if asked.training is not None and asked.prove_on is not None:
         return roles, notes
+    roles = replace(roles, strays=tuple(value for value in split.strays if value not in training))
     kept = meeting(table, where, "where")
     classes = classes_of(split.column)
     present = {v: part for v, part in split.parts.items() if (kept & classes.rows_of(v)).any()}
     on_split = [c for c in (*where, *(prove_on or ())) if c.column == name]
     wanted = {classes.find(v) for c in on_split if c.comparison == "=" for v in c.values}
     is_training = training_rows(table, roles)
-    if wanted & {classes.find(value) for value in training} or not (kept & ~is_training).any():
-        roles = replace(roles, all_rows=bool((kept & is_training).any()))
-    if asked.prove_on is None and None not in present.values():
-        roles = replace(roles, prove_on=_proof(Split(split.column, present), roles))
-    if not split.is_sure and not on_split and asked.split is None:
+    is_named = wanted & {classes.find(value) for value in training}
+    trains = (is_named or not (kept & ~is_training).any()) and (kept & is_training).any()
+    roles = replace(roles, all_rows=asked.all_rows or bool(trains))
+    if asked.prove_on is None and (split.is_sure or training or None not in present.values()):
+        proof = _proof(Split(split.column, present), training_chooses=bool(trains))
+        roles = replace(roles, prove_on=proof)
+    if not (split.is_sure or on_split or asked.all_rows) and asked.split is None:
         notes.append(_doubt(split, roles))
     return roles, notes
 
 
 def _find(table: Table, asked: Roles) -> Split | None:
+    count = table.find(asked.count or CASE_COUNT)
+    cases = None if count is None else np.nan_to_num(count.numbers.values)
     if asked.split:
         column = table.column(asked.split)
         parts = {label: part_named(label) for label in classes_of(column).labels}
-        return _split_in(column) or Split(column, parts)
+        return _split_in(column, cases) or Split(column, parts)
     if asked.split == "":
         return None
     given = (asked.label, asked.model_column, *(score.column for score in asked.scores))
     taken = [table.find(name) for name in given if name]
-    found = [s for c in table.columns.values() if c not in taken and (s := _split_in(c))]
+    found = [s for c in table.columns.values() if c not in taken and (s := _split_in(c, cases))]
     # A lone "train" may be a way to travel.
-    found = [s for s in found if len(s.parts) > 1 or s.column.name in names.SPLIT]
+    found = [
+        s
+        for s in found
+        if len(s.parts) > 1 or s.column.name in names.SPLIT or _part_marked(s.column) == _TRAINING
+    ]
     return max(found, key=lambda split: (split.is_sure, len(split.parts)), default=None)
 
 
-def _proof(split: Split, roles: Roles) -> tuple[Condition, ...]:
+def _proof(split: Split, *, training_chooses: bool) -> tuple[Condition, ...]:
     """Validation rows choose and the parts after them prove. Without any, the next part chooses."""
-    places = sorted({p for p in split.parts.values() if p is not None and (p or roles.all_rows)})
+    places = sorted({p for p in split.parts.values() if p is not None and (p or training_chooses)})
     later = split.values(*(place for place in places[1:] if place > _VALIDATION))
     return (Condition(split.column.name, "=", later),) if later else ()
 
@@ -179,7 +227,9 @@ def _doubt(split: Split, roles: Roles) -> Doubt:
         "{values}. If that is wrong, use every row, or keep the right ones with a filter.",
         column=quoted(column.name),
         training=listing(roles.training),
-        values=listing(value for value in split.parts if value not in roles.training),
+        values=listing(
+            value for value in split.parts if value not in (*roles.training, *roles.strays)
+        ),
     )
     confirmed = Candidate(msg("That is right"), {"split": column.name}, column.name)
     return Doubt("rows", reason, (confirmed, every, *one_part_each(column)), column.name)

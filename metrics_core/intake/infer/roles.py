@@ -110,7 +110,7 @@ class Roles:
     prove_on : tuple of Condition, optional
         Hold the rows that meet all of these out of every choice. Guessed from the split.
     all_rows : bool
-        Pay no heed to the split: keep its training rows, and guess no rows to prove on.
+        Add the training rows to those that choose. The rows to prove on stay held out.
     model_column : str, optional
         The column that names the models, where they are stacked in rows.
     date : str, optional
@@ -119,6 +119,9 @@ class Roles:
         The column that marks the training, validation and test rows.
     training : tuple of str, optional
         The values of `split` whose rows are left out.
+    strays : tuple of str
+        Its values that name no part, with "" for a blank. They are found along with `training`, and
+        their rows are left out unless a condition names them.
 
     Examples
     --------
@@ -146,6 +149,7 @@ class Roles:
     date: str | None = None
     split: str | None = None
     training: tuple[str, ...] | None = None
+    strays: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for name in ("where", "prove_on"):

@@ -152,6 +152,11 @@ def evaluated(cutoff, file):
         ("is_train", [True, False], [1], []),
         ("is_train", [1, 0], [1], []),
         ("split", ["train"], [0], []),
+        ("split", ["train", "valid", "test", "tset"], [1], [2]),
+        ("stage", ["train", "test", None, "x"], [1], []),
+        ("stage", [None, "train", "test"], [2], []),
+        ("split", ["train", None], [1], []),
+        ("split", ["train", "test", "prod"], [1, 2], []),
         ("travel", ["train", "car", "bus"], [0, 1, 2], []),
     ],
 )
@@ -165,6 +170,19 @@ def test_the_counts_have_the_files_parts(cutoff, tmp_path, kind, name, values, c
     assert pd.read_csv(counts)["cutoff_case_count"].sum() == np.isin(part, choose + prove).sum()
     is_left_out = "train" in f"{name} {values}".lower() and len(choose + prove) < len(values)
     assert (" training rows, where" in " ".join(result.out.split())) == is_left_out
+
+
+@pytest.mark.parametrize(
+    ("values", "choose", "prove"),
+    [(["train", "test"], [0, 1], []), (["train", "valid", "test"], [0, 1], [2])],
+)
+def test_training_rows_join_those_that_choose_if_asked(cutoff, tmp_path, values, choose, prove):
+    frame, part = in_parts("split", *values)
+    frame.to_csv(file := tmp_path / "rows.csv", index=False)
+    flags = "--label", "y", "--score", "p", "--all-rows", "-o", tmp_path / "counts.csv"
+    assert "Training rows are counted" in cutoff("aggregate", file, *flags).out
+    expected = [cells(frame, np.isin(part, one)) if one else None for one in (choose, prove)]
+    assert evaluated(cutoff, tmp_path / "counts.csv") == expected
 
 
 def test_training_rows_are_counted_if_they_alone_have_outcomes(cutoff, tmp_path):

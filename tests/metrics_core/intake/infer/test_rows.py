@@ -116,7 +116,8 @@ SPLIT = {"y": Y, "p": P, "split": np.array(["train", "valid", "test"])[THIRD]}
 @pytest.mark.parametrize(
     ("roles", "choose", "prove"),
     [
-        (Roles(all_rows=True), [0, 1, 2], []),
+        (Roles(all_rows=True), [0, 1], [2]),
+        (Roles(all_rows=True, prove_on=()), [0, 1, 2], []),
         (Roles().pooled(), [0, 1, 2], []),
         (Roles(prove_on=()), [1, 2], []),
         (Roles(where=("split=test",)), [2], []),
@@ -313,3 +314,134 @@ def test_a_large_shuffled_stack_is_seen_beyond_the_sample():
     both = pd.concat([frame.assign(k=5), frame.assign(k=9, p=p**2)]).sample(frac=1, random_state=0)
     models = read_predictions(both).data.models
     assert np.array_equal(models["k=5"].scores ** 2, models["k=9"].scores, equal_nan=True)
+
+
+def with_strays(values, *strays):
+    """Thirds of the rows, in which every tenth row has one of the strays instead."""
+    column = np.array(values, dtype=object)[THIRD]
+    column[STRAY] = np.resize(strays, STRAY.sum())
+    return column
+
+
+def known(*which):
+    return ROWS[np.isin(THIRD, which) & ~STRAY].tolist() or None
+
+
+STRAY = ROWS % 10 == 0
+THREE = ["train", "valid", "test"]
+NO_PART = "in no known part of the split"
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "strays", "choose", "prove"),
+    [
+        ("split", ["train", "test", "test"], [""], [1, 2], []),
+        ("split", THREE, ["", "N/A"], [1], [2]),
+        ("split", THREE, ["tset"], [1], [2]),
+        ("stage", ["train", "test", "test"], ["tset", "trian", "tets", "x", ""], [1, 2], []),
+        ("stage", ["valid", "valid", "test"], ["vaild"], [0, 1], [2]),
+        ("is_train", ["yes", "no", "no"], ["", "yse"], [1, 2], []),
+    ],
+)
+def test_rows_of_no_known_part_are_left_out_and_counted(name, values, strays, choose, prove):
+    predictions = read(y=Y, p=P, **{name: with_strays(values, *strays)})
+    assert (parts(predictions), predictions.doubts) == ((known(*choose), known(*prove)), ())
+    assert predictions.account("p").left_out[NO_PART] == 12
+    rows = predictions.left_out("p")
+    assert rows.index[rows["left out because"] == NO_PART].tolist() == (ROWS[STRAY] + 2).tolist()
+    (finding,) = (f for f in predictions.findings_for("p") if f.code == "part_unknown")
+    assert ("12 rows" in finding.message, "rows_left_out" in codes(predictions)) == (True, False)
+
+
+def test_many_misspelt_training_rows_are_no_part_of_their_own():
+    split = np.repeat(["train", "trian", "test"], [80, 20, 20])
+    assert parts(read(y=Y, p=P, split=split)) == (ROWS[100:].tolist(), None)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "choose", "prove", "is_asked"),
+    [
+        ("split", ["train", "", ""], [1, 2], [], False),
+        ("is_train", ["1", "", ""], [1, 2], [], False),
+        ("split", ["train", "other", "other"], [1, 2], [], True),
+        ("split", ["train", "test", "prod"], [1, 2], [], True),
+        ("split", ["train", "test", "rest"], [1, 2], [], True),
+    ],
+)
+def test_a_real_part_with_no_known_name_is_kept(name, values, choose, prove, is_asked):
+    predictions = read(y=Y, p=P, **{name: np.array(values)[THIRD]})
+    assert parts(predictions) == (thirds(*choose), thirds(*prove))
+    assert bool(predictions.doubts) == is_asked
+
+
+def test_a_large_unknown_part_is_asked_about_and_the_others_keep_their_jobs():
+    split = np.repeat(["train", "valid", "prod", "tset", "test"], [30, 30, 28, 2, 30])
+    predictions = read(y=Y, p=P, split=split)
+    assert parts(predictions) == (ROWS[30:88].tolist(), ROWS[90:].tolist())
+    (doubt,) = predictions.doubts
+    assert ("“prod”" in doubt.reason, "“tset”" in doubt.reason) == (True, False)
+    (every,) = (one for one in doubt.candidates if one.title == "Use every row")
+    assert parts(read(every.applied_to(Roles()), y=Y, p=P, split=split)) == (ROWS.tolist(), None)
+
+
+@pytest.mark.parametrize("settled", [False, True])
+def test_a_stray_that_is_named_is_wanted(settled):
+    columns = {"y": Y, "p": P, "split": with_strays(THREE, "tset", "")}
+    start = read(**columns).roles if settled else Roles()
+    misspelt, blank = ROWS[STRAY][::2].tolist(), ROWS[STRAY][1::2].tolist()
+    predictions = read(replace(start, prove_on=("split=test,tset",)), **columns)
+    assert parts(predictions) == (known(1), sorted(known(2) + misspelt))
+    predictions = read(replace(start, where=("split=valid,test,",)), **columns)
+    assert parts(predictions) == (sorted(known(1) + blank), known(2))
+
+
+def test_with_the_training_rows_strays_wait_until_nothing_is_held_out():
+    columns = {"y": Y, "p": P, "split": with_strays(THREE, "tset", "")}
+    assert parts(read(Roles(all_rows=True), **columns)) == (known(0, 1), known(2))
+    assert parts(read(Roles(all_rows=True, prove_on=()), **columns)) == (ROWS.tolist(), None)
+
+
+def test_later_rows_that_the_split_never_reached_still_prove():
+    table = table_of(y=Y, p=P, split=with_strays(["train", "test", "test"], ""))
+    both = with_proof_rows(table, table_of(y=Y, p=OTHER))
+    predictions = predictions_from(both, Roles(prove_on=(IN_PROOF_FILE,)))
+    assert parts(predictions) == (known(1, 2), (ROWS + N).tolist())
+
+
+def test_each_stacked_model_has_its_own_account_lines_and_rows():
+    scores = np.append(P, OTHER).astype(object)
+    scores[[45, N + 50, N + 51]] = "oops", "error", ""
+    split = np.tile(with_strays(THREE, ""), 2)
+    columns = stacked(id=np.tile(IDS, 2), split=split, p=scores)
+    columns["split"][[50, N + 50]] = "valid"
+    columns = {name: np.delete(cells, N + 55) for name, cells in columns.items()}
+    predictions = read(**columns)
+    assert predictions.account("alpha").left_out == {
+        "another model’s row": N,
+        "training row": 36,
+        NO_PART: 11,
+        "score is not a number": 1,
+        "no score": 1,
+        "held out for the proof": 36,
+    }
+    said = " ".join(finding.message for finding in predictions.findings_for("alpha"))
+    assert f"On line {N + 52} the score is “error”" in said
+    assert ("36 training rows" in said, "11 rows of no known part" in said) == (True, True)
+    assert predictions.row_use("alpha").training == 36
+    for model, other in (("alpha", "zeta"), ("zeta", "alpha")):
+        rows = predictions.left_out(model)
+        is_other = rows["left out because"] == "another model’s row"
+        assert (rows["model"] == np.where(is_other, other, model)).all()
+        assert rows["p"].tolist() == [str(columns["p"][line - 2]) for line in rows.index]
+    shown = predictions.frame("alpha", np.array([61, 62]))
+    assert shown.index.tolist() == [N + 62, N + 63]
+    assert shown["model"].tolist() == ["alpha"] * 2
+    assert shown[["p", "alpha", "zeta"]].astype(float).to_numpy() == approx(
+        np.c_[OTHER, OTHER, P][61:63]
+    )
+
+
+def test_stacked_models_that_share_no_case_do_not_lack_each_others_scores():
+    columns = stacked(y=np.append(Y, Y[::-1]), id=np.arange(2 * N))
+    predictions = read(Roles(model_column="model"), **columns)
+    assert predictions.account("alpha").left_out == {"another model’s row": N}

@@ -1,0 +1,43 @@
+"""What was saved when strays and test rows were pooled opens on those same rows.
+
+These files stand for what users have saved. They must never be regenerated.
+"""
+
+import pytest
+
+from cutoff_app.state.edits import Reader
+from cutoff_app.state.library import Library
+from cutoff_app.state.project import File, Inputs, Project
+from cutoff_app.state.stored import project_json, read_project
+from metrics_core.decision.decision import decide, reopen
+from metrics_core.decision.file import decision_bytes, read_decision
+from metrics_core.intake import Roles, Source, read_predictions
+from metrics_core.study.study import Study
+from tests.support import ROOT
+
+FIELD = ROOT / "tests" / "field"
+
+
+@pytest.mark.parametrize(
+    ("saved", "file", "asked", "rows"),
+    [
+        ("version-2-strays.json", "split-strays.csv", Roles(), 100),
+        ("version-2-all-rows.json", "train-valid-test.csv", Roles(all_rows=True), 90),
+    ],
+)
+def test_a_decision_and_a_project_keep_their_rows(saved, file, asked, rows):
+    decision = read_decision((ROOT / "tests" / "decisions" / saved).read_bytes())
+    source = Source.from_path(FIELD / file)
+    study, differences = reopen(decision, read_predictions(source).table)
+    assert (study.sweep.total, study.predictions.proof, differences) == (rows, None, [])
+
+    project = Project(Inputs((File.of(source),), roles=asked), decision.roles, decision.plan)
+    reader = Reader(Library(), lambda _: source.data)
+    assert reader.study(read_project(project_json(project))).sweep.total == rows
+
+
+def test_a_new_decision_keeps_its_strays_out():
+    predictions = read_predictions(FIELD / "split-strays.csv")
+    decision = read_decision(decision_bytes(decide(Study.open(predictions))))
+    study, differences = reopen(decision, predictions.table)
+    assert (study.sweep.total, differences) == (80, [])
