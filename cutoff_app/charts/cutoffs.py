@@ -79,39 +79,41 @@ def against_threshold(study: Study, keys: list[str]) -> go.Figure:
 
 
 def profit_curve(study: Study) -> go.Figure:
-    return drawn(profit_plot(study, study.cached(drawing_table, study.planned(), study.payoff)))
+    table = study.cached(drawing_table, study.planned(), study.payoff)
+    return drawn(profit_plot(study, table, options_of(study)))
 
 
 def trade_off(study: Study) -> go.Figure:
-    return drawn(trade_off_plot(study, study.cached(drawing_table, study.planned(), study.payoff)))
+    table = study.cached(drawing_table, study.planned(), study.payoff)
+    return drawn(trade_off_plot(study, table, options_of(study)))
 
 
-def profit_plot(study: Study, table: pd.DataFrame) -> Plot:
+def profit_plot(study: Study, table: pd.DataFrame, options: list[Option]) -> Plot:
     """Profit against volume, with the options marked and the near-best range shaded."""
     voice = Voice.of(study)
     share = voice.key(f"{voice.words.bold}_share")
-    plot = _options_plot(study, share, "profit", table)
+    plot = _options_plot(study, share, "profit", table, options)
     if not (near := advice_of(study).near_best):
         return plot
     low, high = sorted(getattr(study.sweep.at(cutoff), share) for cutoff in near.cutoffs)
     return replace(plot, shaded=(low, high))
 
 
-def trade_off_plot(study: Study, table: pd.DataFrame) -> Plot:
+def trade_off_plot(study: Study, table: pd.DataFrame, options: list[Option]) -> Plot:
     """Approval rate against bad rate for loans, and otherwise flags against catches."""
     voice = Voice.of(study)
     x, y = (
         ("passed_share", "false_omission_rate") if voice.wording == "credit" else ("flagged", "tp")
     )
-    return _options_plot(study, voice.key(x), voice.key(y), table)
+    return _options_plot(study, voice.key(x), voice.key(y), table, options)
 
 
-def _options_plot(study: Study, x: str, y: str, table: pd.DataFrame) -> Plot:
+def _options_plot(study: Study, x: str, y: str, table: pd.DataFrame, options: list[Option]) -> Plot:
     voice = Voice.of(study)
     curve = Series("line", "", table[x].tolist(), table[y].tolist(), model_colour(study))
     marks = [
         _option_mark(study, option, index, x, y)
-        for index, option in enumerate(options_of(study))
+        for index, option in enumerate(options)
         if option.kind not in ("baseline", "random")
     ]
     return Plot(Axis.of(voice, x), Axis.of(voice, y), [curve, *marks])

@@ -24,11 +24,11 @@ def _axis(voice: Voice, key: str) -> dict[str, object]:
 
 
 def segment_dots(
-    voice: Voice, result: Segments, key: str, *, reference: str | None = None, smallest: float = 0
+    voice: Voice, result: Segments, key: str, *, reference: str | None = None, private: bool = False
 ) -> go.Figure:
-    """`key` takes the event as positive. A figure on fewer than `smallest` cases is left out."""
+    """`key` takes the event as positive. With `private`, a figure on a handful is left out."""
     groups, observed = result.drawn(reference), "event_rate" if key == "predicted" else key
-    shown = np.flatnonzero(groups.behind(observed) >= smallest)
+    shown = np.flatnonzero(groups.may_show(observed) | (not private))
     short = short_names(map(say, groups.names), 26)
     names = [literal(short[say(groups.names[place])]) for place in shown]
     every, rows = groups.estimates(observed), list(range(len(shown)))
@@ -65,14 +65,12 @@ def segment_dots(
     return figure
 
 
-def segment_chart(
-    voice: Voice, result: Segments, reference: str, *, smallest: float = 0
-) -> Plot | go.Figure:
+def segment_chart(voice: Voice, result: Segments, reference: str) -> Plot | go.Figure:
     """The rate of the clearest gap, as bars that a slide can draw where the groups are few."""
     groups, key = result.groups, result.figure(None)
     if len(groups.names) > _MOST_BARS:
-        return segment_dots(voice, result, key, reference=reference, smallest=smallest)
-    shown, every = np.flatnonzero(groups.behind(key) >= smallest), groups.estimates(key)
+        return segment_dots(voice, result, key, reference=reference, private=True)
+    shown, every = np.flatnonzero(groups.may_show(key)), groups.estimates(key)
     found, names = [every[at] for at in shown], tuple(groups.names[at] for at in shown)
     name, heights = msg("Observed, with 95% interval"), [one.value for one in found]
     bars = Series(

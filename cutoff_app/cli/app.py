@@ -7,7 +7,7 @@ from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from dataclasses import MISSING, fields
 from pkgutil import resolve_name
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand, TyperOption
@@ -21,9 +21,11 @@ from cutoff_app.memory import share_one_heap
 from metrics_core.base.errors import InputError, NoCutoffError, listing, quoted
 from metrics_core.base.messages import ENGLISH, Language, msg, speaking, spoken
 
+_OF_NO_COMMAND = ("--help", "--version")
+
 
 def run(arguments: list[str]) -> None:
-    if not arguments or (arguments[0].startswith("--") and arguments[0] != "--help"):
+    if not arguments or (arguments[0].startswith("--") and arguments[0] not in _OF_NO_COMMAND):
         arguments = ["serve", *arguments]
     if arguments[0] == "serve":
         share_one_heap()
@@ -124,6 +126,25 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["--help", "-h"]},
 )
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"cutoff {version('cutoff-dashboard')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 for one in COMMANDS:
     name = one.work.partition(":")[2]
     app.command(name, cls=_OneValueEach, help=one.__doc__)(_as_function(one))

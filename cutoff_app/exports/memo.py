@@ -17,7 +17,7 @@ from metrics_core.base.messages import spoken
 from metrics_core.decision.decision import Decision
 from metrics_core.decision.history import History
 from metrics_core.study.study import Study
-from metrics_core.sweep.stops import PRIVATE_GAP
+from metrics_core.sweep.pooled import PRIVATE_GAP
 
 
 def memo(

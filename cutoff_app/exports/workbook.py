@@ -27,7 +27,7 @@ _LONGEST_NAME = 31
 def workbook(
     study: Study, decision: Decision, credit: str = "", history: History | None = None
 ) -> bytes:
-    rule, report = RuleText(decision), report_of(study, credit, history, smallest=0)
+    rule, report = RuleText(decision), report_of(study, credit, history, every_period=True)
     grids = [
         _summary(report, rule),
         *(grid for section in report.sections for grid in section.grids),

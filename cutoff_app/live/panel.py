@@ -2,10 +2,11 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from cutoff_app.live import drawing
 from cutoff_app.live.frames import CARDS, Subject, cell_name, position_frames, text_frames
@@ -21,13 +22,15 @@ from metrics_core.base.lazy import cached_property
 from metrics_core.base.messages import Language, msg, spoken
 from metrics_core.choice.policy.policy import Policy
 from metrics_core.money.table import DRAWN, threshold_table
+from metrics_core.study.disclosure import disclosed_curve, disclosure_of
 from metrics_core.study.sliding import Slider, movable_groups, shown_group
 from metrics_core.study.study import Study
 from metrics_core.sweep.curves import spread_cutoffs
 from metrics_core.sweep.metrics import METRICS
-from metrics_core.sweep.stops import PRIVATE_GAP, histogram, private_stops, slider_stops
+from metrics_core.sweep.stops import histogram, slider_stops
 
 _MOST_ADDED = 20
+_CURVE = ("fpr", "recall", "precision")
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,34 +78,29 @@ def _app_panel(
     base, held = slider_stops(subject.sweep), subject.slider.review_threshold
     stops = np.union1d(base, added if held is None else (*added, held))
     drawn = np.union1d(stops, spread_cutoffs(subject.sweep, DRAWN))
-    return _panel(subject, colour, groups, stops, _pictures(subject, base, stops, drawn))
+    curve = threshold_table(subject.sweep, drawn, _CURVE)
+    return _panel(subject, colour, groups, stops, _pictures(subject, base, stops, curve))
 
 
 def memo_panel(study: Study) -> Panel:
-    """Stops lie ten cases apart, and nothing finer is drawn, so no outcome can be read off.
+    """Of the study's disclosure, so that no case's outcome or amount can be read off.
 
     With cutoffs by group, the other groups' panels are in the content's `groups`.
     """
-    policy, sweep, colour = study.plan.policy, study.sweep, model_colour(study)
-    base = slider_stops(sweep) if study.has_scores else np.empty(0)
-    subjects = {group: subject_of(study, group) for group in movable_groups(study)}
-    stops = {
-        group: private_stops(
-            one.slider.sweep, base, policy.of(group).threshold, one.slider.review_threshold
-        )
-        for group, one in subjects.items()
-    }
-    groups = _private_groups(subjects, stops)
+    policy, colour, disclosure = study.plan.policy, model_colour(study), disclosure_of(study)
+    groups = tuple(group for group, stops in disclosure.stops.items() if len(stops) > 2)
     if not groups:
         group = shown_group(study)
         decided = np.array([policy.of(group).threshold])
-        return _panel(subjects[group], colour, (), decided, None, in_memo=True)
-    everyone = private_stops(sweep, base, study.plan.threshold) if policy.groups else stops[None]
+        return _panel(subject_of(study, group), colour, (), decided, None, in_memo=True)
+    curve = disclosed_curve(study, _CURVE)
 
     def of_group(group: str | None) -> Panel:
-        subject, own = subjects[group], stops[group]
-        pictures = _pictures(subject, own, own, everyone)
-        panel = _panel(subject, colour, groups, own, pictures, in_memo=True)
+        subject = replace(subject_of(study, group), slider=disclosure.slider(study, group))
+        own = disclosure.stops[group]
+        panel = _panel(
+            subject, colour, groups, own, _pictures(subject, own, own, curve), in_memo=True
+        )
         start = panel.index(policy.of(group).threshold)
         return Panel(own, panel.content | {"group": group or "", "start": start})
 
@@ -110,18 +108,6 @@ def memo_panel(study: Study) -> Panel:
     if not policy.groups:
         return first
     return Panel(first.stops, first.content | {"groups": [one.content for one in others]})
-
-
-def _private_groups(
-    subjects: dict[str | None, Subject], stops: dict[str | None, Array]
-) -> tuple[str | None, ...]:
-    """Those that may have a slider. A handful of cases leaves no private stops to slide between."""
-    sizes = {g: sum(c.total(0) for c in one.slider.sweep.classes) for g, one in subjects.items()}
-    groups = [group for group in stops if len(stops[group]) > 2]
-    # What the sliders leave out can be had by subtraction, so it must be no handful either.
-    if groups and 0 < sum(sizes[group] for group in sizes if group not in groups) < PRIVATE_GAP:
-        groups.remove(min(groups, key=sizes.__getitem__))
-    return tuple(groups)
 
 
 def matrix_layout(voice: Voice, policy: Policy) -> tuple[list[str], list[list[str]]]:
@@ -210,9 +196,8 @@ def bars(subject: Subject, base: Array, stops: Array) -> dict[str, Any]:
     }
 
 
-def _pictures(subject: Subject, base: Array, stops: Array, drawn: Array) -> dict[str, Any]:
+def _pictures(subject: Subject, base: Array, stops: Array, curve: pd.DataFrame) -> dict[str, Any]:
     sweep, ranking = subject.sweep, subject.sweep.ranking
-    curve = threshold_table(sweep, drawn, ("fpr", "recall", "precision"))
     return bars(subject, base, stops) | {
         "roc": drawing.roc_path(curve),
         "pr": drawing.pr_path(curve),

@@ -15,7 +15,7 @@ from metrics_core.intake import Predictions
 from metrics_core.study.checks import data_findings
 from metrics_core.study.edits.rules import SetCutoff, UseModel
 from metrics_core.study.study import Study, likely_speech
-from metrics_core.sweep.stops import PRIVATE_GAP
+from metrics_core.sweep.pooled import PRIVATE_GAP
 
 MOST_MODELS = 8
 """Each adds its frames to the notebook's file."""

@@ -13,14 +13,14 @@ from cutoff_app.words import decide, limits, threshold, what_if
 from cutoff_app.words.figures import DECIMAL, count, percent
 from cutoff_app.words.policy import effect as policy_effect
 from cutoff_app.words.policy import rule as policy_rule
-from metrics_core.base.messages import msg
+from metrics_core.base.errors import quoted
+from metrics_core.base.messages import listed, msg
 from metrics_core.money.measures import VOLUMES
-from metrics_core.money.table import threshold_table
 from metrics_core.study.choosing import advice_of, has_stakes, is_at_best
+from metrics_core.study.disclosure import disclosed_curve, disclosed_options
 from metrics_core.study.options import options_of
 from metrics_core.study.policy import rule_outcomes
 from metrics_core.sweep.metrics import METRICS
-from metrics_core.sweep.stops import private_stops, slider_stops
 
 _PLAIN_METRICS = ("recall", "precision", "specificity", "accuracy")
 _COUNTS = msg("Counts are exact for the data, and tied scores are never split.")
@@ -92,13 +92,21 @@ def against_chance(subject: Subject) -> Section:
 
 
 def options(subject: Subject) -> Section:
-    study, advice = subject.study, advice_of(subject.study)
+    study, advice, shown = subject.study, advice_of(subject.study), disclosed_options(subject.study)
+    notes = limits.limit_notes(subject.voice, advice) if is_at_best(study) else []
+    if left_out := [one for one in options_of(study) if one.key not in {x.key for x in shown}]:
+        notes.append(
+            msg(
+                "Not shown, since only a few cases lie between it and another cut: {options}.",
+                options=listed(quoted(decide.option_name(study, one)) for one in left_out),
+            )
+        )
     return Section(
         "options",
         msg("The options"),
         _against_the_rest(subject),
-        limits.limit_notes(subject.voice, advice) if is_at_best(study) else [],
-        [option_tables.options(study)],
+        notes,
+        [option_tables.options(study, shown)],
         method=[msg("Money has a normal interval.")] if study.payoff else [],
     )
 
@@ -145,7 +153,7 @@ def choice(subject: Subject) -> Section | None:
         msg("Along the cutoff"),
         _standing(subject),
         decide.profit_notes(study, in_app=False),
-        chart=plot(study, _curve(subject)),
+        chart=plot(study, _curve(subject), disclosed_options(study)),
         method=[bootstrap],
     )
 
@@ -185,9 +193,7 @@ def _best(subject: Subject) -> str:
 
 def _curve(subject: Subject) -> pd.DataFrame:
     """At cutoffs far enough apart that no case's outcome can be read off a chart's data."""
-    study = subject.study
-    stops = private_stops(study.sweep, slider_stops(study.sweep), study.plan.threshold)
-    return threshold_table(study.planned(), stops, (*METRICS, *VOLUMES), study.payoff)
+    return disclosed_curve(subject.study, (*METRICS, *VOLUMES))
 
 
 def assumptions(subject: Subject) -> Section:

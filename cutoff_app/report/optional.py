@@ -13,13 +13,20 @@ from cutoff_app.words import models as model_words
 from cutoff_app.words import segments as segment_words
 from cutoff_app.words import tiers as tier_words
 from metrics_core.base.messages import msg
+from metrics_core.study.disclosure import disclosed_tiers, pooled
 from metrics_core.study.edits.view import GroupBy
 from metrics_core.study.models import challenger_of, comparison_of
 from metrics_core.study.probabilities import calibration_of
 from metrics_core.study.segments import segment_columns, segments_of
 from metrics_core.study.study import Study
 from metrics_core.study.tiers import pricing_of, tier_plan, tiers_of, treatment_of
+from metrics_core.sweep.pooled import PRIVATE_GAP
 from metrics_core.tiers.tiers import unclear_neighbours
+
+_MOVED = msg(
+    "An edge lies within a few cases of another cut. So that those cannot be singled out, their "
+    "outcomes count in the next tier."
+)
 
 
 def completed(study: Study) -> Study:
@@ -35,23 +42,27 @@ def completed(study: Study) -> Study:
 
 
 def tiers(subject: Subject) -> Section | None:
-    study, voice, smallest = subject.study, subject.voice, subject.smallest
+    study, voice, smallest = subject.study, subject.voice, PRIVATE_GAP
     if "tiers" not in study.plan.sections or not study.plan.tiers:
         return None
     plan, judged = tier_plan(study), study.has_probabilities
-    table = tiers_of(study, plan)
+    table = disclosed_tiers(study, plan)
     notes = [tier_words.trust_verdict(voice, calibration_of(study))] if judged else []
     if study.plan.recalibration:
         notes.append(
             msg("These edges are on the recalibrated scale, not that of the file’s scores.")
         )
+    if [tier.raw_cases for tier in tiers_of(pooled(study), plan)] != [
+        tier.raw_cases for tier in tiers_of(study, plan)
+    ]:
+        notes.append(_MOVED)
     notes += tier_words.neighbour_notes(plan, unclear_neighbours(study.event_sweep, table))
     grids = [
         tier_tables.tiers(
             voice, plan, table, judged=judged, smallest=smallest, treated=treatment_of(study, plan)
         )
     ]
-    if pricing := pricing_of(study, plan):
+    if pricing := pricing_of(pooled(study), plan):
         notes += [tier_words.pricing_verdict(voice, pricing), tier_words.TAKE_UP]
         if not any(tier.raw_cases < smallest for tier in table):
             prices = tier_tables.pricing(voice, plan, pricing)
@@ -86,17 +97,17 @@ def comparison(subject: Subject) -> Section | None:
 
 
 def segments(subject: Subject) -> Section | None:
-    study, voice, smallest = subject.study, subject.voice, subject.smallest
+    study, voice = subject.study, subject.voice
     if "segments" not in study.plan.sections or not (column := study.plan.view.segment):
         return None
-    result = segments_of(study, column)
+    result = segments_of(study, column, private=True)
     reference = result.reference(study.plan.view.reference)
     return Section(
         "segments",
         msg("Segments by {column}", column=column),
         segment_words.segments_verdict(voice, column, result),
         segment_words.further_notes(voice, result),
-        [segment_tables.segments(voice, result, reference, smallest=smallest)],
-        segment_chart(voice, result, reference, smallest=smallest),
+        [segment_tables.segments(voice, result, reference, private=True)],
+        segment_chart(voice, result, reference),
         [segment_words.method_note(voice, result), segment_words.ratio_note(voice, reference)],
     )

@@ -7,6 +7,7 @@ from cutoff_app.tables import recheck as recheck_tables
 from cutoff_app.words import periods as words
 from cutoff_app.words import recheck as recheck_words
 from metrics_core.base.messages import msg, together
+from metrics_core.sweep.pooled import PRIVATE_GAP
 
 _IN_A_MEMO = 36
 
@@ -14,11 +15,11 @@ _IN_A_MEMO = 36
 def section(subject: Subject) -> Section | None:
     if (history := subject.history) is None:
         return None
-    smallest, decision = subject.smallest, history.cases.decision
+    decision = history.cases.decision
     voice = recheck_words.decision_voice(decision)
     sentences, grids, chart = [words.subject(voice, history)], [], None
     verdict, outlook = history.verdict, history.outlook
-    if verdict and verdict.outcomes_known < smallest:
+    if verdict and verdict.outcomes_known < PRIVATE_GAP:
         return None
     if verdict:
         sentences += [recheck_words.cause(verdict), *recheck_words.what_moved(voice, verdict)]
@@ -32,11 +33,11 @@ def section(subject: Subject) -> Section | None:
         when = words.stretch(history, history.waiting, as_title=True)
         grids.append(recheck_tables.promised_and_estimated(voice, outlook, when))
     sentences += [words.pace_note(voice, one) for one in history.paces if not one.is_clearly_broken]
-    most = _IN_A_MEMO if smallest else None
+    most = None if subject.every_period else _IN_A_MEMO
     if len(history.spans) > 1:
         key = tables.figure_keys(voice, history)[0]
-        grids.append(tables.by_period(voice, history, last=most, smallest=smallest))
-        chart = charts.over_time(voice, history, key, tables.shown(history, key, smallest))
+        grids.append(tables.by_period(voice, history, last=most, private=True))
+        chart = charts.over_time(voice, history, key, tables.shown(history, key, private=True))
         chart.update_yaxes(title=charts.literal(words.per_unit(voice, key)))
     grids += [tables.broken_periods(voice, one, most) for one in history.paces if one.broken.any()]
     return Section(

@@ -16,7 +16,6 @@ from metrics_core.base.messages import msg, together
 from metrics_core.decision.history import History
 from metrics_core.study.checks import all_findings
 from metrics_core.study.study import Study
-from metrics_core.sweep.stops import PRIVATE_GAP
 
 SECTIONS: tuple[Callable[[Subject], Section | None], ...] = (
     core.effect,
@@ -52,10 +51,10 @@ class Report:
 
 
 def report_of(
-    study: Study, credit: str = "", history: History | None = None, *, smallest: float = PRIVATE_GAP
+    study: Study, credit: str = "", history: History | None = None, *, every_period: bool = False
 ) -> Report:
-    """`credit` says whose the data is. Groups under `smallest` cases show no outcomes."""
-    subject, notes = Subject(study, smallest, history), study.plan.notes
+    """`credit` says whose the data is. No figure describes a handful of cases."""
+    subject, notes = Subject(study, history, every_period), study.plan.notes
     byline = [day(date.today())]
     if notes.owner:
         byline.append(msg("Owner: {name}", name=notes.owner))

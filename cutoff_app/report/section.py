@@ -36,9 +36,9 @@ class Subject:
     """What a section is written from."""
 
     study: Study
-    smallest: float
-    """A group with fewer cases shows no outcomes."""
     history: History | None = None
+    every_period: bool = False
+    """Whether a table by period may be as long as it needs."""
 
     @cached_property
     def voice(self) -> Voice:

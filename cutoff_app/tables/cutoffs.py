@@ -3,13 +3,16 @@
 import math
 from collections.abc import Iterable
 
+import numpy as np
+
 from cutoff_app.tables.grid import INTERVAL, Cell, Grid, Heading, Row, headings
 from cutoff_app.words.figures import COUNT, DECIMAL, SCORE, count
 from cutoff_app.words.grammar import sentence
 from cutoff_app.words.voice import Voice
 from metrics_core.base.messages import msg
 from metrics_core.choice.policy.outcome import Outcome
-from metrics_core.study.sliding import shown_group, slider_table
+from metrics_core.study.disclosure import disclosure_of
+from metrics_core.study.sliding import shown_group, table_along
 from metrics_core.study.study import Study
 from metrics_core.sweep.metrics import CELLS, METRICS
 from metrics_core.sweep.points import Point
@@ -97,9 +100,11 @@ def ranking(result: Ranking) -> Grid:
 
 
 def thresholds(study: Study) -> Grid:
-    """Of the whole policy, along the cutoff that the slider moves."""
-    voice, frame = Voice.of(study), slider_table(study).drop(columns="group", errors="ignore")
-    decided = study.plan.policy.of(shown_group(study)).threshold
+    """Of the whole policy, along the cutoff that the slider moves, at the memo's stops."""
+    voice, disclosure, group = Voice.of(study), disclosure_of(study), shown_group(study)
+    stops, decided = disclosure.stops.get(group, np.empty(0)), study.plan.policy.of(group).threshold
+    frame = table_along(study, disclosure.slider(study, group), stops)
+    frame = frame.drop(columns="group", errors="ignore")
     keys = [str(key) for key in frame.columns[1:]]
     rows = [
         Row(

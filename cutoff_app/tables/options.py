@@ -13,9 +13,9 @@ from metrics_core.study.options import options_of
 from metrics_core.study.study import Study
 
 
-def options(study: Study) -> Grid:
+def options(study: Study, found: list[Option] | None = None) -> Grid:
     """What decides comes first, so that it is in view on a narrow screen."""
-    voice, found = Voice.of(study), options_of(study)
+    voice, found = Voice.of(study), found or options_of(study)
     rate = "false_omission_rate" if voice.wording == "credit" else "precision"
     keys = [voice.key(key) for key in (rate, "tp", "fp")]
     top = [

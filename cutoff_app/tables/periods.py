@@ -14,6 +14,7 @@ from metrics_core.base.arrays import Array
 from metrics_core.base.intervals import Estimate
 from metrics_core.base.messages import msg
 from metrics_core.decision.history import History
+from metrics_core.money.blanks import may_show
 from metrics_core.periods.figures import NEED_NO_OUTCOME, Series
 from metrics_core.periods.pace import Pace
 
@@ -28,23 +29,28 @@ def figure_keys(voice: Voice, history: History) -> list[str]:
     return [key for key in dict.fromkeys(keys) if key in history.promised]
 
 
-def shown(history: History, key: str, smallest: float = 0) -> Series:
-    """Without the periods so small that a figure would give single outcomes away."""
-    cases = history.tally.sums(0, 0)[..., :2].sum(axis=(1, 2))
-    return history.actual(key).where((cases >= smallest) | (key in NEED_NO_OUTCOME))
+def shown(history: History, key: str, *, private: bool) -> Series:
+    """With `private`, less the periods whose figure would give single cases away."""
+    if not private or key in NEED_NO_OUTCOME:
+        return history.actual(key)
+    decision = history.cases.decision
+    payoff = decision.plan.payoff(decision.roles.positive)
+    return history.actual(key).where(may_show(history.tally.points, key, payoff))
 
 
 def by_period(
-    voice: Voice, history: History, *, last: int | None = None, smallest: float = 0
+    voice: Voice, history: History, *, last: int | None = None, private: bool = False
 ) -> Grid:
     """`last` keeps only that many of the latest periods."""
     aim, *others = figure_keys(voice, history)
-    columns = [(Heading(per_unit(voice, aim), INTERVAL, aim), aim, shown(history, aim, smallest))]
+    columns = [
+        (Heading(per_unit(voice, aim), INTERVAL, aim), aim, shown(history, aim, private=private))
+    ]
     if aim not in NEED_NO_OUTCOME:
         top = Heading(msg("From scores alone"), INTERVAL, "estimated")
         columns.append((top, aim, history.estimated(aim)))
     for key in others:
-        value = shown(history, key, smallest).value
+        value = shown(history, key, private=private).value
         bare = Series(value, *np.full((2, len(value)), np.nan))
         columns.append((Heading(per_unit(voice, key), key=key), key, bare))
 

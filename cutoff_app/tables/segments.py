@@ -6,6 +6,7 @@ from cutoff_app.tables.grid import Cell, Grid, Heading, Row, headings
 from cutoff_app.words.figures import COUNT, PERCENT, TIMES, UNDEFINED
 from cutoff_app.words.segments import figure_name
 from cutoff_app.words.voice import Voice
+from metrics_core.base.errors import quoted
 from metrics_core.base.messages import listed, msg, say
 from metrics_core.money.review import ZONES, volume
 from metrics_core.segments.segments import Segments
@@ -29,17 +30,17 @@ def _heading(voice: Voice, key: str) -> Heading:
     return Heading(figure_name(voice, key), technical, key)
 
 
-def segments(voice: Voice, result: Segments, reference: str, *, smallest: float = 0) -> Grid:
-    """A figure that rests on fewer than `smallest` cases is left out."""
+def segments(voice: Voice, result: Segments, reference: str, *, private: bool = False) -> Grid:
+    """With `private`, a figure that rests on a handful of cases is left out."""
     groups = result.drawn(reference)
     favourable = voice.words.favourable
     top = headings(group=msg("Group"), cases=msg("Size"))
     columns: list[list[Cell]] = [[*groups.names], [*map(COUNT, groups.cases.tolist())]]
 
     def add_column(heading: Heading, key: str, cells: list[Cell]) -> None:
-        behind = zip(cells, groups.behind(key), strict=True)
+        shown = zip(cells, groups.may_show(key) | (not private), strict=True)
         top.append(heading)
-        columns.append([cell if cases >= smallest else UNDEFINED for cell, cases in behind])
+        columns.append([cell if is_shown else UNDEFINED for cell, is_shown in shown])
 
     if groups.has_unknown:
         known = [*map(PERCENT, groups.share_known.tolist())]
@@ -60,6 +61,9 @@ def segments(voice: Voice, result: Segments, reference: str, *, smallest: float 
             (msg("small group"), is_small),
         ]
         rows.append(Row(row, listed(remark for remark, applies in remarks if applies)))
+    for name, size, host in groups.grouped.joined:
+        remark = msg("too few to show, so counted in {group}", group=quoted(host))
+        rows.append(Row([name, COUNT(size), *[UNDEFINED] * (len(top) - 2)], remark))
     return Grid(msg("Segments"), top, rows)
 
 

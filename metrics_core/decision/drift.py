@@ -9,7 +9,7 @@ import numpy as np
 from metrics_core.base.arrays import Array
 from metrics_core.base.errors import InputError
 from metrics_core.base.messages import msg
-from metrics_core.sweep.stops import PRIVATE_GAP
+from metrics_core.sweep.pooled import PRIVATE_GAP
 from metrics_core.sweep.sweep import Sweep
 from metrics_core.tiers.edges import round_edges
 from metrics_core.tiers.tiers import bands
@@ -46,9 +46,15 @@ def shares(sweep: Sweep, edges: Sequence[float]) -> tuple[float, ...]:
     return tuple(bands(sweep, edges).value("flagged_share").tolist())
 
 
-def freeze_bins(sweep: Sweep) -> DriftBins:
-    """Up to ten bins of similar size, none so small that it would describe single cases."""
-    edges = list(round_edges(sweep, 10))
+def freeze_bins(sweep: Sweep, stops: Array) -> DriftBins:
+    """Up to ten bins of similar size, none so small that it would describe single cases.
+
+    Their edges are among `stops`, which other tables share.
+    """
+    stops = stops[np.isfinite(stops)]
+    under = sweep.at_each(stops).value("flagged_share")
+    wanted = sweep.at_each(round_edges(sweep, 10) if len(stops) else ()).value("flagged_share")
+    edges = sorted({float(stops[np.abs(under - share).argmin()]) for share in wanted})
     while edges:
         cases = bands(sweep, edges).sums(0)
         if (sizes := cases.tp + cases.fp).min() >= PRIVATE_GAP:

@@ -31,7 +31,7 @@ def population_rows(conditions: Sequence[Condition], table: Table) -> tuple[Arra
         try:
             inside &= condition.rows(_column(table, condition.column))
         except InputError as error:
-            advice = msg("If the rule suits every row, choose to decide them all (--all-rows).")
+            advice = msg("If the rule suits every row, decide them all.")
             raise InputError(together([made_on, error.message, advice]), asks="all_rows") from None
     if inside.all():
         return inside, []

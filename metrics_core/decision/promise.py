@@ -9,11 +9,12 @@ import numpy as np
 
 from metrics_core.base.decimals import decimal_places, multiples, round_step
 from metrics_core.base.intervals import Estimate
+from metrics_core.choice.policy.policy import Policy
 from metrics_core.decision.drift import DriftBins, freeze_bins, shares
 from metrics_core.intake import Predictions
 from metrics_core.money.measures import VOLUMES, estimate
-from metrics_core.periods.steps import Steps, policy_steps
-from metrics_core.study.policy import parts_of
+from metrics_core.periods.steps import Steps, fit_steps
+from metrics_core.study.disclosure import Disclosure, disclosure_of
 from metrics_core.study.proof import expected, proof_data
 from metrics_core.study.study import Study
 
@@ -88,12 +89,29 @@ def promise_of(study: Study) -> Promise:
     figures["event_rate"] = estimate(sweep.at(sweep.everyone).points, "precision")
     if study.has_scores:
         figures["roc_auc"] = sweep.ranking.auc
+    drift, steps = study.cached(
+        _along_the_score, disclosure_of(study, proof), plan.model, plan.policy
+    )
     return Promise(
         study.planned().total,
         aim,
         {key: e for key, e in figures.items() if all(map(math.isfinite, (e.value, *e.interval)))},
-        study.cached(freeze_bins, sweep),
+        drift,
         shares(sweep, plan.tiers.edges) if plan.tiers else (),
         proof_rows=int(proof.used(plan.model).sum()) if proof else 0,
-        steps=study.cached(policy_steps, sweep, parts_of(study, data=proof), plan.policy),
+        steps=steps,
     )
+
+
+def _along_the_score(
+    disclosure: Disclosure, model: str, policy: Policy
+) -> tuple[DriftBins, tuple[Steps, ...]]:
+    """Each group has steps of its own, since a score may mean more in one group than in another."""
+    whole, steps = disclosure.data.sweep(model), []
+    for own, (group, cutoffs) in zip(disclosure.parts.sweeps, policy.rules, strict=True):
+        sweep, stops = whole, disclosure.edges
+        if group in disclosure.stops:
+            sweep, stops = own, disclosure.stops[group]
+        steps.append(fit_steps(sweep, [cutoffs.threshold, cutoffs.reach(whole.direction)], stops))
+    everyone = disclosure.edges if policy.groups else disclosure.stops[None]
+    return freeze_bins(whole, everyone), tuple(steps)

@@ -10,14 +10,9 @@ from metrics_core.base.arrays import Array
 from metrics_core.base.decimals import in_precision
 from metrics_core.base.errors import InputError
 from metrics_core.base.messages import msg
-from metrics_core.choice.policy.outcome import Parts
-from metrics_core.choice.policy.policy import Policy
-from metrics_core.sweep.stops import PRIVATE_GAP
+from metrics_core.sweep.pooled import PRIVATE_GAP
 from metrics_core.sweep.sweep import Sweep
 from metrics_core.tiers.tiers import bands
-
-_FINEST = 1000
-"""The fit starts from this many bins of equal size, so its cost does not grow with the rows."""
 
 
 @dataclass(frozen=True)
@@ -47,35 +42,21 @@ class Steps:
         return np.searchsorted(in_precision(self.edges, scores.dtype), scores, side="right")
 
 
-def policy_steps(whole: Sweep, parts: Parts, policy: Policy) -> tuple[Steps, ...]:
-    """One for each of the policy's rules, since a score may mean more in one group than another."""
-    return tuple(
-        fit_steps(
-            own if _cases(own) >= PRIVATE_GAP else whole, [c.threshold, c.reach(own.direction)]
-        )
-        for own, (_, c) in zip(parts.sweeps, policy.rules, strict=True)
-    )
-
-
-def _cases(sweep: Sweep) -> float:
-    return sum(one.total(0) for one in sweep.classes)
-
-
-def fit_steps(sweep: Sweep, cutoffs: Sequence[float]) -> Steps:
+def fit_steps(sweep: Sweep, cutoffs: Sequence[float], stops: Array) -> Steps:
     """An isotonic fit between each pair of cutoffs, whose steps hold at least ten cases.
 
+    Every other edge is one of `stops`.
+
     >>> sweep = Sweep.from_predictions([0, 1, 0, 1], [1, 1, 3, 3], sample_count=[90, 10, 40, 60])
-    >>> fit_steps(sweep, [2.0]).rates
+    >>> fit_steps(sweep, [2.0], np.arange(5.0)).rates
     (0.1, 0.6)
     """
     from scipy.optimize import isotonic_regression  # slow to import
 
     breaks = _wide_enough(sweep, np.array([c for c in set(cutoffs) if np.isfinite(c)]))
-    splits = np.linspace(0, sweep.last_split, _FINEST + 1).round().astype(np.intp)
-    fine = sweep.boundaries(np.unique(splits))
     edges = list(breaks)
     for low, high in pairwise([-np.inf, *breaks, np.inf]):
-        inside = _wide_enough(sweep, fine[(low < fine) & (fine < high)], low, high)
+        inside = _wide_enough(sweep, stops[(low < stops) & (stops < high)], low, high)
         if inside:
             cells = bands(sweep, [low, *inside, high]).take(slice(1, -1)).cells
             mass = cells.tp + cells.fp
@@ -83,9 +64,7 @@ def fit_steps(sweep: Sweep, cutoffs: Sequence[float]) -> Steps:
                 cells.tp / mass, weights=mass, increasing=sweep.direction == "higher"
             )
             edges += [inside[start - 1] for start in fit.blocks[1:-1]]
-    # The shortest decimal in each gap, so that no edge gives away a case's own score.
-    rounded = (e if e in breaks else sweep.cutoff(int(sweep.split_of(e))) for e in edges)
-    return _measured(sweep, sorted(rounded))
+    return _measured(sweep, sorted(edges))
 
 
 def _wide_enough(

@@ -11,6 +11,7 @@ from metrics_core.base.intervals import Estimate
 from metrics_core.base.lazy import cached_property
 from metrics_core.choice.policy.policy import Action
 from metrics_core.intake.table.groups import Groups
+from metrics_core.money.blanks import may_show
 from metrics_core.money.measures import estimates
 from metrics_core.money.payoff import Payoff
 from metrics_core.money.review import SHARES, Review, Reviewed, zone
@@ -18,6 +19,7 @@ from metrics_core.sweep.dataset import Dataset
 from metrics_core.sweep.event import Event
 from metrics_core.sweep.metrics import METRICS, Cells, add
 from metrics_core.sweep.points import Points
+from metrics_core.sweep.pooled import PRIVATE_GAP
 from metrics_core.sweep.ranking import Ranking
 from metrics_core.sweep.sweep import Sweep
 
@@ -39,6 +41,8 @@ class Grouped:
     data: Dataset
     model: str
     groups: Groups
+    joined: tuple[tuple[str, float, str], ...] = ()
+    """The name and size of each group too small to stand alone, and the one that it counts in."""
     _rankings: dict[tuple[int, ...], Ranking] = field(default_factory=dict, repr=False)
 
     @cached_property
@@ -163,6 +167,12 @@ class Breakdown:
     def behind(self, key: str) -> Array:
         """How many cases, before any weight, a figure is drawn from."""
         return add((self.scored if key in SHARES else self.points).sums(0)).round(6)
+
+    def may_show(self, key: str) -> Array:
+        """Whose figure may stand in a file that holds no rows."""
+        if key in SHARES:
+            return self.behind(key) >= PRIVATE_GAP
+        return may_show(self.points, key, self.payoff)
 
     @property
     def is_small(self) -> Array:

@@ -1,5 +1,9 @@
 """A study's policy, group by group."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from metrics_core.choice.policy.groups import Members
 from metrics_core.choice.policy.policy import Policy
 from metrics_core.intake.table.column import Column
@@ -14,6 +18,7 @@ from metrics_core.study.policy import members_of
 from metrics_core.study.study import Study
 from metrics_core.sweep.dataset import Dataset, Model
 from metrics_core.sweep.event import Event
+from metrics_core.sweep.pooled import PRIVATE_GAP, too_few
 
 _MOST_SCREENED = 40
 
@@ -48,9 +53,11 @@ def grouping_of(study: Study, column: str) -> Grouping:
     return next(own, Grouping(column))
 
 
-def segments_of(study: Study, column: str) -> Segments:
+def segments_of(study: Study, column: str, *, private: bool = False) -> Segments:
+    """With `private`, no handful of cases can be had by taking the groups from the whole."""
     plan, by = study.plan, study.predictions.table.column(column)
     grouped = study.cached(_grouped, study.data, plan.model, by, grouping_of(study, by.name))
+    grouped = study.cached(_without_a_handful, grouped) if private else grouped
     review = plan.assumptions.review if plan.policy.has_band else None
     members = members_of(study, plan.policy.by)
     return study.cached(_segments, grouped, plan.policy, members, review, study.payoff, study.event)
@@ -59,6 +66,24 @@ def segments_of(study: Study, column: str) -> Segments:
 def _grouped(data: Dataset, model: str, column: Column, how: Grouping) -> Grouped:
     groups = group_rows(column, counted_rows(data, model), how.is_code, how.edges)
     return Grouped(data, model, groups)
+
+
+def _without_a_handful(grouped: Grouped) -> Grouped:
+    """Groups of under ten cases join the next smallest, unless together they are ten."""
+    data, groups = grouped.data, grouped.groups
+    used = data.used(grouped.model) & (groups.codes >= 0)
+    counts = None if data.count is None else data.count[used]
+    cases = np.bincount(groups.codes[used], counts, len(groups.names))
+    is_few = (cases > 0) & (cases < PRIVATE_GAP)
+    if not (hosts := np.flatnonzero(too_few(cases[:, None]) & ~is_few)).size:
+        return grouped
+    names, host = groups.names, hosts[0]
+    sizes = grouped.sums(np.zeros(len(used), dtype=np.int8), None)(1, 0).sum(axis=(1, 2))
+    joined = tuple((names[at], float(sizes[at]), names[host]) for at in np.flatnonzero(is_few))
+    places = np.cumsum(~is_few) - 1
+    codes = np.append(np.where(is_few, places[host], places), -1)[groups.codes]
+    kept = tuple(name for name, few in zip(names, is_few, strict=True) if not few)
+    return Grouped(data, grouped.model, replace(groups, names=kept, codes=codes), joined)
 
 
 def _segments(

@@ -79,10 +79,15 @@ def slider_table(study: Study) -> pd.DataFrame:
 
     With a band, the cells and metrics are those expected after review, and the zones are before it.
     """
-    policy, group = study.plan.policy, shown_group(study)
-    stops = study.cached(slider_stops, study.sweep) if study.has_scores else ()
+    stops = study.cached(slider_stops, study.sweep) if study.has_scores else np.empty(0)
+    return table_along(study, Slider.of(study, shown_group(study)), stops)
+
+
+def table_along(study: Study, slider: Slider, stops: Array) -> pd.DataFrame:
+    """As `slider_table`, at these stops and at the policy's own cutoff."""
+    policy, group = study.plan.policy, slider.group
     cutoffs = cutoffs_in_order(study.sweep, [*stops, policy.of(group).threshold])
-    points = Slider.of(study, group).at(cutoffs)
+    points = slider.at(cutoffs)
     keys = [*(ZONES if policy.has_band else ()), *METRICS, *(["profit"] if study.payoff else [])]
     moved = {"group": group or ""} if policy.groups else {}
     cells = dict(zip(CELLS, points.cells, strict=True))

@@ -1,6 +1,7 @@
 """Each class's scores in order. Sorting the two apart is what makes the sweep quick."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
 
 import numpy as np
 
@@ -50,6 +51,28 @@ class ClassScores:
             )
         running = self._running[key]
         return np.asarray(positions, dtype=np.float64) if running is None else running[positions]
+
+    def between(self, positions: Array, weight: int = 1, amount: int = 0) -> Array:
+        """The sum of `terms` from each rising position to the next.
+
+        One heavy row would swamp a difference of running sums, so weighted rows are added afresh.
+        """
+        if self.weight is None or (terms := self.terms(weight, amount)) is None:
+            return np.diff(self.below(positions, weight, amount))
+        sums = np.add.reduceat(np.append(terms, 0), positions)[:-1]
+        return np.where(np.diff(positions) > 0, sums, 0)
+
+    def above(self, positions: Array, weight: int = 1, amount: int = 0) -> Array:
+        """The sum of `terms` from each position on, which no heavy row before it can swamp."""
+        if self.weight is None or not weight:
+            return self.total(weight, amount) - self.below(positions, weight, amount)
+        return self._reversed.below(len(self.scores) - positions, weight, amount)
+
+    @cached_property
+    def _reversed(self) -> "ClassScores":
+        columns = (c for c in fields(self) if isinstance(getattr(self, c.name), np.ndarray))
+        turned: dict[str, Any] = {c.name: getattr(self, c.name)[::-1] for c in columns}
+        return replace(self, **turned, _running={})
 
     def total(self, weight: int = 1, amount: int = 0) -> float:
         return float(self.below(len(self.scores), weight, amount))

@@ -11,8 +11,6 @@ from metrics_core.base.decimals import decimal_places, multiples, round_step
 from metrics_core.sweep.sweep import Sweep
 
 STOPS = 1000
-PRIVATE_GAP = 10
-"""Figures that leave the building describe no fewer cases than this."""
 
 
 def slider_stops(sweep: Sweep) -> Array:
@@ -58,33 +56,6 @@ def _stretched(sample: Array, low: float, high: float, is_probability: bool) -> 
     gaps = np.maximum(np.gradient(rough), np.spacing(np.abs(rough)))
     places = np.ceil(-np.log10(gaps)).astype(int)
     return np.array([round(v, p) for v, p in zip(rough.tolist(), places.tolist(), strict=True)])
-
-
-def private_stops(sweep: Sweep, stops: Array, keep: float, held: float | None = None) -> Array:
-    """Thin the stops until they lie `PRIVATE_GAP` cases apart, keeping the cutoff `keep`.
-
-    They lie as far from `held`, another cutoff whose counts are shown.
-    """
-    stops = np.union1d(stops, [keep])
-    flagged = _cases_flagged(sweep, stops)
-    if held is not None:
-        is_clear = np.abs(flagged - _cases_flagged(sweep, np.array([held]))) >= PRIVATE_GAP
-        stops, flagged = (each[is_clear | (stops == keep)] for each in (stops, flagged))
-    start = int(np.searchsorted(stops, keep))
-    chosen = [start]
-    for step, end in ((-1, 0), (1, len(stops) - 1)):
-        last = start
-        for index in range(start + step, end + step, step):
-            clear_of_end = index == end or abs(flagged[end] - flagged[index]) >= PRIVATE_GAP
-            gap = abs(flagged[index] - flagged[last])
-            if clear_of_end and (gap >= PRIVATE_GAP or (index == end and gap == 0)):
-                chosen.append(last := index)
-    return stops[np.sort(chosen)]
-
-
-def _cases_flagged(sweep: Sweep, stops: Array) -> Array:
-    cases = sweep.at_each(stops).sums(0)
-    return np.add(cases.tp, cases.fp)
 
 
 @dataclass(frozen=True)

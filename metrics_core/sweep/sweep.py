@@ -254,8 +254,7 @@ class Sweep:
         def sums(weight: int, amount: int) -> Cells[Array]:
             sides = []
             for one, under, scale in zip(self.classes, rows_under, self.scale, strict=True):
-                low = one.below(under, weight, amount)
-                high = one.total(weight, amount) - low
+                low, high = one.below(under, weight, amount), one.above(under, weight, amount)
                 if scale != 1:
                     low, high = low * scale**weight, high * scale**weight
                 sides.append((high, low) if self.direction == "higher" else (low, high))

@@ -13,7 +13,7 @@ from metrics_core.base.decimals import in_precision
 from metrics_core.base.errors import InputError
 from metrics_core.base.intervals import Estimate
 from metrics_core.base.messages import msg
-from metrics_core.sweep.metrics import FLAGGED
+from metrics_core.sweep.metrics import FLAGGED, Cells
 from metrics_core.sweep.points import Points
 from metrics_core.sweep.sorted_scores import ClassScores
 from metrics_core.sweep.sweep import Sweep
@@ -114,8 +114,16 @@ def checked_edges(edges: Sequence[float]) -> tuple[float, ...]:
 
 def bands(sweep: Sweep, edges: Sequence[float]) -> Points:
     """For each band, lowest scores first, the matrix of flagging just that band."""
-    bounds = np.array([-np.inf, *edges, np.inf])
-    return sweep.at_each(bounds[:-1]).between(sweep.at_each(bounds[1:]))
+    bounds = in_precision([-np.inf, *edges, np.inf], sweep.dtype)
+
+    def sums(weight: int, amount: int) -> Cells[Array]:
+        tp, fp = (
+            one.between(np.searchsorted(one.scores, bounds), weight, amount) * scale**weight
+            for one, scale in zip(sweep.classes, sweep.scale, strict=True)
+        )
+        return Cells(tp, fp, tp.sum() - tp, fp.sum() - fp)
+
+    return Points(sums, restated=sweep.restated)
 
 
 def tier_table(sweep: Sweep, edges: Sequence[float]) -> tuple[Tier, ...]:

@@ -19,6 +19,8 @@ from metrics_core.periods.figures import series_of
 from metrics_core.periods.steps import fit_steps
 from metrics_core.periods.tally import Decided
 from metrics_core.study.plan import Assumptions, Plan
+from metrics_core.sweep.pooled import private_stops
+from metrics_core.sweep.stops import slider_stops
 
 _ROLES = Roles("outcome", "1", "0", (Score("score", form="plain"),))
 _PROMISED = ("profit", "flagged_share", "passed_share", "precision", "recall", "event_rate")
@@ -33,12 +35,13 @@ def decided(sample: Sample, money: Money) -> Decision:
     plan = replace(Plan.at("score", cutoff), assumptions=Assumptions(terms))
     points = sweep.at(cutoff).points
     figures = {key: series_of(points, key, payoff)[0] for key in _PROMISED}
+    stops = private_stops(sweep, slider_stops(sweep), cutoff)
     promise = Promise(
         sweep.total,
         "profit",
         figures | {"roc_auc": sweep.ranking.auc},
-        freeze_bins(sweep),
-        steps=(fit_steps(sweep, [cutoff]),),
+        freeze_bins(sweep, stops),
+        steps=(fit_steps(sweep, [cutoff], stops),),
     )
     made_on = Fingerprint("", len(sample.score), 0, "float64", None, is_probability=True, digest="")
     return Decision(plan, _ROLES, Reading(), promise, made_on)

@@ -90,14 +90,15 @@ def test_nine_cases_show_no_outcomes_however_heavily_they_are_weighted(memo, wei
     page = memo(9, weight)
     assert "44.4%" not in page.body  # 4 of 9
 
+    assert "30.0%" not in page.body  # 3 of 10, which would give the nine away
     (group,) = page.rows("islands")
+    assert "counted in “south”" in group
     assert re.findall(r"\d+", group) == [str(9 * (weight or 1))]
-    assert "30.0%" in page.rows("south")[0]
-    assert page.chart("south") == ({"north", "south"}, 2)
-
+    assert "36.8%" in page.rows("south")[0]  # 7 of 19
+    assert page.chart("north") == ({"north", "south"}, 2)
     (tier,) = page.rows("Few")  # and no row of prices, whose realised profit would count the events
     assert re.findall(r"[\d.]+%", tier) == ["2.8%", "0%"]  # its share of the cases, and approved
-    assert "30.0%" in page.rows("Ten")[0]
+    assert "36.8%" in page.rows("Ten")[0]
     assert page.chart("Ten") == ({"Bulk", "Ten"}, 2)
 
 
@@ -115,4 +116,4 @@ def test_nine_cases_show_no_outcomes_at_a_restated_event_rate(memo):
     (tier,) = page.rows("Few")
     assert len(re.findall(r"[\d.]+%", tier)) == 2  # its share of the cases, and approved
     assert page.chart("Ten") == ({"Bulk", "Ten"}, 2)
-    assert page.chart("south") == ({"north", "south"}, 2)
+    assert page.chart("north") == ({"north", "south"}, 2)

@@ -48,7 +48,9 @@ def test_steps_hold_ten_cases_break_at_cutoffs_and_follow_the_isotonic_fit(direc
     frame, sign = year(0, 5000), 1 if direction == "higher" else -1
     y, score = frame["y"].to_numpy(int), sign * frame["score"].to_numpy()
     cutoffs = [0.2 * sign, 0.35 * sign]
-    steps = fit_steps(Sweep.from_predictions(y, score, direction=direction), cutoffs)
+    steps = fit_steps(
+        Sweep.from_predictions(y, score, direction=direction), cutoffs, np.linspace(-1, 1, 2001)
+    )
     places = steps.places(score)
     assert set(cutoffs) <= set(steps.edges)
     assert np.bincount(places).min() >= 10
@@ -58,4 +60,9 @@ def test_steps_hold_ten_cases_break_at_cutoffs_and_follow_the_isotonic_fit(direc
 
 
 def test_a_cutoff_with_under_ten_cases_beyond_it_makes_no_step():
-    assert fit_steps(Sweep.from_predictions([0] * 11 + [1] * 3, range(14)), [11]).edges == ()
+    assert (
+        fit_steps(
+            Sweep.from_predictions([0] * 11 + [1] * 3, range(14)), [11], np.arange(14.0)
+        ).edges
+        == ()
+    )

@@ -14,7 +14,8 @@ from metrics_core.base.decimals import complement, from_percent, shortest_betwee
 from metrics_core.choice.start import youden_cutoff
 from metrics_core.sweep.checks import cutoff_findings, sample_findings, score_findings
 from metrics_core.sweep.curves import spread_cutoffs
-from metrics_core.sweep.stops import histogram, private_stops, slider_stops
+from metrics_core.sweep.pooled import private_stops
+from metrics_core.sweep.stops import histogram, slider_stops
 from tests.support import Rows, calibrated, delong_variance, outranks, rows
 
 sweep_of = Sweep.from_predictions
