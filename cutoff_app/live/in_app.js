@@ -4,6 +4,8 @@ export default function ({ parentElement, data }) {
   const root = parentElement.querySelector(".co-live");
   const { controls } = data;
   const outbox = () => window.cutoffOutbox;
+  // One run's panel can be drawn after the next run's acknowledgement, when nothing is pending any more.
+  if (root.panel && data.turn < outbox()?.turn) return;
   const moved = outbox()?.pending(controls.slider);
   const typed = outbox()?.pending(controls.exact);
   const isNew = root.dataset.id !== data.content.id + controls.slider;

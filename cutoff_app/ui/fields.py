@@ -49,7 +49,7 @@ def refused(token: str, value: str) -> tuple[str, str]:
     """What a text box should hold, and why that was refused if it was."""
     refusals = current().refusals
     if (refusal := refusals.get(token)) and refusal.over == value:
-        refusal.was_shown = refusal.was_told = True
+        refusal.was_shown = refusal.was_told = refusal.was_drawn = True
         return refusal.typed, refusal.message
     refusals.pop(token, None)
     return value, ""

@@ -40,6 +40,7 @@ def _run(visit: Visit, page: StreamlitPage) -> None:
     with st.container(key="unseen"):
         outbox.acknowledge(visit)
     top, unseen_refusals = st.container(), st.container(key="refusals")
+    refused = visit.refused
     with ExitStack() as afterwards:
         if name == "threshold":  # the browser is slow to redraw these, so the picture goes first
             afterwards.callback(_address_and_sidebar, visit)
@@ -52,6 +53,8 @@ def _run(visit: Visit, page: StreamlitPage) -> None:
     with unseen_refusals:
         _refusals(visit)
     outbox.deliver_late(visit)
+    if visit.refused != refused:  # Undo's hint was written before the boxes were drawn
+        st.rerun()
 
 
 def _address_and_sidebar(visit: Visit) -> None:
@@ -91,18 +94,27 @@ def _head(visit: Visit, title: str) -> None:
         _step(visit, 1)
 
 
+def _change(visit: Visit, step: Step) -> str | None:
+    """What Undo or Redo would do. Text that was refused is taken back before any edit."""
+    if step < 0 and visit.refused:
+        return msg("the refused entry {typed}", typed=quoted(visit.refusals[visit.refused].typed))
+    other = visit.desk.beside(step)
+    return change_between(visit.project, other) if other else None
+
+
 def _step(visit: Visit, step: Step) -> None:
     hint = msg("Nothing to undo") if step < 0 else msg("Nothing to redo")
-    if other := visit.desk.beside(step):
-        change = change_between(visit.project, other)
+    if change := _change(visit, step):
         undo, redo = msg("Undo: {change}", change=change), msg("Redo: {change}", change=change)
         hint = undo if step < 0 else redo
 
     def take() -> Notice | None:
-        if not (target := visit.desk.beside(step)):
+        if not (change := _change(visit, step)):
             return None
-        change = change_between(visit.project, target)
-        visit.desk.step(step)
+        if step < 0 and visit.refused:
+            del visit.refusals[visit.refused]
+        else:
+            visit.desk.step(step)
         undone, redone = (
             msg("Undone: {change}.", change=change),
             msg("Redone: {change}.", change=change),
@@ -131,6 +143,7 @@ def _messages(visit: Visit, page: str) -> None:
 def _refusals(visit: Visit) -> None:
     """Text that was refused after its own page had been left."""
     for refusal in visit.refusals.values():
+        refusal.is_showing, refusal.was_drawn = refusal.was_drawn or not refusal.was_shown, False
         if not refusal.was_shown:
             refused = msg("{typed} was not used.", typed=quoted(refusal.typed))
             show.alert("error", together([refused, refusal.message]))

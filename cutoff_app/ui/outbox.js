@@ -4,14 +4,19 @@
 // to every control that fields.py marks, and sends what is waiting until it is acknowledged.
 
 const RESEND_MS = 1500;
+const BLOB_MS = 60_000;
 const WAKE_MS = 5 * 60_000;
 const SAVED = "cutoff.outbox";
 const MARK = /st-key-(co_\w+)/;
 
+const isRunning = () => document.querySelector("[data-test-script-state=running]");
+
 function createOutbox() {
   const load = Math.random().toString(36).slice(2);
   const drafts = new Map();
-  const fetched = new Set();
+  const asked = new Set();
+  const saved = new Set();
+  let offered = [];
   let serial = 0;
   let timer = null;
   let sentAt = Date.now();
@@ -26,8 +31,14 @@ function createOutbox() {
   function send() {
     clearTimeout(timer);
     sentAt = Date.now();
-    outbox.report("sent", { edits: waiting, serial: ++serial });
-    if (waiting.length) timer = setTimeout(send, RESEND_MS);
+    outbox.report("sent", { edits: waiting, saved: offered.filter((id) => saved.has(id)), serial: ++serial });
+    if (waiting.length) timer = setTimeout(resend, RESEND_MS);
+  }
+
+  // Sending starts the run afresh, so a slow run would never get to its end.
+  function resend() {
+    if (isRunning()) timer = setTimeout(resend, 100);
+    else send();
   }
 
   function flush(...more) {
@@ -71,6 +82,8 @@ function createOutbox() {
     // The second click of a double-click may land on whatever has moved under the pointer.
     if (event.detail < 2 || control.startsWith("co_br")) outbox.post(control, null);
   });
+  // Undo's hint can say what becomes of text that was never entered only once Python has seen it.
+  listen("pointerover", ({ target }) => controlOf(target)?.startsWith("co_br") && flush());
   // An idle visit's data leaves the server's memory, so it is fetched back at the first sign of life.
   for (const name of ["pointermove", "focusin", "keydown"]) listen(name, () => Date.now() - sentAt > WAKE_MS && send());
   // Streamlit reconnects to a restarted server without asking it anything, and keeps the old figures.
@@ -80,14 +93,27 @@ function createOutbox() {
   // Coming back to a tab catches up with what was done in another.
   document.addEventListener("visibilitychange", () => (document.hidden ? flush() : send()));
 
-  function fetchFile(id, tries = 600) {
-    const button = document.querySelector(`.st-key-file_${id} button:enabled`);
-    if (button) button.click();
-    else if (tries) setTimeout(fetchFile, 100, id, tries - 1);
+  // A link that fails says nothing. So the file is fetched whole, and only then handed to the browser.
+  async function saveFile(file) {
+    // The server may stand under a path of its own.
+    const blob = await fetch(`.${file.url}`)
+      .then((response) => response.ok && response.blob())
+      .catch(() => null);
+    if (blob) {
+      const href = URL.createObjectURL(blob);
+      Object.assign(document.createElement("a"), { href, download: file.name }).click();
+      setTimeout(URL.revokeObjectURL, BLOB_MS, href);
+      saved.add(file.id);
+    } else if (offered.includes(file.id)) {
+      if (!isRunning()) send(); // every run puts the file back
+      setTimeout(saveFile, RESEND_MS, file);
+    }
   }
 
   const outbox = {
     project: here,
+    /** How much Python had done when it last answered. Whatever was drawn before that is out of date. */
+    turn: 0,
     report: () => {},
     post: (control, value) => flush(stamped(control, value)),
     flush: () => flush(),
@@ -98,13 +124,14 @@ function createOutbox() {
     },
     /** The latest value for a control that Python has not seen yet. */
     pending: (control) => drafts.get(control) ?? waiting.findLast((edit) => edit.control === control),
-    receive({ done, project, files }) {
-      outbox.project = project;
+    receive({ done, project, turn, files }) {
+      Object.assign(outbox, { project, turn });
       waiting = waiting.filter((edit) => !done.includes(edit.id));
       for (const edit of [...waiting, ...drafts.values()]) edit.at ||= project;
       if (!waiting.length) clearTimeout(timer);
       save();
-      for (const id of files) if (!fetched.has(id) && fetched.add(id)) fetchFile(id);
+      offered = files.map(({ id }) => id);
+      for (const file of files) if (!asked.has(file.id) && asked.add(file.id)) saveFile(file);
     },
   };
   return outbox;

@@ -4,26 +4,25 @@ Text boxes and buttons report through outbox.js. Pickers and uploaders report by
 read here too, after the outbox. No Streamlit callback changes anything.
 """
 
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
 from streamlit.components.v2 import component
-from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime import Runtime
+from streamlit.runtime.scriptrunner import RerunException, StopException, get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from cutoff_app.state.store import new_id
 from cutoff_app.theme.markup import asset
 from cutoff_app.ui import address
-from cutoff_app.ui.visit import Visit, Widget
+from cutoff_app.ui.visit import Download, Visit, Widget
 from cutoff_app.words.notices import Notice
 from metrics_core.base.messages import msg, say, spoken
 from metrics_core.intake import Source
 
 _KEY = "outbox"
-_OFFER_SECONDS = 60
 _CHANGED_ELSEWHERE = Notice(
     "warning",
     msg("This project was changed in another tab. You now see those changes too."),
@@ -42,10 +41,14 @@ class Sent:
     value: object
 
 
+def _state() -> dict[str, Any]:
+    return (st.session_state.get(_KEY) or {}).get("sent") or {}
+
+
 def _sent(visit: Visit) -> list[Sent]:
-    state = (st.session_state.get(_KEY) or {}).get("sent")
-    visit.has_outbox |= state is not None
-    edits = state["edits"] if state else []
+    state = _state()
+    visit.has_outbox |= bool(state)
+    edits = state.get("edits", [])
     return [Sent(str(e["id"]), str(e["at"]), str(e["control"]), e["value"]) for e in edits]
 
 
@@ -58,9 +61,9 @@ def _reported(visit: Visit) -> Iterator[tuple[str, Widget, Any]]:
 
 def deliver(visit: Visit) -> bool:
     """Whether anything was done. An edit waits, with all after it, until its control is known."""
-    sent, reported = _sent(visit), list(_reported(visit))
-    # Streamlit can stop a run at any of its own calls, so there is none among the edits.
+    sent, reported, saved = _sent(visit), list(_reported(visit)), _state().get("saved", [])
     with st.spinner(say(msg("Working…")), show_time=True), visit.lock:
+        visit.downloads = [one for one in visit.downloads if one.id not in saved]
         is_stale, turn = address.catch_up(visit), visit.turn
         if is_stale:
             visit.notices = [_CHANGED_ELSEWHERE]
@@ -71,17 +74,27 @@ def deliver(visit: Visit) -> bool:
                 continue
             if one.control not in visit.controls:
                 break
-            # It is marked first, so that one which fails unexpectedly cannot block all the rest.
-            visit.done.append(one.id)
-            if one.id not in visit.desk.head.edits:
-                visit.desk.edit_id = one.id
-                visit.perform(one.control, one.value, is_stale=is_stale)
+            _take_sent(visit, one, is_stale)
         visit.desk.edit_id = ""
         for token, widget, value in reported:
             _take_report(visit, token, widget, value, is_stale)
         if visit.turn != turn:
             visit.notices = [n for n in visit.notices if not any(n is old for old in old_notices)]
     return visit.turn != turn
+
+
+def _take_sent(visit: Visit, one: Sent, is_stale: bool) -> None:
+    # It is marked first, so that one which fails unexpectedly cannot block all the rest.
+    visit.done.append(one.id)
+    if one.id in visit.desk.head.edits:
+        return
+    visit.desk.edit_id = one.id
+    try:
+        visit.perform(one.control, one.value, is_stale=is_stale)
+    except (StopException, RerunException):
+        # An overtaken run ends at any call to Streamlit, even a read. The next run does it instead.
+        visit.done.remove(one.id)
+        raise
 
 
 def _take_report(visit: Visit, token: str, widget: Widget, value: Any, is_stale: bool) -> None:
@@ -106,24 +119,32 @@ def _forget_uploads(files: list[UploadedFile]) -> None:
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
 
 
+def _offer(download: Download) -> dict[str, str]:
+    """The address fails from the start of each run until here, so the outbox asks until it works.
+
+    `st.download_button` has the same gap, and asks only once.
+    """
+    files = Runtime.instance().media_file_mgr
+    url = files.add(download.data, "application/octet-stream", download.id, download.name, True)
+    return {"id": download.id, "name": download.name, "url": url}
+
+
 def acknowledge(visit: Visit) -> None:
-    """Mount the outbox, and offer it the files that were asked for."""
-    visit.downloads = [d for d in visit.downloads if time.monotonic() - d.made < _OFFER_SECONDS]
+    """Mount the outbox, and offer it the files that were asked for until it has saved them."""
     mount = component(
         "cutoff_outbox", js=asset("ui/window.js") + asset("ui/outbox.js"), isolate_styles=False
     )
     data = {
         "done": [one.id for one in _sent(visit) if one.id in visit.done],
         "heard": visit.has_outbox,
-        "files": [download.id for download in visit.downloads],
+        "turn": visit.turn,
+        "files": [_offer(download) for download in visit.downloads],
         "project": visit.desk.head.id,
         "title": say(visit.title),
         "forget": visit.forgotten,
         "language": spoken().code,
     }
     mount(key=_KEY, data=data, on_sent_change=lambda: None)
-    for one in visit.downloads:
-        st.download_button(one.id, one.data, one.name, key=f"file_{one.id}", on_click="ignore")
 
 
 def deliver_late(visit: Visit) -> None:

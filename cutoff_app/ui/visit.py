@@ -29,7 +29,6 @@ class Download:
     name: str
     data: bytes = field(repr=False)
     id: str = field(default_factory=new_id)
-    made: float = field(default_factory=time.monotonic)
 
 
 Outcome = Edit | ProjectEdit | Download | Notice | None
@@ -65,6 +64,10 @@ class Refusal:
     """Beside its own box."""
     was_told: bool = False
     """There, or on the page that came next."""
+    was_drawn: bool = False
+    """Beside its own box, in the run that is under way."""
+    is_showing: bool = True
+    """It is not once its box has been folded away or removed."""
 
 
 @dataclass(eq=False)
@@ -77,6 +80,7 @@ class Visit:
     refusals: dict[str, Refusal] = field(default_factory=dict)
     notices: list[Notice] = field(default_factory=list)
     downloads: list[Download] = field(default_factory=list)
+    """Until the browser says that it has them."""
     done: deque[str] = field(default_factory=lambda: deque(maxlen=500))
     """The ids of the outbox's edits that have been dealt with."""
     turn: int = 0
@@ -118,6 +122,12 @@ class Visit:
     def title(self) -> str:
         return title_of(self.desk.head)
 
+    @property
+    def refused(self) -> str | None:
+        """The control whose text was the last to be refused, of those on the screen."""
+        showing = [token for token, refusal in self.refusals.items() if refusal.is_showing]
+        return showing[-1] if showing else None
+
     def perform(self, token: str, value: object, *, is_stale: bool = False) -> None:
         """`is_stale` says that the screen which was acted on no longer showed the project."""
         control, earlier = self.controls[token], self.project.inputs.files[0]
@@ -158,7 +168,7 @@ class Visit:
     def release(self) -> None:
         """Controls can hold a study, so they go too. The next run draws them again."""
         self.desk.release()
-        self.controls, self.downloads = {}, []
+        self.controls = {}
 
 
 def title_of(head: Head) -> str:

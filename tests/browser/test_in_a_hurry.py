@@ -168,3 +168,23 @@ def test_text_boxes_whose_script_loads_late_show_their_values(visit):
     for route in held:
         route.continue_()
     expect(one.page.get_by_label("Current cutoff", exact=True)).to_have_value("0.30")
+
+
+@pytest.mark.parametrize("label", ["Exact cutoff", "Current cutoff"])
+def test_undo_takes_back_a_refused_entry_before_the_last_edit(visit, label):
+    one = visit().settle().type(label, "0.3")
+    box, undo = (
+        one.page.get_by_label(label, exact=True),
+        one.page.get_by_role("button", name="Undo"),
+    )
+    type_into(box, "high")
+    undo.hover()
+    one.page.get_by_role("tooltip", name="Undo: the refused entry “high”").wait_for()
+    undo.click()
+    assert (one.settle().cutoff, box.input_value()) == ("0.30", "0.30")
+    type_into(box, "low")
+    undo.click()
+    assert (one.settle().cutoff, box.input_value()) == ("0.30", "0.30")
+    expect(one.page.get_by_text("is not a number").filter(visible=True)).to_have_count(0)
+    undo.click()
+    assert (one.settle().cutoff, box.input_value()) == ("0.20", "0.20")
