@@ -5,10 +5,13 @@ from importlib import import_module
 
 import streamlit as st
 from starlette.formparsers import MultiPartParser
+from starlette.middleware import Middleware
+from streamlit import net_util
 from streamlit.navigation.page import StreamlitPage
 
 from cutoff_app.paths import HOME, PACKAGE
-from cutoff_app.ui import frame, languages
+from cutoff_app.ui import frame, languages, presence
+from cutoff_app.ui.cookie import KeyMiddleware
 from metrics_core.base.messages import msg, say, speaking
 
 PAGES = {
@@ -41,7 +44,10 @@ def main() -> None:
 
 
 # With a folder named pages/, a plain script would be skipped when the first visit is a deep link.
-app = st.App(main)
+app = st.App(main, middleware=[Middleware(KeyMiddleware, presence.keeper)])
+
+# To judge a socket that another site opens, Streamlit would ask an outside service for our address.
+net_util.get_external_ip = lambda: None  # type: ignore[assignment]
 
 # A larger upload passes through a temporary file, which is slower.
 MultiPartParser.spool_max_size = 64 * 1024**2

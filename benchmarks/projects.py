@@ -24,14 +24,14 @@ def projects(folder: Path) -> Iterator[Result]:
     source, homes = Source.from_path(file), count()
 
     def upload() -> Desk:
-        desk = Desk(Keeper(folder / f"home {next(homes)}"))
+        desk = Desk(Keeper(folder / f"home {next(homes)}"), "key")
         desk.open(Inputs(desk.take([source])))
         assert sum(desk.study.point.counts) == MILLION
         return desk
 
     def reopen(project_id: str) -> None:
-        desk = Desk(Keeper(folder / "home 0"))
-        if head := desk.keeper.head(project_id):
+        desk = Desk(Keeper(folder / "home 0"), "key")
+        if head := desk.browser.open(project_id):
             desk.show(head)
         assert sum(desk.study.point.counts) == MILLION
 

@@ -1,11 +1,17 @@
 """Desks on small made-up loans, for the tests of projects."""
 
+import shutil
+import sqlite3
+from contextlib import closing
+
 import numpy as np
 
 from cutoff_app.state.desk import Desk
 from cutoff_app.state.project import Inputs
-from tests.support import calibrated, csv_source
+from tests.support import ROOT, calibrated, csv_source
 
+KEY, OTHER_KEY = "a" * 32, "b" * 32
+"""Of two browsers."""
 Y, P = calibrated(3, 300)
 IDS = [f"L{n}" for n in range(300)]
 LOANS = csv_source(
@@ -18,16 +24,29 @@ LOANS = csv_source(
     region=np.resize(["north", "south"], 300),
 )
 MORE_SCORES = csv_source("more.csv", loan_id=IDS, score_c=np.sqrt(P).round(3))
+OTHER = csv_source("other.csv", y=Y, score=P)
 
 
-def desk_on(keeper, *sources):
-    desk = Desk(keeper)
+def desk_on(keeper, *sources, key=KEY):
+    desk = Desk(keeper, key)
     desk.open(Inputs(desk.take(sources or [LOANS])))
     desk.drop_uploads()
     return desk
 
 
-def reopened(keeper, project_id):
-    desk = Desk(keeper)
-    desk.show(keeper.head(project_id))
+def reopened(keeper, project_id, key=KEY):
+    desk = Desk(keeper, key)
+    desk.show(desk.browser.open(project_id))
     return desk
+
+
+def everything_in(folder):
+    return b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
+
+
+def saved_store(version, home):
+    """These stores stand for what users have kept. They must never be regenerated."""
+    saved = ROOT / "tests" / "stores" / f"version-{version}"
+    shutil.copytree(saved / "files", home / "files")
+    with closing(sqlite3.connect(home / "projects.sqlite")) as database:
+        database.executescript((saved / "projects.sql").read_text("utf-8"))

@@ -1,6 +1,7 @@
 """Start the app on this machine only."""
 
 import os
+import secrets
 import socket
 import threading
 import time
@@ -12,9 +13,10 @@ from cutoff_app.cli.commands import ServeOptions
 from cutoff_app.cli.progress import doing
 from cutoff_app.paths import HOME
 from cutoff_app.state import keeper
+from cutoff_app.state.browser import TOKEN_VARIABLE
 from cutoff_app.state.opening import OPEN_VARIABLE, Opening
 from metrics_core.base.errors import InputError
-from metrics_core.base.messages import ENGLISH, msg, spoken
+from metrics_core.base.messages import ENGLISH, msg, say, spoken
 from metrics_core.intake import Source
 
 ADDRESS = "127.0.0.1"
@@ -35,27 +37,41 @@ def serve(options: ServeOptions) -> None:
     free = next((port for port in ports if not _in_use(port)), None)
     if free is None:
         raise InputError(msg("Port {port} is in use. Choose another with --port.", port=ports[0]))
+    os.environ[TOKEN_VARIABLE] = new_token()
     run_app(free, browser=options.browser)
+
+
+def new_token() -> str:
+    return secrets.token_hex(16)
 
 
 def address_of(port: int) -> str:
     return f"http://localhost:{port}"
 
 
+def owners_address(port: int, token: str) -> str:
+    """The browser that opens it becomes an owner of the whole store."""
+    language = "" if spoken() is ENGLISH else f"&language={spoken().code}"
+    return f"{address_of(port)}/?token={token}{language}"
+
+
 def run_app(port: int, *, browser: bool) -> None:
-    """Serve until a signal stops it."""
+    """Serve until a signal stops it. The environment holds this run's token."""
+    address = owners_address(port, os.environ[TOKEN_VARIABLE])
     # One's own projects are kept for good, however large.
     os.environ.setdefault(keeper.SIZE_VARIABLE, "0")
     os.environ.setdefault(keeper.AGE_VARIABLE, "0")
     if browser:
-        query = "" if spoken() is ENGLISH else f"/?language={spoken().code}"
-        threading.Thread(target=_open_when_ready, args=[port, query], daemon=True).start()
+        threading.Thread(target=_open_when_ready, args=[port, address], daemon=True).start()
     with doing(msg("Starting…")):
         from streamlit.web.cli import main as streamlit
 
     hosts = [f"--server.allowedHosts={host}" for host in ("localhost", ADDRESS)]
     listen = [f"--server.address={ADDRESS}", f"--server.port={port}", "--server.headless=true"]
-    streamlit(["run", str(HOME / "app.py"), *listen, *hosts], prog_name="streamlit")
+    quiet = "--logger.hideWelcomeMessage=true"  # its address has no token
+    print(say(msg("Cutoff is at this address, which opens all your projects. Ctrl-C stops it.")))
+    print(address, flush=True)
+    streamlit(["run", str(HOME / "app.py"), *listen, *hosts, quiet], prog_name="streamlit")
 
 
 def _in_use(port: int) -> bool:
@@ -63,9 +79,9 @@ def _in_use(port: int) -> bool:
         return probe.connect_ex((ADDRESS, port)) == 0
 
 
-def _open_when_ready(port: int, query: str) -> None:
+def _open_when_ready(port: int, address: str) -> None:
     for _ in range(600):
         if _in_use(port):
-            webbrowser.open(address_of(port) + query)
+            webbrowser.open(address)
             return
         time.sleep(0.1)

@@ -21,8 +21,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from cutoff_app.cli.main import stopping_cleanly
-from cutoff_app.cli.serve import ADDRESS, address_of, run_app
+from cutoff_app.cli.serve import ADDRESS, address_of, new_token, owners_address, run_app
 from cutoff_app.paths import PACKAGE
+from cutoff_app.state.browser import TOKEN_VARIABLE
 from cutoff_app.state.opening import OPEN_VARIABLE, Opening
 from metrics_core.intake import Reading, Roles
 from metrics_core.intake.read.frames import frame_table
@@ -38,6 +39,8 @@ class RunningApp:
             probe.bind((ADDRESS, 0))
             port = probe.getsockname()[1]
         self.address = address_of(port)
+        """It has no token, since a notebook saves what a cell returns."""
+        self._owners_address = owners_address(port, token := new_token())
         folder = Path(tempfile.mkdtemp(prefix="cutoff-"))  # which only its owner can enter
         try:
             paths = [_as_file(one, folder, place) for place, one in enumerate(inputs)]
@@ -46,7 +49,7 @@ class RunningApp:
             own = {OPEN_VARIABLE: opening.to_json(), "PYTHONPATH": os.pathsep.join(places)}
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__, str(port), str(folder)],
-                env=os.environ | own,
+                env=os.environ | own | {TOKEN_VARIABLE: token},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 # Interrupting a cell signals the kernel's whole group.
@@ -65,7 +68,7 @@ class RunningApp:
         return self._process.poll() is None
 
     def visit(self) -> None:
-        threading.Thread(target=webbrowser.open, args=[self.address], daemon=True).start()
+        threading.Thread(target=webbrowser.open, args=[self._owners_address], daemon=True).start()
 
     def stop(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)

@@ -7,17 +7,19 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from cutoff_app.report.optional import completed
+from cutoff_app.state.browser import Browser
 from cutoff_app.state.edits import InputsEdit, ProjectEdit, Reader, apply, reread
 from cutoff_app.state.keeper import Keeper
 from cutoff_app.state.library import Loaded
 from cutoff_app.state.project import Batch, File, Inputs, Project
 from cutoff_app.state.starting import decision_in, from_files
-from cutoff_app.state.store import ConflictError, Head, new_id
+from cutoff_app.state.store import ConflictError, Head, new_id, unstored
 from metrics_core.base.errors import InputError
 from metrics_core.base.messages import msg
 from metrics_core.decision.decision import Decision, decide
-from metrics_core.intake import Source, Table
+from metrics_core.intake import Roles, Source, Table
 from metrics_core.study.cache import Cache
+from metrics_core.study.plan import Plan
 from metrics_core.study.study import Edit, Study
 
 Step = Literal[-1, 1]
@@ -35,22 +37,22 @@ class Question:
     """Whether it would change this project, rather than start another."""
 
 
-def unstored(project: Project) -> Head:
-    """A project that is only being looked at has no id yet."""
-    return Head("", "", "", (), project, None, None)
-
-
 class Desk:
     head: Head
 
-    def __init__(self, keeper: Keeper) -> None:
-        self.keeper = keeper
+    def __init__(self, keeper: Keeper, key: str | None = None) -> None:
+        self.keeper, self.browser = keeper, Browser(keeper, key)
         self.reader = Reader(keeper.library, self._fetch)
         self.question: Question | None = None
+        self.waiting_id = ""
+        """What the question's files are stored under, so that it can be put again."""
         self.edit_id = ""
         """Of the edit being applied, which is stored with it."""
-        self.left: dict[Step, list[Head]] = {-1: [], 1: []}
-        """Other projects that Undo and Redo lead to. They stay with the tab, and are not stored."""
+        self.left: dict[Step, list[Head | None]] = {-1: [], 1: []}
+        """Other projects that Undo and Redo lead to. They stay with the tab, and are not stored.
+
+        None is a step undone within a project, which Redo takes before it goes on to the next.
+        """
         self.cached = Cache(12)
         """Results that rest on this tab's batches, which no other visitor shares."""
         self._uploads: dict[str, bytes] = {}
@@ -92,7 +94,9 @@ class Desk:
         """Let go of everything large. It is read again when it is next needed."""
         for entry in self._in_use:
             self.keeper.library.linger(entry)
-        self._in_use, self._study, self.question, self._uploads = [], None, None, {}
+        self._in_use, self._study, self._uploads = [], None, {}
+        if self.waiting_id:
+            self.question = None
         self._tables, self.cached = {}, Cache(12)
 
     def table(self, batch: Batch) -> Table:
@@ -110,7 +114,13 @@ class Desk:
     def clear(self) -> None:
         """Hold no project, so that Undo does not lead back to this one."""
         del self.head
+        self.question, self.waiting_id = None, ""
         self.release()
+
+    def forget(self, project_id: str) -> None:
+        """Keep Undo and Redo from leading to a project that is gone."""
+        for heads in self.left.values():
+            heads[:] = [head for head in heads if not head or head.id != project_id]
 
     def show(self, head: Head) -> None:
         """Turn to another project. Undo turns back."""
@@ -120,16 +130,24 @@ class Desk:
             self.left = {-1: [*self.left[-1][-20:], earlier], 1: []}
 
     def _turn_to(self, head: Head) -> None:
+        self.browser.check(head)
         loaded = self.reader.opened(head.project)
-        self.head, self.question, self._in_use = head, None, [loaded]
+        self.head, self._in_use = head, [loaded]
+        self.drop_question()
+
+    def _with_id(self, head: Head) -> Head:
+        """Ready to be stored, if this browser may."""
+        self.browser.check(head)
+        return head if head.id else replace(head, id=new_id(), owner=self.browser.digest)
 
     def start(self, project: Project) -> None:
-        head = replace(unstored(project), id=new_id())
+        head = self._with_id(unstored(project))
         self.keeper.keep(head, None, self._fetch)
         self.show(self._stored(head.id))
 
-    def open(self, inputs: Inputs) -> None:
-        self._try(inputs, amends=False)
+    def open(self, inputs: Inputs, *, is_served: bool = False) -> None:
+        """A question about the server's own files is not stored: every visit begins with it."""
+        self._try(inputs, amends=False, is_served=is_served)
 
     def _stored(self, project_id: str) -> Head:
         if head := self.keeper.head(project_id):
@@ -139,6 +157,7 @@ class Desk:
     def refresh(self) -> bool:
         """Catch up with other tabs, and say whether there was anything to catch up with."""
         if not self.head.id:
+            self.browser.check(self.head)
             return False
         try:
             if self.keeper.revision(self.head.id) == self.head.revision:
@@ -157,7 +176,7 @@ class Desk:
         else:
             self._try(edit.revised(self.project.inputs, self.project.roles, self.reader), True)
 
-    def _try(self, inputs: Inputs, amends: bool) -> None:
+    def _try(self, inputs: Inputs, amends: bool, *, is_served: bool = False) -> None:
         table = None
         with ExitStack() as drafts, ThreadPoolExecutor(1) as meanwhile:
             try:
@@ -168,8 +187,11 @@ class Desk:
                 self._in_use.append(self.reader.loaded(inputs))
             except InputError as error:
                 is_same = amends and inputs.files == self.project.inputs.files
-                if is_same and not (error.asks or self.question):
+                if is_same and not (error.asks or self.question or self.waiting_id):
                     raise
+                if not is_served:
+                    meanwhile.shutdown()
+                    self._keep_waiting(inputs, amends)
                 # Without its traceback, the error does not keep a refused file's contents alive.
                 self.question = Question(inputs, error.with_traceback(None), table, amends)
                 return
@@ -179,12 +201,37 @@ class Desk:
                 project = from_files(inputs, self.reader)
                 written.result()
                 self.start(project)
-        self.question = None
+        self.drop_question()
+
+    def _keep_waiting(self, inputs: Inputs, amends: bool) -> None:
+        waits, files = self.keep() if amends else "", Project(inputs, Roles(), Plan.at("", 0))
+        known = self.browser.waiting(self.waiting_id)
+        if known and (known.project.inputs, known.waits) == (inputs, waits):
+            return
+        head = self._with_id(replace(unstored(files), waits=waits))
+        self.keeper.keep(head, None, self._fetch)
+        self.drop_question()
+        self.waiting_id = head.id
+
+    def resume(self, waiting_id: str) -> None:
+        """Put a stored question again, after a reload or `release`."""
+        head = self.browser.waiting(waiting_id)
+        if not head or head.waits not in ("", self.head.id):
+            self.waiting_id = ""
+            raise InputError(msg("The file that waited for an answer is gone. Upload it again."))
+        self.waiting_id = waiting_id
+        self._try(head.project.inputs, bool(head.waits))
+
+    def drop_question(self) -> None:
+        waiting_id, self.waiting_id, self.question = self.waiting_id, "", None
+        if waiting_id:
+            with suppress(InputError):  # its age limit will see to it
+                self.keeper.delete(waiting_id)
 
     def _commit(self, change: Callable[[Project], Project]) -> None:
         """If another tab gets in first, the change is made again on top of that tab's."""
         while (new := change(self.project)) != self.project:
-            head = replace(self.head, id=self.head.id or new_id())
+            head = self._with_id(self.head)
             try:
                 self.keeper.keep(head, new, self._fetch, self.edit_id)
             except ConflictError:
@@ -196,30 +243,42 @@ class Desk:
     def keep(self) -> str:
         """The project's id, which it is given now if it has none."""
         if not self.head.id:
-            head = replace(self.head, id=new_id())
+            head = self._with_id(self.head)
             self.keeper.keep(head, None, self._fetch)
             self.head = self._stored(head.id)
         return self.head.id
 
+    def share(self) -> str:
+        """Make a link to the project as it is now."""
+        return self.browser.share(self.keep(), self.project)
+
+    def _own(self, step: Step) -> Project | None:
+        """The step within this project, unless Redo has come to where another was opened."""
+        if step < 0:
+            return self.head.before
+        return None if self.left[1] and self.left[1][-1] else self.head.after
+
     def beside(self, step: Step) -> Project | None:
         """Where Undo (−1) or Redo (1) leads."""
-        own = self.head.before if step < 0 else self.head.after
-        if step > 0 and self.left[1]:
-            own = None  # the other project was opened after whatever was undone here
-        return own or (self.left[step][-1].project if self.left[step] else None)
+        others = (head.project for head in reversed(self.left[step]) if head)
+        return self._own(step) or next(others, None)
 
     def step(self, step: Step) -> None:
-        head, target = self.head, self.beside(step)
-        self.question = None
-        if target is None:
-            return
-        if target is not head.before and target is not head.after:
-            other = self.left[step].pop()
+        self.drop_question()
+        head, left = self.head, self.left[step]
+        if self._own(step):
+            self._step_within(step)
+        elif any(left):
+            while not (other := left.pop()):
+                pass  # another tab's edit has dropped these steps
             self._turn_to(self._stored(other.id) if other.id else other)
             self.left[1 if step < 0 else -1].append(head)
-            return
-        store = self.keeper.store_of(head.id)
+
+    def _step_within(self, step: Step) -> None:
+        head, store = self.head, self.browser.store_of(self.head.id)
         with self.keeper.reporting(), suppress(ConflictError):
             if store:
                 store.step(head.id, head.revision, step, self.edit_id)
+            if self.left[1]:
+                self.left[1] = [*self.left[1], None] if step < 0 else self.left[1][:-1]
         self.head = self._stored(head.id)

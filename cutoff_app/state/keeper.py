@@ -9,7 +9,16 @@ from pathlib import Path
 
 from cutoff_app.state.library import Library
 from cutoff_app.state.project import File, Project
-from cutoff_app.state.store import Fetch, FullError, Head, Limits, NewerError, Store, StoreError
+from cutoff_app.state.store import (
+    Fetch,
+    FullError,
+    Head,
+    Limits,
+    NewerError,
+    Store,
+    StoreError,
+    is_locked,
+)
 from metrics_core.base.errors import InputError, quoted
 from metrics_core.base.messages import msg
 from metrics_core.intake import Source
@@ -27,6 +36,11 @@ def fault_message(fault: Exception) -> str:
         return msg("The project store has reached its size cap. Delete a project to make room.")
     if isinstance(fault, NewerError):
         return msg("The project store was written by a newer Cutoff. Upgrade Cutoff to use it.")
+    if is_locked(fault):
+        return msg(
+            "Another program has locked the project store. Close that program, and Cutoff goes "
+            "back to the store by itself."
+        )
     if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")) or number in (
         errno.ENOSPC,
         errno.EDQUOT,
@@ -44,11 +58,17 @@ def fault_message(fault: Exception) -> str:
     )
 
 
-def _limit(environment: Mapping[str, str], name: str, default: float) -> float:
+def _limit(environment: Mapping[str, str], name: str) -> float | None:
     try:
-        return max(float(environment.get(name, default)), 0)
-    except ValueError:
-        return default
+        return max(float(environment[name]), 0)
+    except (KeyError, ValueError):
+        return None
+
+
+def _write(store: Store, head: Head, project: Project | None, fetch: Fetch, edit: str) -> None:
+    revision = head.revision if store.revision(head.id) else store.create(head, fetch)
+    if project:
+        store.append(head.id, revision, project, fetch, edit)
 
 
 class Keeper:
@@ -62,16 +82,23 @@ class Keeper:
         """Why the disk is not in use, or last refused a project."""
         self._local: dict[str, Path] = {}
         self._stamps: dict[object, File] = {}
-        try:
-            self.disk = Store(folder, limits) if folder else None
-        except FAULTS as fault:
-            self.fault = fault_message(fault)
+        self._folder, self._limits, self._was_locked = folder, limits, False
+        with self._noting_faults():
+            self._open()
+
+    def _open(self) -> None:
+        if self._folder and not self.disk:
+            self.disk = Store(self._folder, self._limits)
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "Keeper":
         home = environment.get(HOME_VARIABLE)
-        size = _limit(environment, SIZE_VARIABLE, TEAM_GB) * 1e9
-        limits = Limits(size or None, _limit(environment, AGE_VARIABLE, TEAM_DAYS) or None)
+        size, days = _limit(environment, SIZE_VARIABLE), _limit(environment, AGE_VARIABLE)
+        limits = Limits(
+            (TEAM_GB if size is None else size) * 1e9 or None,
+            (TEAM_DAYS if days is None else days) or None,
+            days_are_default=days is None,
+        )
         return cls(Path(home).expanduser() if home else None, limits)
 
     @property
@@ -84,6 +111,14 @@ class Keeper:
             yield
         except FAULTS as fault:
             raise InputError(fault_message(fault)) from None
+
+    @contextmanager
+    def _noting_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except FAULTS as fault:
+            self.fault = fault_message(fault)
+            self._was_locked |= is_locked(fault)
 
     def store_of(self, project_id: str) -> Store | None:
         with self.reporting():
@@ -114,30 +149,20 @@ class Keeper:
     def keep(self, head: Head, project: Project | None, fetch: Fetch, edit: str = "") -> None:
         """Store `project` as the step after `head`, which is itself stored if it is new."""
         if self.disk:
-            try:
-                self._write(self.disk, head, project, fetch, edit)
-            except FAULTS as fault:
-                self.fault = fault_message(fault)
-            else:
-                if self.memory.revision(head.id):
-                    self.memory.delete(head.id)
+            with self._noting_faults():
+                self.disk.take_over(self.memory, head.id)
+                _write(self.disk, head, project, fetch, edit)
                 return
-        self._write(self.memory, head, project, fetch, edit)
+        _write(self.memory, head, project, fetch, edit)
 
-    def _write(
-        self, store: Store, head: Head, project: Project | None, fetch: Fetch, edit: str
-    ) -> None:
-        revision = store.revision(head.id)
-        if revision is None:
-            revision = store.create(head.id, head.name, head.project, fetch)
-        elif store is self.memory or not self.memory.revision(head.id):
-            revision = head.revision
-        if project:
-            store.append(head.id, revision, project, fetch, edit)
+    def add_owner(self, browser: str) -> None:
+        for store in self.stores:
+            with self._noting_faults():
+                store.add_owner(browser)
 
     def delete(self, project_id: str) -> None:
         with self.reporting():
-            for store in self.stores:
+            for store in reversed(self.stores):  # if the disk refuses, the later work must stay
                 store.delete(project_id)
 
     def local_file(self, path: Path) -> File:
@@ -173,7 +198,28 @@ class Keeper:
             )
         )
 
+    def retry(self) -> None:
+        """Do what another program's lock, or its reading, has put off."""
+        if self._was_locked:
+            self._was_locked = False
+            with self._noting_faults():
+                self._open()
+            self._move_back()
+        if self.disk:
+            with suppress(*FAULTS):
+                self.disk.empty_log()
+
+    def _move_back(self) -> None:
+        if not self.disk:
+            return
+        for browser in self.memory.owners():
+            self.add_owner(browser)
+        for project_id in self.memory.ids():
+            with self._noting_faults():
+                self.disk.take_over(self.memory, project_id)
+
     def tidy(self) -> None:
+        self._move_back()
         for store in self.stores:
             with suppress(*FAULTS):
                 store.tidy()

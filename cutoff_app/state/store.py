@@ -5,39 +5,30 @@ servers, cannot overwrite each other. docs/store.md describes the format.
 """
 
 import json
+import math
 import secrets
 import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, MutableMapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from cutoff_app.state.blobs import Folder
 from cutoff_app.state.project import File, Project
-from cutoff_app.state.stored import project_json, read_project
+from cutoff_app.state.schema import MIGRATIONS, STORE_VERSION
+from cutoff_app.state.stored import names_in, project_json, read_project
 
-STORE_VERSION = 1
 STEPS_KEPT = 200
+WAIT_SECONDS = 5.0
+"""For another program's lock on the database."""
+DAYS_WAITING = 7
+"""How long files are kept that wait for an answer."""
 _EDITS_REMEMBERED = 50
-_SCHEMA = f"""
-CREATE TABLE projects (
-    id TEXT PRIMARY KEY, name TEXT NOT NULL, position INTEGER NOT NULL, revision TEXT NOT NULL,
-    edits TEXT NOT NULL, used REAL NOT NULL);
-CREATE TABLE states (
-    project TEXT REFERENCES projects ON DELETE CASCADE, position INTEGER, body TEXT NOT NULL,
-    PRIMARY KEY (project, position));
-CREATE TABLE shares (
-    id TEXT PRIMARY KEY, project TEXT NOT NULL REFERENCES projects ON DELETE CASCADE,
-    body TEXT NOT NULL, made REAL NOT NULL);
-CREATE TABLE files (
-    project TEXT REFERENCES projects ON DELETE CASCADE, digest TEXT, size INTEGER NOT NULL,
-    PRIMARY KEY (project, digest));
-PRAGMA user_version = {STORE_VERSION};
-"""
 Fetch = Callable[[File], bytes]
+Original = tuple[Literal["share", "project"], str]
 
 
 class StoreError(Exception):
@@ -56,12 +47,24 @@ class ConflictError(Exception):
     """The project has changed since the revision that was named."""
 
 
+def is_locked(fault: Exception) -> bool:
+    code = getattr(fault, "sqlite_errorcode", 0) & 0xFF  # the rest says which kind
+    return code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
+
+
 @dataclass(frozen=True)
 class Limits:
     size: float | None = None
     """In bytes."""
     days: float | None = None
     """How long a project is kept after it was last opened."""
+    days_are_default: bool = False
+
+    def days_kept(self, promised: float | None) -> float | None:
+        """For a project that was promised so many days, or 0 for good. None is for good."""
+        if promised is None:
+            return None if self.days_are_default else self.days
+        return max(promised, self.days) if promised and self.days else None
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,28 @@ class Head:
     project: Project
     before: Project | None
     after: Project | None
+    owner: str | None = None
+    """The digest of its browser's key."""
+    waits: str | None = None
+    """Set if these are only files that wait for an answer: the project they would change, or ''."""
+    copy_of: Original | None = None
+    """The share link, or other browser's project, that is being looked at."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A project in a list."""
+
+    id: str
+    name: str
+    used: float
+    sample: str | None
+    files: tuple[str, ...]
+
+
+def unstored(project: Project, copy_of: Original | None = None) -> Head:
+    """A project that is only being looked at has no id yet."""
+    return Head("", "", "", (), project, None, None, copy_of=copy_of)
 
 
 def new_id() -> str:
@@ -89,23 +114,38 @@ class Store:
         self.folder, self.limits = folder, limits
         self._lock = threading.RLock()
         self._blobs: MutableMapping[str, bytes] = {}
+        self._was_locked = self._log_holds_deleted = False
         database = ":memory:"
         if folder:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             (path := folder / "projects.sqlite").touch(mode=0o600)
-            database, self._blobs = str(path), Folder(folder / "files")
-        self._db = sqlite3.connect(database, 30, check_same_thread=False, isolation_level=None)
-        if self._one("PRAGMA user_version") > STORE_VERSION:
-            raise NewerError
+            database, self._blobs = str(path), Folder(folder / "files", self._record)
+        self._db = sqlite3.connect(
+            database, WAIT_SECONDS, check_same_thread=False, isolation_level=None
+        )
+        is_old = self._version() < STORE_VERSION
         # A write-ahead log survives a killed server without waiting for the disk on every edit.
         for setting in ("journal_mode=WAL", "synchronous=NORMAL", "foreign_keys=1"):
             self._db.execute(f"PRAGMA {setting}")
         self._db.execute("PRAGMA secure_delete=1")
+        if is_old:
+            self._migrate()
+        try:
+            self.tidy()
+        except sqlite3.OperationalError as fault:
+            if not is_locked(fault):
+                raise
+
+    def _version(self) -> int:
+        if (version := self._one("PRAGMA user_version")) > STORE_VERSION:
+            raise NewerError
+        return int(version)
+
+    def _migrate(self) -> None:
         with self._writing():
-            if not self._one("PRAGMA user_version"):
-                for statement in _SCHEMA.split(";"):
-                    self._db.execute(statement)
-        self.tidy()
+            for statement in ";".join(MIGRATIONS[self._version() :]).split(";"):
+                self._db.execute(statement)
+            self._db.execute(f"PRAGMA user_version = {STORE_VERSION}")
 
     def _one(self, query: str, *values: object) -> Any:
         row = next(iter(self._all(query, *values)), None)
@@ -115,11 +155,34 @@ class Store:
         with self._lock:
             return self._db.execute(query, values).fetchall()
 
+    def _without_waiting(self, query: str) -> Any:
+        with self._lock:
+            self._db.execute("PRAGMA busy_timeout = 0")
+            try:
+                return self._one(query)
+            finally:
+                self._db.execute(f"PRAGMA busy_timeout = {WAIT_SECONDS * 1000:.0f}")
+
     @contextmanager
     def _writing(self) -> Iterator[None]:
-        with self._lock, self._db:
-            self._db.execute("BEGIN IMMEDIATE")
-            yield
+        """Every visitor waits while one does, so a lock that lasts is waited for only once."""
+        with self._lock:
+            if self._db.in_transaction:
+                yield
+                return
+            begin = self._without_waiting if self._was_locked else self._one
+            self._was_locked = True
+            with self._db:
+                begin("BEGIN IMMEDIATE")
+                self._was_locked = False
+                yield
+
+    def _write(self, query: str, *values: object) -> None:
+        with self._writing():
+            self._all(query, *values)
+
+    def ids(self) -> list[str]:
+        return [project_id for (project_id,) in self._all("SELECT id FROM projects")]
 
     def revision(self, project_id: str) -> str | None:
         revision: str | None = self._one("SELECT revision FROM projects WHERE id = ?", project_id)
@@ -127,7 +190,7 @@ class Store:
 
     def head(self, project_id: str) -> Head | None:
         rows = self._all(
-            "SELECT name, revision, edits, states.position - projects.position, body "
+            "SELECT name, revision, edits, owner, waits, states.position - projects.position, body "
             "FROM projects JOIN states ON project = id "
             "WHERE id = ? AND states.position BETWEEN projects.position - 1 "
             "AND projects.position + 1",
@@ -137,40 +200,71 @@ class Store:
             return None
         try:
             near = {step: read_project(body) for *_, step, body in rows}
-            (name, revision, edits, *_), now = rows[0], near[0]
+            (name, revision, edits, owner, waits, *_), now = rows[0], near[0]
             edits = tuple(json.loads(edits))
         except (ValueError, KeyError) as error:
             raise StoreError from error
-        return Head(project_id, name, revision, edits, now, near.get(-1), near.get(1))
+        return Head(project_id, name, revision, edits, now, near.get(-1), near.get(1), owner, waits)
+
+    def entries(self, owner: str | None) -> list[Entry]:
+        """This owner's projects, or with None everyone's."""
+        rows = self._all(
+            "SELECT id, name, used, body FROM projects "
+            "JOIN states ON project = id AND states.position = projects.position "
+            "WHERE waits IS NULL AND (? IS NULL OR owner = ?)",
+            *(owner, owner),
+        )
+        return [Entry(id_, name, used, *names_in(body)) for id_, name, used, body in rows]
 
     def data(self, digest: str) -> bytes | None:
         return self._blobs.get(digest)
 
     @contextmanager
-    def drafted(self, files: Iterable[File], fetch: Fetch) -> Iterator[None]:
+    def drafted(self, files: Iterable[File], fetch: Fetch, project_id: str = "") -> Iterator[None]:
         """Write new files before the transaction that takes them in, which all others wait for."""
         with ExitStack() as drafts:
-            for file in files:
-                is_new = not self._one("SELECT 1 FROM files WHERE digest = ?", file.digest)
-                if is_new and isinstance(self._blobs, Folder):
+            folder = self._blobs
+            for file in self._unheld(project_id, files):
+                if isinstance(folder, Folder) and not folder.has_or_drafts(file.digest):
                     data = fetch(file)
                     if not self.limits.size or self.size() + len(data) <= self.limits.size:
-                        drafts.enter_context(self._blobs.drafted(file.digest, data))
+                        self._record_if_new(file.digest)
+                        drafts.callback(self._clear_up)
+                        drafts.enter_context(folder.drafted(file.digest, data))
             yield
 
-    def create(self, project_id: str, name: str, project: Project, fetch: Fetch) -> str:
-        revision = new_id()
-        with self.drafted(project.files, fetch), self._writing():
-            values = (project_id, name, revision, time.time())
-            self._all("INSERT INTO projects VALUES (?, ?, 0, ?, '[]', ?)", *values)
-            self._write_state(project_id, 0, project, fetch)
+    def _record(self, name: str) -> None:
+        """Only a name that is recorded is ever deleted."""
+        self._write("INSERT OR IGNORE INTO written VALUES (?)", name)
+
+    def _record_if_new(self, digest: str) -> None:
+        """A file that is there already may be the user's, or an earlier database's."""
+        if self.folder and digest not in self._blobs:
+            self._record(digest)
+
+    def _clear_up(self) -> None:
+        with suppress(sqlite3.Error):  # the next tidying does it
+            self._drop_unheld_files()
+
+    def create(self, head: Head, fetch: Fetch) -> str:
+        with self.drafted(head.project.files, fetch), self._writing():
+            revision = self._insert(head)
+            self._write_state(head.id, 0, head.project, fetch)
+        return revision
+
+    def _insert(self, head: Head) -> str:
+        self._all(
+            "INSERT OR IGNORE INTO projects VALUES (?, ?, 0, ?, '[]', ?, ?, ?, ?)",
+            *(head.id, head.name, revision := new_id(), time.time()),
+            *(head.owner, self.limits.days or 0, head.waits),
+        )
         return revision
 
     def append(
         self, project_id: str, revision: str, project: Project, fetch: Fetch, edit: str = ""
     ) -> None:
         """Make this the present state. Whatever could have been redone is dropped."""
-        with self.drafted(project.files, fetch), self._writing():
+        with self.drafted(project.files, fetch, project_id), self._writing():
             position = self._move(project_id, revision, 1, edit)
             self._all(
                 "DELETE FROM states WHERE project = ? AND position NOT BETWEEN ? AND ?",
@@ -187,23 +281,70 @@ class Store:
         if not (rows := self._all(query, project_id, revision)):
             raise ConflictError
         position, edits = rows[0][0] + by, [*json.loads(rows[0][1]), edit][-_EDITS_REMEMBERED:]
-        self._all(
-            "UPDATE projects SET position = ?, revision = ?, edits = ?, used = ? WHERE id = ?",
-            *(position, new_id(), json.dumps(edits), time.time(), project_id),
-        )
+        self._stand_at(project_id, position, edits)
         return int(position)
+
+    def _stand_at(self, project_id: str, position: int, edits: Iterable[str]) -> None:
+        self._all(
+            "UPDATE projects SET position = ?, revision = ?, edits = ? WHERE id = ?",
+            *(position, new_id(), json.dumps(list(edits)), project_id),
+        )
+        self.touch(project_id)
 
     def _write_state(self, project_id: str, position: int, project: Project, fetch: Fetch) -> None:
         self._all(
             "INSERT INTO states VALUES (?, ?, ?)", project_id, position, project_json(project)
         )
-        held = {d for (d,) in self._all("SELECT digest FROM files WHERE project = ?", project_id)}
-        for file in {f.digest: f for f in project.files if f.digest not in held}.values():
+        self._hold(project_id, project.files, fetch)
+
+    def _digests(self, project_id: str) -> set[str]:
+        return {d for (d,) in self._all("SELECT digest FROM files WHERE project = ?", project_id)}
+
+    def _unheld(self, project_id: str, files: Iterable[File]) -> list[File]:
+        held = self._digests(project_id)
+        return list({file.digest: file for file in files if file.digest not in held}.values())
+
+    def _hold(self, project_id: str, files: Iterable[File], fetch: Fetch) -> None:
+        for file in self._unheld(project_id, files):
             data = fetch(file)
             self._all("INSERT INTO files VALUES (?, ?, ?)", project_id, file.digest, len(data))
             self._make_room(project_id)
             if self._blobs.get(file.digest) is None:
+                self._record_if_new(file.digest)
                 self._blobs[file.digest] = data
+
+    def take_over(self, other: "Store", project_id: str) -> None:
+        """Move a project here, with its links. Its steps go on top of any that it has here."""
+
+        def files() -> list[File]:
+            return [File("", digest) for digest in other._digests(project_id)]
+
+        def fetch(file: File) -> bytes:
+            return other._blobs.get(file.digest, b"")
+
+        with self.drafted(files(), fetch, project_id), other._lock:
+            if head := other.head(project_id):
+                with self._writing():
+                    self._insert(head)
+                    self._copy_steps(other, head)
+                    self._hold(project_id, files(), fetch)
+                    self.rename(project_id, head.name)
+                    for row in other._all("SELECT * FROM shares WHERE project = ?", project_id):
+                        self._all("INSERT INTO shares VALUES (?, ?, ?, ?)", *row)
+                other._delete([project_id])
+
+    def _copy_steps(self, other: "Store", head: Head) -> None:
+        present = "SELECT position FROM projects WHERE id = ?"
+        query = "SELECT position, body FROM states WHERE project = ? ORDER BY position"
+        steps, start = other._all(query, head.id), self._one(present, head.id)
+        first, first_body = steps[0]
+        if dict(self._all(query, head.id)).get(start, first_body) != first_body:
+            start += 1
+        self._all("DELETE FROM states WHERE project = ? AND position >= ?", head.id, start)
+        for position, body in steps:
+            values = (head.id, start + position - first, body)
+            self._all("INSERT INTO states VALUES (?, ?, ?)", *values)
+        self._stand_at(head.id, start + other._one(present, head.id) - first, head.edits)
 
     def _make_room(self, project_id: str) -> None:
         """On disk nobody's work makes way for another's."""
@@ -222,39 +363,94 @@ class Store:
         return int(files + pages * self._one("PRAGMA page_size"))
 
     def touch(self, project_id: str) -> None:
-        self._all("UPDATE projects SET used = ? WHERE id = ?", time.time(), project_id)
+        """It has been used, and this server's promise holds for it too if that is the longer."""
+        days = self.limits.days or 0
+        self._write(
+            "UPDATE projects SET used = ?, "
+            "days = CASE WHEN 0 IN (days, ?) THEN 0 ELSE max(days, ?) END WHERE id = ?",
+            *(time.time(), days, days, project_id),
+        )
+
+    def days_kept(self, project_id: str) -> float | None:
+        promised = self._one("SELECT days FROM projects WHERE id = ?", project_id)
+        return self.limits.days_kept(promised)
+
+    def owner(self, project_id: str) -> str | None:
+        owner: str | None = self._one("SELECT owner FROM projects WHERE id = ?", project_id)
+        return owner
+
+    def claim(self, project_id: str, owner: str) -> None:
+        query = "UPDATE projects SET owner = ? WHERE id = ? AND owner IS NULL"
+        self._write(query, owner, project_id)
+
+    def owners(self) -> list[str]:
+        """Of the whole store."""
+        return [browser for (browser,) in self._all("SELECT browser FROM owners")]
+
+    def add_owner(self, browser: str) -> None:
+        self._write("INSERT OR IGNORE INTO owners VALUES (?)", browser)
 
     def rename(self, project_id: str, name: str) -> None:
-        self._all("UPDATE projects SET name = ? WHERE id = ?", name, project_id)
+        self._write("UPDATE projects SET name = ? WHERE id = ?", name, project_id)
 
     def delete(self, project_id: str) -> None:
         """With its history and links, and its bytes unless another project has the same."""
-        self._delete_where("id = ?", project_id)
+        rows = self._all("SELECT id FROM projects WHERE ? IN (id, waits)", project_id)
+        if rows and project_id:
+            self._delete([one for (one,) in rows])
 
     def tidy(self) -> None:
-        """Apply the age limit, and clear away what a killed server left half written."""
-        days = self.limits.days
-        self._delete_where("used < ?", time.time() - days * 86_400 if days else 0)
+        """Apply the age limits, and clear away what a killed server left half written."""
+        with self._writing():
+            rows = self._all("SELECT id, used, days, waits FROM projects")
+            for project_id, used, promised, waits in rows:
+                days = self.limits.days_kept(promised) or math.inf
+                days = days if waits is None else min(days, DAYS_WAITING)
+                if time.time() - used > days * 86_400:
+                    self._all("DELETE FROM projects WHERE id = ?", project_id)
+        self._erase()
 
-    def _delete_where(self, condition: str, value: object) -> None:
+    def _delete(self, ids: list[str]) -> None:
         with self._writing():
-            self._all(f"DELETE FROM projects WHERE {condition}", value)
-        with self._writing():
-            self._drop_unheld_files()
-        self._all("PRAGMA wal_checkpoint(TRUNCATE)")
+            for project_id in ids:
+                self._all("DELETE FROM projects WHERE id = ?", project_id)
+        self._erase()
+
+    def _erase(self) -> None:
+        """Bytes go only once the deletion of their projects can no longer be rolled back."""
+        self._log_holds_deleted = True
+        self._drop_unheld_files()
+        self.empty_log()
+
+    def empty_log(self) -> None:
+        """Of what was deleted. While another program reads, that is left for the next call."""
+        with self._lock:
+            if self._log_holds_deleted:
+                is_busy = self._without_waiting("PRAGMA wal_checkpoint(TRUNCATE)")
+                self._log_holds_deleted = bool(is_busy)
 
     def _drop_unheld_files(self) -> None:
-        for digest in set(self._blobs) - {d for (d,) in self._all("SELECT digest FROM files")}:
-            del self._blobs[digest]
+        with self._writing():
+            own = [name for (name,) in self._all("SELECT name FROM written")]
+            held = {digest for (digest,) in self._all("SELECT digest FROM files")}
+            for name in set(own if self.folder else self._blobs) - held:
+                with suppress(OSError):  # it is in use, and stays on record
+                    del self._blobs[name]
+                    self._all("DELETE FROM written WHERE name = ?", name)
 
     def share(self, project_id: str, project: Project) -> str:
         values = (share_id := new_id(), project_id, project_json(project), time.time())
-        self._all("INSERT INTO shares VALUES (?, ?, ?, ?)", *values)
+        self._write("INSERT INTO shares VALUES (?, ?, ?, ?)", *values)
         return share_id
 
     def shares(self, project_id: str) -> list[tuple[str, float]]:
         """Each link's id, and when it was made."""
         return self._all("SELECT id, made FROM shares WHERE project = ? ORDER BY made", project_id)
+
+    def offers(self, id_: str) -> bool:
+        """Whether there is a share link or a project with this id."""
+        query = "SELECT 1 FROM shares WHERE id = ? UNION SELECT 1 FROM projects WHERE id = ?"
+        return bool(self._all(query, id_, id_))
 
     def shared(self, share_id: str) -> Project | None:
         body = self._one("SELECT body FROM shares WHERE id = ?", share_id)
@@ -264,4 +460,4 @@ class Store:
             raise StoreError from error
 
     def withdraw(self, project_id: str, share_id: str) -> None:
-        self._all("DELETE FROM shares WHERE id = ? AND project = ?", share_id, project_id)
+        self._write("DELETE FROM shares WHERE id = ? AND project = ?", share_id, project_id)

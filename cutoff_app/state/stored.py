@@ -54,3 +54,12 @@ def read_project(text: str) -> values.Project:
         loaded(values.Batch, stored.new_scores),
         tuple(loaded(values.Batch, one) for one in stored.later),
     )
+
+
+def names_in(text: str) -> tuple[str | None, tuple[str, ...]]:
+    """Its sample and its files' names. A damaged one has none, and can still be listed."""
+    try:
+        stored = json.loads(text)
+        return stored["sample"], tuple(file["name"] for file in stored["inputs"]["files"])
+    except (ValueError, KeyError, TypeError):
+        return None, ()

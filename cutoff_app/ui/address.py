@@ -1,19 +1,19 @@
 """The URL: what a visit opens on, and what a reload or a copied link brings back."""
 
 import math
-from contextlib import suppress
+import os
 from pathlib import Path
 
 import streamlit as st
 
-from cutoff_app.state.desk import unstored
+from cutoff_app.state.browser import TOKEN_VARIABLE
 from cutoff_app.state.edits import apply
-from cutoff_app.state.keeper import FAULTS
 from cutoff_app.state.opening import Opening
 from cutoff_app.state.project import Inputs
 from cutoff_app.state.samples import CREDIT, SAMPLES
 from cutoff_app.state.starting import from_files, from_sample
-from cutoff_app.state.store import Head
+from cutoff_app.state.store import Head, unstored
+from cutoff_app.ui.cookie import OLD_TOKEN
 from cutoff_app.ui.visit import Visit
 from cutoff_app.words.figures import score, typed_number
 from cutoff_app.words.notices import Notice
@@ -23,6 +23,7 @@ from metrics_core.study.edits.rules import SetCutoff, UseModel
 from metrics_core.sweep.points import rule_name
 
 _OF_A_SAMPLE = ("sample", "model", "threshold")
+_USE_THE_TOKEN = msg("To reach every project, open the address that “cutoff serve” prints.")
 
 
 def start(visit: Visit, asked: dict[str, str]) -> None:
@@ -31,6 +32,8 @@ def start(visit: Visit, asked: dict[str, str]) -> None:
     visit.language = visit.language or (spoken().code if "language" in asked else "")
     if asked.get("data") == "upload" or "edited" in asked:
         problems.append(msg("This link is from before Cutoff kept projects, so it holds no work."))
+    if OLD_TOKEN in asked and not visit.desk.browser.owns_store:
+        problems += [msg("This address is from an earlier run of Cutoff."), _USE_THE_TOKEN]
     for way in (_project, _shared, _sample, _served, _default):
         try:
             if head := way(visit, asked):
@@ -38,9 +41,14 @@ def start(visit: Visit, asked: dict[str, str]) -> None:
                 break
         except InputError as error:
             problems.append(error.message)
-    if visit.project.sample and not visit.desk.head.id and "share" not in visit.link:
+    if visit.project.sample and not (visit.desk.head.id or visit.desk.head.copy_of):
         try:
             _follow_link(visit, asked)
+        except InputError as error:
+            problems.append(error.message)
+    if "waiting" in asked:
+        try:
+            visit.desk.resume(asked["waiting"])
         except InputError as error:
             problems.append(error.message)
     if problems:
@@ -52,10 +60,14 @@ def start(visit: Visit, asked: dict[str, str]) -> None:
 
 def stored(visit: Visit, project_id: str) -> Head:
     keeper = visit.desk.keeper
-    head, store = keeper.head(project_id), keeper.store_of(project_id)
-    if head and store:
-        with suppress(*FAULTS):
-            store.touch(project_id)
+    if head := visit.desk.browser.open(project_id):
+        if head.copy_of:
+            copy = msg(
+                "This project belongs to another browser, so you see a copy. What you change here "
+                "becomes a project of your own."
+            )
+            way_in = _USE_THE_TOKEN if os.environ.get(TOKEN_VARIABLE) else ""
+            visit.notices.append(Notice("info", together([copy, way_in])))
         return head
     if keeper.fault and not keeper.disk:
         raise InputError(together([msg("That project cannot be opened."), keeper.fault]))
@@ -89,12 +101,10 @@ def _project(visit: Visit, asked: dict[str, str]) -> Head | None:
 def _shared(visit: Visit, asked: dict[str, str]) -> Head | None:
     if "share" not in asked:
         return None
-    if not (project := visit.desk.keeper.shared(asked["share"])):
-        raise InputError(msg("That link has been withdrawn, or its project was deleted."))
-    visit.link = {"share": asked["share"]}
+    head = visit.desk.browser.follow(asked["share"])
     copy = msg("This is a shared copy. What you change here becomes a project of your own.")
     visit.notices.append(Notice("info", copy))
-    return unstored(project)
+    return head
 
 
 def sample_head(visit: Visit, key: str) -> Head:
@@ -129,7 +139,7 @@ def _served(visit: Visit, _asked: dict[str, str]) -> Head | None:
         project = from_files(inputs, visit.desk.reader)
     except InputError:
         visit.desk.show(sample_head(visit, CREDIT.key))
-        visit.desk.open(inputs)  # which puts it as a question
+        visit.desk.open(inputs, is_served=True)  # which puts it as a question
         return None
     if (opening := Opening.from_environment()) and opening.threshold is not None:
         cutoff = SetCutoff(project.plan.model, opening.threshold)
@@ -166,6 +176,11 @@ def catch_up(visit: Visit) -> bool:
         leave(visit)
         visit.notices.append(Notice("warning", error.message))
         return False
+    if visit.desk.waiting_id and not visit.desk.question:
+        try:
+            visit.desk.resume(visit.desk.waiting_id)
+        except InputError as error:
+            visit.notices.append(Notice("warning", error.message))
     return is_stale
 
 
@@ -173,13 +188,19 @@ def leave(visit: Visit) -> None:
     """Turn from a project that is gone to what a first visit sees."""
     visit.shelf.pop(visit.place, None)
     visit.controls, visit.link, visit.ids = {}, {}, set()
+    visit.downloads, waiting = [], _waiting(visit)
     visit.desk.clear()
-    start(visit, {})
+    start(visit, waiting)
+
+
+def _waiting(visit: Visit) -> dict[str, str]:
+    return {"waiting": visit.desk.waiting_id} if visit.desk.waiting_id else {}
 
 
 def keep_current(visit: Visit) -> None:
     head = visit.desk.head
-    wanted = visit.link if head.project == visit.opened_on and not head.id else _naming(head)
+    is_as_opened = head.project == visit.opened_on and not (head.id or head.copy_of)
+    wanted = (visit.link if is_as_opened else _naming(head)) | _waiting(visit)
     wanted = wanted | ({"language": visit.language} if visit.language else {})
     if st.query_params.to_dict() != wanted:
         st.query_params.from_dict(wanted)
@@ -187,6 +208,8 @@ def keep_current(visit: Visit) -> None:
 
 def _naming(head: Head) -> dict[str, str]:
     """A sample's model and cutoff stand beside the project, and open anywhere if that is gone."""
+    if head.copy_of:
+        return dict([head.copy_of])
     project, plan = head.project, head.project.plan
     names = {"project": head.id} if head.id else {}
     if project.sample:

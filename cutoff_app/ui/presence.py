@@ -12,6 +12,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from cutoff_app import memory
 from cutoff_app.state.desk import Desk
 from cutoff_app.state.keeper import Keeper
+from cutoff_app.ui.cookie import key_in
 from cutoff_app.ui.visit import VISIT_KEY, Visit
 
 ROUND_SECONDS, IDLE_SECONDS, TIDY_SECONDS = 10, 600, 3600
@@ -27,7 +28,8 @@ def keeper() -> Keeper:
 
 
 def arrive() -> Visit:
-    visit: Visit = st.session_state.setdefault(VISIT_KEY, Visit(Desk(keeper())))
+    new = Visit(Desk(keeper(), key_in(st.context.cookies)))
+    visit: Visit = st.session_state.setdefault(VISIT_KEY, new)
     context = get_script_run_ctx()
     _holding[visit], visit.last_seen = context.session_id if context else "", time.monotonic()
     return visit
@@ -41,6 +43,7 @@ def _make_rounds(shared: Keeper) -> None:
             memory.hand_back()
         elif _were_seen_within(ROUND_SECONDS):
             gc.collect()
+        shared.retry()
         if time.monotonic() - tidied > TIDY_SECONDS:
             shared.tidy()
             tidied = time.monotonic()

@@ -1,4 +1,4 @@
-"""Where work is kept: this browser's recent projects, and the links that share this one."""
+"""Where work is kept: this browser's projects, and the links that share this one."""
 
 from dataclasses import replace
 from datetime import datetime
@@ -9,6 +9,7 @@ import streamlit as st
 from streamlit.components.v2 import component
 
 from cutoff_app.state.samples import SAMPLES
+from cutoff_app.state.store import Entry
 from cutoff_app.theme.markup import asset
 from cutoff_app.ui import address, fields, show
 from cutoff_app.ui.copy import copy_button
@@ -23,6 +24,8 @@ _WORDS = {
     "sure": msg("Delete it with its files and links? This cannot be undone."),
     "keep": msg("Keep it"),
     "erase": msg("Delete it"),
+    "find": msg("Find a project"),
+    "unfound": msg("No project has that in its name."),
     "none": msg("None yet. A project starts when you upload a file or change a sample."),
 }
 
@@ -31,6 +34,7 @@ def turn_to(visit: Visit, place: str) -> None:
     """Open a sample or a project, as this tab last left it."""
     known = visit.shelf.get(place)
     if known and not known.id:
+        del visit.shelf[place]  # which is all that is left to do if its link has been withdrawn
         visit.desk.show(known)
     elif place in SAMPLES and not (known and visit.desk.keeper.store_of(known.id)):
         visit.desk.show(address.sample_head(visit, place))
@@ -45,51 +49,38 @@ def _open(visit: Visit, project_id: Any) -> None:
 
 def _rename(visit: Visit, asked: Any) -> None:
     desk, project_id, name = visit.desk, str(asked["id"]), " ".join(asked["name"].split())[:80]
-    if store := desk.keeper.store_of(project_id):
-        with desk.keeper.reporting():
-            store.rename(project_id, name)
+    desk.browser.rename(project_id, name)
+    visit.shelf |= {k: replace(h, name=name) for k, h in visit.shelf.items() if h.id == project_id}
     if project_id == desk.head.id:
         desk.head = replace(desk.head, name=name)
 
 
 def _delete(visit: Visit, project_id: Any) -> None:
     desk = visit.desk
-    desk.keeper.delete(str(project_id))
-    visit.forgotten.append(str(project_id))
+    desk.browser.delete(str(project_id))
     visit.shelf = {place: head for place, head in visit.shelf.items() if head.id != project_id}
-    desk.left = {
-        step: [h for h in heads if h.id != project_id] for step, heads in desk.left.items()
-    }
+    desk.forget(str(project_id))
     if project_id == desk.head.id:
         address.leave(visit)
 
 
 def _share(visit: Visit) -> None:
-    desk = visit.desk
-    if store := desk.keeper.store_of(project_id := desk.keep()):
-        with desk.keeper.reporting():
-            store.share(project_id, desk.project)
-
-
-def _withdraw(visit: Visit, project_id: str, share_id: str) -> None:
-    if store := visit.desk.keeper.store_of(project_id):
-        with visit.desk.keeper.reporting():
-            store.withdraw(project_id, share_id)
+    visit.desk.share()
 
 
 def draw(visit: Visit) -> None:
-    keeper, project_id = visit.desk.keeper, visit.desk.head.id
-    store = keeper.store_of(project_id) if project_id else None
-    with st.expander(say(msg("Projects and links")), key="projects"):
-        _recent(visit)
+    browser, project_id = visit.desk.browser, visit.desk.head.id
+    with st.expander(say(msg("Projects and links")), key="projects", on_change="rerun") as box:
+        with st.container():
+            _recent(visit, is_shown=bool(box.open))
         fields.button("share", msg("Make a share link"), partial(_share, visit), width="stretch")
         show.small(
             msg(
                 "It opens a copy of the project as it is now. Whoever has the link can see every "
-                "row. This page’s own address opens the project itself, so keep that to yourself."
+                "row. This page’s own address opens a copy too, until the project is deleted."
             )
         )
-        for share_id, made in store.shares(project_id) if store else ():
+        for share_id, made in browser.shares(project_id):
             st.code(link := f"{st.context.url or ''}?share={share_id}", None, wrap_lines=True)
             copy_button(f"copy {share_id}", msg("Copy the link"), link)
             fields.button(
@@ -97,19 +88,40 @@ def draw(visit: Visit) -> None:
                 msg(
                     "Withdraw the link of {time:%Y-%m-%d %H:%M}", time=datetime.fromtimestamp(made)
                 ),
-                partial(_withdraw, visit, project_id, share_id),
+                partial(browser.withdraw, project_id, share_id),
                 type="tertiary",
             )
+    _keeping(visit)
+
+
+def _keeping(visit: Visit) -> None:
+    keeper, project_id = visit.desk.keeper, visit.desk.head.id
+    store = keeper.store_of(project_id) if project_id else None
     disk = keeper.disk if store is not keeper.memory else None
     size, days = (disk.limits.size, disk.limits.days) if disk else (None, None)
-    where = keeping(on_disk=disk is not None, size=size, days=days)
+    where = keeping(
+        on_disk=disk is not None, size=size, days=store.days_kept(project_id) if store else days
+    )
     if disk is None and keeper.fault:
         show.alert("warning", together([keeper.fault, where]))
     else:
         show.small(where)
+    if project_id and not visit.desk.browser.has_key:
+        no_cookie = msg(
+            "This browser sent no cookie, so a reload empties its list of projects. Keep this "
+            "page’s address, which opens a copy of your work, or allow cookies and reload."
+        )
+        show.alert("warning", no_cookie)
 
 
-def _recent(visit: Visit) -> None:
+def _listed(entry: Entry) -> dict[str, object]:
+    sample = SAMPLES.get(entry.sample or "")
+    title = entry.name or (sample.title if sample else " + ".join(entry.files))
+    return {"id": entry.id, "title": say(title) or entry.id[:8], "at": entry.used * 1000}
+
+
+def _recent(visit: Visit, *, is_shown: bool) -> None:
+    """The list is read only while it is shown, as it can be long."""
     acts = {"open": _open, "rename": _rename, "delete": _delete}
     data = {
         "controls": {
@@ -117,12 +129,14 @@ def _recent(visit: Visit) -> None:
             for name, act in acts.items()
         },
         "words": {name: say(word) for name, word in _WORDS.items()},
+        "entries": list(map(_listed, visit.desk.browser.entries())) if is_shown else None,
+        "turn": visit.turn,
         "project": visit.desk.head.id,
         "language": spoken().code,
     }
     mount = component(
         "cutoff_recent",
-        html='<ul class="co-recent">\n</ul>',
+        html='<div class="co-recent">\n<input type="search" hidden><ul></ul></div>',
         js=asset("ui/window.js") + asset("ui/recent.js"),
         isolate_styles=False,
     )

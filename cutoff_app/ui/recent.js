@@ -1,7 +1,9 @@
-// This browser's recent projects. It follows window.js in one module; the server lists them to nobody.
+// This browser's projects, as the store lists them. It follows window.js in one module.
+
+const FIND_FROM = 8;
 
 export default function ({ parentElement, data }) {
-  const list = parentElement.querySelector(".co-recent");
+  const [finder, list] = parentElement.querySelector(".co-recent").children;
   const { words, controls } = data;
   const post = (control, value) => window.cutoffOutbox.post(control, value);
   const made = (tag, properties, ...children) => {
@@ -9,44 +11,57 @@ export default function ({ parentElement, data }) {
     element.append(...children);
     return element;
   };
+  // Listeners, since an `on…` handler that returns false cancels its event.
+  const on = (element, name, handler) => (element.addEventListener(name, handler), element);
   const button = (text, label, action) =>
-    made("button", { type: "button", className: "co-button", ariaLabel: label, onclick: (e) => e.detail < 2 && action() }, text);
-
-  function change(id, entry) {
-    const all = remembered(localStorage, RECENT) ?? [];
-    remember(localStorage, RECENT, all.flatMap((one) => (one.id !== id ? [one] : entry ? [entry] : [])));
-    draw(true);
-  }
+    on(made("button", { type: "button", className: "co-button", ariaLabel: label }, text), "click", (e) => e.detail < 2 && action());
+  const format = (parts) => new Intl.DateTimeFormat(data.language, { month: "short", ...parts }).format;
+  const [day, month] = [format({ day: "numeric" }), format({ year: "numeric" })];
+  const when = (at) => (new Date(at).getFullYear() === new Date().getFullYear() ? day(at) : month(at));
 
   function row(entry) {
     const { id, title, at } = entry;
     const link = made("a", { href: `?project=${id}`, ariaCurrent: id === data.project ? "true" : null }, title);
-    link.onclick = (event) => {
+    on(link, "click", (event) => {
       if (event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();
       post(controls.open, id);
+    });
+    const item = made("li", {}, link, made("small", {}, when(at)));
+    Object.assign(item.dataset, { id, title });
+    const close = (now, place) => {
+      const next = row(now);
+      item.replaceWith(next);
+      next.querySelectorAll("button")[place]?.focus();
     };
-    const day = new Date(at).toLocaleDateString(data.language, { day: "numeric", month: "short" });
-    const item = made("li", {}, link, made("small", {}, day));
     const rename = () => {
       const box = made("input", { type: "text", value: title, maxLength: 80, ariaLabel: words.name });
-      // An input method's Enter only confirms its text. Safari tells it by the code alone.
-      box.onkeydown = (event) => event.key === "Enter" && !event.isComposing && event.keyCode !== 229 && box.blur();
-      box.onblur = () => {
-        const name = box.value.trim() || title;
-        box.onblur = null;
+      const finish = (name, place) => {
+        if (item.dataset.open !== "rename") return;
+        delete item.dataset.open;
         if (name !== title) post(controls.rename, { id, name });
-        change(id, { ...entry, title: name });
+        close({ ...entry, title: name }, place);
       };
+      on(box, "keydown", (event) => {
+        // An input method's keys only concern its text. Safari tells them by the code alone.
+        if (event.isComposing || event.keyCode === 229 || !["Enter", "Escape"].includes(event.key)) return;
+        event.preventDefault(); // or it would press the button that takes the focus
+        finish((event.key === "Enter" && box.value.trim()) || title, 0);
+      });
+      on(box, "blur", () => finish(box.value.trim() || title));
+      item.dataset.open = "rename";
       item.replaceChildren(box);
+      box.focus();
       box.select();
     };
     const remove = () => {
       post(controls.delete, id);
-      change(id, null);
+      forgetListed([id]);
+      item.remove();
     };
     const confirm = () => {
-      const keep = button(words.keep, null, () => draw(true));
+      const keep = button(words.keep, null, () => close(entry, 1));
+      item.dataset.open = "delete";
       item.replaceChildren(link, made("p", {}, words.sure), keep, button(words.erase, null, remove));
       keep.focus();
     };
@@ -54,17 +69,31 @@ export default function ({ parentElement, data }) {
     return item;
   }
 
-  function draw(always) {
-    const entries = remembered(localStorage, RECENT) ?? [];
-    const shown = JSON.stringify([entries.map(({ id, title }) => [id, title]), data]);
-    if (shown === list.shown && always !== true) return;
-    list.shown = shown;
-    list.replaceChildren(...(entries.length ? entries.map(row) : [made("li", {}, made("small", {}, words.none))]));
+  function draw() {
+    forgetListed(data.entries.map(({ id }) => id));
+    const entries = [...data.entries, ...listed()];
+    finder.hidden = entries.length < FIND_FROM && !finder.value;
+    const sought = finder.value.trim().toLowerCase();
+    const found = entries.filter(({ title }) => title.toLowerCase().includes(sought));
+    // A row that is being worked on, or has the focus, stays as it is.
+    const isInUse = (item) => item.dataset.open || item.contains(document.activeElement);
+    const kept = [...list.children].find(isInUse);
+    const place = found.findIndex(({ id, title }) => id === kept?.dataset.id && (kept.dataset.open || title === kept.dataset.title));
+    const rows = found.map(row);
+    if (place < 0) {
+      list.replaceChildren(...(rows.length ? rows : [made("li", {}, made("small", {}, entries.length ? words.unfound : words.none))]));
+      return;
+    }
+    for (const item of [...list.children]) if (item !== kept) item.remove();
+    kept.querySelector("a")?.setAttribute("aria-current", kept.dataset.id === data.project);
+    kept.before(...rows.slice(0, place));
+    kept.after(...rows.slice(place + 1));
   }
 
-  list.stop?.abort();
-  const { signal } = (list.stop = new AbortController());
-  for (const name of [RECENT, "storage"]) addEventListener(name, draw, { signal });
-  draw();
-  return () => list.stop.abort();
+  if (!data.entries) return;
+  finder.placeholder = finder.ariaLabel = words.find;
+  finder.oninput = draw;
+  const shown = JSON.stringify(data);
+  if (shown !== list.shown) draw();
+  list.shown = shown;
 }

@@ -1,4 +1,4 @@
-// What belongs to the browser: its storage, its history, and its list of recent projects.
+// What belongs to the browser: its storage and its history.
 
 const RECENT = "cutoff.recent";
 
@@ -17,11 +17,15 @@ function remember(storage, key, value) {
   } catch {}
 }
 
-function keepRecent({ project, title, forget }) {
-  const others = (remembered(localStorage, RECENT) ?? []).filter(({ id }) => id !== project && !forget.includes(id));
-  remember(localStorage, RECENT, [...(project ? [{ id: project, title, at: Date.now() }] : []), ...others].slice(0, 50));
-  dispatchEvent(new Event(RECENT));
+// Store 1 knew no owners, and its list was the browser's. An entry stays until the store lists it.
+const listed = () => remembered(localStorage, RECENT) ?? [];
+
+function forgetListed(ids) {
+  const rest = listed().filter(({ id }) => !ids.includes(id));
+  if (rest.length < listed().length) remember(localStorage, RECENT, rest);
 }
+
+const keepRecent = ({ forget }) => forgetListed(forget);
 
 function whenIdle(action) {
   if (document.querySelector("[data-test-script-state=running]")) setTimeout(whenIdle, 100, action);

@@ -15,7 +15,7 @@ class Notice:
 
 
 def keeping(*, on_disk: bool, size: float | None, days: float | None) -> str:
-    """Where work is kept, and for how long."""
+    """Where the project on the screen is kept, and for how long."""
     if not on_disk:
         return msg(
             "Your work is kept in this server’s memory only: until it restarts or needs the room, "
@@ -24,10 +24,11 @@ def keeping(*, on_disk: bool, size: float | None, days: float | None) -> str:
     if not (size or days):
         return msg("Your work is saved on this computer as you go.")
     age = plural(
-        "A project is deleted after {n:g} day unused.",
-        "A project is deleted after {n:g} days unused.",
+        "This project is deleted after {n:g} day unused.",
+        "This project is deleted after {n:g} days unused.",
         days or 0,
     )
+    for_good = msg("This project is kept until you delete it.")
     room = msg("All visitors share {size:g} GB.", size=(size or 0) / 1e9)
     saved = msg("Your work is saved on this server as you go.")
-    return together([saved, age if days else "", room if size else ""])
+    return together([saved, age if days else for_good, room if size else ""])

@@ -2,11 +2,14 @@
 
 import json
 import re
+import time
 from urllib.parse import urlparse
 
 from playwright.sync_api import expect
 
-from benchmarks.browser import STREAMLIT, serving
+from benchmarks.browser import CUTOFF, STREAMLIT, serving
+from cutoff_app.state.keeper import Keeper
+from tests.desks import KEY, desk_on, saved_store
 from tests.support import INPUTS, ROOT
 
 APP = [*STREAMLIT, str(ROOT / "app.py")]
@@ -65,8 +68,12 @@ def test_the_recent_list_opens_renames_and_deletes(visit):
     one.page.goto(address.split("?")[0])
     recent = projects(one.settle())
     recent.get_by_role("button", name="Rename clean.csv").click()
-    recent.get_by_label("Project name").fill("<i>Spring</i>")
-    recent.get_by_label("Project name").press("Enter")
+    one.page.keyboard.type("Not this")
+    one.page.keyboard.press("Escape")
+    expect(recent.get_by_role("button", name="Rename clean.csv")).to_be_focused()
+    one.page.keyboard.press("Enter")
+    one.page.keyboard.type("<i>Spring</i>")
+    one.page.keyboard.press("Enter")
     recent.get_by_role("link", name="<i>Spring</i>").click()
     expect(one.page.get_by_test_id("readback")).to_contain_text("<i>Spring</i>")
     assert one.settle().counts == [7, 7, 1, 9]
@@ -80,9 +87,70 @@ def test_the_recent_list_opens_renames_and_deletes(visit):
 
 def test_a_tab_that_is_out_of_date_hands_nothing_over(visit):
     one = visit("hand_over").settle().type("Owner", "Risk")
-    visit("?" + urlparse(one.page.url).query).settle().type("Exact cutoff", "0.33")
+    same_browser = {"storage_state": one.page.context.storage_state()}
+    visit("?" + urlparse(one.page.url).query, **same_browser).settle().type("Exact cutoff", "0.33")
     one.page.get_by_role("button", name="Save the decision").click()
     expect(one.page.get_by_text("changed in another tab")).to_be_visible(timeout=30_000)
     expect(one.page.get_by_text("Nothing was downloaded")).to_be_visible()
     plan = json.loads(one.settle().download("Save the decision"))["plan"]
     assert (plan["threshold"], plan["notes"]["owner"]) == (0.33, "Risk")
+
+
+def test_another_browser_at_a_projects_address_gets_a_copy(visit):
+    owner = visit().upload(INPUTS / "clean.csv").type("Exact cutoff", "0.4")
+    other = visit("?" + urlparse(owner.page.url).query).settle()
+    assert other.cutoff == "0.40"
+    expect(projects(other)).to_contain_text("None yet")
+    assert other.type("Exact cutoff", "0.2").page.url != owner.page.url
+    owner.page.reload()
+    assert owner.settle().cutoff == "0.40"
+    (key,) = (one for one in owner.page.context.cookies() if one["name"] == "cutoff_browser")
+    assert (key["httpOnly"], key["sameSite"]) == (True, "Lax")
+    assert key["expires"] > time.time() + 365 * 86_400
+
+
+def test_the_printed_address_gives_any_browser_every_project_from_then_on(visit, tmp_path):
+    printing = ["sh", "-c", 'exec "$@" > "$0"', str(printed := tmp_path / "printed"), *CUTOFF]
+    with serving(printing, CUTOFF_HOME=str(tmp_path), PYTHONPATH=str(ROOT)) as first:
+        visit(at=first).upload(INPUTS / "clean.csv").type("Exact cutoff", "0.4")
+        (address,) = re.findall(r"http\S+", printed.read_text())
+        query = address.removeprefix(first.url)
+        owner = visit(query, at=first)
+        assert ("token=" in query, owner.page.url) == (True, first.url)
+    with serving(CUTOFF, CUTOFF_HOME=str(tmp_path)) as second:
+        late = visit(query, at=second).settle()
+        expect(late.page.get_by_text("from an earlier run")).to_be_visible()
+        expect(projects(late)).to_contain_text("None yet")
+        owner.page.goto(second.url)
+        projects(owner.settle()).get_by_role("link", name="clean.csv").click()
+        expect(owner.page.get_by_test_id("threshold-value")).to_have_text("0.40")
+        owner.settle().page.get_by_role("button", name="Make a share link").click()
+        link = owner.page.get_by_test_id("stSidebar").locator("code").inner_text()
+        assert re.fullmatch(r"share=\w+", urlparse(link).query)
+        expect(owner.page.locator(".co-recent").get_by_role("link")).to_have_count(1)
+
+
+def test_the_list_holds_hundreds_and_what_the_browser_listed_in_store_1(visit, tmp_path):
+    saved_store(1, tmp_path)
+    desk = desk_on(Keeper(tmp_path))
+    for number in range(299):
+        desk.start(desk.project)
+        desk.browser.rename(desk.head.id, f"Book {number}")
+    with serving(APP, CUTOFF_HOME=str(tmp_path)) as server:
+        old = json.dumps([{"id": "1" * 32, "title": "Spring book", "at": 1.7e12}])
+        storage = [{"name": "cutoff.recent", "value": old}]
+        state = {"origins": [{"origin": server.url[:-1], "localStorage": storage}]}
+        one = visit(at=server, storage_state=state)
+        one.page.context.add_cookies([{"name": "cutoff_browser", "value": KEY, "url": server.url}])
+        one.page.reload()
+        links = projects(one.settle()).get_by_role("link")
+        expect(links).to_have_count(301)
+        one.page.get_by_label("Find a project").click()
+        one.page.keyboard.type("spring")
+        links.click()
+        expect(one.page.get_by_test_id("readback")).to_contain_text("Spring book")
+        expect(one.settle().page.get_by_text("kept until you delete it")).to_be_visible()
+        expect(links).to_have_count(1)
+        one.page.evaluate("localStorage.clear()")
+        one.page.reload()
+        expect(projects(one.settle()).get_by_role("link").first).to_have_text("Spring book")

@@ -3,29 +3,34 @@ import json
 import re
 from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
+import streamlit as st
 from streamlit.components.v2 import manifest_scanner
 from streamlit.testing.v1 import AppTest
 from streamlit.testing.v1.util import patch_config_options
 
+from cutoff_app.ui.cookie import COOKIE
 from cutoff_app.ui.visit import VISIT_KEY
+from tests.desks import KEY
 from tests.support import ROOT
 
 
 @pytest.fixture(scope="session", autouse=True)
 def packages_are_scanned_once():
     """Every AppTest would read the metadata of every installed package again."""
-    with pytest.MonkeyPatch.context() as patch:
+    with pytest.MonkeyPatch.context() as patches:
         scan = cache(manifest_scanner.scan_component_manifests)
-        patch.setattr(manifest_scanner, "scan_component_manifests", scan)
+        patches.setattr(manifest_scanner, "scan_component_manifests", scan)
         yield
 
 
 class Visitor:
     """Drives the app without a browser. Every step insists that nothing was raised."""
 
-    def __init__(self, **query):
+    def __init__(self, key=KEY, **query):
+        self.cookies = {COOKIE: key} if key else {}
         # AppTest renders nothing for st.App, so it is given a script that calls main().
         self.app = AppTest.from_string("import app; app.main()", default_timeout=60)
         self.opened = []
@@ -35,7 +40,10 @@ class Visitor:
     def run(self):
         for expander in self.opened:
             self.app.session_state[expander] = True
-        with patch_config_options({"client.showErrorDetails": "full"}):
+        with (
+            patch_config_options({"client.showErrorDetails": "full"}),
+            patch.object(type(st.context), "cookies", self.cookies),
+        ):
             self.app.run()
         for error in self.app.exception:
             pytest.fail("\n".join([error.message, *error.stack_trace[-4:]]))

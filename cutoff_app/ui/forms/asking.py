@@ -1,7 +1,5 @@
 """Questions about a file: those that stop it from being read, and doubts about a guess."""
 
-from functools import partial
-
 import streamlit as st
 
 from cutoff_app.state.row_edits import Pick
@@ -49,4 +47,4 @@ def question(visit: Visit, *, with_pickers: bool) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             title = quoted(visit.title)
             show.small(msg("Meanwhile the figures are still those of {title}.", title=title))
-            fields.button("cancel", msg("Cancel"), partial(setattr, visit.desk, "question", None))
+            fields.button("cancel", msg("Cancel"), visit.desk.drop_question)

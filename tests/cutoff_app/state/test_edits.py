@@ -8,7 +8,7 @@ from cutoff_app.state.changes import change_between
 from metrics_core import InputError
 from metrics_core.study.edits import assumptions as money
 from metrics_core.study.edits import rules, tiers
-from tests.desks import IDS, MORE_SCORES, P, Y, desk_on
+from tests.desks import IDS, LOANS, MORE_SCORES, OTHER, P, Y, desk_on
 from tests.support import csv_source
 
 
@@ -131,3 +131,21 @@ def test_undo_says_what_it_takes_back_and_crosses_to_the_file_before(desk):
     assert desk.head == first
     desk.step(1)
     assert desk.head == second != first
+
+
+def test_redo_retraces_every_step_that_undo_took_past_two_uploads(keeper):
+    desk = desk_on(keeper)
+    states = [desk.project]
+    for source in (None, OTHER, LOANS):
+        if source:
+            desk.open(edits.Inputs(desk.take([source])))
+            states.append(desk.project)
+        for cutoff in (0.11, 0.22):
+            desk.apply(rules.SetCutoff(desk.project.plan.model, cutoff))
+            states.append(desk.project)
+    for step, expected in ((-1, states[-2::-1]), (1, states[1:])) * 2:
+        for state in expected:
+            assert desk.beside(step) == state
+            desk.step(step)
+            assert desk.project == state
+        assert desk.beside(step) is None

@@ -1,7 +1,6 @@
 import errno
 import gc
 import os
-import shutil
 import sqlite3
 import stat
 import threading
@@ -14,22 +13,26 @@ import pytest
 
 from cutoff_app.state import library
 from cutoff_app.state.blobs import Folder
-from cutoff_app.state.desk import Desk, unstored
+from cutoff_app.state.desk import Desk
 from cutoff_app.state.keeper import Keeper
 from cutoff_app.state.project import File, Inputs
 from cutoff_app.state.starting import from_files
-from cutoff_app.state.store import ConflictError, Limits, Store
+from cutoff_app.state.store import ConflictError, Limits, Store, unstored
 from metrics_core import InputError
 from metrics_core.study.edits.rules import SetCutoff
 from metrics_core.study.edits.words import SetNote
-from tests.desks import LOANS, MORE_SCORES, P, Y, desk_on, reopened
-from tests.support import ROOT, csv_source
-
-OTHER = csv_source("other.csv", y=Y, score=P)
-
-
-def everything_in(folder):
-    return b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
+from tests.desks import (
+    LOANS,
+    MORE_SCORES,
+    OTHER,
+    OTHER_KEY,
+    P,
+    desk_on,
+    everything_in,
+    reopened,
+    saved_store,
+)
+from tests.support import csv_source
 
 
 def test_a_project_outlives_its_server_with_its_history(keeper):
@@ -143,22 +146,12 @@ def test_others_can_edit_and_delete_while_an_upload_is_being_written(keeper, mon
     assert keeper.disk.data(uploading.project.inputs.files[0].digest) == OTHER.data
 
 
-def test_a_draft_leaves_nothing_and_may_be_cleared_away_by_another_server(keeper):
-    file, files = File.of(OTHER), keeper.disk.folder / "files"
-    with keeper.drafted([file], lambda _: OTHER.data):
-        assert everything_in(files) == OTHER.data
-    assert everything_in(files) == b""
-    with keeper.drafted([file], lambda _: OTHER.data):
-        Keeper(keeper.disk.folder)
-        assert everything_in(files) == b""
-        desk_on(keeper, OTHER)
-    assert [path.name for path in files.iterdir()] == [file.digest]
-
-
-def test_a_table_that_is_refused_leaves_nothing_on_the_disk(keeper):
+def test_a_table_that_is_refused_leaves_nothing_on_the_disk_once_it_is_cancelled(keeper):
     desk = desk_on(keeper, csv_source("words.csv", tree=["Ash", "Oak"], town=["Oslo", "Rome"]))
     assert desk.question.table is not None
+    desk.drop_question()
     assert list((keeper.disk.folder / "files").iterdir()) == []
+    assert b"words.csv" not in everything_in(keeper.disk.folder)
 
 
 def test_a_database_that_fills_up_midway_loses_no_edit(keeper):
@@ -266,12 +259,7 @@ def test_a_later_release_that_guesses_otherwise_opens_the_same_roles(keeper):
 
 
 def test_store_version_1_opens_whole(tmp_path):
-    """This store stands for what users have kept. It must never be regenerated."""
-    saved = ROOT / "tests" / "stores" / "version-1"
-    shutil.copytree(saved / "files", tmp_path / "files")
-    sqlite3.connect(tmp_path / "projects.sqlite").executescript(
-        (saved / "projects.sql").read_text("utf-8")
-    )
+    saved_store(1, tmp_path)
     keeper = Keeper(tmp_path)
     desk = reopened(keeper, "1" * 32)
     plan = desk.project.plan
@@ -281,3 +269,28 @@ def test_store_version_1_opens_whole(tmp_path):
     assert keeper.shared("2" * 32) == desk.project
     desk.step(-1)
     assert desk.project.plan.notes.owner == ""
+
+
+def test_a_store_of_version_1_is_brought_to_the_tables_of_a_new_one(keeper, tmp_path):
+    saved_store(1, tmp_path / "old")
+    query = "SELECT sql FROM sqlite_master ORDER BY name"
+    old = Keeper(tmp_path / "old").disk
+    assert (old._all(query), old._one("PRAGMA user_version")) == (keeper.disk._all(query), 2)
+
+
+def test_store_version_2_opens_whole(tmp_path, monkeypatch):
+    saved_store(2, tmp_path)
+    monkeypatch.setattr(time, "time", lambda: 1.8e9)
+    keeper = Keeper(tmp_path, Limits(days=10))
+    desk = reopened(keeper, "1" * 32)
+    assert (desk.head.name, desk.project.plan.threshold) == ("Spring book", 0.3)
+    assert desk.study.point.flagged == (P.round(4) >= 0.3).sum()
+    assert keeper.shared("2" * 32) == desk.project
+    assert [keeper.disk.days_kept(digit * 32) for digit in "13"] == [None, 30]
+    assert reopened(keeper, "3" * 32).head.id == ""
+    desk.resume("4" * 32)
+    assert (desk.question.amends, desk.question.inputs.roles.label) == (True, "balance")
+    owner = Desk(keeper, OTHER_KEY).browser
+    for entry in owner.entries():
+        owner.delete(entry.id)
+    assert [path.read_bytes() for path in (tmp_path / "files").iterdir()] == [OTHER.data]

@@ -1,0 +1,81 @@
+"""What a tab keeps through a reload, and what it is told about that."""
+
+import pytest
+
+from cutoff_app.state.keeper import Keeper
+from cutoff_app.ui import presence
+from tests.desks import KEY, LOANS, OTHER, OTHER_KEY, P, desk_on
+from tests.support import csv_source
+
+COLOURS = csv_source("colours.csv", label=["red", "blue", "green"] * 100, score=P)
+
+
+@pytest.fixture
+def keeper(tmp_path, monkeypatch):
+    keeper = Keeper.from_environment({"CUTOFF_HOME": str(tmp_path)})
+    monkeypatch.setattr(presence, "keeper", lambda: keeper)
+    return keeper
+
+
+def reloaded(visitor, key=KEY):
+    query = visitor.app.query_params.items()
+    return type(visitor)(key, **{k: v[0] if isinstance(v, list) else v for k, v in query})
+
+
+def released(visitor):
+    visitor.visit.release()
+    return visitor.run()
+
+
+def sidebar(visitor):
+    return " ".join(element.proto.body for element in visitor.app.sidebar.get("html"))
+
+
+@pytest.mark.parametrize("afterwards", [reloaded, released])
+def test_a_file_that_waits_for_an_answer_can_still_be_answered(visit, keeper, afterwards):
+    visitor = visit().upload(COLOURS)
+    asked = visitor.visit.desk.question.error.message
+    visitor = afterwards(visitor)
+    assert asked in visitor.text
+    visitor.set("Positive value", "red")
+    assert (visitor.visit.title, visitor.visit.desk.question) == ("colours.csv", None)
+    assert keeper.disk.ids() == [visitor.visit.desk.head.id]
+    assert "waiting" not in visitor.app.query_params
+
+
+@pytest.mark.parametrize("afterwards", [reloaded, released])
+def test_a_question_about_the_project_itself_still_amends_it(visit, keeper, afterwards):
+    visitor = visit().upload(LOANS).go("data").set("Outcome", "balance")
+    project_id = visitor.visit.desk.head.id
+    visitor = afterwards(visitor).go("data").set("Positive value", "900")
+    assert (visitor.visit.desk.head.id, visitor.visit.project.roles.label) == (
+        project_id,
+        "balance",
+    )
+
+
+def test_a_withdrawn_link_hands_nothing_more_to_a_tab_that_had_it_open(visit, keeper):
+    owner = desk_on(keeper)
+    link = owner.share()
+    guest = visit(OTHER_KEY, share=link).go("hand_over")
+    owner.browser.withdraw(owner.head.id, link)
+    guest.click("Save the decision")
+    assert ("has been withdrawn" in guest.text, guest.visit.downloads) == (True, [])
+    assert guest.widget("Data").options == visit().widget("Data").options
+    assert (guest.visit.desk.beside(-1), keeper.disk.ids()) == (None, [owner.head.id])
+
+
+def test_the_sidebar_gives_the_promise_of_the_project_on_the_screen(visit, keeper):
+    for_good = desk_on(Keeper(keeper.disk.folder)).head.id
+    visitor = visit(project=for_good)
+    assert ("until you delete it" in sidebar(visitor), "90" in sidebar(visitor)) == (True, False)
+    assert "deleted after 90 days" in sidebar(visitor.upload(OTHER))
+
+
+def test_a_browser_with_no_cookie_is_told_and_gets_its_work_back_from_the_address(visit, keeper):
+    visitor = visit(None).upload(LOANS).set("Current cutoff", "0.4")
+    assert "no cookie" in sidebar(visitor)
+    assert "no cookie" not in sidebar(visit().upload(LOANS))
+    again = reloaded(visitor, None)
+    assert again.visit.project == visitor.visit.project
+    assert reloaded(again.set("Current cutoff", "0.5"), None).study.plan.threshold == 0.5
