@@ -13,7 +13,7 @@ from cutoff_app.state.keeper import Keeper
 from cutoff_app.state.library import Loaded
 from cutoff_app.state.project import Batch, File, Inputs, Project
 from cutoff_app.state.starting import decision_in, from_files
-from cutoff_app.state.store import ConflictError, Head, new_id, unstored
+from cutoff_app.state.store import ConflictError, FullError, Head, new_id, unstored
 from metrics_core.base.errors import InputError
 from metrics_core.base.messages import msg
 from metrics_core.decision.decision import Decision, decide
@@ -94,9 +94,10 @@ class Desk:
         """Let go of everything large. It is read again when it is next needed."""
         for entry in self._in_use:
             self.keeper.library.linger(entry)
-        self._in_use, self._study, self._uploads = [], None, {}
+        self._in_use, self._study = [], None
         if self.waiting_id:
             self.question = None
+        self.drop_uploads()
         self._tables, self.cached = {}, Cache(12)
 
     def table(self, batch: Batch) -> Table:
@@ -209,7 +210,11 @@ class Desk:
         if known and (known.project.inputs, known.waits) == (inputs, waits):
             return
         head = self._with_id(replace(unstored(files), waits=waits))
-        self.keeper.keep(head, None, self._fetch)
+        try:
+            self.keeper.keep(head, None, self._fetch)
+        except FullError:  # so the tab holds the files
+            self._uploads |= {file.digest: self._fetch(file) for file in files.files}
+            head = unstored(files)
         self.drop_question()
         self.waiting_id = head.id
 

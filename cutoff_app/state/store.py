@@ -347,9 +347,10 @@ class Store:
         self._stand_at(head.id, start + other._one(present, head.id) - first, head.edits)
 
     def _make_room(self, project_id: str) -> None:
-        """On disk nobody's work makes way for another's."""
+        """On disk nobody's work makes way for another's, and nowhere for files that only wait."""
+        waits = "SELECT waits IS NOT NULL FROM projects WHERE id = ?"
         while self.limits.size and self.size() > self.limits.size:
-            if self.folder:
+            if self.folder or self._one(waits, project_id):
                 raise FullError
             query = "SELECT id FROM projects WHERE id != ? ORDER BY used LIMIT 1"
             if not (oldest := self._one(query, project_id)):

@@ -11,14 +11,15 @@ from contextlib import closing, contextmanager
 import pytest
 
 from cutoff_app.state import store
+from cutoff_app.state.edits import SetPositive
 from cutoff_app.state.keeper import Keeper
-from cutoff_app.state.project import File
+from cutoff_app.state.project import File, Inputs
 from cutoff_app.state.store import Limits
 from metrics_core import InputError
 from metrics_core.study.edits.rules import SetCutoff
 from metrics_core.study.edits.words import SetNote
-from tests.desks import LOANS, MORE_SCORES, OTHER, desk_on, everything_in, reopened, saved_store
-from tests.support import ROOT
+from tests.desks import LOANS, MORE_SCORES, OTHER, P, desk_on, everything_in, reopened, saved_store
+from tests.support import ROOT, csv_source
 
 
 def files_in(home):
@@ -209,3 +210,14 @@ def test_only_a_limit_that_was_set_deletes_a_project_of_store_1(tmp_path, wait):
     assert served(tmp_path, "a while").head("1" * 32)
     assert served(tmp_path).disk.days_kept("1" * 32) is None
     assert (served(tmp_path, 90).head("1" * 32), files_in(tmp_path)) == (None, {})
+
+
+def test_in_memory_no_project_makes_way_for_a_file_that_only_waits():
+    keeper, colours = Keeper(), csv_source(label=["red", "blue", "green"] * 900, score=[*P] * 9)
+    desk = desk_on(keeper)
+    keeper.memory.limits = Limits(size=keeper.memory.size() + len(colours.data) - 1)
+    desk.open(Inputs(desk.take([colours])))
+    assert keeper.memory.ids() == [desk.head.id]
+    desk.release()
+    desk.apply(SetPositive("red"))
+    assert desk.project.inputs.files == (File.of(colours),)
