@@ -81,7 +81,7 @@ def _split_in(column: Column, cases: Array | None) -> Split | None:
     if all(parts[label] is not None for label in real) and (len(known) > 1 or known == {_TRAINING}):
         return Split(column, parts, strays)
     is_mostly_parts = _TRAINING in known and len(known) >= max(2, len(real) / 2)
-    is_split = is_mostly_parts or (_is_named(column) and 1 < len(parts) <= 4)
+    is_split = is_mostly_parts or (_is_named(column) and len(parts) > 1 and len(real) <= 4)
     is_folds = column.is_numeric and len(parts) > 3
     if None not in parts.values() or not is_split or is_folds:
         return None

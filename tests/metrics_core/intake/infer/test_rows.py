@@ -445,3 +445,8 @@ def test_stacked_models_that_share_no_case_do_not_lack_each_others_scores():
     columns = stacked(y=np.append(Y, Y[::-1]), id=np.arange(2 * N))
     predictions = read(Roles(model_column="model"), **columns)
     assert predictions.account("alpha").left_out == {"another model’s row": N}
+
+
+def test_misspellings_do_not_silence_the_question_about_an_unknown_part():
+    split = with_strays(["modelling", "valid", "test"], "tset", "vaild")
+    assert [doubt.column for doubt in read(y=Y, p=P, split=split).doubts] == ["split"]
