@@ -13,13 +13,13 @@ from cutoff_app.words import models as model_words
 from cutoff_app.words import segments as segment_words
 from cutoff_app.words import tiers as tier_words
 from metrics_core.base.messages import msg
-from metrics_core.study.disclosure import disclosed_tiers, pooled
+from metrics_core.study.disclosure import disclosed_pricing, disclosed_tiers
 from metrics_core.study.edits.view import GroupBy
 from metrics_core.study.models import challenger_of, comparison_of
 from metrics_core.study.probabilities import calibration_of
 from metrics_core.study.segments import segment_columns, segments_of
 from metrics_core.study.study import Study
-from metrics_core.study.tiers import pricing_of, tier_plan, tiers_of, treatment_of
+from metrics_core.study.tiers import tier_plan, treatment_of
 from metrics_core.sweep.pooled import PRIVATE_GAP
 from metrics_core.tiers.tiers import unclear_neighbours
 
@@ -46,15 +46,13 @@ def tiers(subject: Subject) -> Section | None:
     if "tiers" not in study.plan.sections or not study.plan.tiers:
         return None
     plan, judged = tier_plan(study), study.has_probabilities
-    table = disclosed_tiers(study, plan)
+    table, are_moved = disclosed_tiers(study, plan)
     notes = [tier_words.trust_verdict(voice, calibration_of(study))] if judged else []
     if study.plan.recalibration:
         notes.append(
             msg("These edges are on the recalibrated scale, not that of the file’s scores.")
         )
-    if [tier.raw_cases for tier in tiers_of(pooled(study), plan)] != [
-        tier.raw_cases for tier in tiers_of(study, plan)
-    ]:
+    if are_moved:
         notes.append(_MOVED)
     notes += tier_words.neighbour_notes(plan, unclear_neighbours(study.event_sweep, table))
     grids = [
@@ -62,7 +60,7 @@ def tiers(subject: Subject) -> Section | None:
             voice, plan, table, judged=judged, smallest=smallest, treated=treatment_of(study, plan)
         )
     ]
-    if pricing := pricing_of(pooled(study), plan):
+    if pricing := disclosed_pricing(study, plan):
         notes += [tier_words.pricing_verdict(voice, pricing), tier_words.TAKE_UP]
         if not any(tier.raw_cases < smallest for tier in table):
             prices = tier_tables.pricing(voice, plan, pricing)

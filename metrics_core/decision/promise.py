@@ -89,9 +89,7 @@ def promise_of(study: Study) -> Promise:
     figures["event_rate"] = estimate(sweep.at(sweep.everyone).points, "precision")
     if study.has_scores:
         figures["roc_auc"] = sweep.ranking.auc
-    drift, steps = study.cached(
-        _along_the_score, disclosure_of(study, proof), plan.model, plan.policy
-    )
+    drift, steps = study.cached(_along_the_score, disclosure_of(study, proof), plan.policy)
     return Promise(
         study.planned().total,
         aim,
@@ -103,11 +101,9 @@ def promise_of(study: Study) -> Promise:
     )
 
 
-def _along_the_score(
-    disclosure: Disclosure, model: str, policy: Policy
-) -> tuple[DriftBins, tuple[Steps, ...]]:
+def _along_the_score(disclosure: Disclosure, policy: Policy) -> tuple[DriftBins, tuple[Steps, ...]]:
     """Each group has steps of its own, since a score may mean more in one group than in another."""
-    whole, steps = disclosure.data.sweep(model), []
+    whole, steps = disclosure.whole, []
     for own, (group, cutoffs) in zip(disclosure.parts.sweeps, policy.rules, strict=True):
         sweep, stops = whole, disclosure.edges
         if group in disclosure.stops:

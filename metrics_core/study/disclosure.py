@@ -6,32 +6,29 @@ and so all its tables and curves share their edges.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from metrics_core.base.arrays import Array
-from metrics_core.base.decimals import in_precision
 from metrics_core.choice.options import Option, suggestions
-from metrics_core.choice.policy.groups import Members
 from metrics_core.choice.policy.outcome import Parts
 from metrics_core.choice.policy.policy import Policy
 from metrics_core.money.measures import estimate
 from metrics_core.money.table import threshold_table
 from metrics_core.study.choosing import advice_of
 from metrics_core.study.options import options_of
-from metrics_core.study.policy import members_of, outcome_of, parts_of
+from metrics_core.study.policy import parts_of
 from metrics_core.study.sliding import Slider
 from metrics_core.study.study import Study
-from metrics_core.study.tiers import tiers_of
+from metrics_core.study.tiers import pricing_of, tiers_of
 from metrics_core.sweep.dataset import Dataset
-from metrics_core.sweep.pooled import PRIVATE_GAP, PooledDataset, affordable, private_stops
+from metrics_core.sweep.pooled import PRIVATE_GAP, affordable, merged, pooled, private_stops
 from metrics_core.sweep.stops import slider_stops
 from metrics_core.sweep.sweep import Sweep
-from metrics_core.tiers.pricing import TierPlan
-from metrics_core.tiers.tiers import Tier
+from metrics_core.tiers.pricing import Pricing, TierPlan
+from metrics_core.tiers.tiers import Tier, tier_table
 
 Cuts = tuple[tuple[float, ...], ...]
 """Scores at which to cut, for each of a policy's rules."""
@@ -39,14 +36,14 @@ Cuts = tuple[tuple[float, ...], ...]
 
 @dataclass(frozen=True, eq=False)
 class Disclosure:
-    data: Dataset
-    """With each case at its bin's mean score, and with its run's mean amount."""
-    stops: dict[str | None, Array]
-    """Where each group's cutoff may be moved to. A group of a handful has no entry."""
-    parts: Parts
-    """Each rule's cases, which are exact at the policy's own cutoffs."""
+    whole: Sweep
+    """Everyone's bins."""
     edges: Array
     """Of every group's bins together, lowest first, with ±infinity at the ends."""
+    parts: Parts
+    """Each rule's cases, which are exact at the policy's own cutoffs."""
+    stops: dict[str | None, Array]
+    """Where each group's cutoff may be moved to. A group of a handful has no entry."""
 
     def slider(self, study: Study, group: str | None) -> Slider:
         return replace(Slider.of(study, group), parts=self.parts)
@@ -86,47 +83,36 @@ def _disclosure(
             tuple(x for r in own for x in (r.threshold, r.reach(direction))) for own in rules
         )
 
-    rows = data, study.plan.model, members_of(study, policy.by), parts_of(study, data=data)
-    return study.cached(_disclosed, *rows, policy.names, cuts(exact), cuts(wanted))
+    has_scores, whole = study.has_scores, data.sweep(study.plan.model)
+    parts, both = parts_of(study, data=data), (cuts(exact), cuts(wanted))
+    return study.cached(_disclosed, whole if has_scores else None, parts, policy.names, *both)
 
 
 def _disclosed(
-    data: Dataset,
-    model: str,
-    members: Members | None,
-    parts: Parts,
-    groups: tuple[str, ...],
-    exact: Cuts,
-    wanted: Cuts,
+    whole: Sweep | None, parts: Parts, groups: tuple[str, ...], exact: Cuts, wanted: Cuts
 ) -> Disclosure:
-    scores, used = data.models[model].scores, data.used(model)
-    base = np.empty(0) if data.models[model].is_class else slider_stops(data.sweep(model))
+    base = slider_stops(whole) if whole else np.empty(0)
     stops = [
         private_stops(own, base, kept[0], affordable(own, kept, more))
         for own, kept, more in zip(parts.sweeps, exact, wanted, strict=True)
     ]
-    own = _with_sliders(parts.sweeps, stops) if groups else [0]
-    places = members.places(groups) if members and groups else np.zeros(len(scores), np.uint8)
-    pools = [
-        (used & (places == p), np.union1d(stops[p], exact[p]), exact[p], wanted[p]) for p in own
-    ]
-    if (rest := used & ~np.isin(places, own)).any():
-        pools.append((rest, private_stops(data.sweep_within(model, rest), base, np.inf), (), ()))
-    bins, runs = np.full((2, len(scores)), -1)
-    for rows, edges, kept, more in pools:
-        found = np.searchsorted(in_precision(edges, scores.dtype), scores[rows], side="right")
-        bins[rows] = bins.max() + 1 + found
-        for outcome in (0, 1) if data.amount is not None else ():
-            at = np.flatnonzero(rows & (data.outcome == outcome))
-            at = at[np.argsort(scores[at])]
-            runs[at] = runs.max() + 1 + _runs(scores[at], kept, more)
-    pooled = PooledDataset.of(data, model, bins, runs)
-    binned = Parts.of(pooled, model, members, groups).sweeps
+    edges = {
+        p: np.union1d(stops[p], exact[p])
+        for p in (_with_sliders(parts.sweeps, stops) if groups else [0])
+    }
+    binned = {p: pooled(parts.sweeps[p], own, exact[p], wanted[p]) for p, own in edges.items()}
+    pools = [*zip(binned.values(), edges.values(), strict=True)]
+    if others := [
+        one for place, one in enumerate(parts.sweeps) if one.total and place not in binned
+    ]:
+        rest = merged(others)
+        shared = private_stops(rest, base, np.inf)
+        pools.append((pooled(rest, shared), shared))
     return Disclosure(
-        pooled,
-        {[*groups, None][p]: stops[p] for p in own},
-        Parts(tuple((binned if p in own else parts.sweeps)[p] for p in range(len(binned)))),
-        np.unique(np.concatenate([[-np.inf, np.inf], *(edges for _, edges, _, _ in pools)])),
+        merged([sweep for sweep, _ in pools]),
+        np.unique(np.concatenate([[-np.inf, np.inf], *(own for _, own in pools)])),
+        Parts(tuple(binned.get(place, one) for place, one in enumerate(parts.sweeps))),
+        {[*groups, None][place]: stops[place] for place in binned},
     )
 
 
@@ -139,62 +125,43 @@ def _with_sliders(sweeps: Sequence[Sweep], stops: Sequence[Array]) -> list[int]:
     return places
 
 
-def _runs(scores: Array, exact: Sequence[float], wanted: Sequence[float]) -> Array:
-    """The run of each of one class's sorted scores. They break where money should be exact."""
-
-    def under(cuts: Sequence[float]) -> list[int]:
-        return list(np.searchsorted(scores, in_precision(cuts, scores.dtype)))
-
-    breaks = {0, len(scores), *under(exact)}
-    for place in under(wanted):
-        if all(abs(place - other) >= PRIVATE_GAP for other in breaks):
-            breaks.add(place)
-    starts = [
-        np.arange(start, max(end - PRIVATE_GAP, start) + 1, PRIVATE_GAP)
-        for start, end in pairwise(sorted(breaks))
-    ]
-    return np.searchsorted(np.concatenate([[], *starts]), np.arange(len(scores)), side="right")
-
-
-@dataclass(frozen=True, eq=False)
-class _Pooled(Study):
-    pooled: Dataset = field(kw_only=True)
-
-    @property
-    def data(self) -> Dataset:
-        return self.pooled
-
-
-def pooled(study: Study) -> Study:
-    """The study on its bins and runs: good for figures at a cutoff, and not for choosing one."""
-    return _Pooled(study.predictions, study.plan, study.cached, pooled=disclosure_of(study).data)
-
-
 def disclosed_curve(study: Study, keys: Sequence[str]) -> pd.DataFrame:
     """The threshold table of one cutoff for everyone, at the planned volume."""
-    return threshold_table(pooled(study).planned(), disclosure_of(study).edges, keys, study.payoff)
+    disclosure = disclosure_of(study)
+    whole = disclosure.whole.scaled_to(study.planned().total)
+    return threshold_table(whole, disclosure.edges, keys, study.payoff)
 
 
-def disclosed_tiers(study: Study, plan: TierPlan) -> tuple[Tier, ...]:
-    """Each tier's own size, and the outcomes of the bins that lie in it."""
-    return tuple(
-        replace(
-            binned, cases=own.cases, share=own.share, raw_cases=min(own.raw_cases, binned.raw_cases)
-        )
-        for own, binned in zip(tiers_of(study, plan), tiers_of(pooled(study), plan), strict=True)
+def disclosed_tiers(study: Study, plan: TierPlan) -> tuple[tuple[Tier, ...], bool]:
+    """Each tier's own size, with the outcomes of the bins that lie in it.
+
+    Also whether those are other cases than its own, as where an edge parts a bin.
+    """
+    binned = tier_table(study.facing(disclosure_of(study).whole), plan.edges)
+    pairs = list(zip(tiers_of(study, plan), binned, strict=True))
+    tiers = (
+        replace(one, cases=own.cases, share=own.share, raw_cases=min(own.raw_cases, one.raw_cases))
+        for own, one in pairs
     )
+    return tuple(tiers), any(own.raw_cases != one.raw_cases for own, one in pairs)
+
+
+def disclosed_pricing(study: Study, plan: TierPlan) -> Pricing | None:
+    disclosure = disclosure_of(study)
+    return pricing_of(study, plan, (disclosure.whole, disclosure.parts))
 
 
 def disclosed_options(study: Study) -> list[Option]:
     """Less any that parts a bin. The money of one that parts a run is that of the run's mean."""
-    found, plan, volume = [], study.plan, study.planned().total
+    found, plan = [], study.plan
+    everyone = Parts((disclosure_of(study).whole,)).scaled_to(study.planned().total)
     for option in options_of(study):
         is_shown_anyway = option.kind in ("today", "random", "baseline") or option.is_proposed
         policy = option.pin.policy
         if is_shown_anyway or option.pin.model != plan.model or policy.groups:
             found.append(option)
             continue
-        point = outcome_of(pooled(study), policy, volume=volume)
+        point = everyone.outcome(policy, plan.assumptions.review)
         if not np.allclose([*point.counts], [*option.point.counts], rtol=1e-9):
             continue
         if option.profit:

@@ -1,11 +1,13 @@
 """A study's tiers, and their prices."""
 
 from metrics_core.base.arrays import Array
+from metrics_core.choice.policy.outcome import Parts
 from metrics_core.money.review import SHARES
 from metrics_core.money.terms import CreditTerms
 from metrics_core.study.policy import parts_of
 from metrics_core.study.study import Study
 from metrics_core.sweep.points import Points
+from metrics_core.sweep.sweep import Sweep
 from metrics_core.tiers.edges import equal_edges, suggested_edges, through_cutoff
 from metrics_core.tiers.pricing import Pricing, TierPlan, default_tiers, price_tiers
 from metrics_core.tiers.tiers import MAX_TIERS, Tier, tier_table
@@ -32,15 +34,18 @@ def tiers_of(study: Study, plan: TierPlan) -> tuple[Tier, ...]:
     return study.cached(tier_table, study.event_sweep, plan.edges)
 
 
-def pricing_of(study: Study, plan: TierPlan) -> Pricing | None:
-    """For the cases in the data. None unless the money is stated as loans."""
+def pricing_of(
+    study: Study, plan: TierPlan, cases: tuple[Sweep, Parts] | None = None
+) -> Pricing | None:
+    """For the cases in the data, unless others are given. None unless the money is of loans."""
     terms = study.plan.assumptions.money
     if not (isinstance(terms, CreditTerms) and study.payoff):
         return None
     event = study.plan.money_event(study.predictions.roles.positive)
-    sums = event.cells(_policy_in(study, plan).sums(1, terms.amount is None))
+    sweep, parts = cases or (study.sweep, parts_of(study))
+    sums = event.cells(_policy_in(study, plan, parts).sums(1, terms.amount is None))
     size = 1 if terms.amount is None else terms.amount
-    tiers = study.cached(tier_table, study.facing(study.sweep, event), plan.edges)
+    tiers = study.cached(tier_table, study.facing(sweep, event), plan.edges)
     return price_tiers(tiers, plan.offers, terms, (sums.fn * size, sums.tn * size))
 
 
@@ -49,9 +54,9 @@ def treatment_of(study: Study, plan: TierPlan) -> dict[str, Array]:
 
     "reviewed_share" is there only if the policy has a band.
     """
-    points, has_band = _policy_in(study, plan), study.plan.policy.has_band
+    points, has_band = _policy_in(study, plan, parts_of(study)), study.plan.policy.has_band
     return {key: points.value(key) for key in SHARES if has_band or key != "reviewed_share"}
 
 
-def _policy_in(study: Study, plan: TierPlan) -> Points:
-    return parts_of(study).within(study.plan.policy, study.plan.assumptions.review, plan.edges)
+def _policy_in(study: Study, plan: TierPlan, parts: Parts) -> Points:
+    return parts.within(study.plan.policy, study.plan.assumptions.review, plan.edges)

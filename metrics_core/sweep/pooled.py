@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 import numpy as np
 
 from metrics_core.base.arrays import Array, ratio
-from metrics_core.sweep.dataset import Dataset
+from metrics_core.base.decimals import in_precision
 from metrics_core.sweep.sorted_scores import ClassScores, SortedScores
 from metrics_core.sweep.sweep import Sweep
 
@@ -69,53 +70,90 @@ def too_few(cases: Array, hidden: Array | None = None) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class _PooledScores(ClassScores):
-    spread: Array | None = None
+class _Bins(ClassScores):
+    """One class, with a row for each bin in place of a row for each case."""
 
-    def terms(self, weight: int = 1, amount: int = 0) -> Array | None:
-        amounts = self.spread if amount == 2 else self.amount
-        return ClassScores(self.scores, self.count, self.weight, amounts).terms(weight, amount)
+    sums: Array = field(kw_only=True)
+    """Σ weightⁱ · amountʲ by bin, then by i, then by j. Intervals of money need cubes."""
+
+    def terms(self, weight: int = 1, amount: int = 0) -> Array:
+        return self.sums[:, weight, amount]
 
 
-@dataclass(frozen=True, eq=False)
-class PooledDataset(Dataset):
-    """One model's cases, each with the mean score of its bin and the mean amount of its run."""
+def pooled(
+    sweep: Sweep, edges: Array, exact: Sequence[float] = (), wanted: Sequence[float] = ()
+) -> Sweep:
+    """With the cases between two edges at their mean score, and amounts as the means of runs.
 
-    spread: Array | None = field(default=None, kw_only=True)
-    """Each run's root mean square, which keeps the intervals of money as wide as they are."""
+    A run is ten or more cases of one class. Runs break at the cutoffs in `exact`, so that money is
+    exact there, and at each of `wanted` that leaves them long enough.
 
-    @classmethod
-    def of(cls, data: Dataset, model: str, bins: Array, runs: Array) -> "PooledDataset":
-        """`bins` and `runs` number each row's, and are −1 for a row that is not used."""
-        own, used = data.models[model], bins >= 0
-        count, weight = (1.0 if c is None else c[used] for c in (data.count, data.weight))
+    >>> sweep = Sweep.from_predictions([1] * 10, range(10), amount=[910] + [10] * 9)
+    >>> pooled(sweep, np.array([1.0])).at(1).points.sums(1, 1).fn
+    array([100.])
+    """
+    bounds = np.union1d(edges, [-np.inf, np.inf])
+    places = [_rows_under(one, bounds) for one in sweep.classes]
+    mass, moment = np.zeros((2, len(bounds) - 1))
+    low, high = np.full(len(mass), np.inf), np.full(len(mass), -np.inf)
+    for one, at, scale in zip(sweep.classes, places, sweep.scale, strict=True):
+        filled, terms = np.diff(at) > 0, one.terms()
+        if filled.any():
+            weighted = one.scores.astype(np.float64) * (1 if terms is None else terms)
+            mass += one.between(at) * scale
+            moment[filled] += np.add.reduceat(weighted, at[:-1][filled]) * scale
+            low[filled] = np.minimum(low[filled], one.scores[at[:-1][filled]])
+            high[filled] = np.maximum(high[filled], one.scores[at[1:][filled] - 1])
+    # Rounding must not carry a mean over the edge of its bin.
+    means = ratio(moment, mass).clip(low, high).astype(sweep.dtype)
+    classes = (
+        _binned(one, at, means, _runs(one, exact, wanted))
+        for one, at in zip(sweep.classes, places, strict=True)
+    )
+    return replace(sweep, scores=SortedScores(*classes))
 
-        def means(values: Array, pools: Array, power: int = 1) -> Array:
-            mass, at = np.broadcast_to(count * weight**power, used.sum()), pools[used]
-            found = values.copy()
-            sums = np.bincount(at, mass * values[used].astype(np.float64) ** power)
-            found[used] = (ratio(sums, np.bincount(at, mass)) ** (1 / power))[at]
-            return found
 
-        # Rounding must not carry a mean over the edge of its bin.
-        low, high = np.full(bins.max() + 1, np.inf), np.full(bins.max() + 1, -np.inf)
-        np.minimum.at(low, bins[used], own.scores[used].astype(np.float64))
-        np.maximum.at(high, bins[used], own.scores[used].astype(np.float64))
-        scores = means(own.scores, bins).clip(low[bins], high[bins]).astype(own.scores.dtype)
-        amount, spread = (
-            None if data.amount is None else means(data.amount, runs, power) for power in (1, 2)
+def _rows_under(rows: ClassScores, cutoffs: Sequence[float] | Array) -> Array:
+    return np.searchsorted(rows.scores, in_precision(cutoffs, rows.scores.dtype))
+
+
+def _runs(rows: ClassScores, exact: Sequence[float], wanted: Sequence[float]) -> Array:
+    """The row at which each run starts, and then the number of rows."""
+    breaks = {0, len(rows.scores), *_rows_under(rows, exact).tolist()}
+    for place in _rows_under(rows, wanted).tolist():
+        if all(abs(place - other) >= PRIVATE_GAP for other in breaks):
+            breaks.add(place)
+    starts = (
+        np.arange(start, max(end - PRIVATE_GAP, start) + 1, PRIVATE_GAP)
+        for start, end in pairwise(sorted(breaks))
+    )
+    return np.concatenate([*starts, [len(rows.scores)]])
+
+
+def _binned(rows: ClassScores, places: Array, means: Array, runs: Array) -> _Bins:
+    def summed(weight: int, amount: int) -> Array:
+        if not amount or rows.amount is None:
+            return rows.between(places, weight)
+        along = rows.below(runs, weight), rows.below(runs, weight, amount)
+        return np.diff(np.interp(rows.below(places, weight), *along))
+
+    filled = np.diff(places) > 0
+    sums = np.array([[summed(i, j) for i in range(4)] for j in range(4)]).T[filled]
+    count = sums[:, 0, 0]
+    weight = None if rows.weight is None else sums[:, 1, 0] / count
+    amount = None if rows.amount is None else sums[:, 0, 1] / count
+    return _Bins(means[filled], count, weight, amount, sums=sums)
+
+
+def merged(sweeps: Sequence[Sweep]) -> Sweep:
+    """The cases of several parts of one sweep together. They are all pooled, or none is."""
+
+    def joined(parts: Sequence[ClassScores]) -> ClassScores:
+        order = np.argsort(np.concatenate([one.scores for one in parts]))
+        names = parts[0].columns
+        return parts[0].with_columns(
+            {name: np.concatenate([one.columns[name] for one in parts])[order] for name in names}
         )
-        models = {model: replace(own, scores=np.where(used, scores, np.nan))}
-        sizes = data.count, data.weight, amount
-        return cls(data.outcome, models, *sizes, data.prevalence, data.in_play, spread=spread)
 
-    def _sweep(self, model: str, rows: Array, positive: Array) -> Sweep:
-        sweep = super()._sweep(model, rows, positive)
-        if self.spread is None:
-            return sweep
-        spread = Dataset._sweep(replace(self, amount=self.spread), model, rows, positive)
-        classes = (
-            _PooledScores(one.scores, one.count, one.weight, one.amount, spread=other.amount)
-            for one, other in zip(sweep.classes, spread.classes, strict=True)
-        )
-        return replace(sweep, scores=SortedScores(*classes))
+    classes = zip(*(sweep.classes for sweep in sweeps), strict=True)
+    return replace(sweeps[0], scores=SortedScores(*map(joined, classes)))

@@ -70,9 +70,16 @@ class ClassScores:
 
     @cached_property
     def _reversed(self) -> "ClassScores":
-        columns = (c for c in fields(self) if isinstance(getattr(self, c.name), np.ndarray))
-        turned: dict[str, Any] = {c.name: getattr(self, c.name)[::-1] for c in columns}
-        return replace(self, **turned, _running={})
+        return self.with_columns({name: values[::-1] for name, values in self.columns.items()})
+
+    @property
+    def columns(self) -> dict[str, Array]:
+        """Those that are not left out, by name."""
+        values = {one.name: getattr(self, one.name) for one in fields(self)}
+        return {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
+
+    def with_columns(self, columns: dict[str, Any]) -> "ClassScores":
+        return replace(self, **columns, _running={})
 
     def total(self, weight: int = 1, amount: int = 0) -> float:
         return float(self.below(len(self.scores), weight, amount))
