@@ -1,17 +1,21 @@
 """What each tier is called and charged, and what that earns. Tiers decide nothing."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count, pairwise
 from string import ascii_uppercase
+
+import numpy as np
 
 from metrics_core.base.arrays import Array, Direction
 from metrics_core.base.errors import InputError
 from metrics_core.base.messages import msg
 from metrics_core.base.wording import Wording
 from metrics_core.money.terms import CreditTerms
-from metrics_core.tiers.tiers import Tier, checked_edges
+from metrics_core.sweep.sweep import Sweep
+from metrics_core.tiers.tiers import Tier, checked_edges, tier_table
 
 
 @dataclass(frozen=True)
@@ -62,27 +66,48 @@ def default_tiers(edges: Sequence[float], risk: Direction, wording: Wording) -> 
     return TierPlan(tuple(edges), tuple(map(Offer, names, count())))
 
 
-def carried_over(old: TierPlan, as_drawn: TierPlan, new: TierPlan) -> TierPlan:
+def carried_over(old: TierPlan, as_drawn: TierPlan, new: TierPlan, sweep: Sweep) -> TierPlan:
     """Fresh tiers with what was typed into the old ones. `as_drawn` is `old` before any typing.
 
-    When their number changes, a tier is followed by an edge that it keeps, or else by its place.
+    A name that nobody typed is dealt afresh, unless its range is unchanged and something was typed.
     """
-    if len(new.offers) == len(old.offers):
-        return replace(old, edges=new.edges)
-    heirs: dict[int, Offer] = {}
-    for place, (offer, (low, high)) in enumerate(zip(old.offers, old.spans, strict=True)):
-        if replace(offer, id=as_drawn.offers[place].id) != as_drawn.offers[place]:
-            near = [i for i, span in enumerate(new.spans) if low == span[0] or high == span[1]]
-            free = [i for i in (*near, place) if i < len(new.offers) and i not in heirs]
-            heirs |= dict.fromkeys(free[:1], offer)
-    taken = [offer.name for offer in heirs.values()]
+    is_typed = [
+        replace(offer, id=drawn.id) != drawn
+        for offer, drawn in zip(old.offers, as_drawn.offers, strict=True)
+    ]
+    forebears = _forebears(old.edges, new.edges, sweep)
+    kept = {
+        place: old.offers[was]
+        for place, was in forebears.items()
+        if is_typed[was] or (any(is_typed) and old.spans[was] == new.spans[place])
+    }
+    taken = {offer.name for offer in kept.values()}
     spare = (name for name in ascii_uppercase[::-1] if name not in taken)
     ids = count(max(offer.id for offer in old.offers) + 1)
     offers = (
-        heirs.get(place) or Offer(next(spare) if fresh.name in taken else fresh.name, next(ids))
+        kept.get(place)
+        or Offer(
+            next(spare) if fresh.name in taken else fresh.name,
+            old.offers[forebears[place]].id if place in forebears else next(ids),
+        )
         for place, fresh in enumerate(new.offers)
     )
     return TierPlan(new.edges, tuple(offers))
+
+
+def _forebears(old: Sequence[float], new: Sequence[float], sweep: Sweep) -> dict[int, int]:
+    """By a new tier's place, the place of the old tier that it takes after, if any.
+
+    Only tiers that overlap are paired: as many as can be, and then those that share most cases.
+    """
+    from scipy.optimize import linear_sum_assignment  # slow to import, and seldom needed
+
+    worth = np.zeros((len(new) + 1, len(old) + 1))
+    for overlap in tier_table(sweep, sorted({*old, *new})):
+        # The shares add up to 1, so one more pair outweighs them all.
+        worth[bisect_right(new, overlap.low), bisect_right(old, overlap.low)] = 2 + overlap.share
+    pairs = zip(*linear_sum_assignment(worth, maximize=True), strict=True)
+    return {int(place): int(was) for place, was in pairs if worth[place, was]}
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,8 @@ class TierEdit(Edit):
 
 
 def _at_edges(old: TierPlan, study: Study, edges: tuple[float, ...]) -> TierPlan:
-    return carried_over(old, tier_plan(study, old.edges), tier_plan(study, edges))
+    as_drawn, new = tier_plan(study, old.edges), tier_plan(study, edges)
+    return carried_over(old, as_drawn, new, study.event_sweep)
 
 
 def _drawn(plan: Plan, method: TierMethod, count: int | None) -> Plan:
