@@ -8,9 +8,9 @@ from cutoff_app.theme.markup import asset, render, stylesheet
 from cutoff_app.words.rows import reading_and_rows
 from cutoff_app.words.threshold import effect_at
 from cutoff_app.words.voice import Voice
-from metrics_core.base.errors import listing
+from metrics_core.base.errors import listing, quoted
 from metrics_core.base.findings import Finding
-from metrics_core.base.messages import msg, spoken
+from metrics_core.base.messages import msg, spoken, together
 from metrics_core.intake import Predictions
 from metrics_core.study.checks import data_findings
 from metrics_core.study.edits.rules import SetCutoff, UseModel
@@ -21,6 +21,14 @@ MOST_MODELS = 8
 """Each adds its frames to the notebook's file."""
 # All else stands as it is inside single quotes, which spares the JSON's many double ones.
 _IN_ATTRIBUTE = str.maketrans({"&": "&amp;", "'": "&#39;", "<": "&lt;", ">": "&gt;"})
+_QUOTE_NO_ROW = {
+    "no_better_than_chance",
+    "label_guessed",
+    "positive_guessed",
+    "sheet_guessed",
+    "join_guessed",
+}
+"""Warnings that name only files, columns and classes."""
 
 
 def studies_of(predictions: Predictions, threshold: float | None) -> list[Study]:
@@ -38,17 +46,49 @@ def summary(study: Study) -> str:
 
 def _may_travel(finding: Finding) -> bool:
     """Others can quote ids and cells."""
-    return finding.stands("memo")
+    return finding.stands("memo") and finding.code != "part_unknown"
 
 
 def _notes(study: Study) -> list[Finding]:
     return [finding for finding in data_findings(study) if _may_travel(finding)]
 
 
+def _without_rows(finding: Finding, study: Study) -> str:
+    """A notebook saves its warnings. So one is said in full only if it is known to quote no row."""
+    about_columns = [doubt.finding for doubt in study.predictions.doubts if doubt.role != "rows"]
+    if finding.code in _QUOTE_NO_ROW or finding in about_columns:
+        return finding.message
+    column = quoted(finding.column)
+    briefly = {
+        "repeated_ids": msg(
+            "{column} repeats some ids. Every row was counted; if they are copies, remove them.",
+            column=column,
+        ),
+        "unmatched_ids": msg("Some ids had no match in the other file."),
+        "filter_unmatched": msg(
+            "A filter names a value that no row has in {column}. Check the spelling.", column=column
+        ),
+        "part_unknown": msg(
+            "Rows were left out where {column} names no known part.", column=column
+        ),
+        "roles_unsure": msg(
+            "{column} may mark training rows, or different models or tasks, so the wrong rows may "
+            "have been used. Keep the right ones with where=.",
+            column=column,
+        ),
+    }
+    said = briefly.get(finding.code, msg("Something in the data needs checking."))
+    return together([said, msg("For the details, use open() and see the Data page.")])
+
+
 def unshown_warnings(studies: list[Study]) -> list[str]:
     """What the analyst should know, and the page leaves out."""
-    findings = (finding for study in studies for finding in data_findings(study))
-    found = [f.message for f in findings if f.kind.level == "warning" and not _may_travel(f)]
+    found = [
+        _without_rows(finding, study)
+        for study in studies
+        for finding in data_findings(study)
+        if finding.kind.level == "warning" and not _may_travel(finding)
+    ]
     if others := list(studies[0].data.models)[MOST_MODELS:]:
         found.append(
             msg(
