@@ -10,6 +10,7 @@ from typing import Any
 import xlsxwriter
 from rich.cells import cell_len
 
+from cutoff_app.exports.printable import on_one_line, printable
 from cutoff_app.exports.rule import RuleText, control_totals
 from cutoff_app.report.report import Report, report_of
 from cutoff_app.tables import cutoffs
@@ -68,7 +69,7 @@ def _with_remarks(grid: Grid) -> Grid:
 
 def _sheet_name(book: Any, title: str) -> str:
     """Excel takes only short names, without certain signs, and each of them once."""
-    name = re.sub(r"[\[\]:*?/\\']", " ", say(title))[:_LONGEST_NAME]
+    name = re.sub(r"[\[\]:*?/\\']", " ", on_one_line(say(title)))[:_LONGEST_NAME]
     taken = [sheet.name.lower() for sheet in book.worksheets()]
     return f"{name[: _LONGEST_NAME - 3]} {len(taken) + 1}" if name.lower() in taken else name
 
@@ -88,9 +89,11 @@ def _write_sheet(book: Any, grid: Grid) -> None:
 
     @cache
     def style(code: str, bold: bool) -> Any:
-        return book.add_format(
-            {"num_format": code, "bold": bold, "text_wrap": code == "@", "valign": "top"}
-        )
+        look = {"bold": bold, "text_wrap": code == "@", "valign": "top"}
+        return book.add_format({"num_format": on_one_line(code), **look})
+
+    def write(line: int, column: int, text: str, look: Any) -> None:
+        sheet.write_string(line, column, printable(say(text)), look)
 
     column = 0
     for index, heading in enumerate(grid.headings):
@@ -98,16 +101,16 @@ def _write_sheet(book: Any, grid: Grid) -> None:
         has_interval = any(isinstance(cell, Figure) and cell.interval for cell in cells)
         longest = max((cell_len(cell) for cell in cells if isinstance(cell, str)), default=0)
         for end, title in _titles(heading, has_interval=has_interval).items():
-            sheet.write_string(0, column, say(title), header)
+            write(0, column, title, header)
             for line, (row, cell) in enumerate(zip(grid.rows, cells, strict=True), start=1):
                 if isinstance(cell, str):
                     if end == "value":
-                        sheet.write_string(line, column, cell, style("@", row.marked))
+                        write(line, column, cell, style("@", row.marked))
                 elif math.isfinite(value := getattr(cell.estimate, end)):
                     sheet.write_number(line, column, value, style(cell.style.excel, row.marked))
             sheet.set_column(column, column, min(max(longest + 2, 19), 100))
             column += 1
     if grid.volume:
-        sheet.write_string(len(grid.rows) + 2, 0, say(grid.volume), book.add_format({"italic": 1}))
+        write(len(grid.rows) + 2, 0, grid.volume, book.add_format({"italic": 1}))
     sheet.set_row(0, 46)
     sheet.freeze_panes(1, 1)

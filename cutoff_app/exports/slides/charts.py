@@ -17,6 +17,7 @@ from pptx.shapes.placeholder import ChartPlaceholder
 from pptx.util import Pt
 
 from cutoff_app.charts.plot import Axis, Plot, Series
+from cutoff_app.exports.printable import on_one_line
 from cutoff_app.words.locales import compact_unit, counts_in_thousands
 from metrics_core.base.messages import say, spoken
 
@@ -53,7 +54,7 @@ def put_chart(holder: Any, plot: Plot) -> None:
 
 def _text(name: str) -> str:
     """The chart's own workbook would take some names for formulas or links."""
-    text = "".join(c if c.isprintable() else " " for c in say(name))
+    text = on_one_line(say(name))
     return f"\u200b{text}" if text.startswith(("=", "{")) or ":" in text else text
 
 
@@ -77,7 +78,7 @@ def _by_place(plot: Plot) -> XyChartData:
 
 
 def _label(drawn: Any, axis: Axis, values: list[float]) -> None:
-    drawn.axis_title.text_frame.text = say(axis.title)
+    drawn.axis_title.text_frame.text = on_one_line(say(axis.title))
     for run in drawn.axis_title.text_frame.paragraphs[0].runs:
         run.font.size, run.font.bold = Pt(14), False
     drawn.tick_label_position = XL_TICK_LABEL_POSITION.LOW
@@ -96,12 +97,13 @@ def _label(drawn: Any, axis: Axis, values: list[float]) -> None:
 
 def _money_code(axis: Axis, values: list[float]) -> str:
     size, code = max(map(abs, filter(math.isfinite, values)), default=0), spoken().code
+    symbol = on_one_line(say(axis.symbol))
     if size < 1e6 or counts_in_thousands(code):
-        return f'"{say(axis.symbol)}"#,##0'
+        return f'"{symbol}"#,##0'
     unit, sign = compact_unit(size, code)
     # A format's commas divide only by thousands, so a point is written in among the digits.
     commas, places = divmod(round(math.log10(unit)) - 1, 3)
-    return f'"{say(axis.symbol)}"0"."{"0" * (places + 1)}{"," * commas}"{sign}"'
+    return f'"{symbol}"0"."{"0" * (places + 1)}{"," * commas}"{sign}"'
 
 
 def _fill(drawn: Any, series: Series) -> None:

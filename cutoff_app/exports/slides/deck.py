@@ -13,6 +13,7 @@ from pptx.util import Inches, Pt
 from rich.cells import cell_len
 
 from cutoff_app.charts.plot import Plot
+from cutoff_app.exports.printable import on_one_line, printable
 from cutoff_app.exports.rule import RuleText
 from cutoff_app.exports.slides.charts import put_chart
 from cutoff_app.exports.slides.layouts import Layout, blank_deck
@@ -55,7 +56,8 @@ def slides(
         _add(deck, layouts, section)
     _mark_language(deck)
     about = deck.core_properties
-    about.title, about.author = say(report.title)[:255], study.plan.notes.owner[:255]
+    about.title = on_one_line(say(report.title))[:255]
+    about.author = on_one_line(study.plan.notes.owner)[:255]
     about.language, about.last_modified_by, about.comments = spoken().code, "", ""
     deck.save(stream := io.BytesIO())
     return stream.getvalue()
@@ -99,12 +101,13 @@ def _fitting(sentences: Sequence[str], lines: int, width: int) -> Sequence[str]:
 
 
 def _write(holder: Any, paragraphs: Iterable[str]) -> None:
-    holder.text_frame.text = "\n".join(map(say, filter(None, paragraphs)))
+    holder.text_frame.text = "\n".join(on_one_line(say(one)) for one in paragraphs if one)
 
 
 def _write_notes(slide: Any, paragraphs: Sequence[str]) -> None:
     if any(paragraphs):
-        _write(slide.notes_slide.notes_placeholder, paragraphs)
+        text = "\n".join(map(say, filter(None, paragraphs)))
+        slide.notes_slide.notes_text_frame.text = printable(text)
 
 
 def _table_notes(grid: Grid) -> list[str]:
@@ -151,7 +154,8 @@ def _put_table(holder: Any, grid: Grid) -> None:
         line.height = Inches(3.6 / len(lines) if is_small else 0.4)
         for place, (box, cell) in enumerate(zip(line.cells, cells, strict=True)):
             text = (cell.full if is_small else cell.text) if isinstance(cell, Figure) else cell
-            box.text, box.vertical_anchor = " ".join(say(text).split()), MSO_ANCHOR.MIDDLE
+            box.text = " ".join(printable(say(text)).split())
+            box.vertical_anchor = MSO_ANCHOR.MIDDLE
             (paragraph,) = box.text_frame.paragraphs
             paragraph.alignment = PP_ALIGN.RIGHT if grid.is_numeric(place) else PP_ALIGN.LEFT
             for font in (paragraph.font, *(run.font for run in paragraph.runs)):
