@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint bench
+.PHONY: run test lint bench constraints
 
 run: $(VENV)/.app
 	$(BIN)/cutoff serve $(ARGS)
@@ -20,6 +20,14 @@ lint: $(VENV)/.dev
 bench: $(VENV)/.bench
 	$(BIN)/python -m benchmarks $(ARGS)
 
+# Moves constraints.txt to the newest versions that the requirements allow. Run the tests afterwards.
+constraints:
+	fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && $(PYTHON) -m venv "$$fresh" && \
+	  "$$fresh/bin/python" -m pip install --quiet --editable '.[dev,spark]' && \
+	  "$$fresh/bin/python" -m pip freeze --exclude-editable >"$$fresh/versions" && \
+	  { head -n 1 constraints.txt; cat "$$fresh/versions"; } >"$$fresh/new" && \
+	  cp "$$fresh/new" constraints.txt
+
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Cutoff needs Python 3.11 or later. Try: make run PYTHON=python3.12")'
 	$(PYTHON) -m venv $(VENV)
@@ -27,6 +35,6 @@ $(BIN)/python:
 $(VENV)/.app: EXTRAS :=
 $(VENV)/.dev: EXTRAS := [dev]
 $(VENV)/.bench: EXTRAS := [dev,bench]
-$(VENV)/.app $(VENV)/.dev $(VENV)/.bench: pyproject.toml requirements.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.$(EXTRAS)'
+$(VENV)/.app $(VENV)/.dev $(VENV)/.bench: pyproject.toml requirements.txt constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.$(EXTRAS)'
 	@touch $@
