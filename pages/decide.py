@@ -1,5 +1,7 @@
 """Which policy should we take?"""
 
+from contextlib import nullcontext
+
 import streamlit as st
 
 from cutoff_app.charts import cutoffs as charts
@@ -31,7 +33,10 @@ with sentence:
     elif study.has_scores and not has_stakes(study):
         show.answer(words.starting_point(study))
     else:
-        show.answer(headline(study, shown))
+        # What to expect of a band or of groups rests on a search.
+        with nullcontext() if shown.is_one_cutoff else policy.searching():
+            said = headline(study, shown)
+        show.answer(said)
 with button:
     if can_advise and advice.choice.feasible and has_stakes(study):
         in_use = is_at_best(study)

@@ -1,9 +1,12 @@
 """A loan book under a policy with bands and groups, and what that does to it, row by row."""
 
+import itertools
+
 import numpy as np
 import pandas as pd
 
 from metrics_core import Roles, Score
+from metrics_core.choice.policy.budget import Budget
 from metrics_core.choice.policy.policy import Cutoffs, Policy, Review
 from metrics_core.money.terms import CreditTerms
 from tests.support import calibrated, changed, study_of
@@ -49,3 +52,21 @@ def earned(**moved):
     cells = matrix(**moved)
     bad, good = cells["reviewed_positives"], cells["reviewed_negatives"]
     return 100 * (cells["tn"] + 0.8 * good) - 500 * (cells["fn"] + 0.1 * bad) - 2 * (bad + good)
+
+
+def after(checks, **options):
+    """A budget that runs out once it has been asked so many times, whatever the clock says."""
+    ticks = itertools.count(step=1000)
+    return Budget(1000 * (checks + 1), clock=ticks.__next__, **options)
+
+
+def counted(monkeypatch, owner, name):
+    """A list that gains the arguments of each call."""
+    calls, work = [], getattr(owner, name)
+
+    def counting(*arguments, **options):
+        calls.append(arguments)
+        return work(*arguments, **options)
+
+    monkeypatch.setattr(owner, name, counting)
+    return calls

@@ -1,11 +1,13 @@
 """The command that finds a review band, cutoffs by group, or both."""
 
+import os
 import re
 from dataclasses import fields, replace
 
 from cutoff_app.cli import results
 from cutoff_app.cli.commands import PolicyOptions
 from cutoff_app.cli.output import check_target, notes, print_json, show, write_file
+from cutoff_app.cli.progress import now_doing, paused
 from cutoff_app.cli.stakes import assumptions_of, first_study
 from cutoff_app.tables import policy as tables
 from cutoff_app.words import policy as words
@@ -15,6 +17,7 @@ from cutoff_app.words.voice import Voice
 from metrics_core.base.errors import InputError, NoCutoffError, quoted
 from metrics_core.base.findings import Finding
 from metrics_core.base.messages import msg
+from metrics_core.choice.policy.budget import Budget, budgeted, is_solving
 from metrics_core.choice.policy.refinement import Refinement
 from metrics_core.decision.decision import decide
 from metrics_core.decision.file import decision_bytes
@@ -58,10 +61,22 @@ def policy(options: PolicyOptions) -> None:
     assumptions = assumptions_of(options.payoff, options.payoff_per_amount, options.require)
     review = None if options.review is None else _review(options.review)
     study = first_study(options.predictions(options.file), replace(assumptions, review=review))
+    try:
+        with budgeted(Budget(on_step=now_doing)):
+            _search(study, options)
+    except SystemExit as stop:
+        if is_solving() and isinstance(stop.code, int):
+            # The solver cannot be stopped, and Python must not be taken down around it.
+            with paused():
+                os._exit(stop.code)
+        raise
+
+
+def _search(study: Study, options: PolicyOptions) -> None:
     assert study.payoff
-    found = refinement_of(study, band=review is not None, by=options.by)
+    found = refinement_of(study, band=options.review is not None, by=options.by)
     if not found.feasible:
-        raise NoCutoffError(words.infeasible(Voice.of(study), study.goal))
+        raise NoCutoffError(words.infeasible(Voice.of(study), found, study.goal))
     findings = [*data_findings(study), *payoff_findings(study.sweep, study.payoff)]
     study = study.edited(Adopt(study.plan.model, found.policy))
     findings += proof_findings(study)
@@ -94,7 +109,8 @@ def _json(study: Study, found: Refinement) -> results.Json:
         "gain_held_out": found.gain_held_out.value * scale,
         "gain_held_out_ci": tuple(end * scale for end in found.gain_held_out.interval),
     }
-    return {"rules": rules, "money": money}
+    search = {"stopped_early": found.stopped_early, "may_earn_more": found.may_earn_more}
+    return {"rules": rules, "money": money, "search": search}
 
 
 def _text(study: Study, found: Refinement, by: str | None, findings: list[Finding]) -> None:

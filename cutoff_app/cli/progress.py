@@ -72,6 +72,12 @@ def doing(step: str | None) -> Iterator[None]:
                 _LINE.steps.pop()
 
 
+def now_doing(step: str) -> None:
+    """Rename the innermost step."""
+    with _LINE.lock:
+        _LINE.steps[-1:] = [step] if _LINE.steps else []
+
+
 @contextmanager
 def paused() -> Iterator[None]:
     """Take the line away while something else is printed."""

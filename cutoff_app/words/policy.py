@@ -8,6 +8,7 @@ from cutoff_app.words.voice import Voice
 from metrics_core.base.errors import quoted
 from metrics_core.base.intervals import Estimate
 from metrics_core.base.messages import msg, plural, together
+from metrics_core.choice.policy.budget import SECONDS
 from metrics_core.choice.policy.grouping import FEWEST_CASES, FEWEST_OF_EACH, MOST_GROUPS, Grouping
 from metrics_core.choice.policy.outcome import Outcome
 from metrics_core.choice.policy.policy import Cutoffs, Policy
@@ -23,6 +24,8 @@ CAUTION = msg(
 )
 NOTHING_ASKED: str = msg("This is the best single cutoff. Add --review or --by to refine it.")
 STARTING_REVIEW = msg("These figures are a starting guess. Type your own.")
+SEARCHING = msg("Searching for the best policy, for {seconds} seconds at most…", seconds=SECONDS)
+_STOPPED = msg("The search stopped early.")
 
 
 def group_name(policy: Policy, group: str | None) -> str:
@@ -79,9 +82,62 @@ def _outright(voice: Voice, cutoffs: Cutoffs) -> str:
 
 def verdict(voice: Voice, found: Refinement) -> str:
     """Whether to take the refinement, by what it gains on cases that did not choose it."""
-    if not found.feasible:
+    if found.is_impossible:
         return msg("Even the best such policy cannot meet all the limits. Ease one of them.")
-    return _band_verdict(voice, found) if found.step == "band" else _groups_verdict(voice, found)
+    if not found.feasible:
+        return none_found(found)
+    stopped = together((_STOPPED, _may_earn(voice, found))) if _fell_short(found) else ""
+    said: str
+    if found.step == "band" and not found.takes_step and not found.is_best:
+        said = msg("The search found no band within the limits that earns back what it costs.")
+    elif found.takes_step and not found.tested:
+        said = msg("There was no time left to test this policy on held-out cases.")
+    else:
+        said = (_band_verdict if found.step == "band" else _groups_verdict)(voice, found)
+    return together((said, stopped))
+
+
+def none_found(found: Refinement) -> str:
+    """Where it is not proved that there is none."""
+    said = msg(
+        "The search found no such policy that meets all the limits, though there may be one. Ease "
+        "one of them."
+    )
+    return together((_STOPPED if found.stopped_early else "", said))
+
+
+def _fell_short(found: Refinement) -> bool:
+    return found.stopped_early and not found.is_best
+
+
+def _may_earn(voice: Voice, found: Refinement) -> str:
+    more, share = voice.money(_rounded_up(found.may_earn_more)), found.may_earn_more_share
+    if not share <= 1:
+        return msg("The best policy may earn up to {money} more.", money=more)
+    share = _rounded_up(share)
+    return msg(
+        "The best policy may earn up to {money} ({share}) more.",
+        money=more,
+        share=percent(share, max(-1 - math.floor(math.log10(share)), 0)),
+    )
+
+
+def _rounded_up(bound: float) -> float:
+    """To two significant digits, and still a bound."""
+    unit = 10.0 ** (math.floor(math.log10(bound)) - 1)
+    return roughly(math.ceil(bound / unit - 1e-9) * unit)
+
+
+def _unproved(voice: Voice, found: Refinement) -> str:
+    """Of a search that ran to its end. With approximate limits its bound is too loose to quote."""
+    if found.is_best or found.stopped_early:
+        return ""
+    if found.is_approximate:
+        return msg(
+            "This policy meets the limits, but another may earn more: the search is not exact for "
+            "a limit per period, on MCC, or met beyond noise."
+        )
+    return together((msg("The search could not try every policy."), _may_earn(voice, found)))
 
 
 def _band_verdict(voice: Voice, found: Refinement) -> str:
@@ -101,7 +157,8 @@ def _band_verdict(voice: Voice, found: Refinement) -> str:
     if found.recommended:
         gained = msg("After their cost, the reviews earn {gain}.", gain=_gain(voice, gain))
         return together((send, gained))
-    return together((enough, _doubt(voice, msg("The best review band"), gain)))
+    band = msg("The best review band") if found.is_best else msg("The best review band found")
+    return together((enough, _doubt(voice, band, gain)))
 
 
 def _groups_verdict(voice: Voice, found: Refinement) -> str:
@@ -149,7 +206,7 @@ def notes(voice: Voice, found: Refinement, goal: Goal) -> list[str]:
     """What the figures rest on, and what more capacity would bring."""
     if not found.feasible:
         return []
-    lines = [_price(voice, found)] if found.review_price > 0 else []
+    lines = [_unproved(voice, found), _price(voice, found) if found.review_price > 0 else ""]
     if found.takes_step:
         lines += [_as_seen(voice, found), _how_judged(voice, found)]
     if goal.aim not in (None, "profit"):
@@ -257,6 +314,8 @@ def effect(voice: Voice, outcome: Outcome, profit: Estimate | None = None) -> st
     )
 
 
-def infeasible(voice: Voice, goal: Goal) -> str:
+def infeasible(voice: Voice, found: Refinement, goal: Goal) -> str:
+    if not found.is_impossible:
+        return none_found(found)
     wanted = joined(voice.limit(limit) for limit in goal.limits)
     return msg("No such policy gives {limits}. Ease one of the limits.", limits=wanted)

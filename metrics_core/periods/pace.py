@@ -1,5 +1,6 @@
 """Limits per period, such as 120 reviews a day, which must hold in 95% of periods with cases."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -12,8 +13,9 @@ from metrics_core.choice.policy.policy import Policy
 from metrics_core.choice.search import Limit, nearest
 from metrics_core.money.measures import measure
 from metrics_core.money.payoff import Payoff
+from metrics_core.money.review import ZONES
 from metrics_core.periods.calendar import Days, Span
-from metrics_core.periods.tally import Decided
+from metrics_core.periods.tally import PENDING, Decided
 from metrics_core.sweep.points import Points
 from metrics_core.sweep.sweep import Sweep
 
@@ -70,6 +72,25 @@ def pace(limit: Limit, decided: Decided, days: Days, payoff: Payoff | None) -> P
     spans, places = days.calendar(limit.per)
     tally = decided.tally(places, len(spans))
     return Pace(limit, spans, measure(tally.everyone, limit.key, payoff))
+
+
+def loosest_total(limit: Limit, decided: Decided, days: Days) -> float:
+    """A bound on the total that no policy passes while it keeps to the limit. NaN for a budget.
+
+    The total is of the cases with an outcome, dated or not. The policy of `decided` plays no part.
+    """
+    assert limit.per, "the limit must name its period"
+    if limit.key not in ZONES:
+        return math.nan
+    spans, places = days.calendar(limit.per)
+    tally = decided.tally(np.where(places < 0, len(spans), places), len(spans) + 1)
+    by_class, spared = tally.sums(1, 0).sum(axis=1), len(spans) // _ONE_IN
+    known, pending = by_class[:, :PENDING].sum(axis=1), by_class[:, PENDING]
+    if limit.is_floor:
+        least = np.sort(np.maximum(limit.bound - pending[:-1], 0))
+        return float(least[: len(spans) - spared].sum())
+    over = np.sort(np.maximum(known[:-1] - limit.bound, 0))
+    return float(known.sum() - over[: len(spans) - spared].sum())
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -2,23 +2,26 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from metrics_core.base.errors import InputError
 from metrics_core.base.messages import msg
 from metrics_core.base.periods import Period
+from metrics_core.choice.policy.chooser import Chooser, Found, Searches
 from metrics_core.choice.policy.groups import Members
 from metrics_core.choice.policy.outcome import Outcome
 from metrics_core.choice.policy.policy import Policy, Review
+from metrics_core.choice.policy.refinement import SEARCHING
 from metrics_core.choice.search import Goal, Limit
 from metrics_core.intake.table.column import Column
 from metrics_core.money.measures import measure
 from metrics_core.money.payoff import Payoff
 from metrics_core.periods.calendar import Days
-from metrics_core.periods.pace import Pace, pace, paced
+from metrics_core.periods.pace import Pace, loosest_total, pace, paced
 from metrics_core.periods.tally import Decided
-from metrics_core.study.policy import members_of, outcome_of
+from metrics_core.study.policy import members_of
 from metrics_core.sweep.dataset import Dataset
 
 if TYPE_CHECKING:
@@ -107,38 +110,125 @@ def broken_by(
     }
 
 
-def as_totals(study: "Study", choose: Callable[[Goal], Policy | None]) -> Goal | None:
-    """The goal with a limit on its total in place of each limit per period.
+@dataclass(frozen=True)
+class Periods:
+    """A search's limits per period, and the dated rows that they are counted on."""
 
-    A search for bands or groups knows only totals. They are moved until the policy that `choose`
-    gives just keeps to its periods. None if no policy that was tried does.
+    chooser: Chooser
+    data: Dataset
+    model: str
+    days: Days
+
+    @property
+    def limits(self) -> list[Limit]:
+        return [limit for limit in self.chooser.goal.limits if limit.per]
+
+    def goal(self, totals: list[float]) -> Goal:
+        """With a limit on its total in place of each limit per period, or for NaN with none."""
+        goal, pairs = self.chooser.goal, zip(self.limits, totals, strict=True)
+        tried = (Limit(x.key, x.comparison, total) for x, total in pairs if not math.isnan(total))
+        return replace(goal, limits=(*(x for x in goal.limits if not x.per), *tried))
+
+    def even_totals(self) -> list[float]:
+        """If every period just met its limit."""
+        scale = self.chooser.whole.total / self.data.volumes(self.model).total
+        return [x.bound * self.days.count(x.per or "day") * scale for x in self.limits]
+
+    def loosest_totals(self) -> list[float]:
+        scale = self.chooser.whole.total / self.data.sweep(self.model).total
+        decided = Decided(self.data, self.model, Policy.at(0))
+        return [scale * loosest_total(limit, decided, self.days) for limit in self.limits]
+
+    def fitted_to(self, policy: Policy) -> Goal:
+        """With the totals at which a policy like this one would just keep to its periods."""
+        points, payoff = self.chooser.outcome(policy).points, self.chooser.payoff
+        totals = [
+            measure(points, one.limit.key, payoff).item() * one.limit.bound / one.reached
+            if one.reached
+            else even
+            for one, even in zip(self.paces(policy), self.even_totals(), strict=True)
+        ]
+        return self.goal(totals)
+
+    def paces(self, policy: Policy) -> list[Pace]:
+        chooser = self.chooser
+        members = chooser.grouping.members if chooser.grouping else None
+        decided = Decided(self.data, self.model, policy, chooser.review, members)
+        return [pace(limit, decided, self.days, chooser.payoff) for limit in self.limits]
+
+    def allows(self, policy: Policy, paces: list[Pace] | None = None) -> bool:
+        """Whether it meets every limit, per period or not."""
+        others, points = (
+            self.goal([math.nan] * len(self.limits)),
+            self.chooser.outcome(policy).points,
+        )
+        if not others.allows(points, self.chooser.payoff).all():
+            return False
+        return all(one.met for one in paces or self.paces(policy))
+
+
+def as_totals(searches: Searches, periods: Periods) -> Found:
+    """The best policy found that keeps to the limits per period.
+
+    A search for bands or groups knows only totals. Rough searches move them until the policy just
+    keeps to its periods. One full search follows, whose policy is taken if it does so too.
     """
-    goal, volume = study.goal, study.planned().total
-    limits = [limit for limit in goal.limits if limit.per]
-    if not limits:
-        return goal
-    others = [limit for limit in goal.limits if not limit.per]
-    days, scored = days_of(study), study.data.volumes(study.plan.model).total
-    totals = [x.bound * days.count(x.per or "day") * volume / scored for x in limits]
-    kept, broke = [math.nan] * len(limits), [math.nan] * len(limits)
-    best, most = None, -math.inf
-    for _ in range(_ROUNDS):
-        tried = [Limit(x.key, x.comparison, total) for x, total in zip(limits, totals, strict=True)]
-        trial = replace(goal, limits=(*others, *tried))
-        if (policy := choose(trial)) is None:
+    chooser, budget = searches.chooser, searches.budget
+    totals, kept = _settled(periods, searches)
+    was_cut = budget.is_spent
+    budget.on_step(SEARCHING)
+    found = searches.exactly(periods.goal(totals))
+    chosen = found.chosen
+    if kept and kept.groups and chosen.for_everyone:
+        # Everyone else's rule is still that of the first round.
+        renewed = chooser.policy([cutoffs for _, cutoffs in kept.rules], chosen.for_everyone)
+        kept = renewed if periods.allows(renewed) else kept
+    simpler = (chooser.for_each_group(x) for x in (chosen.for_everyone, chosen.one_cutoff) if x)
+    ranked = sorted(filter(None, (chosen.best, kept, *simpler)), key=chooser.profit, reverse=True)
+    best = next(filter(periods.allows, ranked), None)
+    return replace(
+        found,
+        chosen=replace(chosen, best=best),
+        totals=periods.fitted_to(best) if best else found.totals,
+        bound=searches.bound(periods.goal(periods.loosest_totals())),
+        stopped_early=found.stopped_early or was_cut,
+    )
+
+
+def _settled(periods: Periods, searches: Searches) -> tuple[list[float], Policy | None]:
+    """The totals of the best round that kept to its periods, or else of the last round.
+
+    Also the most profitable policy that met every limit.
+    """
+    chooser, budget, totals = searches.chooser, searches.budget, periods.even_totals()
+    choose: Callable[[Goal], Policy | None] = searches.roughly_for_everyone
+    if chooser.grouping and not budget.is_spent:
+        choose = partial(searches.roughly_by_group, choose(periods.goal(totals)))
+    kept, broke = [math.nan] * len(totals), [math.nan] * len(totals)
+    settled, most, allowed, before = None, -math.inf, [], None
+    for turn in range(1, _ROUNDS + 1):
+        if budget.is_spent:
             break
-        points, paces = outcome_of(study, policy, volume=volume).points, paces_of(study, policy)
-        profit = measure(points, "profit", study.payoff).item()
-        if all(one.met for one in paces) and profit > most:
-            best, most = trial, profit
-        before = list(totals)
+        budget.on_step(
+            msg("Fitting the limits per period, round {n} of {most}…", n=turn, most=_ROUNDS)
+        )
+        if (policy := choose(periods.goal(totals))) is None:
+            if before is None:
+                break
+            totals = [(old + new) / 2 for old, new in zip(before, totals, strict=True)]
+            continue
+        points, paces = chooser.outcome(policy).points, periods.paces(policy)
+        if all(one.met for one in paces) and (profit := chooser.profit(policy)) > most:
+            settled, most = totals, profit
+        allowed += [policy] if periods.allows(policy, paces) else []
+        before, totals = totals, list(totals)
         for at, one in enumerate(paces):
-            used = measure(points, one.limit.key, study.payoff).item()
+            used = measure(points, one.limit.key, chooser.payoff).item()
             (kept if one.met else broke)[at] = totals[at] if one.met else used
             totals[at] = _next_total(one, used, totals[at], (kept[at] + broke[at]) / 2)
         if totals == before:
             break
-    return best
+    return settled or totals, max(allowed, key=chooser.profit, default=None)
 
 
 def _next_total(found: Pace, used: float, total: float, halfway: float) -> float:

@@ -5,15 +5,17 @@ from dataclasses import replace
 from metrics_core.base.decimals import round_step
 from metrics_core.base.errors import InputError, quoted
 from metrics_core.base.messages import msg
+from metrics_core.choice.policy.budget import budgeted
+from metrics_core.choice.policy.chooser import Chooser, Found, Searches
 from metrics_core.choice.policy.grouping import MOST_GROUPS, Grouping
+from metrics_core.choice.policy.outcome import Parts
 from metrics_core.choice.policy.policy import Policy
-from metrics_core.choice.policy.refinement import Refinement, Step, refine
-from metrics_core.choice.search import Goal
+from metrics_core.choice.policy.refinement import NEEDS_MONEY, SEARCHING, Refinement, Step, judge
 from metrics_core.money.measures import estimate
 from metrics_core.money.payoff import mean_amount
 from metrics_core.money.review import Review
 from metrics_core.study.choosing import advice_of
-from metrics_core.study.pace import as_totals
+from metrics_core.study.pace import Periods, as_totals, days_of
 from metrics_core.study.policy import members_of
 from metrics_core.study.study import Study
 from metrics_core.sweep.dataset import Dataset
@@ -74,41 +76,50 @@ def searched(
                 model=quoted(study.plan.model),
             )
         )
+    chooser = _chooser(study, band, None if by is None else grouping_of(study, by))
+    with budgeted():
+        # Remembered apart, so that however a policy is judged, it is searched for once.
+        found = study.cached(_found, chooser, _periods(study, chooser))
+        step = step or ("band" if by is None else "groups")
+        return study.cached(judge, chooser, found, step, proof, study.plan.model)
 
-    def under(goal: Goal, *, tested: bool) -> Refinement:
-        return study.cached(
-            refine,
-            study.data,
-            study.plan.model,
-            goal,
-            study.payoff,
-            review=review_of(study) if band else None,
-            grouping=None if by is None else grouping_of(study, by),
-            volume=study.planned().total,
-            proof=proof,
-            step=step or ("band" if by is None else "groups"),
-            tested=tested,
-        )
 
-    def best(goal: Goal) -> Policy | None:
-        found = under(goal, tested=False)
-        return found.policy if found.feasible else None
+def _chooser(study: Study, band: bool, grouping: Grouping | None) -> Chooser:
+    if study.payoff is None:
+        raise InputError(NEEDS_MONEY)
+    whole, grouping = study.planned(), grouping if grouping and grouping.names else None
+    groups = (grouping.members, grouping.names) if grouping else (None, ())
+    parts = study.cached(Parts.of, study.data, study.plan.model, *groups)
+    return Chooser(
+        whole,
+        study.cached(Parts.scaled_to, parts, whole.total),
+        replace(study.goal, aim="profit"),
+        study.payoff,
+        review_of(study) if band else None,
+        grouping,
+    )
 
-    trial = study
-    if band:
-        assumptions = replace(study.plan.assumptions, review=review_of(study))
-        trial = study.under(replace(study.plan, assumptions=assumptions))
-    if goal := as_totals(trial, best):
-        return under(goal, tested=True)
-    totals = tuple(limit for limit in study.goal.limits if not limit.per)
-    return replace(under(replace(study.goal, limits=totals), tested=False), feasible=False)
+
+def _periods(study: Study, chooser: Chooser) -> Periods | None:
+    """None where no total need stand for them, since one cutoff is held to its periods exactly."""
+    if not ((chooser.review or chooser.grouping) and any(x.per for x in chooser.goal.limits)):
+        return None
+    return Periods(chooser, study.data, study.plan.model, days_of(study))
+
+
+def _found(chooser: Chooser, periods: Periods | None) -> Found:
+    with budgeted() as budget:
+        budget.on_step(SEARCHING)
+        searches = Searches(chooser, budget)
+        return as_totals(searches, periods) if periods else searches.exactly(chooser.goal)
 
 
 def refined_optimism(study: Study, policy: Policy) -> float:
     """How much too well a policy with a band or groups does on the rows that chose. Else 0.
 
     The best policy of its shape is expected to earn what the best single cutoff is, plus its gain
-    across five folds. What that takes off its profit is taken off any policy of that shape.
+    across five folds, or none if there was no time for them. What that takes off its profit is
+    taken off any policy of that shape.
     """
     if policy.is_one_cutoff or not (study.payoff and study.has_scores):
         return 0.0
@@ -117,5 +128,6 @@ def refined_optimism(study: Study, policy: Policy) -> float:
     single = advice.choice.point
     of_single = estimate(single.points, "profit", payoff).value
     of_single -= advice.expected(single, "profit", payoff).value
-    of_the_rest = found.profit - found.profit_one_cutoff - found.gain_held_out.value
+    gain = found.gain_held_out.value if found.tested else 0.0
+    of_the_rest = found.profit - found.profit_one_cutoff - gain
     return of_single + (of_the_rest if of_the_rest > 0 else 0.0)

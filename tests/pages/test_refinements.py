@@ -1,6 +1,8 @@
 """The two refinements on Decide, as a visitor meets them."""
 
+from metrics_core.choice.policy import budget
 from metrics_core.study import searching
+from tests.policies import after
 
 
 def opened(visitor, box):
@@ -10,7 +12,7 @@ def opened(visitor, box):
 
 
 def test_nothing_is_searched_for_while_they_are_closed(visit, monkeypatch):
-    monkeypatch.delattr(searching, "refine")
+    monkeypatch.delattr(searching, "Searches")
     labels = [box.label for box in visit().go("decide").app.expander]
     assert {"Send some to review", "Different cutoffs by group"} <= set(labels)
 
@@ -40,3 +42,11 @@ def test_a_band_under_another_limit_and_with_no_capacity(visit):
     opened(visitor, "band").set("Reviews, at most", "")
     point = opened(visitor, "band").click("Adopt this band").study.point
     assert point.reviewed > 1500 and point.false_omission_rate <= 0.1
+
+
+def test_a_search_that_stops_early_says_so(visit, monkeypatch):
+    monkeypatch.setattr(budget, "Budget", lambda: after(0))
+    visitor = visit().go("decide").set("Bad rate among the approved, at most (%)", "9.7")
+    text = opened(visitor, "by group").run().text
+    assert "The search stopped early. The best policy may earn up to NT$" in text
+    assert "One cutoff is enough." not in text

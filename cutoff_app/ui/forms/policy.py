@@ -1,5 +1,6 @@
 """The two refinements on Decide. Each is closed at first, and works nothing out until it opens."""
 
+from contextlib import AbstractContextManager
 from functools import partial
 
 import streamlit as st
@@ -14,7 +15,7 @@ from cutoff_app.words.grammar import sentence
 from cutoff_app.words.threshold import typed_cutoff
 from cutoff_app.words.voice import Voice
 from metrics_core.base.errors import InputError
-from metrics_core.base.messages import msg, together
+from metrics_core.base.messages import msg, say, together
 from metrics_core.choice.policy.policy import Policy
 from metrics_core.choice.policy.refinement import NEEDS_MONEY, Refinement, Step
 from metrics_core.money.measures import estimate
@@ -36,13 +37,18 @@ from metrics_core.study.searching import group_columns, grouping_of, review_of
 from metrics_core.study.study import Edit, Study
 
 
+def searching() -> AbstractContextManager[object]:
+    return st.spinner(say(words.SEARCHING), show_time=True)
+
+
 def review(visit: Visit) -> None:
     study, voice = visit.study, visit.voice
     if not study.has_scores or not (box := show.expander("band", msg("Send some to review"))):
         return
     with box:
         if study.payoff:
-            found = best_band(study)
+            with searching():
+                found = best_band(study)
             _answer(study, found, "adopt band", msg("Adopt this band"), AdoptBand(study.plan.model))
             _review_terms(study, voice)
             _best(study, voice, found)
@@ -64,8 +70,10 @@ def by_group(visit: Visit) -> None:
         else:
             top = st.container()
             column = _column(study, columns)
-            found, adopt = best_groups(study, column), AdoptGroups(study.plan.model, column)
+            adopt = AdoptGroups(study.plan.model, column)
             with top:
+                with searching():
+                    found = best_groups(study, column)
                 _answer(study, found, f"adopt by {column}", msg("Adopt these cutoffs"), adopt)
             _best(study, voice, found, words.everyone_else(grouping_of(study, column)))
             show.alert("warning", words.CAUTION)

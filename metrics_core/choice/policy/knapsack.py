@@ -2,21 +2,23 @@
 
 Pricing the limits lets each group choose alone, and bounds the profit. Rounding that answer is
 usually close enough to the bound. If not, only picks that lose less than the remaining gap can
-belong to a better answer. A beam search combines those, and if it had to leave any out, an integer
-program settles the matter.
+belong to a better answer. Beam searches combine some of those and then, if a gap remains, an
+integer program does. Whatever none of them has ruled out stays in the bound.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
 from metrics_core.base.arrays import Array
 from metrics_core.base.lazy import cached_property
-from metrics_core.choice.policy.menu import Menu, Pick
+from metrics_core.choice.policy.budget import Budget, interruptibly
+from metrics_core.choice.policy.menu import Menu, Pick, Shortlist
 
 EXACT_STOPS = 51
-"""With no more stops than this on any menu, the best answer is found and not just a close one."""
+"""With no more stops than this on any menu, the best answer is sought and not just a close one."""
 TOLERANCE = 9e-4
 _CLOSE = 1e-5
 """So near the bound, in proportion, that more rounds are not worth their time."""
@@ -24,10 +26,27 @@ _PENALTY = 1e5
 """For missing a limit by its whole range, in ranges of profit."""
 _ROUNDS = 60
 _BEAM, _STEERING = 4000, 0.3
-_BEAM_PICKS, _PICKS = 150, 1500
-_STOPS_LISTED = 150
-_NODES, _SECONDS = 5000, 10
-"""Past these limits, the best answer so far is taken."""
+_FEW_PICKS, _PICKS = 30, 1500
+"""The fewest and the most that a group may list. The most is every pick of an exact menu."""
+_FOR_BEAM, _FOR_PROGRAM, _AS_LAST_RESORT = 2000, 900, 6000
+"""How many picks all the groups may list between them."""
+_FEW_NODES, _NODES = 200, 5000
+"""These end an integer program long before the budget does, and at the same place every time."""
+_OPTIMAL, _INFEASIBLE = 0, 2
+
+
+@dataclass(frozen=True)
+class Answer:
+    picks: list[Pick] | None
+    """None if none that meet the limits were found."""
+    bound: float
+    """No picks that meet the limits earn more. −infinity if there are known to be none."""
+    stopped_early: bool = False
+    """Whether time or nodes ran out short of the bound."""
+
+
+_Combine = Callable[[list[Shortlist], float], Answer]
+"""From each group's shortlist, and the most that their picks may lose in all."""
 
 
 @dataclass(frozen=True)
@@ -37,10 +56,9 @@ class Relaxation:
     prices: Array
     """Of each row, in profit. The first is 1."""
     bound: float
-    """No answer earns more."""
+    """No answer earns more. −infinity if not even a mix meets the limits."""
     mixes: list[list[Pick]]
     """Each group's picks, largest share first."""
-    feasible: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +66,9 @@ class Knapsack:
     menus: Sequence[Menu]
     needs: Array
     """The least that each row after the first must add up to."""
+    budget: Budget
+    promising: list[tuple[int, Pick]] = field(default_factory=list)
+    """Groups' picks to begin the relaxation with. It leaves its own here, for a like knapsack."""
 
     def totals(self, picks: Sequence[Pick]) -> Array:
         pairs = zip(self.menus, picks, strict=True)
@@ -69,37 +90,98 @@ class Knapsack:
     def _free(self) -> list[Pick]:
         return [menu.best(np.eye(len(self.needs) + 1)[0]) for menu in self.menus]
 
-    def solve(
-        self, start: list[Pick] | None = None, *, quick: bool = False, exact: bool = True
-    ) -> list[Pick] | None:
-        """The best picks, or None if none meet the limits. `start` wins any tie.
-
-        `quick` settles for the rounded answer whenever there is one. Unless `exact`, the beam
-        search has the last word.
-        """
-        best = self._better(None, start)
+    @cached_property
+    def _at_once(self) -> Answer | None:
+        """The best answer, where it takes no prices to find it."""
         if self.profit(self._free) > -np.inf:
-            return self._better(best, self._free)
+            return self._proved(self._free)
         if len(self.menus) == 1:
             pick = self.menus[0].best_within(self.needs)
             if pick is None or self.profit([pick]) > -np.inf:
-                return self._better(best, pick and [pick])
-        if not self.relaxation.feasible:
-            return best
-        best = self._better(best, self._rounded())
-        if quick and best:
-            return best
-        is_small = max(menu.stops for menu in self.menus) <= EXACT_STOPS
-        tolerance, bound = 0 if is_small else TOLERANCE, self.relaxation.bound
-        gap = bound - self.profit(best)
-        if gap <= tolerance * abs(bound):
-            return best
-        found, searched = self._beam(self._shortlists(gap, _BEAM_PICKS), gap)
-        best = self._better(best, found and self._polished(found, range(len(found))))
-        gap = bound - self.profit(best)
-        if gap <= max(searched, tolerance * abs(bound)) or not exact:
-            return best
-        return self._better(best, self._integer_program(self._shortlists(gap, _PICKS), tolerance))
+                return self._proved(pick and [pick])
+        return None
+
+    def bound(self) -> float:
+        """As `Answer.bound`, without looking for an answer. With no time left, one round's."""
+        return (self._at_once or self.relaxation).bound
+
+    def rough(self) -> list[Pick] | None:
+        """Picks that take no integer program to find, and may just miss a limit."""
+        if self._at_once or self.relaxation.bound == -np.inf:
+            return self._at_once.picks if self._at_once else None
+        rounded = self._rounded()
+        if self.profit(rounded) > -np.inf or self.budget.is_spent:
+            return rounded
+        return self._improved(Answer(None, np.inf), self._beam, _FEW_PICKS).picks or rounded
+
+    def solve(
+        self, start: list[Pick] | None = None, *, quick: bool = False, exact: bool = True
+    ) -> Answer:
+        """The best picks that can be found. `start` wins any tie.
+
+        `quick` settles for the first answer. Unless `exact`, only a few picks of each group's are
+        combined.
+        """
+        best = self._better(None, start)
+        if self._at_once:
+            return self._proved(self._better(best, self._at_once.picks))
+        if self.budget.is_spent:
+            return Answer(best, self.bound(), stopped_early=True)
+        if self.relaxation.bound == -np.inf:
+            return self._proved(best)
+        answer = Answer(self._better(best, self._rounded()), self.relaxation.bound)
+        for combine, most, is_last_resort in self._stages(exact=exact and not quick):
+            if self._is_close(answer) or (answer.picks and (quick or is_last_resort)):
+                break
+            if self.budget.is_spent:
+                return replace(answer, stopped_early=True)
+            answer = self._improved(answer, combine, most)
+        return replace(answer, stopped_early=False) if self._is_close(answer) else answer
+
+    def _stages(self, *, exact: bool) -> Iterator[tuple[_Combine, int, bool]]:
+        """Ever dearer ways to combine picks, how many a group may list, and if only at need."""
+
+        def each(in_all: int) -> int:
+            return min(max(in_all // len(self.menus), _FEW_PICKS), _PICKS)
+
+        program = partial(self._integer_program, nodes=_FEW_NODES)
+        yield self._beam, _FEW_PICKS, False
+        if each(_FOR_BEAM) > 2 * _FEW_PICKS:
+            yield self._beam, each(_FOR_BEAM), False
+        if exact and not self._tolerance:
+            yield partial(self._integer_program, nodes=_NODES), _PICKS, False
+            return
+        yield program, each(_FOR_PROGRAM), not exact
+        if exact:
+            yield program, each(_AS_LAST_RESORT), True
+
+    def _improved(self, answer: Answer, combine: _Combine, most: int) -> Answer:
+        priced, prices = self.relaxation.bound, self.relaxation.prices
+        gap = priced - self.profit(answer.picks) + self._rounding
+        lists = [menu.shortlist(prices, gap, most) for menu in self.menus]
+        found = combine(lists, gap)
+        polished = found.picks and self._polished(found.picks, range(len(lists)))
+        best = self._better(answer.picks, polished)
+        unlisted = priced - min(one.least_loss for one in lists)
+        bound = min(answer.bound, max(self.profit(best), found.bound, unlisted))
+        return Answer(best, float(bound), found.stopped_early)
+
+    @cached_property
+    def _tolerance(self) -> float:
+        return 0 if max(menu.stops for menu in self.menus) <= EXACT_STOPS else TOLERANCE
+
+    @property
+    def _rounding(self) -> float:
+        return float(1e-9 * self._spans[0])
+
+    def _is_close(self, answer: Answer) -> bool:
+        if answer.bound == -np.inf:
+            return True
+        gap = answer.bound - self.profit(answer.picks)
+        return gap <= self._tolerance * abs(answer.bound) + self._rounding
+
+    def _proved(self, best: list[Pick] | None) -> Answer:
+        return Answer(best, self.profit(best))
 
     def _better(self, old: list[Pick] | None, new: list[Pick] | None) -> list[Pick] | None:
         return new if self.profit(new) > self.profit(old) + 1e-12 * self._spans[0] else old
@@ -110,7 +192,8 @@ class Knapsack:
         from scipy.optimize import linprog  # slow to import, and needed only when limits bind
 
         groups, rows, spans = len(self.menus), len(self.needs), self._spans
-        columns = {(g, pick): self.menus[g].figures(*pick) for g, pick in enumerate(self._free)}
+        first = (*enumerate(self._free), *self.promising)
+        columns = {(g, pick): self.menus[g].figures(*pick) for g, pick in first}
         prices, bound = np.eye(rows + 1)[0], float(self.totals(self._free)[0])
         for _ in range(_ROUNDS):
             offered, figures = list(columns), np.array(list(columns.values())).T / spans[:, None]
@@ -130,11 +213,19 @@ class Knapsack:
             if worth < bound:
                 prices, bound = asked, worth
             columns |= {(g, pick): self.menus[g].figures(*pick) for g, pick in enumerate(picks)}
-            if len(columns) == len(offered) or bound + mix.fun * spans[0] <= _CLOSE * abs(bound):
+            is_close = bound + mix.fun * spans[0] <= _CLOSE * abs(bound)
+            if len(columns) == len(offered) or is_close or self.budget.is_spent:
                 break
         used = [offered[i] for i in np.argsort(-shares, kind="stable") if shares[i] > 1e-9]
         mixes = [[pick for owner, pick in used if owner == g] for g in range(groups)]
-        return Relaxation(prices, bound, mixes, missed.sum() < 1e-7)
+        self.promising[:] = list(columns)
+        is_impossible = missed.any() and self._falls_short(np.append(0, asked[1:]))
+        return Relaxation(prices, -np.inf if is_impossible else bound, mixes)
+
+    def _falls_short(self, prices: Array) -> bool:
+        """Whether the limits, added up at these prices, ask for more than any picks can give."""
+        most = prices @ self.totals([menu.best(prices) for menu in self.menus])
+        return bool(most < prices[1:] @ self.needs - 1e-11 * prices @ self._spans)
 
     def _rounded(self) -> list[Pick]:
         mixes = self.relaxation.mixes
@@ -145,7 +236,7 @@ class Knapsack:
         """Each group in turn takes the best of what the others leave."""
         bound = self.relaxation.bound
         for g in order:
-            if bound - self.profit(picks) <= _CLOSE * abs(bound):
+            if bound - self.profit(picks) <= _CLOSE * abs(bound) or self.budget.is_spent:
                 break
             menu = self.menus[g]
             others = self.totals(picks) - menu.figures(*picks[g])
@@ -153,28 +244,18 @@ class Knapsack:
                 picks = self._better(picks, [*picks[:g], pick, *picks[g + 1 :]]) or picks
         return picks
 
-    def _shortlists(self, gap: float, most: int) -> list[tuple[Array, Array]]:
-        prices, gap = self.relaxation.prices, gap + 1e-9 * self._spans[0]
-        lists = (menu.shortlist(prices, gap, _STOPS_LISTED) for menu in self.menus)
-        return [(flagged[:most], reach[:most]) for flagged, reach in lists]
-
-    def _beam(
-        self, lists: list[tuple[Array, Array]], gap: float
-    ) -> tuple[list[Pick] | None, float]:
+    def _beam(self, lists: list[Shortlist], gap: float) -> Answer:
         """The best of the combinations that lose least at the prices, built group by group.
 
-        Also the loss under which none was left out.
+        The bound is on those that it had no room for.
         """
         totals, losses = np.zeros((len(self.needs) + 1, 1)), np.zeros(1)
         trail: list[tuple[Array, Array]] = []
-        prices, firsts = self.relaxation.prices, [(a[0], b[0]) for a, b in lists]
-        to_use = self.needs - self.totals(firsts)[1:]
-        searched = gap if max(menu.stops for menu in self.menus) <= _STOPS_LISTED else 0.0
+        prices, least_dropped = self.relaxation.prices, np.inf
+        to_use = self.needs - self.totals([one.pick(0) for one in lists])[1:]
         for menu, picks in zip(self.menus, lists, strict=True):
-            figures = menu.figures(*picks)
+            figures = menu.figures(picks.flagged, picks.reach)
             worth, to_use = prices @ figures, to_use + figures[1:, 0]
-            if len(worth) == _BEAM_PICKS:
-                searched = min(searched, worth[0] - worth[-1])
             both = np.add.outer(losses, worth[0] - worth).ravel()
             kept = np.flatnonzero(both <= gap)
             if len(kept) > _BEAM and len(trail) + 1 < len(lists):
@@ -183,44 +264,52 @@ class Knapsack:
                 spare = totals[1:, earlier] + figures[1:, own] - to_use[:, None]
                 strain = prices[1:] @ np.abs(spare) * _STEERING / (len(lists) - len(trail) - 1)
                 order = np.argpartition(both[kept] + strain, _BEAM)
-                searched = min(searched, both[kept[order[_BEAM:]]].min())
+                least_dropped = min(least_dropped, both[kept[order[_BEAM:]]].min())
                 kept = kept[order[:_BEAM]]
             trail.append(np.divmod(kept, len(worth)))
             totals, losses = totals[:, trail[-1][0]] + figures[:, trail[-1][1]], both[kept]
+        bound = self.relaxation.bound - least_dropped
         if not len(allowed := np.flatnonzero((totals[1:] >= self.needs[:, None]).all(axis=0))):
-            return None, searched
+            return Answer(None, bound)
         at, found = allowed[totals[0, allowed].argmax()], []
-        for (flagged, reach), (earlier, own) in zip(lists[::-1], trail[::-1], strict=True):
-            found.append((int(flagged[own[at]]), int(reach[own[at]])))
+        for picks, (earlier, own) in zip(lists[::-1], trail[::-1], strict=True):
+            found.append(picks.pick(own[at]))
             at = earlier[at]
-        return found[::-1], searched
+        return Answer(found[::-1], bound)
 
-    def _integer_program(
-        self, lists: list[tuple[Array, Array]], tolerance: float
-    ) -> list[Pick] | None:
+    def _integer_program(self, lists: list[Shortlist], _gap: float, *, nodes: int) -> Answer:
+        """The bound is on the picks that are listed. Half of the time is left for later work."""
         from scipy.optimize import Bounds, LinearConstraint, milp
+        from scipy.sparse import block_diag
 
         # In units of one step, since the solver's tolerances are absolute.
         steps = self._spans / sum(menu.stops for menu in self.menus)
-        each = [menu.figures(*picks) for menu, picks in zip(self.menus, lists, strict=True)]
+        each = [menu.figures(x.flagged, x.reach) for menu, x in zip(self.menus, lists, strict=True)]
         figures = np.hstack(each) / steps[:, None]
-        owners = np.repeat(np.eye(len(lists)), [len(flagged) for flagged, _ in lists], axis=1)
-        answer = milp(
+        ones: list[Array] = [np.ones((1, len(one.flagged))) for one in lists]
+        program = partial(
+            milp,
             -figures[0],
             integrality=np.ones(figures.shape[1]),
             bounds=Bounds(0, 1),
             constraints=[
                 LinearConstraint(figures[1:], lb=self.needs / steps[1:]),
-                LinearConstraint(owners, 1, 1),
+                LinearConstraint(block_diag(ones, format="csr"), 1, 1),
             ],
             options={
-                "mip_rel_gap": tolerance,
-                "node_limit": _NODES,
-                "time_limit": _SECONDS,
+                "mip_rel_gap": self._tolerance,
+                "node_limit": nodes,
+                "time_limit": self.budget.left / 2,
                 "presolve": False,
             },
         )
-        if answer.x is None:
-            return None
-        flagged, reach = (side[answer.x > 0.5].tolist() for side in np.hstack(lists))
-        return list(zip(flagged, reach, strict=True))
+        result = interruptibly(program)
+        if result.status == _INFEASIBLE:
+            return Answer(None, -np.inf)
+        if result.x is None:
+            return Answer(None, np.inf, stopped_early=True)
+        is_optimal = result.status == _OPTIMAL
+        least = result.fun if is_optimal and not self._tolerance else result.mip_dual_bound
+        listed = [one.pick(at) for one in lists for at in range(len(one.flagged))]
+        picks = [listed[at] for at in np.flatnonzero(result.x > 0.5)]
+        return Answer(picks, -least * steps[0], stopped_early=not is_optimal)

@@ -1,5 +1,6 @@
 """One group's choice of a cutoff and a review cutoff, where every figure is a term in each."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -123,29 +124,45 @@ class Menu:
         best = at[_best(figures[0, at])]
         return int(flagged[best]), int(reach[best])
 
-    def shortlist(self, prices: Array, gap: float, most: int) -> tuple[Array, Array]:
-        """The picks worth no more than `gap` less than the best, best first, as two arrays.
+    def shortlist(self, prices: Array, gap: float, most: int) -> "Shortlist":
+        """At most so many of the picks worth no more than `gap` less than the best.
 
-        Where more than `most` stops qualify for either cutoff, they are thinned evenly.
+        Where too many stops qualify they are thinned evenly. The best picks alone would be all
+        alike, and could not take up what other groups leave of a limit.
         """
         first = prices @ self.flagging
         if self.reviewing is None:
-            flagged = reach = _thinned(first, gap, 4 * most)
-            worth = first[flagged]
+            flagged, unlisted = _thinned(first, gap, most)
+            reach, worth, top = flagged, first[flagged], first.max()
         else:
-            second = prices @ self.reviewing
+            second, each = prices @ self.reviewing, math.ceil(math.sqrt(2 * most))
             by_cutoff = first + np.maximum.accumulate(second[::-1])[::-1]
             by_reach = np.maximum.accumulate(first) + second
-            stops = _thinned(by_cutoff, gap, most), _thinned(by_reach, gap, most)
+            stops, rest = zip(*(_thinned(x, gap, each) for x in (by_cutoff, by_reach)), strict=True)
             flagged, reach = (side.ravel() for side in np.meshgrid(*stops))
             flagged, reach = flagged[flagged <= reach], reach[flagged <= reach]
-            worth = first[flagged] + second[reach]
-        order = np.argsort(-worth, kind="stable")[: (worth >= worth.max() - gap).sum()]
-        return flagged[order], reach[order]
+            worth, top, unlisted = first[flagged] + second[reach], by_cutoff.max(), max(rest)
+        listed = min(most, (worth >= worth.max() - gap).sum())
+        order, others = np.split(np.argsort(-worth, kind="stable"), [listed])
+        return Shortlist(flagged[order], reach[order], top - worth[others].max(initial=unlisted))
 
 
-def _thinned(worth: Array, gap: float, most: int) -> Array:
+@dataclass(frozen=True, eq=False)
+class Shortlist:
+    """Some of a menu's picks, best first."""
+
+    flagged: Array
+    reach: Array
+    least_loss: float
+    """Any pick that is not listed is worth at least this much less than the best."""
+
+    def pick(self, at: int) -> Pick:
+        return int(self.flagged[at]), int(self.reach[at])
+
+
+def _thinned(worth: Array, gap: float, most: int) -> tuple[Array, float]:
+    """Some stops, and the most that any other is worth."""
     stops = np.flatnonzero(worth >= worth.max() - gap)
-    if len(stops) <= most:
-        return stops
-    return np.array([run[worth[run].argmax()] for run in np.array_split(stops, most)])
+    if len(stops) > most:
+        stops = np.array([run[worth[run].argmax()] for run in np.array_split(stops, most)])
+    return stops, np.delete(worth, stops).max(initial=-np.inf)

@@ -7,13 +7,22 @@ from typing import Literal
 from metrics_core.base.errors import InputError
 from metrics_core.base.intervals import Estimate
 from metrics_core.base.messages import msg
-from metrics_core.choice.policy.chooser import Chooser, Chosen, cross_validation, fold_stops
+from metrics_core.choice.policy.budget import Budget, budgeted
+from metrics_core.choice.policy.chooser import (
+    Chooser,
+    Chosen,
+    Found,
+    Searches,
+    cross_validation,
+    fold_stops,
+)
 from metrics_core.choice.policy.grouping import Grouping
-from metrics_core.choice.policy.held_out import Judged, paired_gain
+from metrics_core.choice.policy.held_out import FOLDS, Judged, paired_gain
+from metrics_core.choice.policy.knapsack import TOLERANCE
 from metrics_core.choice.policy.outcome import Outcome, Parts
 from metrics_core.choice.policy.policy import Policy
-from metrics_core.choice.search import Goal, choose
-from metrics_core.money.measures import measure
+from metrics_core.choice.policy.search import is_curved
+from metrics_core.choice.search import Goal
 from metrics_core.money.payoff import Payoff
 from metrics_core.money.review import Review
 from metrics_core.sweep.dataset import Dataset
@@ -23,6 +32,9 @@ NEEDS_MONEY = msg(
     "Reviews and cutoffs by group are chosen for profit, so first say what each outcome costs or "
     "earns."
 )
+SEARCHING = msg("Searching for the best policy…")
+_Trial = tuple[Parts, Chosen, Policy | None]
+"""Held-out cases, what was chosen without them, and the best that lacks the step judged."""
 
 
 @dataclass(frozen=True)
@@ -30,9 +42,9 @@ class Refinement:
     """Money and counts are at the volume that the search was given."""
 
     outcome: Outcome
-    """Of the best policy, on the rows that chose it."""
+    """Of the best policy found, on the rows that chose it."""
     feasible: bool
-    """When False, no such policy meets all the limits, and this is the nearest single cutoff."""
+    """When False, none was found that meets the limits, and this is the nearest single cutoff."""
     profit: float
     profit_one_cutoff: float
     """Of the best single cutoff. NaN if none meets the limits."""
@@ -48,6 +60,36 @@ class Refinement:
     """The cases that judged the gains, before any scaling. None if five folds did."""
     review_price: float
     """What one more review would add. 0 if the capacity is not what holds the band back."""
+    bound: float
+    """No policy of this shape earns more within the limits. −infinity if none meets them."""
+    stopped_early: bool
+    """Whether the search ran out of time or of nodes before it reached the bound."""
+    is_approximate: bool
+    """Whether it stood other limits in for some: those per period, on MCC or across an interval."""
+    tested: bool
+    """When False, there was no policy or no time to test, and the gains are undefined."""
+
+    @property
+    def is_impossible(self) -> bool:
+        """Whether it is proved that no such policy meets the limits."""
+        return not self.feasible and self.bound == -math.inf
+
+    @property
+    def may_earn_more(self) -> float:
+        """The most that a better policy could add, on the same rows."""
+        room = self.bound - self.profit
+        return room if room > 1e-9 * abs(self.profit) else 0.0
+
+    @property
+    def may_earn_more_share(self) -> float:
+        """Of this policy's profit or loss. NaN if it has neither."""
+        return self.may_earn_more / abs(self.profit) if self.profit else math.nan
+
+    @property
+    def is_best(self) -> bool:
+        """Proved so, to within the tolerance at which a search that has time stops."""
+        allowed = 0 if self.stopped_early else TOLERANCE * abs(self.bound)
+        return self.feasible and self.may_earn_more <= allowed
 
     @property
     def policy(self) -> Policy:
@@ -75,65 +117,100 @@ def refine(
     volume: float | None = None,
     proof: Dataset | None = None,
     step: Step | None = None,
-    tested: bool = True,
 ) -> Refinement:
     """The most profitable policy within the goal's limits, whatever the goal's aim.
 
     A `review` allows bands, and a `grouping` cutoffs by group. With both, `step` says which to
     judge: by default the groups. Everyone else keeps the best rule for everyone, unless they are
-    enough to choose their own. Unless `tested`, the held-out gains are left undefined.
+    enough to choose their own.
     """
     if payoff is None:
         raise InputError(NEEDS_MONEY)
-    goal, step = replace(goal, aim="profit"), step or ("groups" if grouping else "band")
+    step = step or ("groups" if grouping else "band")
     grouping = grouping if grouping and grouping.names else None
-    groups = (grouping.members, grouping.names) if grouping else (None, ())
-    volume = data.sweep(model).total if volume is None else volume
     whole = Parts.of(data, model).scaled_to(volume).sweeps[0]
-    parts = Parts.of(data, model, *groups).scaled_to(volume) if grouping else Parts((whole,))
-    single, chooser = choose(whole, goal, payoff), Chooser(goal, payoff, review, grouping)
-    chosen, price = chooser.exactly(whole, parts, single)
-    if chosen.best:
-        outcome = parts.outcome(chosen.best, review)
-    else:
-        outcome = Parts((whole,)).outcome(Policy.at(single.point.threshold))
+    parts = _parted(data, model, grouping).scaled_to(whole.total) if grouping else Parts((whole,))
+    chooser = Chooser(whole, parts, replace(goal, aim="profit"), payoff, review, grouping)
+    with budgeted() as budget:
+        found = Searches(chooser, budget).exactly(chooser.goal)
+        return judge(chooser, found, step, proof, model)
 
-    unbanded = chooser.without_band()
-    simpler = chosen.for_everyone
-    if step == "band":
-        simpler = unbanded.exactly(whole, parts, single)[0].best
-    trials: list[tuple[Parts, Chosen, Policy | None]] = []
+
+def _parted(data: Dataset, model: str, grouping: Grouping | None) -> Parts:
+    return Parts.of(data, model, *((grouping.members, grouping.names) if grouping else (None, ())))
+
+
+def judge(
+    chooser: Chooser, found: Found, step: Step, proof: Dataset | None, model: str
+) -> Refinement:
+    """What a search's policy gains on the proof rows, or else across folds."""
+    chosen, payoff, review = found.chosen, chooser.payoff, chooser.review
     proof = proof if proof and proof.used(model).any() else None
-    if proof and tested:
-        trials.append((Parts.of(proof, model, *groups), chosen, simpler))
-    elif chosen.best and tested:
-        stops = fold_stops(whole, outcome)
-        for fold, others in cross_validation(parts, stops):
-            own = chooser.quickly(others, stops)
-            without = own.for_everyone
-            if step == "band" and review and grouping:
-                without = unbanded.quickly(others, stops).best
-            trials.append((fold, own, without))
+    outcome = chooser.outcome(chosen.best or found.nearest)
+    simpler, trials = None, None
+    with budgeted() as budget:
+        if chosen.best:
+            budget.on_step(msg("Testing the policy on held-out cases…"))
+            simpler = _simpler(chooser, found, step, budget)
+            if not proof:
+                trials = _folds(replace(chooser, goal=found.totals), outcome, step, budget)
+            elif not budget.is_spent:
+                trials = [(_parted(proof, model, chooser.grouping), chosen, simpler)]
 
     def gain(judged: list[Judged], baseline: Policy | None) -> Estimate:
         if not (chosen.best and baseline):
             return Estimate(math.nan)
         each = paired_gain(judged, payoff, review, None if proof else (chosen.best, baseline))
-        return Estimate(*(volume * value for value in (each.value, *each.interval)))
+        return Estimate(*(chooser.whole.total * value for value in (each.value, *each.interval)))
 
-    over_single = gain([Judged(r, x.best, x.one_cutoff) for r, x, _ in trials], chosen.one_cutoff)
+    done = trials or []
+    over_single = gain([Judged(r, x.best, x.one_cutoff) for r, x, _ in done], chosen.one_cutoff)
     over_simpler = over_single
-    if review and grouping:
-        over_simpler = gain([Judged(r, x.best, without) for r, x, without in trials], simpler)
+    if review and chooser.grouping:
+        over_simpler = gain([Judged(r, x.best, without) for r, x, without in done], simpler)
     return Refinement(
         outcome,
         chosen.best is not None,
-        measure(outcome.points, "profit", payoff).item(),
-        measure(single.point.points, "profit", payoff).item() if single.feasible else math.nan,
+        chooser.profit(outcome.policy),
+        chooser.profit(chosen.one_cutoff) if chosen.one_cutoff else math.nan,
         over_single,
         step,
         over_simpler,
-        chosen.best is not None and simpler is None,
+        trials is not None and simpler is None,
         proof.sweep(model).total if proof else None,
-        price,
+        found.review_price,
+        found.bound,
+        found.stopped_early,
+        is_approximate=found.totals != chooser.goal or is_curved(chooser.goal),
+        tested=trials is not None,
     )
+
+
+def _simpler(chooser: Chooser, found: Found, step: Step, budget: Budget) -> Policy | None:
+    """The best policy that lacks only this step."""
+    if step == "groups":
+        return found.chosen.for_everyone
+    if not chooser.grouping:
+        return found.chosen.one_cutoff
+    rival = Searches(chooser.without_band(), budget)
+    return rival.exactly(found.totals).chosen.best
+
+
+def _folds(chooser: Chooser, outcome: Outcome, step: Step, budget: Budget) -> list[_Trial] | None:
+    """None if time runs out, since a choice that was cut short is no fair trial."""
+    if budget.is_spent:
+        return None
+    trials: list[_Trial] = []
+    stops = fold_stops(chooser.whole, outcome)
+    for fold, others in cross_validation(chooser.parts, stops):
+        budget.on_step(
+            msg("Testing the policy on fold {n} of {folds}…", n=len(trials) + 1, folds=FOLDS)
+        )
+        own = chooser.quickly(others, stops, budget)
+        without = own.for_everyone
+        if step == "band" and chooser.review and chooser.grouping:
+            without = chooser.without_band().quickly(others, stops, budget).best
+        if budget.is_spent:
+            return None
+        trials.append((fold, own, without))
+    return trials

@@ -1,13 +1,14 @@
 """The most profitable cutoffs for several sets of cases that share a goal's limits."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from metrics_core.base.arrays import Array
 from metrics_core.base.lazy import cached_property
-from metrics_core.choice.policy.knapsack import Knapsack
+from metrics_core.choice.policy.budget import Budget
+from metrics_core.choice.policy.knapsack import Answer, Knapsack
 from metrics_core.choice.policy.linear import Linearizer, Row, pay_form
 from metrics_core.choice.policy.menu import Menu, Pick
 from metrics_core.choice.search import Goal, Limit
@@ -44,6 +45,20 @@ class Ladder:
         return Menu((flag - review) @ flagged + passing, (review - leave) @ flagged)
 
 
+@dataclass(eq=False)
+class _Earlier:
+    """What one knapsack leaves to the next, which often differs only in its limits' bounds."""
+
+    forms: Array = field(default_factory=lambda: np.empty(0))
+    menus: list[Menu] = field(default_factory=list)
+    promising: list[tuple[int, Pick]] = field(default_factory=list)
+
+
+def is_curved(goal: Goal) -> bool:
+    """Limits on MCC, and limits that must hold across an interval, are not sums."""
+    return any(goal.safe or limit.key == "mcc" for limit in goal.limits)
+
+
 @dataclass(frozen=True, eq=False)
 class Search:
     """With a `review`, each ladder may have a band. The aim is profit, within the limits."""
@@ -51,7 +66,13 @@ class Search:
     ladders: Sequence[Ladder]
     goal: Goal
     payoff: Payoff
-    review: Review | None = None
+    review: Review | None
+    budget: Budget
+    _earlier: _Earlier = field(default_factory=_Earlier)
+
+    def under(self, goal: Goal) -> "Search":
+        """It shares with this search whatever does not depend on the limits' bounds."""
+        return replace(self, goal=goal)
 
     def points(self, picks: Sequence[Pick]) -> Points:
         outright, reach = (
@@ -66,38 +87,56 @@ class Search:
             return -np.inf
         return measure(points, "profit", self.payoff).item()
 
-    def best(self, start: list[Pick] | None = None, *, quick: bool = False) -> list[Pick] | None:
-        """A pick for each ladder, or None if none meet the limits. It is no worse than `start`.
+    def best(self, start: list[Pick] | None = None, *, quick: bool = False) -> Answer:
+        """A pick for each ladder, no worse than `start`.
 
-        Limits on MCC, and limits that must hold across an interval, are not sums. They are
-        straightened around one answer to find the next, which is close to the best but not exact.
+        Curved limits are straightened around one answer to find the next, which is close to the
+        best but not exact, and bounds nothing.
         """
-        if quick and not self._is_curved:
-            return self._with_held(self._straight.solve(self._unheld(start), quick=True))
+        if not is_curved(self.goal):
+            answer = self._straight.solve(self._unheld(start), quick=quick)
+            picks = self._with_held(answer.picks)
+            if not quick and self.profit(picks) == -np.inf:  # the knapsack allows for rounding
+                picks = start if self.profit(start) > -np.inf else None
+            return replace(answer, picks=picks)
         best = start if self.profit(start) > -np.inf else None
         around, tried = start, []
-        for turn in range(_ROUNDS if self._is_curved else 1):
+        for turn in range(_ROUNDS):
+            if self.budget.is_spent:
+                return Answer(best, np.inf, stopped_early=True)
             # Once a safe answer is overdue, ever wider margins force one.
             caution = 1.0 if best and turn < _ROUNDS // 2 else 1 + 0.02 * turn**2
-            knapsack = self._knapsack(around, caution)
-            around = self._with_held(
-                knapsack.solve(self._unheld(best), quick=quick, exact=not self._is_curved)
+            answer = self._knapsack(around, caution).solve(
+                self._unheld(best), quick=quick, exact=False
             )
+            around = self._with_held(answer.picks)
             if self.profit(around) > self.profit(best):
                 best = around
             if around is None or (around in tried and around == best):
                 break
             tried.append(around)
-        return best
+        return Answer(best, np.inf, self.budget.is_spent)
+
+    def rough(self) -> list[Pick] | None:
+        """Picks that show about what the best would do, and may just miss a limit."""
+        if is_curved(self.goal):
+            return self.best(quick=True).picks
+        return self._with_held(self._straight.rough())
+
+    def bound(self) -> float:
+        """The most that can be earned, taking no account of MCC or of intervals."""
+        limits = tuple(limit for limit in self.goal.limits if limit.key != "mcc")
+        return self.under(Goal(limits=limits))._straight.bound()
 
     def review_price(self, picks: list[Pick]) -> float:
         """What one more review would add: the slope of the best profit along the capacity."""
         linearizer = self._linearizer(picks)
         rows = [limit for limit in self.goal.limits for _ in linearizer.rows(limit)]
         capacity = [x.key.startswith("reviewed") and not x.is_floor for x in rows]
-        if not any(capacity):
+        if not any(capacity) or self.budget.is_spent:
             return 0.0
-        return float(self._knapsack(picks, 1.0).relaxation.prices[1:][capacity].sum())
+        prices = self._knapsack(picks, 1.0).relaxation.prices
+        return 0.0 if self.budget.is_spent else float(prices[1:][capacity].sum())
 
     def _unheld(self, picks: list[Pick] | None) -> list[Pick] | None:
         """A held ladder's menu has a single stop."""
@@ -129,26 +168,22 @@ class Search:
 
         return [replace(x, bound=x.bound + caution * margin(x)) for x in self.goal.limits]
 
-    @property
-    def _is_curved(self) -> bool:
-        return any(self.goal.safe or limit.key == "mcc" for limit in self.goal.limits)
-
     @cached_property
     def _straight(self) -> Knapsack:
         return self._straightened(None, 1.0)
 
     def _knapsack(self, around: list[Pick] | None, caution: float) -> Knapsack:
-        return self._straightened(around, caution) if self._is_curved else self._straight
+        return self._straightened(around, caution) if is_curved(self.goal) else self._straight
 
     def _straightened(self, around: list[Pick] | None, caution: float) -> Knapsack:
         linearizer = self._linearizer(around)
         rows = [row for limit in self._limits(around, caution) for row in linearizer.rows(limit)]
         forms = np.array([pay_form(self.payoff, self.review), *(row.form for row in rows)])
-        menus = [
-            ladder.menu(forms, band=self.review is not None, by_amount=self.payoff.uses_amount)
-            for ladder in self.ladders
-        ]
-        return Knapsack(menus, _needs(rows, menus))
+        earlier, band = self._earlier, self.review is not None
+        if not np.array_equal(forms, earlier.forms):
+            by_amount, earlier.forms = self.payoff.uses_amount, forms
+            earlier.menus = [x.menu(forms, band=band, by_amount=by_amount) for x in self.ladders]
+        return Knapsack(earlier.menus, _needs(rows, earlier.menus), self.budget, earlier.promising)
 
 
 def _needs(rows: Sequence[Row], menus: Sequence[Menu]) -> Array:

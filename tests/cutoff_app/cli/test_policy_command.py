@@ -1,3 +1,6 @@
+import re
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -5,8 +8,11 @@ import pandas as pd
 import pytest
 from pytest import approx
 
+from cutoff_app.cli import policy, progress
 from metrics_core.choice.policy.policy import Review
 from metrics_core.decision.file import read_decision
+from tests.policies import after
+from tests.support import ROOT
 
 MONEY, REVIEW = ("--payoff", "tp=60,fp=-30"), ("--review", "cost=4,catch=90%,false_alarm=0.1")
 
@@ -86,3 +92,77 @@ def test_what_cannot_be_done_is_explained(rows, cutoff, asked, status, says):
     result = cutoff("policy", "a.csv", *asked)
     assert (result.status, result.out) == (status, "")
     assert says in result.err
+
+
+BY_CHANNEL = ("policy", "a.csv", *MONEY, "--by", "channel", "--require", "flagged<=900")
+
+
+def with_no_time(monkeypatch):
+    monkeypatch.setattr(policy, "Budget", lambda **options: after(0, **options))
+
+
+def test_a_search_that_stops_early_says_how_much_more_the_best_may_earn(rows, cutoff, monkeypatch):
+    full = cutoff(*BY_CHANNEL, "--json").json
+    assert not full["search"]["stopped_early"] and "may earn" not in cutoff(*BY_CHANNEL).out
+    with_no_time(monkeypatch)
+    cut = cutoff(*BY_CHANNEL, "--json").json
+    profit, room = replayed(rows, cut["rules"])[0], cut["search"]["may_earn_more"]
+    assert cut["search"]["stopped_early"] and cut["money"]["gain_held_out"] is None
+    assert profit < replayed(rows, full["rules"])[0] <= profit + room
+    text = " ".join(cutoff(*BY_CHANNEL).out.split())
+    said = r"The search stopped early. The best policy may earn up to ([\d,]+) \(([\d.]+)%\) more."
+    money, share = (float(part.replace(",", "")) for part in re.search(said, text).groups())
+    assert room <= money <= 1.1 * room and room <= share / 100 * profit <= 1.1 * room
+    assert "no time left to test" in text and "One cutoff is enough" not in text
+
+
+def test_running_out_of_time_is_no_proof_that_no_policy_meets_the_limits(rows, cutoff, monkeypatch):
+    asked = (*BY_CHANNEL, "--require", "recall>=0.45")
+    assert cutoff(*asked).status == 0
+    assert "No such policy gives" in cutoff(*BY_CHANNEL, "--require", "recall>=0.9").err
+    with_no_time(monkeypatch)
+    result = cutoff(*asked)
+    assert result.status == 3 and "No such policy" not in result.err
+    assert "The search stopped early." in result.err and "there may be one" in result.err
+
+
+def test_an_untested_policy_promises_no_more_than_one_cutoff(rows, cutoff, monkeypatch):
+    monkeypatch.setattr("metrics_core.choice.policy.refinement._folds", lambda *_: None)
+    money = cutoff(*BY_CHANNEL, "--save", "d.json", "--json").json["money"]
+    promised = read_decision(Path("d.json").read_bytes()).promise.figures["profit"].value
+    assert promised <= money["profit_one_cutoff"] < money["profit"]
+
+
+def test_the_progress_line_follows_the_search(rows, cutoff, monkeypatch):
+    shown = []
+
+    def now_doing(step):
+        progress.now_doing(step)
+        shown.append(progress._LINE.steps[-1])
+
+    monkeypatch.setattr(policy, "now_doing", now_doing)
+    rows.assign(date=[f"2026-03-{1 + n % 12:02}" for n in rows.index]).to_csv("a.csv", index=False)
+    assert "another may earn more" in cutoff(*BY_CHANNEL[:-1], "flagged<=70/day").out
+    assert "Fitting the limits per period, round 1 of 10…" in shown
+    assert shown[-1] == "Testing the policy on fold 5 of 5…"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it blocks a signal as POSIX does")
+def test_ctrl_c_ends_the_command_while_the_solver_runs(rows):
+    """The stand-in never returns, and no signal reaches its thread, as with compiled code."""
+    code = f"""
+import atexit, os, signal, threading, scipy.optimize
+from metrics_core.choice.policy.knapsack import Knapsack
+signal.signal(signal.SIGINT, signal.default_int_handler)
+def solver(*_, **__):
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    os.kill(os.getpid(), signal.SIGINT)
+    threading.Event().wait()
+scipy.optimize.milp, Knapsack._is_close = solver, lambda *_: False
+atexit.register(print, "Python was taken down around the solver.")
+from cutoff_app.cli.main import main
+main({["policy", str(Path("a.csv").resolve()), *BY_CHANNEL[2:]]!r})
+"""
+    command = [sys.executable, "-c", code]
+    result = subprocess.run(command, capture_output=True, text=True, cwd=ROOT, timeout=100)
+    assert (result.returncode, result.stdout, result.stderr) == (130, "", "")

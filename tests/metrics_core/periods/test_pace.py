@@ -1,11 +1,16 @@
 """Limits per period, against counting each day's cases with pandas."""
 
+import itertools
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from metrics_core import InputError, Limit
+from metrics_core.choice.policy.budget import Budget, budgeted
+from metrics_core.choice.policy.knapsack import Knapsack
 from metrics_core.choice.policy.policy import Review
+from metrics_core.choice.policy.search import Ladder
 from metrics_core.decision.decision import decide
 from metrics_core.decision.file import decision_bytes, read_decision
 from metrics_core.decision.recheck import recheck
@@ -14,7 +19,9 @@ from metrics_core.study.choosing import advice_of
 from metrics_core.study.edits.pace import SetLimitPerPeriod, SetLimitsPeriod
 from metrics_core.study.pace import paces_of
 from metrics_core.study.searching import searched
+from metrics_core.study.study import Study
 from tests.dated import over_time, study_on, year
+from tests.policies import after, counted
 
 CALLS = CampaignTerms(5, 100)
 DAYS = year(0, 4000, days=60)
@@ -81,3 +88,80 @@ def test_cutoffs_by_group_keep_to_a_daily_limit():
     cutoffs = DAYS["channel"].map(lambda channel: policy.of(channel).threshold)
     assert policy.groups
     assert np.sort(each_day(DAYS["score"] >= cutoffs))[-4] in (19, 20)
+
+
+def by_channel(study, *, band=False, **options):
+    return searched(study, band=band, by="channel", **{"step": None, "proof": None} | options)
+
+
+def every_pair(rows, limit):
+    """The profit of each pair of cutoffs by channel that keeps to the limit, counted by day."""
+    days, each = rows["day"].dropna().unique(), []
+    for _, own in rows.groupby("channel"):
+        flags = own["score"].to_numpy() >= np.append(own["score"].unique(), np.inf)[:, None]
+        pay = (100 * own["y"] - 5).fillna(0).to_numpy(float)
+        on_day = (own["day"].to_numpy(object, na_value="")[:, None] == np.array(days)).astype(float)
+        each.append((flags @ pay, (flags if limit.key == "flagged" else ~flags) @ on_day))
+    (web, web_loads), (shop, shop_loads) = each
+    broken = (~limit.met(web_loads[:, None] + shop_loads)).sum(axis=2)
+    return (web[:, None] + shop)[broken <= len(days) // 20]
+
+
+@pytest.mark.parametrize("limit", ["flagged<=12/day", "passed>=45/day"])
+@pytest.mark.parametrize("days", [10, 40])
+def test_wherever_time_runs_out_a_daily_limit_is_kept_and_the_bound_holds(limit, days):
+    rows, limit = year(2, 70 * days, days=days), Limit.parse(limit)
+    rows["score"] = rows["score"].round(2)
+    rows.loc[rows.index % 9 == 0, "y"] = pd.NA
+    rows.loc[rows.index % 50 == 0, "day"] = None
+    allowed, start = every_pair(rows, limit), study_on(rows, money=CALLS, limits=[limit])
+    for checks in itertools.count(step=7):
+        study = Study(start.predictions, start.plan)
+        with budgeted(after(checks)):
+            found = by_channel(study, proof=study.data)
+        assert found.feasible and found.profit in allowed
+        assert found.profit_one_cutoff <= found.profit <= allowed.max() <= found.bound + 1e-6
+        assert found.stopped_early or checks
+        if found.tested:
+            break
+    assert found.profit >= 0.97 * allowed.max() and not found.stopped_early
+
+
+def test_the_single_cutoff_to_beat_is_the_best_that_keeps_to_its_days():
+    study = study_on(DAYS, money=CALLS, limits=[Limit.parse("flagged<=20/day")])
+    known = DAYS.dropna().astype({"y": int})
+    flagged = known["score"] >= advice_of(study).choice.point.threshold
+    alone = searched(study, band=False, by=None, step=None, proof=None)
+    assert by_channel(study).profit_one_cutoff == alone.profit == (100 * known["y"] - 5) @ flagged
+    assert alone.is_best
+
+
+def test_daily_limits_take_one_full_search_however_the_policy_is_judged(monkeypatch):
+    full, solve = [], Knapsack.solve
+
+    def solving(knapsack, start=None, *, quick=False, **options):
+        full.extend([knapsack] if len(knapsack.menus) > 1 and not quick else [])
+        return solve(knapsack, start, quick=quick, **options)
+
+    monkeypatch.setattr(Knapsack, "solve", solving)
+    limits = map(Limit.parse, ["reviewed<=12/day", "flagged<=9/day"])
+    study = study_on(DAYS, limits=limits, review=Review(5, 0.9, 0.1))
+    policies = {by_channel(study, band=True, proof=rows).policy for rows in (None, study.data)}
+    assert len(policies) == len(full) == 1
+
+
+def test_the_rounds_share_their_menus(monkeypatch):
+    menus, steps = counted(monkeypatch, Ladder, "menu"), []
+    study = study_on(DAYS, money=CALLS, limits=[Limit.parse("flagged<=20/day")])
+    with budgeted(Budget(on_step=steps.append)):
+        by_channel(study, proof=study.data)
+    assert "Fitting the limits per period, round 3 of 10…" in steps
+    assert len(menus) == 3  # two channels, and everyone else
+
+
+def test_totals_that_are_moved_too_far_are_moved_back():
+    """The first step down leaves too few flags for the recall, yet a smaller one would not."""
+    rows = year(3, 3000, days=12)
+    free = by_channel(study_on(rows, money=CALLS, limits=[Limit.parse("flagged<=60/day")]))
+    limits = [Limit.parse("flagged<=60/day"), Limit("recall", ">=", free.outcome.recall - 1e-6)]
+    assert by_channel(study_on(rows, money=CALLS, limits=limits)).feasible
