@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from metrics_core.choice.search import Goal, Limit, choose
     from metrics_core.comparison.comparison import compare
     from metrics_core.intake import Condition, Roles, Score, read_predictions
-    from metrics_core.intake.read.aggregate import count_by_score
+    from metrics_core.intake.aggregate import count_by_score
     from metrics_core.money.payoff import Payoff
     from metrics_core.money.table import threshold_table
     from metrics_core.sweep.curves import gains_curve, lift_curve, pr_curve, roc_curve
@@ -55,7 +55,7 @@ else:
         "choice.search": "Goal Limit choose",
         "comparison.comparison": "compare",
         "intake": "Condition Roles Score read_predictions",
-        "intake.read.aggregate": "count_by_score",
+        "intake.aggregate": "count_by_score",
         "money.payoff": "Payoff",
         "money.table": "threshold_table",
         "sweep.curves": "gains_curve lift_curve pr_curve roc_curve",

@@ -75,7 +75,7 @@ def changing_sides(study: Study, *, acted: bool) -> pd.DataFrame:
     if found is None:
         return pd.DataFrame()
     sides = study.event.first(found.newly_flagged, found.newly_passed)
-    return study.predictions.table.frame(sides[not acted])
+    return study.predictions.frame(study.plan.column, sides[not acted])
 
 
 def switching(matchup: Matchup) -> None:

@@ -90,12 +90,14 @@ with tab:
             say(msg("Cell of the matrix")), cells, 2, names.__getitem__, "cell", horizontal=True
         )
         if len(rows := behind(study, cell)):
-            show.preview(study.predictions.table.frame(rows[: show.PREVIEW_ROWS]), len(rows))
+            show.preview(
+                study.predictions.frame(study.plan.column, rows[: show.PREVIEW_ROWS]), len(rows)
+            )
             fields.csv_download(
                 f"rows {cell}",
                 msg("Download these rows"),
                 f"rows-{cell}.csv",
-                lambda study: study.predictions.table.frame(behind(study, cell)),
+                lambda study: study.predictions.frame(study.plan.column, behind(study, cell)),
             )
         else:
             show.small(msg("There are no such rows."))

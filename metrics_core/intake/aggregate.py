@@ -1,5 +1,6 @@
 """Counts by score, of the rows that reading the data itself would use."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from metrics_core.base.messages import msg, plural
 from metrics_core.intake.infer.guess_split import guess_split, may_be_split
 from metrics_core.intake.infer.roles import Roles, Score
 from metrics_core.intake.predictions import predictions_from
-from metrics_core.intake.read.aggregate import count_by_score, scanned
+from metrics_core.intake.read.aggregate import count_all, scanned
 from metrics_core.intake.read.frames import frame_table
 from metrics_core.intake.rows import Selection, row_findings
 from metrics_core.intake.table.column import SAMPLE, Column
@@ -23,6 +24,30 @@ from metrics_core.intake.table.table import CASE_COUNT, Table
 PART = "cutoff_part"
 """The column that keeps held-out cases apart. Its values are read as any split's are."""
 _MOST_COMBINATIONS = 100_000
+
+
+def count_by_score(
+    frame: Any,
+    label: str,
+    score: str,
+    *,
+    segments: Sequence[str] = (),
+    decimals: int = 4,
+    all_rows: bool = False,
+) -> pd.DataFrame:
+    """Count the rows of a Spark, DuckDB or Polars frame by outcome, score and segments.
+
+    Scores are rounded down to `decimals` places, so that every cutoff with no more places than
+    that has exactly the counts it has on the rows. A missing or infinite score becomes missing.
+    The counts are in the column `cutoff_case_count`.
+
+    The first 2,000 rows are fetched to look for a split. Its training rows are left out, unless
+    `all_rows` is set or the split is among the `segments`, and a warning says what was done.
+    """
+    counts, notes = _count(frame, label, score, segments, decimals, all_rows)
+    if notes:
+        warnings.warn(" ".join(notes), stacklevel=2)
+    return counts
 
 
 def count_files(
@@ -44,7 +69,7 @@ def _count(
 ) -> tuple[pd.DataFrame, list[str]]:
     """Count by every column that may be the split too, and then read the counts as a file."""
     maybe = _possible_splits(frame, [label, score, *segments])
-    counts = count_by_score(frame, label, score, segments=[*segments, *maybe], decimals=decimals)
+    counts = count_all(frame, label, score, [*segments, *maybe], decimals)
     if not maybe or counts.empty:
         return counts.drop(columns=maybe), []
     table, notes = frame_table(counts), []

@@ -90,3 +90,17 @@ def test_the_id_picker_joins_again(visit):
     for name, y in (("customer_id", Y), ("account_id", Y[order])):
         visitor.set("Id", name).set("Current cutoff", "0.3")
         assert visitor.study.point.tp == y[P >= 0.3].sum()
+
+
+def test_the_rows_behind_a_cell_and_those_that_change_sides_are_the_chosen_models(visit):
+    other = (P + Y / 4) / 2
+    file = csv_source(model=np.repeat(["a", "b"], 900), y=np.tile(Y, 2), p=np.append(P, other))
+    visitor = visit().upload(file).set("Model", "b").set("Current cutoff", "0.2")
+    tab = "detail en metrics gains by_cutoff rows table"
+    visitor.app.session_state[tab] = "Rows"
+    visitor.run().app.session_state[tab] = "Rows"
+    rows = pd.read_csv(io.BytesIO(visitor.download("Download these rows").data))
+    assert set(rows["model"]) == {"b"}
+    assert sorted(rows["p"]) == pytest.approx(sorted(other[(other < 0.2) & (Y == 1)]))
+    saved = visitor.go("compare_models").download("Download the newly flagged")
+    assert set(pd.read_csv(io.BytesIO(saved.data))["model"]) == {"b"}

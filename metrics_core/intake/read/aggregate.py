@@ -18,15 +18,10 @@ from metrics_core.intake.table.table import CASE_COUNT
 MAX_DECIMALS = 9
 
 
-def count_by_score(
-    frame: Any, label: str, score: str, *, segments: Sequence[str] = (), decimals: int = 4
+def count_all(
+    frame: Any, label: str, score: str, segments: Sequence[str], decimals: int
 ) -> pd.DataFrame:
-    """Count the rows of a Spark, DuckDB or Polars frame by outcome, score and segments.
-
-    Scores are rounded down to `decimals` places, so that every cutoff with no more places than
-    that has exactly the counts it has on the rows. A missing or infinite score becomes missing.
-    Only the counts leave the engine, in the column `cutoff_case_count`.
-    """
+    """Every row of a frame, counted by outcome, rounded-down score and segments."""
     import narwhals as nw
 
     if not 0 <= decimals <= MAX_DECIMALS:

@@ -185,6 +185,17 @@ def test_training_rows_join_those_that_choose_if_asked(cutoff, tmp_path, values,
     assert evaluated(cutoff, tmp_path / "counts.csv") == expected
 
 
+@pytest.mark.filterwarnings("ignore:.*(t|T)raining rows")
+def test_a_frame_loses_its_training_rows_unless_they_are_wanted(read, tmp_path):
+    frame, _ = in_parts("split", "train", "test")
+    frame.assign(run="a").to_parquet(tmp_path / "rows.parquet")
+    rows = read(str(tmp_path / "rows.parquet"))
+    for options, cases in (({}, 600), ({"all_rows": True}, 3100), ({"segments": ["split"]}, 3100)):
+        counts = count_by_score(rows, "y", "p", **options)
+        assert counts["cutoff_case_count"].sum() == cases
+        assert not counts.duplicated(["y", "p", *options.get("segments", [])]).any()
+
+
 def test_training_rows_are_counted_if_they_alone_have_outcomes(cutoff, tmp_path):
     frame, part = in_parts("split", "train", "test")
     frame.assign(y=frame["y"].where(part == 0)).to_csv(tmp_path / "rows.csv", index=False)
