@@ -66,7 +66,7 @@ def disclosure_of(study: Study, data: Dataset | None = None) -> Disclosure:
         *map(Policy.at, edges),
         *(Policy.at(at) for kind, at in offered if kind == "best"),
         *(pin.policy for pin in plan.pinned if pin.model == plan.model),
-        *(Policy.at(at) for kind, at in offered if kind not in plan.view.dismissed),
+        *(Policy.at(at) for _, at in offered),
     ]
     return _disclosure(study, study.data, [plan.policy, *today], wanted)
 

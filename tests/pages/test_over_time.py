@@ -30,7 +30,8 @@ def test_the_sample_tells_its_story_and_says_what_the_estimate_cannot_see(loans,
 
     with monkeypatch.context() as patch:
         patch.setattr(later, "gather", pytest.fail)
-        loans.click("Offer 0.126 on Decide")
+        loans.set("Period", "quarter").set("Period", "month")
+    loans.click("Offer 0.126 on Decide")
     plan = loans.study.plan
     assert ([pin.threshold for pin in plan.pinned], plan.threshold) == ([0.126], 0.2)
 
