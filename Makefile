@@ -21,10 +21,11 @@ bench: $(VENV)/.bench
 	$(BIN)/python -m benchmarks $(ARGS)
 
 # Moves constraints.txt to the newest versions that the requirements allow. Run the tests afterwards.
+# soupsieve, which only JupyterLab uses, stays free: its tested version refuses Python before 3.11.5.
 constraints:
 	fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && $(PYTHON) -m venv "$$fresh" && \
 	  "$$fresh/bin/python" -m pip install --quiet --editable '.[dev,spark]' && \
-	  "$$fresh/bin/python" -m pip freeze --exclude-editable >"$$fresh/versions" && \
+	  "$$fresh/bin/python" -m pip freeze --exclude-editable --exclude soupsieve >"$$fresh/versions" && \
 	  { head -n 1 constraints.txt; cat "$$fresh/versions"; } >"$$fresh/new" && \
 	  cp "$$fresh/new" constraints.txt
 
