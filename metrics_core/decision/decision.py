@@ -106,11 +106,14 @@ def reopen(decision: Decision, table: Table) -> tuple[Study, list[str]]:
         id="" if roles.id in absent else roles.id,
     )
     predictions = predictions_from(table.renamed([*needed, *optional]), present)
-    study = Study(predictions, plan.narrowed_to(predictions.data.models, predictions.table.columns))
     differences = _differences(decision, Fingerprint.of(predictions, plan.column), absent)
     if lacks_proof:
         differences.append(msg("the later file that proved it is not with it"))
-    return study, differences
+    plan = plan.narrowed_to(predictions.data.models, predictions.table.columns)
+    promise = decision.promise
+    profit = None if differences or promise.proof_rows else promise.figures.get("profit")
+    promised = profit.value if profit else None
+    return Study(predictions, plan, is_decided=True, promised_profit=promised), differences
 
 
 def _differences(decision: Decision, now: Fingerprint, absent: list[str]) -> list[str]:

@@ -1,22 +1,23 @@
 """The search for a refined policy, as a study sets it up, at the coming period's volume."""
 
+import math
 from dataclasses import replace
 
 from metrics_core.base.decimals import round_step
 from metrics_core.base.errors import InputError, quoted
 from metrics_core.base.messages import msg
-from metrics_core.choice.policy.budget import budgeted
-from metrics_core.choice.policy.chooser import Chooser, Found, Searches
+from metrics_core.choice.policy.budget import Budget, budgeted
+from metrics_core.choice.policy.chooser import Chooser, Chosen, Found, Searches
 from metrics_core.choice.policy.grouping import MOST_GROUPS, Grouping
 from metrics_core.choice.policy.outcome import Parts
 from metrics_core.choice.policy.policy import Policy
 from metrics_core.choice.policy.refinement import NEEDS_MONEY, SEARCHING, Refinement, Step, judge
-from metrics_core.money.measures import estimate
+from metrics_core.money.measures import estimate, measure
 from metrics_core.money.payoff import mean_amount
 from metrics_core.money.review import Review
 from metrics_core.study.choosing import advice_of
 from metrics_core.study.pace import Periods, as_totals, days_of
-from metrics_core.study.policy import members_of
+from metrics_core.study.policy import members_of, outcome_of
 from metrics_core.study.study import Study
 from metrics_core.sweep.dataset import Dataset
 
@@ -114,16 +115,40 @@ def _found(chooser: Chooser, periods: Periods | None) -> Found:
         return as_totals(searches, periods) if periods else searches.exactly(chooser.goal)
 
 
+def _taken_as_found(study: Study, policy: Policy) -> Refinement:
+    """Judged across folds, as if a search had just given this policy."""
+    grouping = grouping_of(study, policy.by) if policy.by else None
+    if grouping and grouping.names != policy.names:
+        grouping = study.cached(replace, grouping, names=policy.names)
+    chooser = _chooser(study, policy.has_band, grouping)
+    found = study.cached(_given, chooser, _periods(study, chooser), policy)
+    return study.cached(judge, chooser, found, "groups", None, study.plan.model)
+
+
+def _given(chooser: Chooser, periods: Periods | None, policy: Policy) -> Found:
+    single = Searches(chooser, Budget())
+    totals = periods.fitted_to(policy) if periods else chooser.goal
+    return Found(Chosen(single.one_cutoff, best=policy), single.nearest, totals, math.inf)
+
+
 def refined_optimism(study: Study, policy: Policy) -> float:
     """How much too well a policy with a band or groups does on the rows that chose. Else 0.
 
     The best policy of its shape is expected to earn what the best single cutoff is, plus its gain
     across five folds, or none if there was no time for them. What that takes off its profit is
-    taken off any policy of that shape.
+    taken off any policy of that shape. A saved decision's promise already says how much.
     """
     if policy.is_one_cutoff or not (study.payoff and study.has_scores):
         return 0.0
-    found = searched(study, band=policy.has_band, by=policy.by, step=None, proof=None)
+    own = study.plan.policy
+    policy = own if (policy.has_band, policy.by) == (own.has_band, own.by) else policy
+    if study.promised_profit is not None and policy == own:
+        seen = outcome_of(study, volume=study.planned().total)
+        return measure(seen.points, "profit", study.payoff).item() - study.promised_profit
+    if study.is_decided:
+        found = _taken_as_found(study, policy)
+    else:
+        found = searched(study, band=policy.has_band, by=policy.by, step=None, proof=None)
     advice, payoff = advice_of(study), study.payoff
     single = advice.choice.point
     of_single = estimate(single.points, "profit", payoff).value

@@ -66,6 +66,10 @@ class Study:
     plan: Plan
     cached: Cache = field(default_factory=Cache, repr=False)
     """Kept when the plan changes, so that only what the change touches is worked out again."""
+    is_decided: bool = False
+    """Whether the plan is a saved decision's, unchanged, so that no policy is searched for."""
+    promised_profit: float | None = None
+    """What that decision expects of its policy, if it took that from these rows that choose."""
 
     @classmethod
     def open(cls, predictions: Predictions, speech: Speech | None = None) -> "Study":
@@ -76,7 +80,7 @@ class Study:
         return cls(predictions, Plan(model, (first,), speech=speech))
 
     def under(self, plan: Plan) -> "Study":
-        return replace(self, plan=plan)
+        return Study(self.predictions, plan, self.cached)
 
     def edited(self, *edits: Edit) -> "Study":
         study = self

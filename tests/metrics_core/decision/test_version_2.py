@@ -31,7 +31,8 @@ def test_it_opens_whole_on_the_rows_that_it_was_made_on():
     study, differences = reopen(decision, read_predictions(DATA).table)
     assert (study.plan, differences) == (decision.plan, [])
     promised = decision.promise.figures["profit"].value
-    assert decide(study).promise.figures["profit"].value == approx(promised)
+    afresh = study.under(study.plan)
+    assert decide(afresh).promise.figures["profit"].value == approx(promised)
 
 
 def test_it_applies_its_bands_and_groups_to_every_row(cutoff, tmp_path):
