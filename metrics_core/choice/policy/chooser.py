@@ -169,8 +169,8 @@ class Searches:
         return search.under(totals).bound()
 
     def _search(self, ladders: list[Ladder]) -> Search:
-        chooser = self.chooser
-        return Search(ladders, chooser.goal, chooser.payoff, chooser.review, self.budget)
+        chooser, stands_in = self.chooser, any(limit.per for limit in self.chooser.goal.limits)
+        return Search(ladders, chooser.goal, chooser.payoff, chooser.review, self.budget, stands_in)
 
     @cached_property
     def _everyone(self) -> Search:

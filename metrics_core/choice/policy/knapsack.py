@@ -69,6 +69,8 @@ class Knapsack:
     budget: Budget
     promising: list[tuple[int, Pick]] = field(default_factory=list)
     """Groups' picks to begin the relaxation with. It leaves its own here, for a like knapsack."""
+    stands_in: bool = False
+    """Whether the needs only stand in for the real limits, so that close is as good as exact."""
 
     def totals(self, picks: Sequence[Pick]) -> Array:
         pairs = zip(self.menus, picks, strict=True)
@@ -148,12 +150,11 @@ class Knapsack:
         yield self._beam, _FEW_PICKS, False
         if each(_FOR_BEAM) > 2 * _FEW_PICKS:
             yield self._beam, each(_FOR_BEAM), False
-        if exact and not self._tolerance:
-            yield partial(self._integer_program, nodes=_NODES), _PICKS, False
-            return
         yield program, each(_FOR_PROGRAM), not exact
-        if exact:
+        if exact and self._tolerance:
             yield program, each(_AS_LAST_RESORT), True
+        elif exact:
+            yield partial(self._integer_program, nodes=_NODES), _PICKS, False
 
     def _improved(self, answer: Answer, combine: _Combine, most: int) -> Answer:
         priced, prices = self.relaxation.bound, self.relaxation.prices
@@ -168,7 +169,8 @@ class Knapsack:
 
     @cached_property
     def _tolerance(self) -> float:
-        return 0 if max(menu.stops for menu in self.menus) <= EXACT_STOPS else TOLERANCE
+        is_small = max(menu.stops for menu in self.menus) <= EXACT_STOPS
+        return 0 if is_small and not self.stands_in else TOLERANCE
 
     @property
     def _rounding(self) -> float:

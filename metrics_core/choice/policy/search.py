@@ -68,6 +68,8 @@ class Search:
     payoff: Payoff
     review: Review | None
     budget: Budget
+    stands_in: bool = False
+    """Whether some of the limits are totals that stand in for limits per period."""
     _earlier: _Earlier = field(default_factory=_Earlier)
 
     def under(self, goal: Goal) -> "Search":
@@ -183,7 +185,8 @@ class Search:
         if not np.array_equal(forms, earlier.forms):
             by_amount, earlier.forms = self.payoff.uses_amount, forms
             earlier.menus = [x.menu(forms, band=band, by_amount=by_amount) for x in self.ladders]
-        return Knapsack(earlier.menus, _needs(rows, earlier.menus), self.budget, earlier.promising)
+        needs = _needs(rows, earlier.menus)
+        return Knapsack(earlier.menus, needs, self.budget, earlier.promising, self.stands_in)
 
 
 def _needs(rows: Sequence[Row], menus: Sequence[Menu]) -> Array:

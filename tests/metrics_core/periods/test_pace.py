@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from metrics_core import InputError, Limit
+from metrics_core.choice.policy import knapsack
 from metrics_core.choice.policy.budget import Budget, budgeted
 from metrics_core.choice.policy.knapsack import Knapsack
 from metrics_core.choice.policy.policy import Review
@@ -165,3 +166,11 @@ def test_totals_that_are_moved_too_far_are_moved_back():
     free = by_channel(study_on(rows, money=CALLS, limits=[Limit.parse("flagged<=60/day")]))
     limits = [Limit.parse("flagged<=60/day"), Limit("recall", ">=", free.outcome.recall - 1e-6)]
     assert by_channel(study_on(rows, money=CALLS, limits=limits)).feasible
+
+
+def test_totals_that_stand_in_for_a_daily_limit_are_not_solved_to_the_last_cent(monkeypatch):
+    monkeypatch.setattr(knapsack, "_BEAM", 1)  # or it would prove so small a case by itself
+    programs, rows = counted(monkeypatch, Knapsack, "_integer_program"), year(0, 12_000, days=12)
+    rows["score"], rows["channel"] = (rows["score"] * 40).round() / 40, rows.index % 12
+    study = study_on(rows, limits=[Limit.parse("flagged<=150/day")])
+    assert by_channel(study, proof=study.data).feasible and not programs
