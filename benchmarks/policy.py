@@ -1,26 +1,89 @@
-"""The search for a policy, against one call of scikit-learn's AUC."""
+"""The search for a policy: against scikit-learn's AUC, with daily limits, and in a report."""
 
+import subprocess
+import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.measure import MILLION, Result, ratio, side_by_side
-from metrics_core import Goal, Limit
+from cutoff_app.cli.stakes import assumptions_of, first_study
+from metrics_core import Goal, Limit, read_predictions
 from metrics_core.choice.policy.grouping import Grouping
 from metrics_core.choice.policy.groups import Members
 from metrics_core.choice.policy.refinement import refine
+from metrics_core.intake import Predictions
 from metrics_core.money.review import Review
 from metrics_core.money.terms import CreditTerms
+from metrics_core.study.refining import refinement_of
 from metrics_core.sweep.dataset import Dataset, Model
 
 GROUPS = 10
+PAYOFF = "fn=-600,fp=-100"
+DAILY = ["reviewed<=420/day", "flagged<=850/day"]
+SHARES = ["reviewed_share<=0.0504", "flagged_share<=0.102"]
+RATES = {20: ["recall>=0.395", "precision>=0.38"], 200: ["recall>=0.385", "precision>=0.365"]}
+"""By the number of groups, since fewer cases have cutoffs of their own among 200."""
 
 
-def policy(_: Path) -> Iterator[Result]:
+def policy(folder: Path) -> Iterator[Result]:
+    yield from _against_auc()
+    yield from _daily_limits(folder)
+    yield from _report(folder)
+
+
+def _twelve_days(folder: Path, groups: int) -> Path:
+    random, rows, file = np.random.default_rng(0), 100_000, folder / f"{groups}.csv"
+    score, group = random.beta(1, 9, rows), random.integers(groups, size=rows)
+    columns = {
+        "y_true": (random.random(rows) < score * (0.5 + group / groups)).astype(int),
+        "score": score,
+        "branch": [f"branch {n}" for n in group],
+        "date": np.datetime64("2026-03-01") + random.integers(12, size=rows),
+    }
+    pd.DataFrame(columns).to_csv(file, index=False)
+    return file
+
+
+def _daily_limits(folder: Path) -> Iterator[Result]:
+    """From a file that has been read to the policy and its held-out gain."""
+
+    def search(predictions: Predictions, limits: list[str]) -> None:
+        assumptions = replace(assumptions_of(PAYOFF, None, limits), review=Review(20, 0.9, 0.1))
+        found = refinement_of(first_study(predictions, assumptions), band=True, by="branch")
+        assert found.feasible and found.tested
+
+    what = "Twenty groups with a band and four limits, 100,000 rows: two of them daily / as shares"
+    for groups, name in ((20, what), (200, "The same with 200 groups")):
+        read = read_predictions(_twelve_days(folder, groups))
+        both = (partial(search, read, limits + RATES[groups]) for limits in (DAILY, SHARES))
+        yield ratio(name, *side_by_side(*both, rounds=3), at_most=3)
+
+
+def _report(folder: Path) -> Iterator[Result]:
+    """Whole commands. One cutoff's memo is the reading and the writing, with no search."""
+
+    def cutoff(*arguments: str | Path) -> None:
+        command = [sys.executable, "-m", "cutoff_app", *arguments]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+
+    file, saved = _twelve_days(folder, 20), [folder / "policy.json", folder / "cutoff.json"]
+    asked = ["--by", "branch", "--review", "cost=20,catch=0.9,false_alarm=0.1"]
+    asked += [f"--require={limit}" for limit in DAILY + RATES[20]]
+    cutoff("policy", file, "--payoff", PAYOFF, *asked, "--save", saved[0])
+    cutoff("evaluate", file, "--payoff", PAYOFF, "--save", saved[1])
+    memos = (partial(cutoff, "report", one, file, "-o", folder / "memo.html") for one in saved)
+    what = "`cutoff report`, the memo of those twenty groups / of one cutoff"
+    yield ratio(what, *side_by_side(*memos, rounds=3), at_most=1.5)
+
+
+def _against_auc() -> Iterator[Result]:
     """From raw columns to the policy and its held-out gain. Every limit binds."""
     random = np.random.default_rng(0)
     score, group = random.beta(1, 9, MILLION), random.integers(GROUPS, size=MILLION)

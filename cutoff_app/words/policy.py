@@ -135,7 +135,7 @@ def _unproved(voice: Voice, found: Refinement) -> str:
     if found.is_approximate:
         return msg(
             "This policy meets the limits, but another may earn more: the search is not exact for "
-            "a limit per period, on MCC, or met beyond noise."
+            "a limit per period, on MCC, or with a safety margin."
         )
     return together((msg("The search could not try every policy."), _may_earn(voice, found)))
 
