@@ -48,7 +48,9 @@ def _using(study: Study, model: str, policy: Policy) -> Plan:
 
 def _adopted(study: Study, found: Refinement) -> Plan:
     if not found.feasible:
-        raise InputError(msg("No such policy meets all the limits, so nothing was adopted."))
+        raise InputError(
+            msg("No such policy was found that meets all the limits, so nothing was adopted.")
+        )
     return _using(study, study.plan.model, found.policy)
 
 
