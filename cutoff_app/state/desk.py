@@ -55,6 +55,7 @@ class Desk:
         """
         self.cached = Cache(12)
         """Results that rest on this tab's batches, which no other visitor shares."""
+        self._asked_on: Project | None = None
         self._uploads: dict[str, bytes] = {}
         self._in_use: list[Loaded] = []
         self._tables: dict[Batch, Table] = {}
@@ -195,6 +196,7 @@ class Desk:
                     self._keep_waiting(inputs, amends)
                 # Without its traceback, the error does not keep a refused file's contents alive.
                 self.question = Question(inputs, error.with_traceback(None), table, amends)
+                self._asked_on = self.project if hasattr(self, "head") else None
                 return
             if amends:
                 self._commit(lambda project: reread(project, inputs, self.reader))
@@ -268,10 +270,16 @@ class Desk:
         others = (head.project for head in reversed(self.left[step]) if head)
         return self._own(step) or next(others, None)
 
+    @property
+    def was_just_asked(self) -> bool:
+        """Whether a question came after the last edit, so that Undo takes it back first."""
+        return bool(self.question) and self._asked_on == self.project
+
     def step(self, step: Step) -> None:
-        self.drop_question()
         head, left = self.head, self.left[step]
-        if self._own(step):
+        if step < 0 and self.was_just_asked:
+            self.drop_question()
+        elif self._own(step):
             self._step_within(step)
         elif any(left):
             while not (other := left.pop()):

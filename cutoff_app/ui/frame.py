@@ -98,6 +98,8 @@ def _change(visit: Visit, step: Step) -> str | None:
     """What Undo or Redo would do. Text that was refused is taken back before any edit."""
     if step < 0 and visit.refused:
         return msg("the refused entry {typed}", typed=quoted(visit.refusals[visit.refused].typed))
+    if step < 0 and visit.desk.was_just_asked:
+        return msg("the change that waits for an answer")
     other = visit.desk.beside(step)
     return change_between(visit.project, other) if other else None
 

@@ -22,7 +22,8 @@ function createOutbox() {
   let sentAt = Date.now();
 
   // What the page before a reload had not got through, including text that was never entered.
-  const here = new URLSearchParams(location.search).get("project") ?? "";
+  const query = new URLSearchParams(location.search);
+  const here = query.get("project") ?? query.get("share") ?? "";
   let waiting = (remembered(sessionStorage, SAVED) ?? []).filter((edit) => edit.at === here);
 
   const stamped = (control, value) => ({ id: `${load}-${++serial}`, at: outbox.project, control, value });
@@ -124,10 +125,12 @@ function createOutbox() {
     },
     /** The latest value for a control that Python has not seen yet. */
     pending: (control) => drafts.get(control) ?? waiting.findLast((edit) => edit.control === control),
-    receive({ done, project, turn, files }) {
-      Object.assign(outbox, { project, turn });
+    receive({ done, project, isStored, turn, files }) {
+      // A sample or a copy gets an id of its own at its first edit, and the rest belong there too.
+      const lookedAt = outbox.isStored === false ? outbox.project : "";
+      Object.assign(outbox, { project, isStored, turn });
       waiting = waiting.filter((edit) => !done.includes(edit.id));
-      for (const edit of [...waiting, ...drafts.values()]) edit.at ||= project;
+      for (const edit of [...waiting, ...drafts.values()]) if (!edit.at || (isStored && edit.at === lookedAt)) edit.at = project;
       if (!waiting.length) clearTimeout(timer);
       save();
       offered = files.map(({ id }) => id);
@@ -142,7 +145,7 @@ export default function ({ data, setStateValue }) {
   const outbox = (window.cutoffOutbox ??= createOutbox());
   outbox.report = setStateValue;
   outbox.receive(data);
-  keepRecent(data);
+  forgetListed(data.forget);
   document.documentElement.lang = data.language;
   if (isNew) adjustWindow();
   // Python waits to hear from an outbox before it stops listening to Streamlit's own text boxes.

@@ -139,8 +139,8 @@ def acknowledge(visit: Visit) -> None:
         "heard": visit.has_outbox,
         "turn": visit.turn,
         "files": [_offer(download) for download in visit.downloads],
-        "project": visit.desk.head.id,
-        "title": say(visit.title),
+        "project": visit.shown_id,
+        "isStored": bool(visit.desk.head.id),
         "forget": visit.forgotten,
         "language": spoken().code,
     }

@@ -13,7 +13,7 @@ from cutoff_app.state.store import Entry
 from cutoff_app.theme.markup import asset
 from cutoff_app.ui import address, fields, show
 from cutoff_app.ui.copy import copy_button
-from cutoff_app.ui.visit import Control, Visit
+from cutoff_app.ui.visit import Control, Visit, title_from
 from cutoff_app.words.notices import keeping
 from metrics_core.base.messages import msg, say, spoken, together
 
@@ -115,8 +115,7 @@ def _keeping(visit: Visit) -> None:
 
 
 def _listed(entry: Entry) -> dict[str, object]:
-    sample = SAMPLES.get(entry.sample or "")
-    title = entry.name or (sample.title if sample else " + ".join(entry.files))
+    title = title_from(entry.name, entry.sample, entry.files)
     return {"id": entry.id, "title": say(title) or entry.id[:8], "at": entry.used * 1000}
 
 

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -96,7 +96,7 @@ class Visit:
     shelf: dict[str, Head] = field(default_factory=dict)
     """What this tab has had open, by the sample's key or the project's id."""
     forgotten: list[str] = field(default_factory=list)
-    """Projects that the browser should take off its recent list."""
+    """Projects that are gone, for the browser to take off the list that it kept for store 1."""
     added_stops: dict[str, tuple[float, ...]] = field(default_factory=dict)
     adding: dict[str, tuple[str, int]] = field(default_factory=dict)
     """By form, the column that a condition is being written for, and how many there were."""
@@ -161,9 +161,15 @@ class Visit:
     def place(self) -> str:
         return self.project.sample or self.desk.head.id
 
+    @property
+    def shown_id(self) -> str:
+        """Of the project on the screen, or of the project or link that it is a copy of."""
+        head = self.desk.head
+        return head.copy_of[1] if head.copy_of else head.id
+
     def shelve(self) -> None:
         self.shelf[self.place] = self.desk.head
-        self.ids.add(self.desk.head.id)
+        self.ids.add(self.shown_id)
 
     def release(self) -> None:
         """Controls can hold a study, so they go too. The next run draws them again."""
@@ -172,10 +178,11 @@ class Visit:
 
 
 def title_of(head: Head) -> str:
-    project = head.project
-    if sample := SAMPLES.get(project.sample or ""):
-        return head.name or sample.title
-    return head.name or " + ".join(file.name for file in project.inputs.files)
+    return title_from(head.name, head.project.sample, [f.name for f in head.project.inputs.files])
+
+
+def title_from(name: str, sample: str | None, files: Iterable[str]) -> str:
+    return name or (SAMPLES[sample].title if sample in SAMPLES else " + ".join(files))
 
 
 def current() -> Visit:

@@ -25,8 +25,6 @@ function forgetListed(ids) {
   if (rest.length < listed().length) remember(localStorage, RECENT, rest);
 }
 
-const keepRecent = ({ forget }) => forgetListed(forget);
-
 function whenIdle(action) {
   if (document.querySelector("[data-test-script-state=running]")) setTimeout(whenIdle, 100, action);
   else action();

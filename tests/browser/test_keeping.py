@@ -7,7 +7,7 @@ from urllib.parse import urlparse
 
 from playwright.sync_api import expect
 
-from benchmarks.browser import CUTOFF, STREAMLIT, serving
+from benchmarks.browser import CUTOFF, STREAMLIT, serving, type_into
 from cutoff_app.state.keeper import Keeper
 from tests.desks import KEY, desk_on, saved_store
 from tests.support import INPUTS, ROOT
@@ -154,3 +154,24 @@ def test_the_list_holds_hundreds_and_what_the_browser_listed_in_store_1(visit, t
         one.page.evaluate("localStorage.clear()")
         one.page.reload()
         expect(projects(one.settle()).get_by_role("link").first).to_have_text("Spring book")
+
+
+def test_what_is_typed_on_a_copy_outlives_a_reload_but_not_the_link(visit):
+    owner = visit().upload(INPUTS / "clean.csv")
+    projects(owner)
+    owner.page.get_by_role("button", name="Make a share link").click()
+    link = owner.page.get_by_test_id("stSidebar").locator("code").inner_text()
+
+    guest = visit("hand_over?" + urlparse(owner.page.url).query).settle()
+    type_into(reasons := guest.page.get_by_label("Reasons", exact=True), "Half a thought")
+    guest.page.reload()
+    expect(reasons).to_have_value("Half a thought", timeout=30_000)
+
+    guest.settle().page.goto(link.replace("?", "/hand_over?"))
+    guest.settle()
+    owner.page.get_by_role("button", name="Withdraw the link").click()
+    expect(owner.page.get_by_role("button", name="Withdraw the link")).to_have_count(0)
+    guest.type("Owner", "Me")
+    expect(guest.page.get_by_text("has been withdrawn")).to_be_visible()
+    assert "project=" not in guest.settle().page.url
+    expect(projects(guest).get_by_role("link")).to_have_count(1)

@@ -79,3 +79,10 @@ def test_a_browser_with_no_cookie_is_told_and_gets_its_work_back_from_the_addres
     again = reloaded(visitor, None)
     assert again.visit.project == visitor.visit.project
     assert reloaded(again.set("Current cutoff", "0.5"), None).study.plan.threshold == 0.5
+
+
+def test_undo_takes_back_a_waiting_file_in_its_turn_and_nothing_with_it(visit, keeper):
+    visitor = visit().set("Current cutoff", "0.3").upload(COLOURS).set("Current cutoff", "0.4")
+    for cutoff, waits in ((0.3, True), (0.3, False), (0.2, False)):
+        desk = visitor.click("Undo").visit.desk
+        assert (desk.project.plan.threshold, bool(desk.question)) == (cutoff, waits)
