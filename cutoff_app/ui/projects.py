@@ -70,9 +70,8 @@ def _share(visit: Visit) -> None:
 
 def draw(visit: Visit) -> None:
     browser, project_id = visit.desk.browser, visit.desk.head.id
-    with st.expander(say(msg("Projects and links")), key="projects", on_change="rerun") as box:
-        with st.container():
-            _recent(visit, is_shown=bool(box.open))
+    with st.expander(say(msg("Projects and links")), key="projects"):
+        _recent(visit)
         fields.button("share", msg("Make a share link"), partial(_share, visit), width="stretch")
         show.small(
             msg(
@@ -119,8 +118,7 @@ def _listed(entry: Entry) -> dict[str, object]:
     return {"id": entry.id, "title": say(title) or entry.id[:8], "at": entry.used * 1000}
 
 
-def _recent(visit: Visit, *, is_shown: bool) -> None:
-    """The list is read only while it is shown, as it can be long."""
+def _recent(visit: Visit) -> None:
     acts = {"open": _open, "rename": _rename, "delete": _delete}
     data = {
         "controls": {
@@ -128,8 +126,8 @@ def _recent(visit: Visit, *, is_shown: bool) -> None:
             for name, act in acts.items()
         },
         "words": {name: say(word) for name, word in _WORDS.items()},
-        "entries": list(map(_listed, visit.desk.browser.entries())) if is_shown else None,
-        "turn": visit.turn,
+        "entries": list(map(_listed, visit.desk.browser.entries())),
+        "turn": visit.turn,  # so that a refused rename or deletion is drawn as it stands
         "project": visit.desk.head.id,
         "language": spoken().code,
     }

@@ -90,10 +90,16 @@ export default function ({ parentElement, data }) {
     kept.after(...rows.slice(place + 1));
   }
 
-  if (!data.entries) return;
   finder.placeholder = finder.ariaLabel = words.find;
   finder.oninput = draw;
-  const shown = JSON.stringify(data);
-  if (shown !== list.shown) draw();
-  list.shown = shown;
+  // Every edit changes the list, and hundreds of rows are not redrawn for nobody.
+  const fold = list.closest("details");
+  function update() {
+    const shown = JSON.stringify(data);
+    if (shown === list.shown || (fold && !fold.open && list.shown)) return;
+    list.shown = shown;
+    draw();
+  }
+  if (fold) fold.ontoggle = update;
+  update();
 }

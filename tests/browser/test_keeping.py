@@ -77,6 +77,7 @@ def test_the_recent_list_opens_renames_and_deletes(visit):
     recent.get_by_role("link", name="<i>Spring</i>").click()
     expect(one.page.get_by_test_id("readback")).to_contain_text("<i>Spring</i>")
     assert one.settle().counts == [7, 7, 1, 9]
+    one.go("Segments")
     recent.get_by_role("button", name="Delete <i>Spring</i>").click()
     recent.get_by_role("button", name="Delete it").click()
     expect(one.page.get_by_test_id("readback")).to_contain_text("Credit default")
