@@ -1,6 +1,7 @@
 """The memo: one offline HTML file with the live panel in it. It holds aggregates only."""
 
 import json
+from typing import Any
 
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
@@ -8,6 +9,7 @@ from plotly.offline import get_plotlyjs
 from cutoff_app.charts.base import CONFIG, drawn
 from cutoff_app.charts.money import in_readers_units
 from cutoff_app.charts.plot import Plot
+from cutoff_app.exports.printable import printable
 from cutoff_app.exports.rule import RuleText
 from cutoff_app.live.panel import memo_panel
 from cutoff_app.report.report import report_of
@@ -18,6 +20,9 @@ from metrics_core.decision.decision import Decision
 from metrics_core.decision.history import History
 from metrics_core.study.study import Study
 from metrics_core.sweep.pooled import PRIVATE_GAP
+
+_PLOTLY = Markup("<!--plotly-->")
+"""Stands for Plotly's code, which needs its own control characters. Escaped text cannot hold it."""
 
 
 def memo(
@@ -30,6 +35,12 @@ def memo(
         for section in sections
         if (chart := section.chart) is not None
     }
+    data = {
+        "panel": panel.content,
+        "decided": panel.index(study.plan.threshold),
+        "figures": [json.loads(figure.to_json()) for figure in figures.values()],
+        "config": CONFIG,
+    }
     page = render(
         "exports/memo.html",
         language=spoken().code,
@@ -40,14 +51,17 @@ def memo(
         scale_note=scale_note(study),
         has_scores=study.has_scores,
         gap=PRIVATE_GAP,
-        data={
-            "panel": panel.content,
-            "decided": panel.index(study.plan.threshold),
-            "figures": [json.loads(figure.to_json()) for figure in figures.values()],
-            "config": CONFIG,
-        },
+        data=_all_printable(data),
         style=Markup(stylesheet("exports/memo.css")),
         panel_script=Markup(asset("live/panel.js")),
-        plotly_script=Markup(get_plotlyjs() if figures else ""),
+        plotly_script=_PLOTLY,
     )
-    return page.encode()
+    return printable(str(page)).replace(_PLOTLY, get_plotlyjs() if figures else "").encode()
+
+
+def _all_printable(data: Any) -> Any:
+    if isinstance(data, dict):
+        return {key: _all_printable(value) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        return list(map(_all_printable, data))
+    return printable(data) if isinstance(data, str) else data

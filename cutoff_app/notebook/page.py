@@ -46,7 +46,7 @@ def summary(study: Study) -> str:
 
 def _may_travel(finding: Finding) -> bool:
     """Others can quote ids and cells."""
-    return finding.stands("memo") and finding.code != "part_unknown"
+    return finding.stands("memo")
 
 
 def _notes(study: Study) -> list[Finding]:

@@ -62,7 +62,7 @@ FINDINGS: dict[str, FindingKind] = {kind.code: kind for kind in (
     FindingKind("training_rows_used", "Rows marked as training rows are counted",
                 "warning", (*_ABOVE, "memo")),
     FindingKind("part_unknown", "Rows whose split value is blank or names no part were left out",
-                "warning", (*_ABOVE, "memo")),
+                "warning", _ABOVE),
     FindingKind("rows_filtered", "A filter left rows out"),
     FindingKind("filter_unmatched", "A condition names a value, or in a later file a column, that "
                 "is not there", "warning", _ABOVE),

@@ -1,6 +1,7 @@
 """Text pasted from elsewhere, or read from a file, can hold any character."""
 
 import io
+import json
 import re
 import zipfile
 from dataclasses import replace
@@ -8,7 +9,9 @@ from html import unescape
 
 import numpy as np
 import pytest
+from plotly.offline import get_plotlyjs
 
+from cutoff_app.exports.memo import memo
 from cutoff_app.exports.slides import slides
 from cutoff_app.exports.workbook import workbook
 from cutoff_app.report.optional import completed
@@ -78,7 +81,21 @@ def office_text(data):
     return unescape(re.sub("<[^>]*>", "", xml))
 
 
-FORMATS = {"slides": (slides, office_text), "workbook": (workbook, office_text)}
+def memo_text(data):
+    """The page, and the text that its panel and charts will draw. Plotly's code must be whole."""
+    before, after = data.decode().split(get_plotlyjs())
+    drawn = re.search(r'id="data">(.*?)</script>', before + after, re.DOTALL)[1]
+    texts = map(json.loads, re.findall(r'"(?:[^"\\]|\\.)*"', drawn))
+    text = unescape(" ".join([before, after, *texts]))
+    assert not re.search(UNREADABLE, text)
+    return text
+
+
+FORMATS = {
+    "slides": (slides, office_text),
+    "workbook": (workbook, office_text),
+    "memo": (memo, memo_text),
+}
 WORDS = "title owner reasons people tier option web channel outcome model rival file".split()
 
 
