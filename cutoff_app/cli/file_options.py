@@ -82,7 +82,7 @@ class FileOptions:
         _option("CONDITION", "Hold these rows out of every choice, and judge on them."),
     ] = None
     all_rows: Annotated[
-        bool, _switch("--all-rows", "Add the training rows to those that choose.")
+        bool, _switch("--all-rows", "Use the training rows too. For a rule, decide every row.")
     ] = False
     model_column: Annotated[
         str | None, _option("COL", "The column that names models stacked in rows.")

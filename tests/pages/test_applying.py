@@ -6,26 +6,45 @@ from metrics_core.intake import Source
 from tests.cutoff_app.exports.rule.cases import CASES
 from tests.support import csv_source
 
+APPLY = "Apply to new scores"
+
+
+def on_tab(visitor, label):
+    """AppTest forgets the open tab at each run."""
+    state = visitor.app.session_state
+    state[next(key for key in state if key.startswith("hand over "))] = label
+    return visitor
+
+
+def with_decision(visit, case):
+    saved = Source("d.json", decision_bytes(decide(CASES[case].study)))
+    visitor = on_tab(visit().go("hand_over"), "Load a decision").run()
+    return visitor.upload(saved, into="Saved decision")
+
+
+def actions(visitor):
+    listed = on_tab(visitor, APPLY).download("Download the decided list")
+    return [line.split(",")[3] for line in listed.data.decode().split("\r\n")[1:-1]]
+
 
 def test_a_loaded_decision_is_exported_and_applied(visit):
-    saved = Source("d.json", decision_bytes(decide(CASES["numbered groups"].study)))
-    visitor = visit().go("hand_over")
-
-    def on_tab(label):
-        """AppTest forgets the open tab at each run."""
-        state = visitor.app.session_state
-        state[next(key for key in state if key.startswith("hand over "))] = label
-        return visitor
-
-    on_tab("Load a decision").run().upload(saved, into="Saved decision")
-    on_tab("The rule").run().set("Database", "mysql")
+    visitor = with_decision(visit, "numbered groups")
+    on_tab(visitor, "The rule").run().set("Database", "mysql")
     assert b"CAST(`g` AS CHAR(255))" in visitor.download("Download the SQL").data
 
     new = csv_source(s=[0.3, 0.9, 0.3, 0.3, None], g=[3, 4, 3, 4, 3])
-    on_tab("Apply to new scores").run()
-    on_tab("Apply to new scores").upload(new, into="New scores")
-    on_tab("Apply to new scores").set("The most rows to mark “decline”", "2")
-    listed = on_tab("Apply to new scores").download("Download the decided list")
-    actions = [line.split(",")[3] for line in listed.data.decode().split("\r\n")[1:-1]]
-    assert actions == ["decline", "decline", "approve", "review", ""]
+    on_tab(visitor, APPLY).run()
+    on_tab(visitor, APPLY).upload(new, into="New scores")
+    on_tab(visitor, APPLY).set("The most rows to mark “decline”", "2")
+    assert actions(visitor) == ["decline", "decline", "approve", "review", ""]
     assert "2 rows tie at 0.30" in visitor.text
+
+
+def test_rows_outside_the_population_are_decided_only_when_ticked(visit):
+    visitor = with_decision(visit, "a population")
+    new = csv_source(s=[0.9, 0.9, 0.01], g=["card", "loan", "loan"])
+    on_tab(visitor, APPLY).run()
+    on_tab(visitor, APPLY).upload(new, into="New scores")
+    assert actions(visitor) == ["decline", "", ""]
+    on_tab(visitor, APPLY).set("Decide every row, outside the population too", True)
+    assert actions(visitor) == ["decline", "decline", "approve"]

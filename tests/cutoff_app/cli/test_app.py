@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import time
+import tomllib
 from dataclasses import fields
 from typing import get_args
 
@@ -180,3 +181,9 @@ def test_slow_work_says_what_it_is_doing_in_a_terminal_only(
         assert (rubbed_out, last) == (" " * len(lines[-1]), "")
     else:
         assert result.err == ""
+
+
+def test_the_version_is_the_packages(cutoff):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    result = cutoff("--version")
+    assert (result.status, result.out) == (0, f"cutoff {project['version']}\n")

@@ -84,6 +84,15 @@ def test_rows_outside_the_population_are_kept_undecided_and_counted(apply):
     assert everyone.column("action") == ["flag", "flag", "pass", "pass", ""]
 
 
+@pytest.mark.parametrize("flags, named", [((), True), (("--all-rows",), False)])
+def test_a_written_rule_keeps_to_the_population_unless_asked(cutoff, tmp_path, flags, named):
+    saved, new, out = (tmp_path / name for name in ("d.json", "new.csv", "rule.sql"))
+    saved.write_bytes(decision_bytes(decide(changed(on_the_web(), policy=Policy.at(0.4)))))
+    new.write_text("score,channel\n0.5,web\n0.6,shop\n")
+    assert cutoff("report", saved, new, "-o", out, *flags).status == 0
+    assert ('."channel"' in out.read_text()) == named
+
+
 def test_a_file_that_cannot_show_the_population_is_decided_only_when_asked(apply):
     refused = apply(scores(0.5, 0.1), study=on_the_web())
     assert not refused.written
