@@ -42,7 +42,7 @@ def read_new_scores(
     elif has_signs and scale.in_hundredths:
         scores = (scores * 100).round(13)
     scores = np.where(inside, scores, np.nan)
-    findings += code_findings(score, column, later=True)
+    findings += code_findings(score, column, inside, later=True)
     findings += scale.check(scores, column.name, is_told=percent or has_signs)
     if scale.least:
         scores[scores < scale.least] = np.nan

@@ -111,11 +111,13 @@ def with_codes(score: Score, column: Column) -> Score:
     return replace(score, codes=tuple(sorted({*score.codes, *found})))
 
 
-def code_findings(score: Score, column: Column, *, later: bool = False) -> list[Finding]:
-    """How many of a column's cells were codes, if any were."""
+def code_findings(
+    score: Score, column: Column, rows: Array | slice = slice(None), *, later: bool = False
+) -> list[Finding]:
+    """How many of a column's cells in these rows were codes, if any were."""
     if not score.codes:
         return []
-    values = own_numbers(score, column)
+    values = own_numbers(score, column)[rows]
     if not len(found := values[np.isin(values, score.codes)]):
         return []
     message = plural(

@@ -163,6 +163,11 @@ def test_a_missing_code_is_one_missing_score(apply):
     assert apply(scores(50, -999, 10), study=in_percent()).column("flagged") == ["1", "", "0"]
 
 
+def test_codes_are_counted_within_the_population(apply):
+    run = apply("score,channel\n0.5,web\n-999,web\n-999,shop\n-999,shop\n", study=on_the_web())
+    assert "“-999” on 1 row" in run.said
+
+
 def test_scores_on_another_scale_are_refused(apply):
     assert "from 0 to 1, but here “score” runs from 10 to 50" in apply(scores(50, 10)).said
     assert apply(scores(40, 39), "--percent").column("flagged") == ["1", "0"]
