@@ -102,6 +102,10 @@ def meeting(table: Table, conditions: Sequence[Condition], asks: Question) -> Ar
                 column=quoted(column.name),
                 values=listing(column.examples[:8]),
             )
+            if not column.examples:
+                held = msg(
+                    "{column} is blank on all or nearly all rows.", column=quoted(column.name)
+                )
             raise InputError(together([problem, held]), asks=asks, column=column.name)
     return rows
 

@@ -205,7 +205,7 @@ def _unmatched(table: Table, conditions: tuple[Condition, ...]) -> list[Note]:
                 "the spelling.",
                 values=listing(absent),
                 column=quoted(column.name),
-                examples=listing(column.examples[:8]),
+                examples=listing(column.examples[:8] or [""]),
             )
             found.append(Finding("filter_unmatched", message, column.name))
     return found

@@ -156,6 +156,11 @@ def test_rows_that_cannot_serve(roles, asks, says):
     assert caught.value.asks == asks
 
 
+def test_a_filter_on_a_blank_column_says_that_it_is_blank():
+    with pytest.raises(InputError, match="“product” is blank on all or nearly all rows"):
+        read(Roles(where=("product=card",)), y=Y, p=P, product=[""] * N)
+
+
 def test_a_mistyped_value_is_reported_and_a_faulty_row_left_out_does_no_harm():
     weight = np.where(THIRD == 0, "heavy", "2")
     predictions = read(Roles(where=("split!=tset",), weight="w"), **SPLIT, w=weight)
