@@ -96,8 +96,8 @@ export default function ({ parentElement, data }) {
   const fold = list.closest("details");
   function update() {
     const shown = JSON.stringify(data);
-    if (shown === list.shown || (fold && !fold.open && list.shown)) return;
-    list.shown = shown;
+    if (shown === list.shown || (fold && !fold.open && list.lang === data.language)) return;
+    Object.assign(list, { shown, lang: data.language });
     draw();
   }
   if (fold) fold.ontoggle = update;
