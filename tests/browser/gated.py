@@ -8,15 +8,17 @@ from streamlit.web.cli import main
 
 from cutoff_app.ui.visit import Visit
 
-GATE, perform = Path(os.environ["GATE"]), Visit.perform
+perform = Visit.perform
 
 
 def perform_when_open(*arguments, **options):
-    while GATE.exists():
-        GATE.with_suffix(".reached").touch()
+    gate = Path(os.environ["GATE"])
+    while gate.exists():
+        gate.with_suffix(".reached").touch()
         time.sleep(0.05)
     perform(*arguments, **options)
 
 
-Visit.perform = perform_when_open
-main()
+if __name__ == "__main__":
+    Visit.perform = perform_when_open
+    main()
