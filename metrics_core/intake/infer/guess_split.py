@@ -20,20 +20,20 @@ from metrics_core.intake.table.classes import MAX_CLASSES, truth
 from metrics_core.intake.table.column import Column
 from metrics_core.intake.table.table import CASE_COUNT, Table
 
-_PARTS = (names.TRAINING, names.VALIDATION, names.TESTING, names.HOLDOUT, names.OUT_OF_TIME)
-"""From the part that a model saw most of to the one that is furthest from it."""
 _TRAINING, _VALIDATION, _TESTING = range(3)
 
 
 def part_named(text: str) -> int | None:
-    """The place in `_PARTS` of a value such as "1_Training", "Test set" or "out-of-time".
+    """The place in `names.PARTS` of a value such as "1_Training", "Test set" or "out-of-time".
 
     >>> [part_named(text) for text in ("train_val", "Hold-out", "test drive")]
     [0, 3, None]
     """
     words = [w for w in names.words(text) if not w.isdigit() and w not in names.PART_FILLER]
     for spelling in (["".join(words)], words):
-        places = [next((i for i, part in enumerate(_PARTS) if w in part), None) for w in spelling]
+        places = [
+            next((i for i, part in enumerate(names.PARTS) if w in part), None) for w in spelling
+        ]
         if places and None not in places:
             found = [place for place in places if place is not None]
             return _TRAINING if _TRAINING in found else max(found)
@@ -44,7 +44,7 @@ def part_named(text: str) -> int | None:
 class Split:
     column: Column
     parts: dict[str, int | None]
-    """Each value's place in `_PARTS`, if it is known."""
+    """Each value's place in `names.PARTS`, if it is known."""
     strays: tuple[str, ...] = ()
     """The values whose rows are in no part, with "" for a blank."""
     is_sure: bool = True

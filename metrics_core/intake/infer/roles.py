@@ -216,11 +216,10 @@ def _is_on_dates(condition: Condition) -> bool:
 def _is_on_parts(condition: Condition) -> bool:
     """Such as `fold=3`, `set=test` or `is_test=1`, whether or not it was taken for the split."""
     column, values = condition.column, condition.values
-    parts = (names.TRAINING, names.VALIDATION, names.TESTING, names.HOLDOUT, names.OUT_OF_TIME)
 
     def is_one_of(text: str, *kinds: names.Vocabulary) -> bool:
         return any(names.is_only(text, kind, names.PART_FILLER) for kind in kinds)
 
-    is_flag = is_one_of(column, *parts) and None not in map(truth, values)
-    are_parts = all(is_one_of(value, *parts[1:]) for value in values)
+    is_flag = is_one_of(column, *names.PARTS) and None not in map(truth, values)
+    are_parts = all(is_one_of(value, *names.PARTS[1:]) for value in values)
     return is_one_of(column, names.SPLIT, names.FOLD) or is_flag or are_parts

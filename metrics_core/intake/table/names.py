@@ -113,6 +113,8 @@ VAGUE_PART = Vocabulary("tr fit learn learning eval evaluation oos cal dev tune"
 """Parts of a split as values, but too often something else as a column's name."""
 HOLDOUT = Vocabulary("holdout heldout")
 OUT_OF_TIME = Vocabulary("oot outoftime otv")
+PARTS = (TRAINING, VALIDATION, TESTING, HOLDOUT, OUT_OF_TIME)
+"""From the part that a model saw most of to the one that is furthest from it."""
 
 UNMISTAKABLE = frozenset(
     "y ytrue ytest label truelabel actual truth groundtruth target outcome observed obs".split()
