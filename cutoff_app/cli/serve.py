@@ -1,7 +1,6 @@
 """Start the app on this machine only."""
 
 import os
-import secrets
 import socket
 import threading
 import time
@@ -15,6 +14,7 @@ from cutoff_app.paths import HOME
 from cutoff_app.state import keeper
 from cutoff_app.state.browser import TOKEN_VARIABLE
 from cutoff_app.state.opening import OPEN_VARIABLE, Opening
+from cutoff_app.state.store import new_id
 from metrics_core.base.errors import InputError
 from metrics_core.base.messages import ENGLISH, msg, say, spoken
 from metrics_core.intake import Source
@@ -37,12 +37,8 @@ def serve(options: ServeOptions) -> None:
     free = next((port for port in ports if not _in_use(port)), None)
     if free is None:
         raise InputError(msg("Port {port} is in use. Choose another with --port.", port=ports[0]))
-    os.environ[TOKEN_VARIABLE] = new_token()
+    os.environ[TOKEN_VARIABLE] = new_id()
     run_app(free, browser=options.browser)
-
-
-def new_token() -> str:
-    return secrets.token_hex(16)
 
 
 def address_of(port: int) -> str:

@@ -21,10 +21,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from cutoff_app.cli.main import stopping_cleanly
-from cutoff_app.cli.serve import ADDRESS, address_of, new_token, owners_address, run_app
+from cutoff_app.cli.serve import ADDRESS, address_of, owners_address, run_app
 from cutoff_app.paths import PACKAGE
 from cutoff_app.state.browser import TOKEN_VARIABLE
 from cutoff_app.state.opening import OPEN_VARIABLE, Opening
+from cutoff_app.state.store import new_id
 from metrics_core.intake import Reading, Roles
 from metrics_core.intake.read.frames import frame_table
 
@@ -40,7 +41,7 @@ class RunningApp:
             port = probe.getsockname()[1]
         self.address = address_of(port)
         """It has no token, since a notebook saves what a cell returns."""
-        self._owners_address = owners_address(port, token := new_token())
+        self._owners_address = owners_address(port, token := new_id())
         folder = Path(tempfile.mkdtemp(prefix="cutoff-"))  # which only its owner can enter
         try:
             paths = [_as_file(one, folder, place) for place, one in enumerate(inputs)]
