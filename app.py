@@ -12,7 +12,7 @@ from streamlit.navigation.page import StreamlitPage
 from cutoff_app.paths import HOME, PACKAGE
 from cutoff_app.ui import frame, languages, presence
 from cutoff_app.ui.cookie import KeyMiddleware
-from metrics_core.base.messages import msg, say, speaking
+from metrics_core.base import msg, say, speaking
 
 PAGES = {
     "threshold": msg("Threshold"),
@@ -44,7 +44,7 @@ def main() -> None:
 
 
 # With a folder named pages/, a plain script would be skipped when the first visit is a deep link.
-app = st.App(main, middleware=[Middleware(KeyMiddleware, presence.keeper)])
+app = st.App(main, middleware=[Middleware(KeyMiddleware, presence.workspace)])
 
 # To judge a socket that another site opens, Streamlit would ask an outside service for our address.
 net_util.get_external_ip = lambda: None  # type: ignore[assignment]

@@ -9,11 +9,10 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 from benchmarks.measure import MILLION, Result, predictions, ratio, side_by_side
 from metrics_core import Goal, Sweep, advise, calibrate, compare, suggested_edges, tier_table
-from metrics_core.base.arrays import Array
-from metrics_core.choice.near_best import sensitivity
-from metrics_core.money.table import drawing_table
-from metrics_core.money.terms import CreditTerms
-from metrics_core.sweep.dataset import Dataset, Model
+from metrics_core.choice import sensitivity
+from metrics_core.money import CreditTerms, drawing_table
+from metrics_core.numeric import Array
+from metrics_core.sweep import Dataset, Model
 
 
 def _scikit_learn(outcome: Array, score: Array) -> tuple[float, float]:

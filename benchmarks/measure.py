@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from metrics_core.base.arrays import Array
+from metrics_core.numeric import Array
 
 MILLION = 1_000_000
 PLAIN = Path(__file__).with_name("plain")

@@ -13,7 +13,7 @@ from metrics_core import Roles, read_predictions
 from metrics_core.decision.cases import gather
 from metrics_core.decision.decision import decide
 from metrics_core.decision.history import History, history
-from metrics_core.money.terms import CreditTerms
+from metrics_core.money import CreditTerms
 from metrics_core.study.plan import Assumptions, Plan
 from metrics_core.study.study import Study
 

@@ -15,14 +15,11 @@ from sklearn.metrics import roc_auc_score
 from benchmarks.measure import MILLION, Result, ratio, side_by_side
 from cutoff_app.cli.stakes import assumptions_of, first_study
 from metrics_core import Goal, Limit, read_predictions
-from metrics_core.choice.policy.grouping import Grouping
-from metrics_core.choice.policy.groups import Members
-from metrics_core.choice.policy.refinement import refine
+from metrics_core.choice import Grouping, Members, refine
 from metrics_core.intake import Predictions
-from metrics_core.money.review import Review
-from metrics_core.money.terms import CreditTerms
+from metrics_core.money import CreditTerms, Review
 from metrics_core.study.refining import refinement_of
-from metrics_core.sweep.dataset import Dataset, Model
+from metrics_core.sweep import Dataset, Model
 
 GROUPS = 10
 PAYOFF = "fn=-600,fp=-100"

@@ -10,8 +10,8 @@ import psutil
 
 from benchmarks.browser import CUTOFF, Visit, chromium, serving
 from benchmarks.measure import MILLION, Result, ratio, side_by_side, write_file
-from cutoff_app.state.desk import Desk
-from cutoff_app.state.keeper import Keeper
+from cutoff_app.state.desk import Session
+from cutoff_app.state.keeper import Workspace
 from cutoff_app.state.library import LINGER_SECONDS
 from cutoff_app.state.project import Inputs
 from cutoff_app.ui.presence import ROUND_SECONDS
@@ -23,24 +23,24 @@ def projects(folder: Path) -> Iterator[Result]:
     file = write_file(folder / "large.csv", MILLION)
     source, homes = Source.from_path(file), count()
 
-    def upload() -> Desk:
-        desk = Desk(Keeper(folder / f"home {next(homes)}"), "key")
-        desk.open(Inputs(desk.take([source])))
-        assert sum(desk.study.point.counts) == MILLION
-        return desk
+    def upload() -> Session:
+        session = Session(Workspace(folder / f"home {next(homes)}"), "key")
+        session.open(Inputs(session.take([source])))
+        assert sum(session.study.point.counts) == MILLION
+        return session
 
     def reopen(project_id: str) -> None:
-        desk = Desk(Keeper(folder / "home 0"), "key")
-        if head := desk.browser.open(project_id):
-            desk.show(head)
-        assert sum(desk.study.point.counts) == MILLION
+        session = Session(Workspace(folder / "home 0"), "key")
+        if head := session.browser.open(project_id):
+            session.show(head)
+        assert sum(session.study.point.counts) == MILLION
 
-    desk = upload()
-    reopened, uploaded = side_by_side(partial(reopen, desk.head.id), upload, rounds=15)
+    session = upload()
+    reopened, uploaded = side_by_side(partial(reopen, session.head.id), upload, rounds=15)
     yield ratio("Reopening a project, 1M rows / uploading its file", reopened, uploaded, at_most=1)
 
     cutoffs = (step / 1000 for step in count(101))
-    (kept,) = side_by_side(lambda: desk.apply(SetCutoff("score", next(cutoffs))), rounds=50)
+    (kept,) = side_by_side(lambda: session.apply(SetCutoff("score", next(cutoffs))), rounds=50)
     with chromium() as browser, serving(CUTOFF) as server:
         visit, process = Visit(browser, server.url).upload(file), psutil.Process(server.pid)
         before = sum(process.cpu_times()[:2])

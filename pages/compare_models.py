@@ -16,9 +16,9 @@ from cutoff_app.ui.findings import show_findings
 from cutoff_app.ui.forms import intake as intake_form
 from cutoff_app.ui.visit import current
 from cutoff_app.words import models as words
-from cutoff_app.words.voice import Voice
-from metrics_core.base.messages import msg, say
-from metrics_core.comparison.matchup import Basis, Matchup
+from cutoff_app.words.voice import Wording
+from metrics_core.analysis import Basis, Matchup
+from metrics_core.base import msg, say
 from metrics_core.study import models
 from metrics_core.study.checks import findings_about
 from metrics_core.study.edits.rules import UseModel
@@ -29,12 +29,12 @@ NEXT = msg("Next: whom does the policy treat differently?")
 # Past this many, the AUCs would double the wait, so they are worked out when asked for.
 MANY_SCORES = 1_500_000
 visit = current()
-study, voice = visit.study, visit.voice
+study, wording = visit.study, visit.wording
 champion, others, basis = study.plan.model, models.challengers(study), study.plan.view.basis
 
 
 def offer_another_model() -> None:
-    if not visit.desk.question:
+    if not visit.session.question:
         intake_form.add_file(visit)
     label = msg("Try it on the credit sample")
     fields.button("credit sample", label, lambda: projects.turn_to(visit, CREDIT.key))
@@ -82,14 +82,14 @@ def switching(matchup: Matchup) -> None:
     show.text(words.like_for_like(study, matchup, challenger))
     sides = (champion, matchup.champion), (challenger, matchup.challenger)
     for column, (model, point) in zip(st.columns(2, gap="large"), sides, strict=True):
-        own, is_class = Voice.of(study, model), study.data.models[model].is_class
+        own, is_class = Wording.of(study, model), study.data.models[model].is_class
         rule = msg("predicted classes") if is_class else own.rule(point.threshold)
         with column:
             show.text(msg("{model}: {rule}", model=short[model], rule=rule))
             show.grid(matrix(own, point, msg("Confusion matrix of {model}", model=model)))
-    show.grid(tables.swap_sets(voice, matchup))
+    show.grid(tables.swap_sets(wording, matchup))
     with st.container(horizontal=True):
-        for acted, verb in ((True, voice.words.acted), (False, voice.words.left)):
+        for acted, verb in ((True, wording.words.acted), (False, wording.words.left)):
             fields.csv_download(
                 f"changing sides {acted}",
                 msg("Download the newly {verb}", verb=verb),
@@ -120,7 +120,7 @@ with pickers[1]:
     offered = {name: short[name] for name in others}
     fields.choice("challenger", msg("Challenger"), offered, challenger, SetChallenger)
 with pickers[2]:
-    bases = {one: words.basis_name(voice, one) for one in get_args(Basis)}
+    bases = {one: words.basis_name(wording, one) for one in get_args(Basis)}
     about = msg("The same cutoff means different things to different models.")
     fields.choice("basis", msg("Compare at"), bases, basis, SetBasis, help=about)
 with st.container():

@@ -5,18 +5,18 @@ import streamlit as st
 
 from cutoff_app.paths import HOME
 from cutoff_app.state.samples import SAMPLES
-from cutoff_app.tables.intake import account_table, file_notes
+from cutoff_app.tables.intake import file_notes, row_counts_table
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.findings import show_findings
 from cutoff_app.ui.forms import intake, rows
 from cutoff_app.ui.visit import Download, current
 from cutoff_app.words.rows import reading_and_rows
-from metrics_core.base.messages import msg
+from metrics_core.base import msg
 from metrics_core.intake import Predictions
 from metrics_core.study.checks import data_findings, findings_about
 
 visit = current()
-study, question = visit.study, visit.desk.question
+study, question = visit.study, visit.session.question
 predictions, column = study.predictions, study.plan.column
 table = question.table if question else predictions.table
 
@@ -45,12 +45,12 @@ if table:
         show.small(sample.credit)
     show.preview(table.frame(np.arange(min(len(table), show.PREVIEW_ROWS))), len(table))
 
-account, more = st.columns(2, gap="large")
+row_counts, more = st.columns(2, gap="large")
 if not question:
-    with account:
+    with row_counts:
         show.heading(msg("Where every row went"))
-        tally = study.cached(Predictions.account, predictions, column)
-        show.grid(account_table(tally))
+        tally = study.cached(Predictions.row_counts, predictions, column)
+        show.grid(row_counts_table(tally))
         if tally.left_out:
             fields.csv_download(
                 "left out",

@@ -11,15 +11,15 @@ from cutoff_app.ui.visit import current
 from cutoff_app.words import decide as words
 from cutoff_app.words import limits
 from cutoff_app.words.headline import headline
-from cutoff_app.words.proof import proof_verdict
-from metrics_core.base.messages import msg, together
-from metrics_core.choice.policy.policy import Policy
-from metrics_core.money.payoff import payoff_findings
+from cutoff_app.words.proof import holdout_verdict
+from metrics_core.base import msg, together
+from metrics_core.choice import Policy
+from metrics_core.money import payoff_findings
 from metrics_core.study.choosing import advice_of, has_stakes, is_at_best
 from metrics_core.study.edits.rules import AdoptSuggestion
 
 visit = current()
-study, voice = visit.study, visit.voice
+study, wording = visit.study, visit.wording
 plan, advice = study.plan, advice_of(study)
 can_advise = study.has_scores and plan.policy.is_one_cutoff
 shown = (
@@ -29,7 +29,7 @@ shown = (
 sentence, button = st.columns([6, 1], vertical_alignment="center")
 with sentence:
     if can_advise and not advice.choice.feasible:
-        show.answer(limits.infeasible(voice, advice.choice))
+        show.answer(limits.infeasible(wording, advice.choice))
     elif study.has_scores and not has_stakes(study):
         show.answer(words.starting_point(study))
     else:
@@ -44,20 +44,20 @@ with button:
         fields.button("adopt", label, AdoptSuggestion("best"), type=look, width="stretch")
 
 with st.container(gap="xsmall"):
-    if verdict := proof_verdict(study, shown):
+    if verdict := holdout_verdict(study, shown):
         show.alert(verdict.tone, verdict.message)
     if not study.has_scores:
         show.small(msg("These are predicted classes, so there is no other cutoff to choose."))
     if not can_advise:
         show.bullets(limits.broken_limits(study))
     elif advice.choice.feasible:
-        show.bullets(limits.limit_notes(voice, advice) + limits.reach_notes(study))
+        show.bullets(limits.limit_notes(wording, advice) + limits.reach_notes(study))
         if doubts := words.doubts(study):
             show.alert("warning", together(doubts))
     if study.payoff:
-        for finding in study.cached(payoff_findings, study.sweep, study.payoff, voice.flagging):
+        for finding in study.cached(payoff_findings, study.sweep, study.payoff, wording.flagging):
             show.alert("warning", finding.message)
-    rows.sample_proof(visit)
+    rows.sample_holdout(visit)
 
 with st.container(border=True, gap="xsmall"):
     money.draw(visit)
@@ -86,5 +86,5 @@ if study.has_scores:
         show.chart(charts.trade_off(study), msg("Trade-off curve"))
     what_if.draw(visit)
 
-show.small(voice.words.caveat)
+show.small(wording.words.caveat)
 show.link("hand_over", msg("Next: hand the decision over"))

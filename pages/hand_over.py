@@ -10,9 +10,8 @@ from cutoff_app.ui.visit import current
 from cutoff_app.words import decide as words
 from cutoff_app.words.headline import headline
 from cutoff_app.words.limits import broken_limits
-from cutoff_app.words.proof import proof_verdict
-from metrics_core.base.errors import quoted
-from metrics_core.base.messages import msg
+from cutoff_app.words.proof import holdout_verdict
+from metrics_core.base import msg, quoted
 from metrics_core.study.edits.rules import AdoptSuggestion
 
 visit = current()
@@ -24,7 +23,7 @@ with st.container():
             msg(
                 "This is the rule of the saved decision {name}, which was made on {file}.",
                 name=quoted(loaded.name),
-                file=quoted(visit.desk.decision_in_use().data.file),
+                file=quoted(visit.session.decision_in_use().data.file),
             )
         )
         show.small(msg("Upload that file in the sidebar to restore every page and write the memo."))
@@ -33,7 +32,7 @@ with st.container():
         )
     else:
         show.answer(headline(study))
-        if verdict := proof_verdict(study):
+        if verdict := holdout_verdict(study):
             show.alert(verdict.tone, verdict.message)
         for message in broken_limits(study):
             show.alert("warning", message)
@@ -66,7 +65,7 @@ with tab:
         fields.uploader(
             "decision",
             msg("Saved decision"),
-            lambda files: load_decision(visit.desk, visit.desk.take(files)[0]),
+            lambda files: load_decision(visit.session, visit.session.take(files)[0]),
         )
 
 show.link("recheck", msg("Next period: check that it held"))

@@ -14,13 +14,13 @@ from cutoff_app.ui.forms import tiers as form
 from cutoff_app.ui.projects import turn_to
 from cutoff_app.ui.visit import current
 from cutoff_app.words import tiers as words
-from metrics_core.base.messages import msg, say, together
+from metrics_core.analysis import unclear_neighbours
+from metrics_core.base import msg, say, together
 from metrics_core.study.probabilities import calibration_of
 from metrics_core.study.tiers import pricing_of, tier_plan, tiers_of, treatment_of
-from metrics_core.tiers.tiers import unclear_neighbours
 
 visit = current()
-study, voice = visit.study, visit.voice
+study, wording = visit.study, visit.wording
 
 if not study.has_scores:
     show.answer(msg("Tiers need scores, and this file holds only predicted classes."))
@@ -37,8 +37,8 @@ with st.container(key="thinking"), st.spinner(say(msg("Checking the probabilitie
 
 with st.container():
     if calibration:
-        show.answer(words.trust_verdict(voice, calibration))
-        show.text(together(words.zone_notes(voice, calibration) + words.ranking_note(study)))
+        show.answer(words.trust_verdict(wording, calibration))
+        show.text(together(words.zone_notes(wording, calibration) + words.ranking_note(study)))
     else:
         show.answer(words.not_probabilities(study.sweep))
 
@@ -49,7 +49,7 @@ if calibration:
         show.chart(charts.reliability(calibration, model_colour(study)), msg("Reliability diagram"))
 with columns[-1]:
     show.heading(msg("By tier"))
-    show.chart(charts.tier_rates(voice, plan, tiers), msg("Event rate by tier"))
+    show.chart(charts.tier_rates(wording, plan, tiers), msg("Event rate by tier"))
 
 with st.container():
     recalibration.draw(visit, calibration)
@@ -63,7 +63,7 @@ form.edges(visit, plan)
 with st.container():
     show.grid(
         tables.tiers(
-            voice, plan, tiers, judged=bool(calibration), treated=treatment_of(study, plan)
+            wording, plan, tiers, judged=bool(calibration), treated=treatment_of(study, plan)
         )
     )
     if calibration:
@@ -74,10 +74,10 @@ form.offers(visit, plan)
 
 if pricing := pricing_of(study, plan):
     show.heading(msg("A price for each tier"))
-    show.text(words.pricing_verdict(voice, pricing))
-    show.grid(tables.pricing(voice, plan, pricing))
+    show.text(words.pricing_verdict(wording, pricing))
+    show.grid(tables.pricing(wording, plan, pricing))
     show.small(words.TAKE_UP)
-elif voice.wording != "campaign":
+elif wording.trade != "campaign":
     show.link("decide", msg("To price each tier, set the money to Loans on Decide"))
 
 show.link("compare_models", msg("Next: is another model better?"))

@@ -12,18 +12,17 @@ from cutoff_app.ui import fields, projects, show
 from cutoff_app.ui.visit import current
 from cutoff_app.words import segments as words
 from cutoff_app.words.figures import typed_numbers
-from cutoff_app.words.voice import Voice
-from metrics_core.base.errors import InputError
-from metrics_core.base.messages import msg, say, together
-from metrics_core.intake.table.groups import Groups
-from metrics_core.segments.segments import Segments
+from cutoff_app.words.voice import Wording
+from metrics_core.analysis import Segments
+from metrics_core.base import InputError, msg, say, together
+from metrics_core.intake import Groups
 from metrics_core.study.edits.view import GroupBy, SetGrouping, SetSegmentFigure
-from metrics_core.study.plan import Grouping
+from metrics_core.study.plan import Binning
 from metrics_core.study.segments import grouping_of, segment_column, segment_columns, segments_of
 
 NEXT = msg("Next: has it held over time?")
 visit = current()
-study, voice = visit.study, visit.voice
+study, wording = visit.study, visit.wording
 with st.container(key="thinking"), st.spinner(say(msg("Looking for groups that differ…"))):
     offered, column = segment_columns(study), segment_column(study) or ""
     result: Segments | InputError | None
@@ -34,11 +33,11 @@ with st.container(key="thinking"), st.spinner(say(msg("Looking for groups that d
 
 
 def as_code(column: str, is_code: bool) -> SetGrouping:
-    return SetGrouping(Grouping(column, is_code, grouping_of(visit.study, column).edges))
+    return SetGrouping(Binning(column, is_code, grouping_of(visit.study, column).edges))
 
 
 def in_bands(column: str, typed: str) -> SetGrouping:
-    return SetGrouping(Grouping(column, False, tuple(sorted(set(typed_numbers(typed))))))
+    return SetGrouping(Binning(column, False, tuple(sorted(set(typed_numbers(typed))))))
 
 
 def grouping(groups: Groups) -> None:
@@ -79,8 +78,8 @@ with st.container():
         show.alert("error", result.message)
         remedies(result)
     else:
-        show.answer(words.segments_verdict(voice, column, result))
-        show.bullets(words.further_notes(voice, result))
+        show.answer(words.segments_verdict(wording, column, result))
+        show.bullets(words.further_notes(wording, result))
         if len(offered) > 1 and offered[0] != column and not (result.gaps or result.tested):
             label = msg("Group by {column} instead", column=offered[0])
             fields.button(f"group by {offered[0]}", label, GroupBy(offered[0]))
@@ -97,7 +96,7 @@ if isinstance(result, InputError):
 key = result.figure(study.plan.view.segment_figure)
 reference = result.reference(study.plan.view.reference)
 with figure:
-    names = {one: words.figure_name(voice, one) for one in result.figures}
+    names = {one: words.figure_name(wording, one) for one in result.figures}
     fields.choice("segment figure", msg("Figure"), names, key, SetSegmentFigure)
 with against:
     groups = {str(name): name for name in result.references(reference)}
@@ -107,15 +106,15 @@ with st.container():
     if study.predictions.table.column(column).is_numeric:
         grouping(result.groups.grouped.groups)
 
-dots = segment_dots(voice, result, key, reference=reference)
+dots = segment_dots(wording, result, key, reference=reference)
 show.chart(dots, msg("Each group’s figure, with its interval"))
-show.grid(tables.segments(voice, result, reference))
-show.small(words.ratio_note(voice, reference))
-show.small(together([words.method_note(voice, result), msg("A hollow dot marks a small group.")]))
+show.grid(tables.segments(wording, result, reference))
+show.small(words.ratio_note(wording, reference))
+show.small(together([words.method_note(wording, result), msg("A hollow dot marks a small group.")]))
 fields.csv_download(
     f"groups {column}",
     msg("Download every group"),
     "segments.csv",
-    lambda study: tables.every_group(Voice.of(study), segments_of(study, column)),
+    lambda study: tables.every_group(Wording.of(study), segments_of(study, column)),
 )
 show.link("recheck", NEXT)

@@ -11,15 +11,15 @@ from cutoff_app.ui.findings import show_findings
 from cutoff_app.ui.visit import current
 from cutoff_app.words.limits import broken_limits
 from cutoff_app.words.threshold import detail_note, scale_note
-from metrics_core.base.arrays import Array
-from metrics_core.base.messages import msg, say
+from metrics_core.base import msg, say
+from metrics_core.numeric import Array
 from metrics_core.study.checks import data_findings
 from metrics_core.study.sliding import rows_in, slider_table
 from metrics_core.study.study import Study
-from metrics_core.sweep.metrics import METRICS
+from metrics_core.sweep import METRICS
 
 visit = current()
-study, voice = visit.study, visit.voice
+study, wording = visit.study, visit.wording
 findings = data_findings(study)
 
 with st.container():
@@ -55,7 +55,7 @@ with tab:
     if note := detail_note(study.plan.policy, is_curve=section in ("gains", "by_cutoff")):
         show.small(note)
     if section == "metrics":
-        show.grid(tables.metrics(voice, study.point))
+        show.grid(tables.metrics(wording, study.point))
         if study.has_scores:
             show.grid(tables.ranking(study.sweep.ranking))
     elif section == "gains":
@@ -85,7 +85,7 @@ with tab:
         show.chart(charts.against_threshold(study, keys), msg("Metrics against the cutoff"))
     elif section == "rows":
         cells = cells_of(study.plan.policy)
-        names = {cell: show.literal(cell_name(voice, cell)) for cell in cells}
+        names = {cell: show.literal(cell_name(wording, cell)) for cell in cells}
         cell = st.radio(
             say(msg("Cell of the matrix")), cells, 2, names.__getitem__, "cell", horizontal=True
         )

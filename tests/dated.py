@@ -7,12 +7,12 @@ import pandas as pd
 from scipy.special import expit
 
 from metrics_core import Goal, Roles, read_predictions
-from metrics_core.choice.policy.policy import Policy
+from metrics_core.choice import Policy
 from metrics_core.decision.cases import gather
 from metrics_core.decision.history import history
 from metrics_core.decision.later import later_predictions
-from metrics_core.intake.read.frames import frame_table
-from metrics_core.money.terms import CreditTerms
+from metrics_core.intake import frame_table
+from metrics_core.money import CreditTerms
 from metrics_core.study.plan import Assumptions, ModelPlan, Plan
 from metrics_core.study.study import Study
 

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import numpy as np
 
-from cutoff_app.state.desk import Desk
+from cutoff_app.state.desk import Session
 from cutoff_app.state.project import Inputs
 from tests.support import ROOT, calibrated, csv_source
 
@@ -27,17 +27,17 @@ MORE_SCORES = csv_source("more.csv", loan_id=IDS, score_c=np.sqrt(P).round(3))
 OTHER = csv_source("other.csv", y=Y, score=P)
 
 
-def desk_on(keeper, *sources, key=KEY):
-    desk = Desk(keeper, key)
-    desk.open(Inputs(desk.take(sources or [LOANS])))
-    desk.drop_uploads()
-    return desk
+def session_on(workspace, *sources, key=KEY):
+    session = Session(workspace, key)
+    session.open(Inputs(session.take(sources or [LOANS])))
+    session.drop_uploads()
+    return session
 
 
-def reopened(keeper, project_id, key=KEY):
-    desk = Desk(keeper, key)
-    desk.show(desk.browser.open(project_id))
-    return desk
+def reopened(workspace, project_id, key=KEY):
+    session = Session(workspace, key)
+    session.show(session.browser.open(project_id))
+    return session
 
 
 def everything_in(folder):

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 
 from metrics_core import Roles, Score
-from metrics_core.choice.policy.budget import Budget
-from metrics_core.choice.policy.policy import Cutoffs, Policy, Review
-from metrics_core.money.terms import CreditTerms
+from metrics_core.choice import Budget, Cutoffs, Policy
+from metrics_core.money import CreditTerms, Review
 from tests.support import calibrated, changed, study_of
 
 _Y, _P = calibrated(3, 1500)
@@ -26,7 +25,7 @@ POLICY = Policy(
 def refined_study(book=BOOK, **choices):
     study = study_of(Roles(label="y", positive="1", scores=(Score("p"),)), **book)
     own = {"policy": POLICY, "review": REVIEW, "money": CreditTerms(0.1, 0.5, 1000)}
-    own |= {"wording": "credit", "event": "1"}
+    own |= {"trade": "credit", "event": "1"}
     return changed(study, **own | choices)
 
 

@@ -3,7 +3,7 @@
 import re
 from gettext import NullTranslations
 
-from metrics_core.base.messages import Language
+from metrics_core.base import Language
 
 
 class _Bracketing(NullTranslations):

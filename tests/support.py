@@ -9,8 +9,7 @@ import pandas as pd
 from hypothesis import strategies as st
 
 from metrics_core import Sweep, read_predictions
-from metrics_core.choice.options import Pin
-from metrics_core.choice.policy.policy import Policy
+from metrics_core.choice import Pin, Policy
 from metrics_core.intake import Source
 from metrics_core.study.edits.rules import Recalibrate
 from metrics_core.study.study import Study

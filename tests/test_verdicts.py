@@ -13,7 +13,7 @@ from sklearn.metrics import roc_auc_score
 from benchmarks.verdicts.kinds import KINDS
 from benchmarks.verdicts.rows import alarm, interval, misses
 from benchmarks.verdicts.table import SUBJECTS, Tally, rows_of, simulate
-from metrics_core.base.intervals import Estimate
+from metrics_core.numeric import Estimate
 
 SHARE = 0.025
 

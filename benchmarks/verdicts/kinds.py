@@ -12,10 +12,10 @@ from scipy.optimize import brentq
 from scipy.special import expit, ndtri
 
 from metrics_core import Cells, Payoff, Sweep
-from metrics_core.base.arrays import Array
-from metrics_core.base.lazy import cached_property
-from metrics_core.money.terms import CampaignTerms, CreditTerms
-from metrics_core.sweep.dataset import Dataset, Model
+from metrics_core.base import cached_property
+from metrics_core.money import CampaignTerms, CreditTerms
+from metrics_core.numeric import Array
+from metrics_core.sweep import Dataset, Model
 
 _LEVELS = 1 << 16
 """A population is this many equally common levels of risk, so its truth is a finite sum."""

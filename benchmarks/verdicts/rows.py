@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from benchmarks.verdicts.kinds import KINDS, Kind, Sample
-from metrics_core.base.intervals import Estimate
+from metrics_core.numeric import Estimate
 
 Trial = Callable[[Sample, np.random.Generator], float | None]
 """Whether the product was wrong about one file; None if it declined to judge.

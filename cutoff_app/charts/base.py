@@ -7,9 +7,9 @@ import plotly.graph_objects as go
 from cutoff_app.charts.money import in_readers_units
 from cutoff_app.charts.plot import Axis, Plot, Series
 from cutoff_app.theme.palette import ACCENT, NEUTRAL, faded
-from cutoff_app.words.voice import Voice
-from metrics_core.base.intervals import Estimate
-from metrics_core.base.messages import say
+from cutoff_app.words.voice import Wording
+from metrics_core.base import say
+from metrics_core.numeric import Estimate
 
 CONFIG = {"displayModeBar": False, "showSendToCloud": False, "responsive": True}
 _TITLE_ROOM = 30
@@ -71,9 +71,9 @@ def savable(figure: go.Figure, title: str) -> tuple[go.Figure, dict[str, object]
     return titled, CONFIG | button
 
 
-def axis(voice: Voice, key: str) -> dict[str, object]:
+def axis(wording: Wording, key: str) -> dict[str, object]:
     """An axis for one of the engine's measures."""
-    return _layout(Axis.of(voice, key))
+    return _layout(Axis.of(wording, key))
 
 
 def _layout(axis: Axis) -> dict[str, object]:

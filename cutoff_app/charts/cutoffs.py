@@ -11,15 +11,14 @@ from cutoff_app.charts.base import add_line, canvas, drawn
 from cutoff_app.charts.plot import Axis, Plot, Series
 from cutoff_app.theme.palette import DASHES, NEUTRAL, model_colour
 from cutoff_app.words.decide import option_name
-from cutoff_app.words.voice import Voice
-from metrics_core.base.messages import msg
-from metrics_core.choice.options import Option
-from metrics_core.money.payoff import profit
-from metrics_core.money.table import drawing_table
+from cutoff_app.words.voice import Wording
+from metrics_core.base import msg
+from metrics_core.choice import Option
+from metrics_core.money import drawing_table, profit
 from metrics_core.study.choosing import advice_of
 from metrics_core.study.options import options_of
 from metrics_core.study.study import Study
-from metrics_core.sweep.metrics import METRICS
+from metrics_core.sweep import METRICS
 
 _SHAPES = {
     "best": "star",
@@ -41,12 +40,12 @@ def against_volume(study: Study, key: str) -> go.Figure:
 
 def gains_plot(study: Study, table: pd.DataFrame) -> Plot:
     """The share of the events that each share of the cases holds, beside picking at random."""
-    voice = Voice.of(study)
-    return _by_volume(study, table, voice.key("flagged_share"), voice.key("recall"))
+    wording = Wording.of(study)
+    return _by_volume(study, table, wording.key("flagged_share"), wording.key("recall"))
 
 
 def _by_volume(study: Study, table: pd.DataFrame, x: str, y: str) -> Plot:
-    voice, colour = Voice.of(study), model_colour(study)
+    wording, colour = Wording.of(study), model_colour(study)
     here = [getattr(study.point, x)], [getattr(study.point, y)]
     series = [
         Series(
@@ -55,7 +54,7 @@ def _by_volume(study: Study, table: pd.DataFrame, x: str, y: str) -> Plot:
         Series("line", "", table[x].tolist(), table[y].tolist(), colour),
         Series("points", msg("Proposed"), *here, colour),
     ]
-    return Plot(Axis.of(voice, x), Axis.of(voice, y), series)
+    return Plot(Axis.of(wording, x), Axis.of(wording, y), series)
 
 
 def against_threshold(study: Study, keys: list[str]) -> go.Figure:
@@ -90,8 +89,8 @@ def trade_off(study: Study) -> go.Figure:
 
 def profit_plot(study: Study, table: pd.DataFrame, options: list[Option]) -> Plot:
     """Profit against volume, with the options marked and the near-best range shaded."""
-    voice = Voice.of(study)
-    share = voice.key(f"{voice.words.bold}_share")
+    wording = Wording.of(study)
+    share = wording.key(f"{wording.words.bold}_share")
     plot = _options_plot(study, share, "profit", table, options)
     if not (near := advice_of(study).near_best):
         return plot
@@ -101,22 +100,22 @@ def profit_plot(study: Study, table: pd.DataFrame, options: list[Option]) -> Plo
 
 def trade_off_plot(study: Study, table: pd.DataFrame, options: list[Option]) -> Plot:
     """Approval rate against bad rate for loans, and otherwise flags against catches."""
-    voice = Voice.of(study)
+    wording = Wording.of(study)
     x, y = (
-        ("passed_share", "false_omission_rate") if voice.wording == "credit" else ("flagged", "tp")
+        ("passed_share", "false_omission_rate") if wording.trade == "credit" else ("flagged", "tp")
     )
-    return _options_plot(study, voice.key(x), voice.key(y), table, options)
+    return _options_plot(study, wording.key(x), wording.key(y), table, options)
 
 
 def _options_plot(study: Study, x: str, y: str, table: pd.DataFrame, options: list[Option]) -> Plot:
-    voice = Voice.of(study)
+    wording = Wording.of(study)
     curve = Series("line", "", table[x].tolist(), table[y].tolist(), model_colour(study))
     marks = [
         _option_mark(study, option, index, x, y)
         for index, option in enumerate(options)
         if option.kind not in ("baseline", "random")
     ]
-    return Plot(Axis.of(voice, x), Axis.of(voice, y), [curve, *marks])
+    return Plot(Axis.of(wording, x), Axis.of(wording, y), [curve, *marks])
 
 
 def _option_mark(study: Study, option: Option, index: int, x: str, y: str) -> Series:

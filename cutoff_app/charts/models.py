@@ -7,10 +7,9 @@ import plotly.graph_objects as go
 from cutoff_app.charts.base import add_guide, add_line, add_point, axis, canvas
 from cutoff_app.theme.palette import model_style
 from cutoff_app.words.models import short_names
-from cutoff_app.words.voice import Voice
-from metrics_core.base.messages import msg
-from metrics_core.money.measures import measure
-from metrics_core.money.table import drawing_table
+from cutoff_app.words.voice import Wording
+from metrics_core.base import msg
+from metrics_core.money import drawing_table, measure
 from metrics_core.study.models import contender, operating_point
 from metrics_core.study.study import Study
 
@@ -36,9 +35,9 @@ def overlays(study: Study) -> list[Overlay]:
 
 def overlay(study: Study, kind: Overlay) -> go.Figure:
     """Every model's curve and operating point. The legend adds to the height, and takes none."""
-    voice, (x, y), names = Voice.of(study), _AXES[kind], short_names(study.data.models)
+    wording, (x, y), names = Wording.of(study), _AXES[kind], short_names(study.data.models)
     legend = _LEGEND_LINE * len(names) + 12
-    figure = canvas(axis(voice, x), axis(voice, y), height=_CURVES_HEIGHT + legend, legend=True)
+    figure = canvas(axis(wording, x), axis(wording, y), height=_CURVES_HEIGHT + legend, legend=True)
     figure.update_layout(
         margin_t=legend,
         legend={"orientation": "v", "yref": "container", "y": 1, "yanchor": "top"},

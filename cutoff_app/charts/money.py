@@ -4,8 +4,8 @@ import numpy as np
 import plotly.graph_objects as go
 
 from cutoff_app.words.locales import compact_unit, counts_in_thousands
-from metrics_core.base.decimals import multiples, round_step
-from metrics_core.base.messages import spoken
+from metrics_core.base import spoken
+from metrics_core.numeric import multiples, round_step
 
 _STEPS = 5
 

@@ -9,16 +9,14 @@ from cutoff_app.charts.base import add_guide, canvas, literal
 from cutoff_app.theme.palette import ACCENT, NEUTRAL, WRONG, faded
 from cutoff_app.words.figures import symbol
 from cutoff_app.words.periods import span_name
-from cutoff_app.words.voice import Voice
-from metrics_core.base.arrays import Array
-from metrics_core.base.messages import msg, say
-from metrics_core.base.periods import Period
+from cutoff_app.words.voice import Wording
+from metrics_core.base import msg, say
 from metrics_core.decision.history import History
-from metrics_core.money.measures import MONEY
-from metrics_core.money.review import ZONES
+from metrics_core.money import MONEY, ZONES
+from metrics_core.numeric import Array, Period
 from metrics_core.periods.calendar import Span
 from metrics_core.periods.figures import NEED_NO_OUTCOME, Series
-from metrics_core.periods.pace import Pace
+from metrics_core.periods.pace import PeriodLoads
 
 _CROWDED = 60
 _LONGEST_TICK = 14
@@ -82,9 +80,9 @@ class _Timeline:
         add_guide(self.figure, [-0.6, len(self.places) - 0.4], [value, value], name)
 
 
-def _axis(voice: Voice, key: str) -> dict[str, object]:
+def _axis(wording: Wording, key: str) -> dict[str, object]:
     if key in MONEY:
-        return {"tickprefix": say(symbol(voice.currency)), "hoverformat": ",.0f"}
+        return {"tickprefix": say(symbol(wording.currency)), "hoverformat": ",.0f"}
     if key in ZONES:
         return {"tickformat": ",~r", "hoverformat": ",.0f"}
     if key in ("f1", "mcc", "kappa", "youden", "lift"):
@@ -93,10 +91,10 @@ def _axis(voice: Voice, key: str) -> dict[str, object]:
 
 
 def over_time(
-    voice: Voice, history: History, key: str, actual: Series, *, small: bool = False
+    wording: Wording, history: History, key: str, actual: Series, *, small: bool = False
 ) -> go.Figure:
     """One figure against the promise and its noise, and what the scores alone foretell."""
-    line = _Timeline(history.spans, history.period, _axis(voice, key), 190 if small else 300)
+    line = _Timeline(history.spans, history.period, _axis(wording, key), 190 if small else 300)
     noise, edges = history.noise(key), np.add.outer(line.places, [-0.5, 0.5]).ravel().tolist()
     line.figure.add_scatter(
         x=edges + edges[::-1],
@@ -136,9 +134,9 @@ def volume(history: History) -> go.Figure:
     return line.figure
 
 
-def loads(voice: Voice, pace: Pace) -> go.Figure:
+def loads(wording: Wording, pace: PeriodLoads) -> go.Figure:
     limit = pace.limit
-    line = _Timeline(pace.spans, limit.per, _axis(voice, limit.key), 250)
+    line = _Timeline(pace.spans, limit.per, _axis(wording, limit.key), 250)
     line.bars(msg("Within the limit"), pace.loads, ~pace.broken, faded(ACCENT, 0.6))
     line.bars(msg("Breaks it"), pace.loads, pace.broken, WRONG)
     line.level(msg("Limit"), limit.bound)

@@ -6,8 +6,8 @@ from typing import Literal
 
 from cutoff_app.words.figures import bracketed, symbol
 from cutoff_app.words.grammar import lowered
-from cutoff_app.words.voice import Voice
-from metrics_core.base.intervals import Estimate
+from cutoff_app.words.voice import Wording
+from metrics_core.numeric import Estimate
 
 _NAMED_TWICE = ("precision", "recall", "fpr")
 
@@ -22,13 +22,13 @@ class Axis:
     """The names that stand at 0, 1, 2 and so on."""
 
     @classmethod
-    def of(cls, voice: Voice, key: str) -> "Axis":
+    def of(cls, wording: Wording, key: str) -> "Axis":
         """For one of the engine's measures."""
-        title, technical = voice.name(key), voice.technical(key)
+        title, technical = wording.name(key), wording.technical(key)
         if key in _NAMED_TWICE and technical:
             title = bracketed(title, lowered(technical))
         if key == "profit":
-            return cls(title, "money", symbol(voice.currency))
+            return cls(title, "money", symbol(wording.currency))
         if key in ("tp", "tn", "flagged", "passed"):
             return cls(title, "count")
         return cls(title, "times" if key == "lift" else "rate")

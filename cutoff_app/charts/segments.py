@@ -8,23 +8,28 @@ from cutoff_app.charts.plot import Axis, Plot, Series
 from cutoff_app.theme.palette import ACCENT, NEUTRAL
 from cutoff_app.words.models import short_names
 from cutoff_app.words.segments import figure_name
-from cutoff_app.words.voice import Voice
-from metrics_core.base.messages import msg, say
-from metrics_core.segments.segments import Segments
+from cutoff_app.words.voice import Wording
+from metrics_core.analysis import Segments
+from metrics_core.base import msg, say
 
 _MOST_BARS = 12
 
 
-def _axis(voice: Voice, key: str) -> dict[str, object]:
+def _axis(wording: Wording, key: str) -> dict[str, object]:
     if key == "roc_auc":
-        return {"title": figure_name(voice, key), "hoverformat": ".3f"}
+        return {"title": figure_name(wording, key), "hoverformat": ".3f"}
     if key in ("event_rate", "reviewed_share"):
-        return rate_axis(figure_name(voice, key))
-    return axis(voice, voice.key(key))
+        return rate_axis(figure_name(wording, key))
+    return axis(wording, wording.key(key))
 
 
 def segment_dots(
-    voice: Voice, result: Segments, key: str, *, reference: str | None = None, private: bool = False
+    wording: Wording,
+    result: Segments,
+    key: str,
+    *,
+    reference: str | None = None,
+    private: bool = False,
 ) -> go.Figure:
     """`key` takes the event as positive. With `private`, a figure on a handful is left out."""
     groups, observed = result.drawn(reference), "event_rate" if key == "predicted" else key
@@ -34,7 +39,7 @@ def segment_dots(
     every, rows = groups.estimates(observed), list(range(len(shown)))
     found = [every[place] for place in shown]
     y = {"tickvals": rows, "ticktext": names, "range": [len(rows) - 0.4, -0.6], "zeroline": False}
-    figure = canvas(_axis(voice, observed), y, height=130 + 28 * len(rows), legend=True)
+    figure = canvas(_axis(wording, observed), y, height=130 + 28 * len(rows), legend=True)
     if key != "profit":
         (overall,) = result.overall.estimates(observed)
         add_guide(figure, [overall.value] * 2, [-1, len(rows)], msg("All groups"))
@@ -65,11 +70,11 @@ def segment_dots(
     return figure
 
 
-def segment_chart(voice: Voice, result: Segments, reference: str) -> Plot | go.Figure:
+def segment_chart(wording: Wording, result: Segments, reference: str) -> Plot | go.Figure:
     """The rate of the clearest gap, as bars that a slide can draw where the groups are few."""
     groups, key = result.groups, result.figure(None)
     if len(groups.names) > _MOST_BARS:
-        return segment_dots(voice, result, key, reference=reference, private=True)
+        return segment_dots(wording, result, key, reference=reference, private=True)
     shown, every = np.flatnonzero(groups.may_show(key)), groups.estimates(key)
     found, names = [every[at] for at in shown], tuple(groups.names[at] for at in shown)
     name, heights = msg("Observed, with 95% interval"), [one.value for one in found]
@@ -83,4 +88,4 @@ def segment_chart(voice: Voice, result: Segments, reference: str) -> Plot | go.F
         short_name=msg("Observed"),
     )
     x = Axis(groups.grouped.groups.column, "categories", categories=names)
-    return Plot(x, Axis(figure_name(voice, key), "rate"), [bars])
+    return Plot(x, Axis(figure_name(wording, key), "rate"), [bars])

@@ -11,12 +11,10 @@ from cutoff_app.charts.plot import Axis, Plot, Series
 from cutoff_app.theme.palette import ACCENT, EVENT, NEUTRAL, faded
 from cutoff_app.words.figures import score
 from cutoff_app.words.tiers import span
-from cutoff_app.words.voice import Voice
-from metrics_core.base.messages import msg, say
-from metrics_core.calibration.calibration import Calibration
+from cutoff_app.words.voice import Wording
+from metrics_core.analysis import Calibration, Tier, TierPlan
+from metrics_core.base import msg, say
 from metrics_core.decision.drift import Drift, DriftBins
-from metrics_core.tiers.pricing import TierPlan
-from metrics_core.tiers.tiers import Tier
 
 
 def reliability(calibration: Calibration, colour: str) -> go.Figure:
@@ -66,13 +64,15 @@ def reliability(calibration: Calibration, colour: str) -> go.Figure:
     return figure
 
 
-def tier_rates(voice: Voice, plan: TierPlan, tiers: Sequence[Tier]) -> go.Figure:
-    return drawn(tier_plot(voice, plan, tiers))
+def tier_rates(wording: Wording, plan: TierPlan, tiers: Sequence[Tier]) -> go.Figure:
+    return drawn(tier_plot(wording, plan, tiers))
 
 
-def tier_plot(voice: Voice, plan: TierPlan, tiers: Sequence[Tier], *, smallest: float = 0) -> Plot:
+def tier_plot(
+    wording: Wording, plan: TierPlan, tiers: Sequence[Tier], *, smallest: float = 0
+) -> Plot:
     """Each tier's event rate, best first. One with fewer than `smallest` cases is left out."""
-    shown = [i for i in voice.tier_order(len(tiers)) if tiers[i].raw_cases >= smallest]
+    shown = [i for i in wording.tier_order(len(tiers)) if tiers[i].raw_cases >= smallest]
     places, observed = range(len(shown)), [tiers[i].observed for i in shown]
     name, heights = msg("Observed, with 95% interval"), [one.value for one in observed]
     series = [
@@ -81,7 +81,7 @@ def tier_plot(voice: Voice, plan: TierPlan, tiers: Sequence[Tier], *, smallest: 
     if not all(map(math.isnan, predicted := [tiers[i].predicted for i in shown])):
         series.append(Series("points", msg("Predicted"), places, predicted, ACCENT, "diamond"))
     x = Axis(msg("Tier"), "categories", categories=tuple(plan.offers[i].name for i in shown))
-    return Plot(x, Axis(voice.words.names["event_rate"], "rate"), series, height=400)
+    return Plot(x, Axis(wording.words.names["event_rate"], "rate"), series, height=400)
 
 
 def score_mix(bins: DriftBins, drift: Drift) -> go.Figure:

@@ -4,10 +4,8 @@ from cutoff_app.cli.commands import AggregateOptions
 from cutoff_app.cli.output import check_target, show, write_file
 from cutoff_app.exports.rows import csv_bytes
 from cutoff_app.words.figures import count
-from metrics_core.base.messages import msg, plural, together
-from metrics_core.intake.aggregate import count_files
-from metrics_core.intake.read.aggregate import matching_files
-from metrics_core.intake.table.table import CASE_COUNT
+from metrics_core.base import msg, plural, together
+from metrics_core.intake import CASE_COUNT, count_files, matching_files
 
 
 def aggregate(options: AggregateOptions) -> None:

@@ -18,8 +18,17 @@ from cutoff_app.cli.file_options import given_twice
 from cutoff_app.cli.output import warn
 from cutoff_app.cli.progress import doing, showing_progress
 from cutoff_app.memory import share_one_heap
-from metrics_core.base.errors import InputError, NoCutoffError, listing, quoted
-from metrics_core.base.messages import ENGLISH, Language, msg, speaking, spoken
+from metrics_core.base import (
+    ENGLISH,
+    InputError,
+    Language,
+    NoCutoffError,
+    listing,
+    msg,
+    quoted,
+    speaking,
+    spoken,
+)
 
 _OF_NO_COMMAND = ("--help", "--version")
 

@@ -6,7 +6,7 @@ from cutoff_app.cli.output import check_target, notes, show, write_file
 from cutoff_app.exports.rows import decided_csv
 from cutoff_app.exports.rule import RuleText, control_totals
 from cutoff_app.words import lists
-from metrics_core.base.messages import msg
+from metrics_core.base import msg
 
 
 def apply(options: ApplyOptions) -> None:
@@ -16,9 +16,9 @@ def apply(options: ApplyOptions) -> None:
     table = options.table(options.file, keep_rows=True)
     column = options.score[0] if options.score else None
     applied = text.rule.apply(table, column, options.percent).top(options.top)
-    write_file(options.output, decided_csv(text.voice, table, applied, ranked=options.ranked))
+    write_file(options.output, decided_csv(text.wording, table, applied, ranked=options.ranked))
     show(
         [*lists.sheets_read(table), msg("Wrote {file}.", file=options.output)],
-        control_totals(text.voice, applied),
-        [*lists.about_length(text.voice, saved, applied), *notes(applied.findings)],
+        control_totals(text.wording, applied),
+        [*lists.about_length(text.wording, saved, applied), *notes(applied.findings)],
     )

@@ -11,8 +11,7 @@ from typing import Annotated, ClassVar, Literal, get_args
 from typer import Argument, Option
 
 from cutoff_app.cli.file_options import FileOptions
-from metrics_core.base.errors import InputError
-from metrics_core.base.messages import msg
+from metrics_core.base import InputError, msg
 
 Period = Literal["day", "week", "month", "quarter"]
 _PERIODS = "|".join(get_args(Period))

@@ -8,10 +8,8 @@ from cutoff_app.tables import models as tables
 from cutoff_app.words import models as words
 from cutoff_app.words.figures import count, typed_number
 from cutoff_app.words.rows import reading_and_rows
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.messages import msg, together
-from metrics_core.comparison.comparison import check_comparable
-from metrics_core.comparison.volume import AtVolume, Volume
+from metrics_core.analysis import AtVolume, Volume, check_comparable
+from metrics_core.base import InputError, msg, quoted, together
 from metrics_core.study.checks import data_findings, findings_about
 from metrics_core.study.models import challengers, comparison_of, shared_rows, standings_of
 from metrics_core.study.study import Study

@@ -8,18 +8,16 @@ from cutoff_app.cli.stakes import assumptions_of, first_study
 from cutoff_app.tables import cutoffs as cutoff_tables
 from cutoff_app.words import decide, limits
 from cutoff_app.words.figures import typed_number
-from cutoff_app.words.proof import proof_notice
+from cutoff_app.words.proof import holdout_notice
 from cutoff_app.words.rows import reading_and_rows
 from cutoff_app.words.threshold import effect_at
-from cutoff_app.words.voice import Voice
-from metrics_core.base.errors import NoCutoffError, listing, quoted
-from metrics_core.base.findings import Finding
-from metrics_core.base.messages import msg, together
-from metrics_core.choice.search import choose
+from cutoff_app.words.voice import Wording
+from metrics_core.base import Finding, NoCutoffError, listing, msg, quoted, together
+from metrics_core.choice import choose
 from metrics_core.decision import decision
 from metrics_core.decision.file import decision_bytes
 from metrics_core.decision.history import History
-from metrics_core.money.payoff import payoff_findings
+from metrics_core.money import payoff_findings
 from metrics_core.study.checks import all_findings
 from metrics_core.study.choosing import advice_of, has_stakes
 from metrics_core.study.edits.rules import SetCutoff
@@ -63,7 +61,7 @@ def _at_cutoff(study: Study, cutoff: float | None) -> Study:
     if cutoff is None:
         choice = advice_of(study).choice if study.payoff else choose(study.sweep, study.goal)
         if not choice.feasible:
-            raise NoCutoffError(limits.infeasible(Voice.of(study), choice))
+            raise NoCutoffError(limits.infeasible(Wording.of(study), choice))
         cutoff = choice.point.threshold
     return study.edited(SetCutoff(study.plan.model, cutoff))
 
@@ -99,22 +97,22 @@ def _as_json(
 def _as_text(
     study: Study, findings: list[Finding], history: History | None, *, tuned: bool
 ) -> None:
-    voice, point, goal = Voice.of(study), study.point, study.goal
-    lines = [effect_at(voice, point, has_scores=study.has_scores)]
+    wording, point, goal = Wording.of(study), study.point, study.goal
+    lines = [effect_at(wording, point, has_scores=study.has_scores)]
     if tuned:
-        aim = decide.aim_name(voice, goal.aim_given(study.payoff))
+        aim = decide.aim_name(wording, goal.aim_given(study.payoff))
         aim = aim if has_stakes(study) else msg("A starting point, with no money or limit")
-        lines.insert(0, msg("{aim}: {rule}.", aim=aim, rule=voice.rule(point.threshold)))
-        lines += limits.limit_notes(voice, advice_of(study)) if goal.limits else []
+        lines.insert(0, msg("{aim}: {rule}.", aim=aim, rule=wording.rule(point.threshold)))
+        lines += limits.limit_notes(wording, advice_of(study)) if goal.limits else []
     if study.payoff:
-        profit = voice.figure("profit", study.profit).full
+        profit = wording.figure("profit", study.profit).full
         lines.append(msg("Profit on these rows: {profit}.", profit=profit))
     if tuned:
         lines += decide.profit_notes(study, in_app=False) or decide.optimism_notes(study, point)
-    proof = proof_notice(study)
-    show(reading_and_rows(study), [proof.message] if proof else [], lines)
-    show(cutoff_tables.matrix(voice, point))
-    show(cutoff_tables.metrics(voice, point, _SHOWN, explained=False))
+    holdout = holdout_notice(study)
+    show(reading_and_rows(study), [holdout.message] if holdout else [], lines)
+    show(cutoff_tables.matrix(wording, point))
+    show(cutoff_tables.metrics(wording, point, _SHOWN, explained=False))
     if study.has_scores:
         show(cutoff_tables.ranking(study.sweep.ranking))
     if column := study.plan.view.segment:

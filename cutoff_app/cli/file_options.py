@@ -11,12 +11,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, cast
 from typer import Option
 
 from cutoff_app.cli.progress import doing
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.messages import msg, plural
+from metrics_core.base import InputError, msg, plural, quoted
 
 if TYPE_CHECKING:
-    from metrics_core.base.arrays import Direction
     from metrics_core.intake import Predictions, Reading, Roles, Table
+    from metrics_core.numeric import Direction
 
 _PANEL = "Reading FILE (guessed if left out)"
 _OWN_SHEET = re.compile(r"(.+?\.(?:xls[xmb]?|ods))=(.+)", re.IGNORECASE)
@@ -175,8 +174,7 @@ class FileOptions:
     def table(
         self, file: Path, reading: "Reading | None" = None, *, keep_rows: bool = False
     ) -> "Table":
-        from metrics_core.intake import Source
-        from metrics_core.intake.predictions import read_tables
+        from metrics_core.intake import Source, read_tables
 
         with doing(_reading_of(file)):
             sources = [Source.from_path(path) for path in self.paths(file)]

@@ -12,9 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from cutoff_app.cli.progress import doing, paused
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.findings import Finding
-from metrics_core.base.messages import msg, say
+from metrics_core.base import Finding, InputError, msg, quoted, say
 
 if TYPE_CHECKING:
     from cutoff_app.tables.grid import Grid

@@ -3,19 +3,17 @@
 from cutoff_app.tables import periods as tables
 from cutoff_app.tables.grid import Grid
 from cutoff_app.words import periods as words
-from cutoff_app.words.recheck import cause, decision_voice
-from metrics_core.base.errors import InputError
-from metrics_core.base.messages import msg, together
-from metrics_core.base.periods import Period
+from cutoff_app.words.recheck import cause, decision_wording
+from metrics_core.base import InputError, msg, together
 from metrics_core.decision.cases import Cases, gather
 from metrics_core.decision.decision import decide
 from metrics_core.decision.history import History, history
-from metrics_core.money.measures import measure
-from metrics_core.money.payoff import Payoff
+from metrics_core.money import Payoff, measure
+from metrics_core.numeric import Period
 from metrics_core.periods.figures import Series, series_of
-from metrics_core.periods.foretold import Foretold
+from metrics_core.periods.foretold import ScoreEstimate
 from metrics_core.study.study import Study
-from metrics_core.sweep.metrics import CELLS, METRICS
+from metrics_core.sweep import CELLS, METRICS
 
 Json = dict[str, object]
 
@@ -49,7 +47,7 @@ def _figures(
     ]
 
 
-def estimated_json(foretold: Foretold, payoff: Payoff | None) -> list[Json]:
+def estimated_json(foretold: ScoreEstimate, payoff: Payoff | None) -> list[Json]:
     return _figures(
         {cell: foretold.series(cell) for cell in CELLS},
         {key: foretold.series(key) for key in METRICS},
@@ -88,11 +86,15 @@ def periods_json(found: History, *, judged: bool = False) -> list[Json]:
 
 
 def periods_text(found: History) -> list[str | Grid | list[str]]:
-    voice = decision_voice(found.cases.decision)
+    wording = decision_wording(found.cases.decision)
     why = cause(found.verdict) if found.verdict else ""
-    kept = [words.pace_note(voice, one) for one in found.paces if not one.is_clearly_broken]
+    kept = [
+        words.period_limit_note(wording, one)
+        for one in found.period_loads
+        if not one.is_clearly_broken
+    ]
     return [
-        [together([words.headline(voice, found), why]), *kept, words.subject(voice, found)],
-        tables.by_period(voice, found),
-        *(tables.broken_periods(voice, one) for one in found.paces if one.broken.any()),
+        [together([words.headline(wording, found), why]), *kept, words.subject(wording, found)],
+        tables.by_period(wording, found),
+        *(tables.broken_periods(wording, one) for one in found.period_loads if one.broken.any()),
     ]

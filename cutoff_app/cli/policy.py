@@ -13,20 +13,16 @@ from cutoff_app.tables import policy as tables
 from cutoff_app.words import policy as words
 from cutoff_app.words.figures import typed_number
 from cutoff_app.words.rows import reading_and_rows
-from cutoff_app.words.voice import Voice
-from metrics_core.base.errors import InputError, NoCutoffError, quoted
-from metrics_core.base.findings import Finding
-from metrics_core.base.messages import msg
-from metrics_core.choice.policy.budget import Budget, budgeted, is_solving
-from metrics_core.choice.policy.refinement import Refinement
+from cutoff_app.words.voice import Wording
+from metrics_core.base import Finding, InputError, NoCutoffError, msg, quoted
+from metrics_core.choice import Budget, Refinement, budgeted, is_solving
 from metrics_core.decision.decision import decide
 from metrics_core.decision.file import decision_bytes
-from metrics_core.money.payoff import payoff_findings
-from metrics_core.money.review import Review
+from metrics_core.money import Review, payoff_findings
 from metrics_core.study.checks import data_findings
 from metrics_core.study.edits.rules import Adopt
 from metrics_core.study.policy import rule_outcomes
-from metrics_core.study.proof import proof_findings
+from metrics_core.study.proof import holdout_findings
 from metrics_core.study.refining import refinement_of
 from metrics_core.study.searching import grouping_of
 from metrics_core.study.study import Study
@@ -76,10 +72,10 @@ def _search(study: Study, options: PolicyOptions) -> None:
     assert study.payoff
     found = refinement_of(study, band=options.review is not None, by=options.by)
     if not found.feasible:
-        raise NoCutoffError(words.infeasible(Voice.of(study), found, study.goal))
+        raise NoCutoffError(words.infeasible(Wording.of(study), found, study.goal))
     findings = [*data_findings(study), *payoff_findings(study.sweep, study.payoff)]
     study = study.edited(Adopt(study.plan.model, found.policy))
-    findings += proof_findings(study)
+    findings += holdout_findings(study)
     if options.save:
         write_file(options.save, decision_bytes(decide(study, options.reading)))
     if options.as_json:
@@ -102,7 +98,7 @@ def _json(study: Study, found: Refinement) -> results.Json:
         for (group, cutoffs), outcome in zip(found.policy.rules, outcomes, strict=True)
     ]
     # As everywhere in the JSON, a figure of the proof rows is their own total.
-    scale = 1 if found.proof_cases is None else found.proof_cases / study.sweep.total
+    scale = 1 if found.holdout_cases is None else found.holdout_cases / study.sweep.total
     money = {
         "profit": found.profit,
         "profit_one_cutoff": found.profit_one_cutoff,
@@ -114,12 +110,12 @@ def _json(study: Study, found: Refinement) -> results.Json:
 
 
 def _text(study: Study, found: Refinement, by: str | None, findings: list[Finding]) -> None:
-    voice, review, chosen = Voice.of(study), study.plan.assumptions.review, found.policy
-    lines: list[str] = [words.verdict(voice, found)] if by or review else [words.NOTHING_ASKED]
+    wording, review, chosen = Wording.of(study), study.plan.assumptions.review, found.policy
+    lines: list[str] = [words.verdict(wording, found)] if by or review else [words.NOTHING_ASKED]
     if chosen.groups and chosen.has_band and found.gain_held_out.low <= found.gain_held_out.high:
-        lines.append(words.together_gain(voice, found))
-    grid = tables.rules(voice, chosen, rule_outcomes(study, chosen, review))
-    remarks = words.notes(voice, found, study.goal)
+        lines.append(words.together_gain(wording, found))
+    grid = tables.rules(wording, chosen, rule_outcomes(study, chosen, review))
+    remarks = words.notes(wording, found, study.goal)
     if by:
         remarks += [words.everyone_else(grouping_of(study, by)), words.CAUTION]
     show(reading_and_rows(study), lines, grid, remarks, notes(findings))

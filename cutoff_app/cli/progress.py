@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from metrics_core.base.messages import msg, say, spoken
+from metrics_core.base import msg, say, spoken
 
 QUIET_SECONDS = 1.0
 _TICK_SECONDS = 0.2

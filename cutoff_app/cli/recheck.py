@@ -8,9 +8,8 @@ from cutoff_app.cli.commands import RecheckOptions
 from cutoff_app.cli.output import notes, print_json, show
 from cutoff_app.tables import recheck as tables
 from cutoff_app.words import recheck as words
-from cutoff_app.words.periods import pace_note
-from metrics_core.base.findings import Finding
-from metrics_core.base.messages import msg
+from cutoff_app.words.periods import period_limit_note
+from metrics_core.base import Finding, msg
 from metrics_core.decision import recheck as engine
 from metrics_core.decision.cases import gather
 from metrics_core.decision.history import History
@@ -21,8 +20,8 @@ from metrics_core.decision.remedy import remedy
 def recheck(options: RecheckOptions) -> None:
     saved = load_decision(options.decision)
     later = later_predictions(saved, options.table(options.file), options.roles)
-    has_paces = any(limit.per for limit in saved.plan.assumptions.goal.limits)
-    cases = gather(saved, [later], dated=bool(options.period) or has_paces)
+    has_period_limits = any(limit.per for limit in saved.plan.assumptions.goal.limits)
+    cases = gather(saved, [later], dated=bool(options.period) or has_period_limits)
     found = periods.dated_history(cases, options.period) if options.period else None
     (_as_json if options.as_json else _as_text)(engine.recheck(cases), found)
 
@@ -37,8 +36,12 @@ def _as_json(result: engine.Recheck, found: History | None) -> None:
         }
         for key, check in result.checks.items()
     }
-    voice = words.decision_voice(result.cases.decision)
-    broken = (Finding("limit_not_met", pace_note(voice, x)) for x in result.paces if not x.met)
+    wording = words.decision_wording(result.cases.decision)
+    broken = (
+        Finding("limit_not_met", period_limit_note(wording, x))
+        for x in result.period_loads
+        if not x.met
+    )
     findings = [*result.findings, *broken, *(found.findings if found else ())]
     content = {
         "status": result.status,
@@ -55,21 +58,21 @@ def _as_json(result: engine.Recheck, found: History | None) -> None:
 
 def _as_text(result: engine.Recheck, found: History | None) -> None:
     decision = result.cases.decision
-    voice = words.decision_voice(decision)
+    wording = words.decision_wording(decision)
     if found:
         show(*periods.periods_text(found))
-    lead = [words.verdict(voice, result), words.cause(result)]
+    lead = [words.verdict(wording, result), words.cause(result)]
     if found:
         lead[0] = msg("Taken as a whole. {verdict}", verdict=lead[0])
     else:
-        lead += [pace_note(voice, one) for one in result.paces]
-        lead.append(words.subject(voice, result.cases, result.volume, result.outcomes_known))
-    show(list(filter(None, lead)), tables.promised_and_actual(voice, result))
-    show(words.what_moved(voice, result), words.next_steps(voice, result, remedy(result)))
+        lead += [period_limit_note(wording, one) for one in result.period_loads]
+        lead.append(words.subject(wording, result.cases, result.volume, result.outcomes_known))
+    show(list(filter(None, lead)), tables.promised_and_actual(wording, result))
+    show(words.what_moved(wording, result), words.next_steps(wording, result, remedy(result)))
     if result.known != "all" and result.estimated:
         show(
-            [words.foretelling(voice, result), words.blind_spot(decision)],
-            tables.promised_and_estimated(voice, result),
-            tables.estimated_matrix(voice, result),
+            [words.estimate_note(wording, result), words.blind_spot(decision)],
+            tables.promised_and_estimated(wording, result),
+            tables.estimated_matrix(wording, result),
         )
     show(notes(result.findings))

@@ -11,12 +11,10 @@ from cutoff_app.exports.rule.dialects import STANDARD_CAUTION, dialect_named
 from cutoff_app.state.later import gather_files
 from cutoff_app.words import lists
 from cutoff_app.words.recheck import other_data
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.messages import msg
+from metrics_core.base import InputError, msg, quoted
 from metrics_core.decision.decision import Decision, reopen
 from metrics_core.decision.history import History, history
-from metrics_core.intake import Reading, Roles, Source, Table
-from metrics_core.intake.read.files import read_table
+from metrics_core.intake import Reading, Roles, Source, Table, read_table
 from metrics_core.study.study import Study
 
 
@@ -35,7 +33,7 @@ def report(options: ReportOptions) -> None:
         text = RuleText(saved, table, options.all_rows)
         applied = text.rule.apply(table)
         caution = [STANDARD_CAUTION] if kind.suffix == ".sql" and not dialect else []
-        show(lists.sheets_read(table), text.check_cases(), control_totals(text.voice, applied))
+        show(lists.sheets_read(table), text.check_cases(), control_totals(text.wording, applied))
         show([*notes(applied.findings), *caution])
         write_file(output, (text.sql(dialect) if kind.suffix == ".sql" else text.python()).encode())
     else:

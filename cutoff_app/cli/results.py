@@ -4,16 +4,13 @@ import math
 from collections.abc import Iterable
 from dataclasses import asdict
 
-from metrics_core.base.findings import Finding
-from metrics_core.calibration.calibration import Calibration
-from metrics_core.money.measures import estimate
+from metrics_core.analysis import Calibration, Tier
+from metrics_core.base import Finding
+from metrics_core.money import estimate
 from metrics_core.study.choosing import advice_of
-from metrics_core.study.proof import proof_of
+from metrics_core.study.proof import holdout_of
 from metrics_core.study.study import Study
-from metrics_core.sweep.metrics import METRICS
-from metrics_core.sweep.points import Point
-from metrics_core.sweep.ranking import Ranking
-from metrics_core.tiers.tiers import Tier
+from metrics_core.sweep import METRICS, Point, Ranking
 
 Json = dict[str, object]
 
@@ -28,10 +25,10 @@ def _whole(value: float) -> float:
 
 def about(study: Study, findings: Iterable[Finding]) -> Json:
     roles, column = study.predictions.roles, study.plan.column
-    account = study.predictions.account(column)
+    row_counts = study.predictions.row_counts(column)
     data = {
-        "rows_read": account.read,
-        "rows_used": account.used,
+        "rows_read": row_counts.read,
+        "rows_used": row_counts.used,
         "label": roles.label,
         "positive": roles.positive,
         "score": column,
@@ -67,13 +64,13 @@ def evaluation(study: Study) -> Json:
 
 def holdout(study: Study) -> Json:
     """Nothing, unless there are rows to prove on."""
-    if (proof := proof_of(study)) is None:
+    if (holdout := holdout_of(study)) is None:
         return {}
-    profit = estimate(proof.outcome.points, "profit", study.payoff) if study.payoff else None
+    profit = estimate(holdout.outcome.points, "profit", study.payoff) if study.payoff else None
     figures = {
-        "rows_used": proof.rows,
-        **_at_cutoff(proof.outcome),
-        "ranking": ranking_json(proof.sweep.ranking, has_scores=study.has_scores),
+        "rows_used": holdout.rows,
+        **_at_cutoff(holdout.outcome),
+        "ranking": ranking_json(holdout.sweep.ranking, has_scores=study.has_scores),
         "money": profit and {"profit": profit.value, "profit_ci": profit.interval},
     }
     return {"holdout": figures}

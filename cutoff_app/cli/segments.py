@@ -6,13 +6,12 @@ from cutoff_app.cli import results
 from cutoff_app.tables import segments as tables
 from cutoff_app.tables.grid import Grid
 from cutoff_app.words import segments as words
-from cutoff_app.words.voice import Voice
-from metrics_core.base.arrays import Array
-from metrics_core.money.review import volume
+from cutoff_app.words.voice import Wording
+from metrics_core.money import volume
+from metrics_core.numeric import Array
 from metrics_core.study.segments import segments_of
 from metrics_core.study.study import Study
-from metrics_core.sweep.metrics import CELLS, METRICS
-from metrics_core.sweep.ranking import Ranking
+from metrics_core.sweep import CELLS, METRICS, Ranking
 
 
 def _counts(values: Array) -> list[float]:
@@ -47,10 +46,10 @@ def segments_json(study: Study, column: str) -> list[results.Json]:
 
 def segments_text(study: Study, column: str) -> tuple[list[str], Grid, list[str]]:
     """Blocks for `output.show`."""
-    voice, result = Voice.of(study), segments_of(study, column)
+    wording, result = Wording.of(study), segments_of(study, column)
     reference = result.reference(None)
     return (
-        [words.segments_verdict(voice, column, result), *words.further_notes(voice, result)],
-        tables.segments(voice, result, reference),
-        [words.method_note(voice, result), words.ratio_note(voice, reference)],
+        [words.segments_verdict(wording, column, result), *words.further_notes(wording, result)],
+        tables.segments(wording, result, reference),
+        [words.method_note(wording, result), words.ratio_note(wording, reference)],
     )

@@ -11,12 +11,11 @@ from platformdirs import user_data_dir
 from cutoff_app.cli.commands import ServeOptions
 from cutoff_app.cli.progress import doing
 from cutoff_app.paths import HOME
-from cutoff_app.state import keeper
+from cutoff_app.state import keeper as workspace
 from cutoff_app.state.browser import TOKEN_VARIABLE
 from cutoff_app.state.opening import OPEN_VARIABLE, Opening
 from cutoff_app.state.store import new_id
-from metrics_core.base.errors import InputError
-from metrics_core.base.messages import ENGLISH, msg, say, spoken
+from metrics_core.base import ENGLISH, InputError, msg, say, spoken
 from metrics_core.intake import Source
 
 ADDRESS = "127.0.0.1"
@@ -32,7 +31,7 @@ def serve(options: ServeOptions) -> None:
             tuple(str(path.resolve()) for path in paths), options.roles, options.reading
         )
         os.environ[OPEN_VARIABLE] = opening.to_json()
-    os.environ.setdefault(keeper.HOME_VARIABLE, user_data_dir("cutoff", appauthor=False))
+    os.environ.setdefault(workspace.HOME_VARIABLE, user_data_dir("cutoff", appauthor=False))
     ports = [options.port] if options.port else _PORTS
     free = next((port for port in ports if not _in_use(port)), None)
     if free is None:
@@ -55,8 +54,8 @@ def run_app(port: int, *, browser: bool) -> None:
     """Serve until a signal stops it. The environment holds this run's token."""
     address = owners_address(port, os.environ[TOKEN_VARIABLE])
     # One's own projects are kept for good, however large.
-    os.environ.setdefault(keeper.SIZE_VARIABLE, "0")
-    os.environ.setdefault(keeper.AGE_VARIABLE, "0")
+    os.environ.setdefault(workspace.SIZE_VARIABLE, "0")
+    os.environ.setdefault(workspace.AGE_VARIABLE, "0")
     if browser:
         threading.Thread(target=_open_when_ready, args=[port, address], daemon=True).start()
     with doing(msg("Starting…")):

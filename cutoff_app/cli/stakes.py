@@ -4,15 +4,14 @@ import re
 from dataclasses import replace
 
 from cutoff_app.words.figures import typed_number
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.messages import msg
-from metrics_core.choice.search import Goal, Limit
+from metrics_core.base import InputError, msg, quoted
+from metrics_core.choice import Goal, Limit
 from metrics_core.intake import Predictions
-from metrics_core.money.terms import CellTerms
+from metrics_core.money import CellTerms
 from metrics_core.study.pace import check_period
 from metrics_core.study.plan import Assumptions, Plan
 from metrics_core.study.study import HARD_CUTOFF, Study, likely_speech
-from metrics_core.sweep.metrics import CELLS, Cells
+from metrics_core.sweep import CELLS, Cells
 
 
 def first_study(predictions: Predictions, assumptions: Assumptions | None = None) -> Study:

@@ -8,23 +8,20 @@ from cutoff_app.tables import tiers as tier_tables
 from cutoff_app.words import tiers as tier_words
 from cutoff_app.words.figures import typed_numbers
 from cutoff_app.words.rows import reading_and_rows
-from cutoff_app.words.voice import Voice
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.findings import Finding
-from metrics_core.base.messages import msg
+from cutoff_app.words.voice import Wording
+from metrics_core.analysis import checked_edges, equal_edges, suggested_edges, unclear_neighbours
+from metrics_core.base import Finding, InputError, msg, quoted
 from metrics_core.study.checks import data_findings
-from metrics_core.study.edits.words import SetWording
+from metrics_core.study.edits.words import SetTrade
 from metrics_core.study.probabilities import calibration_of
 from metrics_core.study.tiers import tier_plan, tiers_of
-from metrics_core.tiers.edges import equal_edges, suggested_edges
-from metrics_core.tiers.tiers import checked_edges, unclear_neighbours
 
 
 def tiers(options: TiersOptions) -> None:
     typed = None if options.edges is None else checked_edges(typed_numbers(options.edges))
     study = first_study(options.predictions(options.file))
     # Here the rates are always those of the positive class, as in the JSON.
-    study = study if study.event.is_positive else study.edited(SetWording("general"))
+    study = study if study.event.is_positive else study.edited(SetTrade("general"))
     if not study.has_scores:
         raise InputError(
             msg(
@@ -32,7 +29,7 @@ def tiers(options: TiersOptions) -> None:
                 model=quoted(study.plan.model),
             )
         )
-    sweep, voice = study.sweep, Voice.of(study)
+    sweep, wording = study.sweep, Wording.of(study)
     chosen = typed or (
         suggested_edges(sweep) if options.tiers is None else equal_edges(sweep, options.tiers)
     )
@@ -48,10 +45,10 @@ def tiers(options: TiersOptions) -> None:
     verdict = [tier_words.not_probabilities(sweep)]
     if calibration:
         verdict = [
-            tier_words.trust_verdict(voice, calibration),
-            *tier_words.zone_notes(voice, calibration),
+            tier_words.trust_verdict(wording, calibration),
+            *tier_words.zone_notes(wording, calibration),
         ]
-    grid = tier_tables.tiers(voice, plan, table, judged=calibration is not None)
+    grid = tier_tables.tiers(wording, plan, table, judged=calibration is not None)
     show(
         reading_and_rows(study),
         verdict,

@@ -6,9 +6,7 @@ from pathlib import PurePath
 
 from cutoff_app.exports.rule import RuleText
 from cutoff_app.words.grammar import joined
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.lazy import cached_property
-from metrics_core.base.messages import msg
+from metrics_core.base import InputError, cached_property, msg, quoted
 from metrics_core.decision.decision import Decision
 from metrics_core.decision.history import History, own_history
 from metrics_core.study.study import Study

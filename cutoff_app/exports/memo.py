@@ -15,11 +15,11 @@ from cutoff_app.live.panel import memo_panel
 from cutoff_app.report.report import report_of
 from cutoff_app.theme.markup import asset, render, stylesheet
 from cutoff_app.words.threshold import scale_note
-from metrics_core.base.messages import spoken
+from metrics_core.base import spoken
 from metrics_core.decision.decision import Decision
 from metrics_core.decision.history import History
 from metrics_core.study.study import Study
-from metrics_core.sweep.pooled import PRIVATE_GAP
+from metrics_core.sweep import PRIVATE_GAP
 
 _PLOTLY = Markup("<!--plotly-->")
 """Stands for Plotly's code, which needs its own control characters. Escaped text cannot hold it."""

@@ -7,13 +7,13 @@ import pyarrow as pa
 from cutoff_app.exports.rule.program import action_word, free_name
 from cutoff_app.exports.spreadsheet_csv import write_csv
 from cutoff_app.words import lists
-from cutoff_app.words.voice import Voice
-from metrics_core.base.arrays import Array
-from metrics_core.choice.policy.policy import Action
+from cutoff_app.words.voice import Wording
+from metrics_core.choice import Action
 from metrics_core.decision.applied import Applied
 from metrics_core.decision.shortlist import Shortlist, shortlist
 from metrics_core.decision.storage import header_of
 from metrics_core.intake import Table
+from metrics_core.numeric import Array
 from metrics_core.study.study import Study
 
 _DECIDED = (Action.FLAGGED, Action.REVIEWED, Action.PASSED)
@@ -29,9 +29,9 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
     return write_csv([str(name) for name in frame.columns], arrays)
 
 
-def decided_csv(voice: Voice, table: Table, applied: Applied, *, ranked: bool = False) -> bytes:
+def decided_csv(wording: Wording, table: Table, applied: Applied, *, ranked: bool = False) -> bytes:
     """Every row and column as it was, then `flagged`, `action`, and `tier` if there are tiers."""
-    words = [action_word(voice, action) for action in _DECIDED]
+    words = [action_word(wording, action) for action in _DECIDED]
     added = {
         "flagged": _named(["1", "", "0"], applied.actions),
         "action": _named(words, applied.actions),
@@ -41,7 +41,7 @@ def decided_csv(voice: Voice, table: Table, applied: Applied, *, ranked: bool = 
     header = [*_headers(table), *(free_name(name, table.columns) for name in added)]
     columns = [*(column.data for column in table.columns.values()), *added.values()]
     if ranked:  # best prospects first: the likeliest buyers, or the safest loans
-        order = applied.order(flagged_first=_acted_on(voice) == Action.FLAGGED)
+        order = applied.order(flagged_first=_acted_on(wording) == Action.FLAGGED)
         columns = [data.take(order) for data in columns]
     return write_csv(header, columns)
 
@@ -54,15 +54,15 @@ def shortlist_rows(study: Study) -> pd.DataFrame:
 
 def shortlist_note(study: Study) -> str:
     """How that list differs from what the page says of the policy, if it does."""
-    return lists.shortlist_note(study, _acted_on(Voice.of(study)), _shortlist(study))
+    return lists.shortlist_note(study, _acted_on(Wording.of(study)), _shortlist(study))
 
 
 def _shortlist(study: Study) -> Shortlist:
-    return shortlist(study, _acted_on(Voice.of(study)))
+    return shortlist(study, _acted_on(Wording.of(study)))
 
 
-def _acted_on(voice: Voice) -> Action:
-    return Action.FLAGGED if voice.key(voice.words.bold) == "flagged" else Action.PASSED
+def _acted_on(wording: Wording) -> Action:
+    return Action.FLAGGED if wording.key(wording.words.bold) == "flagged" else Action.PASSED
 
 
 def _headers(table: Table) -> list[str]:

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from metrics_core.base.arrays import Array
+from metrics_core.numeric import Array
 
 _BLOCK = 65_536
 _SPACE = r"[\s\p{Z}\x0b\x1c-\x1f\x85]"

@@ -17,7 +17,7 @@ from cutoff_app.tables import cutoffs
 from cutoff_app.tables.grid import INTERVAL, Grid, Heading, Row, headings
 from cutoff_app.traffic import give_way
 from cutoff_app.words.figures import Figure
-from metrics_core.base.messages import msg, say
+from metrics_core.base import msg, say
 from metrics_core.decision.decision import Decision
 from metrics_core.decision.history import History
 from metrics_core.study.study import Study
@@ -34,7 +34,7 @@ def workbook(
         *(grid for section in report.sections for grid in section.grids),
         cutoffs.thresholds(study),
         rule.check_cases(),
-        control_totals(rule.voice, rule.rule.apply(study.predictions.table)),
+        control_totals(rule.wording, rule.rule.apply(study.predictions.table)),
     ]
     stream = io.BytesIO()
     with xlsxwriter.Workbook(stream, {"in_memory": True}) as book:

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 
 from cutoff_app.words.figures import score
-from metrics_core.base.arrays import Array
-from metrics_core.base.decimals import digits, multiples, round_step
-from metrics_core.sweep.stops import Histogram
+from metrics_core.numeric import Array, digits, multiples, round_step
+from metrics_core.sweep import Histogram
 
 SIDE = 1000
 _TICKS = 10

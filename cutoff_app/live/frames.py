@@ -11,19 +11,13 @@ from cutoff_app.words import threshold as words
 from cutoff_app.words.effects import Extent, effect_clause, extent_of
 from cutoff_app.words.figures import COUNT, PERCENT, Style, between
 from cutoff_app.words.grammar import sentence
-from cutoff_app.words.voice import Voice
-from metrics_core.base.arrays import Array
-from metrics_core.base.intervals import Estimate
-from metrics_core.base.messages import Language, msg, say, spoken
-from metrics_core.choice.policy.policy import Policy
-from metrics_core.money.measures import estimates, measure
-from metrics_core.money.payoff import Payoff
-from metrics_core.money.review import Zone, zone
+from cutoff_app.words.voice import Wording
+from metrics_core.base import Language, msg, say, spoken
+from metrics_core.choice import Policy
+from metrics_core.money import Payoff, Zone, estimates, measure, zone
+from metrics_core.numeric import Array, Estimate
 from metrics_core.study.sliding import Slider
-from metrics_core.sweep.checks import in_accuracy_trap, rare_caught
-from metrics_core.sweep.metrics import CELLS, METRICS
-from metrics_core.sweep.points import Points
-from metrics_core.sweep.sweep import Sweep
+from metrics_core.sweep import CELLS, METRICS, Points, Sweep, in_accuracy_trap, rare_caught
 
 CARDS = ("precision", "recall", "specificity", "f1", "accuracy")
 MATRIX: dict[str, tuple[Zone, bool]] = {
@@ -41,10 +35,10 @@ def cells_of(policy: Policy) -> list[str]:
     return list(MATRIX if policy.has_band else CELLS)
 
 
-def cell_name(voice: Voice, cell: str) -> str:
+def cell_name(wording: Wording, cell: str) -> str:
     if cell in CELLS:
-        return voice.name(cell)
-    return words.reviewed_name(voice, is_event=MATRIX[cell][1] == voice.event.is_positive)
+        return wording.name(cell)
+    return words.reviewed_name(wording, is_event=MATRIX[cell][1] == wording.event.is_positive)
 
 
 def _in_cell(points: Points, cell: str) -> tuple[Array, Array]:
@@ -60,7 +54,7 @@ def _in_cell(points: Points, cell: str) -> tuple[Array, Array]:
 class Subject:
     """All that a panel's content depends on, besides its stops and the language."""
 
-    voice: Voice
+    wording: Wording
     sweep: Sweep
     """Of everyone."""
     slider: Slider
@@ -71,10 +65,10 @@ class Subject:
 
 def text_frames(subject: Subject, stops: Array) -> dict[str, list[str]]:
     """For each slot of the panel, its text at each stop, in the language spoken."""
-    voice, slider, payoff = subject.voice, subject.slider, subject.payoff
+    wording, slider, payoff = subject.wording, subject.slider, subject.payoff
     to, points, cutoffs = spoken(), slider.at(stops), stops.tolist()
-    names = [say(voice.cutoff(cutoff)) for cutoff in cutoffs]
-    rule = pattern(lambda at: sentence(voice.rule_at(at)), 1)
+    names = [say(wording.cutoff(cutoff)) for cutoff in cutoffs]
+    rule = pattern(lambda at: sentence(wording.rule_at(at)), 1)
     frames = {
         "cutoff": names,
         "rule": [
@@ -82,7 +76,7 @@ def text_frames(subject: Subject, stops: Array) -> dict[str, list[str]]:
             for cutoff, name in zip(cutoffs, names, strict=True)
         ],
         "effect": _effects(subject, points, cutoffs, names),
-        "trap": _traps(voice, subject.sweep, points, to),
+        "trap": _traps(wording, subject.sweep, points, to),
     }
     if slider.review:
         frames["rule"] = names  # with a band, the moving cutoff is not the whole rule
@@ -93,7 +87,7 @@ def text_frames(subject: Subject, stops: Array) -> dict[str, list[str]]:
         frames[f"{cell}_share"] = list(map(of_row, written(PERCENT, shares)))
     for key in (*CARDS, *(["profit"] if payoff else [])):
         give_way()
-        style = voice.style(key)
+        style = wording.style(key)
         seen = slider.at(stops, subject.volume) if key == "profit" else points
         found = estimates(seen, key, payoff)
         frames[key] = [style.plain(one.value, to) for one in found]
@@ -116,8 +110,8 @@ def written(style: Style, values: Array) -> list[str]:
 
 
 def _effects(subject: Subject, points: Points, cutoffs: list[float], names: list[str]) -> list[str]:
-    voice, slider = subject.voice, subject.slider
-    keys = [voice.key(key) for key in words.RATES]
+    wording, slider = subject.wording, subject.slider
+    keys = [wording.key(key) for key in words.RATES]
     if slider.review:
         keys = [keys[0], "reviewed_share", keys[1]]
     rates = [measure(points, key) for key in keys]
@@ -126,9 +120,9 @@ def _effects(subject: Subject, points: Points, cutoffs: list[float], names: list
     def form(extent: Extent, is_end: bool) -> Callable[..., str]:
         def write(cutoff: str, *shares: str) -> str:
             if slider.review:
-                clause = words.band_clause(voice, *shares)
+                clause = words.band_clause(wording, *shares)
             else:
-                clause = effect_clause(voice.words, extent, *shares)
+                clause = effect_clause(wording.words, extent, *shares)
             if not subject.has_scores:
                 return words.as_predicted(clause)
             if slider.policy.groups:
@@ -145,8 +139,10 @@ def _effects(subject: Subject, points: Points, cutoffs: list[float], names: list
     ]
 
 
-def _traps(voice: Voice, sweep: Sweep, points: Points, to: Language) -> list[str]:
-    trap = partial(words.trap, voice, sweep.baseline_accuracy, voice.event.rate(sweep.event_rate))
+def _traps(wording: Wording, sweep: Sweep, points: Points, to: Language) -> list[str]:
+    trap = partial(
+        words.trap, wording, sweep.baseline_accuracy, wording.event.rate(sweep.event_rate)
+    )
     finds_none, finds_some = pattern(trap, 1), pattern(trap, 2)
     accuracy, caught = points.value("accuracy").tolist(), rare_caught(sweep, points).tolist()
     return [

@@ -16,18 +16,15 @@ from cutoff_app.words import threshold as words
 from cutoff_app.words.figures import DECIMAL, percent
 from cutoff_app.words.grammar import lowered, sentence
 from cutoff_app.words.policy import group_name
-from cutoff_app.words.voice import Voice
-from metrics_core.base.arrays import Array
-from metrics_core.base.lazy import cached_property
-from metrics_core.base.messages import Language, msg, spoken
-from metrics_core.choice.policy.policy import Policy
-from metrics_core.money.table import DRAWN, threshold_table
+from cutoff_app.words.voice import Wording
+from metrics_core.base import Language, cached_property, msg, spoken
+from metrics_core.choice import Policy
+from metrics_core.money import DRAWN, threshold_table
+from metrics_core.numeric import Array
 from metrics_core.study.disclosure import disclosed_curve, disclosure_of
 from metrics_core.study.sliding import Slider, movable_groups, shown_group
 from metrics_core.study.study import Study
-from metrics_core.sweep.curves import spread_cutoffs
-from metrics_core.sweep.metrics import METRICS
-from metrics_core.sweep.stops import histogram, slider_stops
+from metrics_core.sweep import METRICS, histogram, slider_stops, spread_cutoffs
 
 _MOST_ADDED = 20
 _CURVE = ("fpr", "recall", "precision")
@@ -56,7 +53,7 @@ def added_stops(study: Study, earlier: tuple[float, ...]) -> tuple[float, ...]:
 
 def subject_of(study: Study, group: str | None) -> Subject:
     slider, volume = Slider.of(study, group), study.planned().total
-    return Subject(Voice.of(study), study.sweep, slider, volume, study.payoff, study.has_scores)
+    return Subject(Wording.of(study), study.sweep, slider, volume, study.payoff, study.has_scores)
 
 
 def app_panel(study: Study, added: tuple[float, ...]) -> Panel:
@@ -110,10 +107,10 @@ def memo_panel(study: Study) -> Panel:
     return Panel(first.stops, first.content | {"groups": [one.content for one in others]})
 
 
-def matrix_layout(voice: Voice, policy: Policy) -> tuple[list[str], list[list[str]]]:
+def matrix_layout(wording: Wording, policy: Policy) -> tuple[list[str], list[list[str]]]:
     """The headings, acted on first, and under them the cells of each class, the event first."""
-    said, key = voice.words, voice.key
-    reviewed = voice.event.first("reviewed_positives", "reviewed_negatives")
+    said, key = wording.words, wording.key
+    reviewed = wording.event.first("reviewed_positives", "reviewed_negatives")
     step = 1 if policy.has_band else 2
     rows = [[key("tp"), reviewed[0], key("fn")], [key("fp"), reviewed[1], key("tn")]]
     headings: list[str] = [sentence(verb) for verb in (said.acted, said.reviewed, said.left)]
@@ -123,8 +120,8 @@ def matrix_layout(voice: Voice, policy: Policy) -> tuple[list[str], list[list[st
 def slider_parts(subject: Subject, stops: Array) -> dict[str, object]:
     """What the macros in parts.html need."""
     return {
-        "voice": subject.voice,
-        "words": subject.voice.words,
+        "wording": subject.wording,
+        "words": subject.wording.words,
         "policy": subject.slider.policy,
         "has_band": subject.slider.review_threshold is not None,
         "last": len(stops) - 1,
@@ -142,12 +139,12 @@ def _panel(
     *,
     in_memo: bool = False,
 ) -> Panel:
-    voice, sweep, slider = subject.voice, subject.sweep, subject.slider
-    columns, rows = matrix_layout(voice, slider.policy)
+    wording, sweep, slider = subject.wording, subject.sweep, subject.slider
+    columns, rows = matrix_layout(wording, slider.policy)
     is_scaled = subject.volume != sweep.total
     profit = {
         "name": msg("Profit on these rows, scaled") if is_scaled else msg("Profit on these rows"),
-        "meaning": words.profit_meaning(voice, subject.volume),
+        "meaning": words.profit_meaning(wording, subject.volume),
     }
     html = render(
         "live/panel.html",
@@ -163,7 +160,7 @@ def _panel(
         group=slider.group,
         baseline=msg(
             "Accuracy · {rule}: {value}",
-            rule=words.baseline_name(voice, voice.event.rate(sweep.event_rate)),
+            rule=words.baseline_name(wording, wording.event.rate(sweep.event_rate)),
             value=percent(sweep.baseline_accuracy),
         ),
         profit=subject.payoff and profit,
@@ -188,7 +185,7 @@ def packed(content: dict[str, Any]) -> dict[str, str]:
 def bars(subject: Subject, base: Array, stops: Array) -> dict[str, Any]:
     """The histogram over the slider, which is of the cases that it applies to."""
     found = histogram(subject.slider.sweep, base)
-    events, others = subject.voice.event.first(found.positives, found.negatives)
+    events, others = subject.wording.event.first(found.positives, found.negatives)
     return {
         "events": drawing.bars_path(found, events, stops, upward=True),
         "others": drawing.bars_path(found, others, stops, upward=False),
@@ -203,7 +200,7 @@ def _pictures(subject: Subject, base: Array, stops: Array, curve: pd.DataFrame) 
         "pr": drawing.pr_path(curve),
         "auc": DECIMAL(ranking.auc),
         "average_precision": DECIMAL(ranking.average_precision),
-        "auc_meaning": words.auc_meaning(subject.voice, ranking.roc_auc),
+        "auc_meaning": words.auc_meaning(subject.wording, ranking.roc_auc),
         "event_rate": sweep.event_rate,
         "chance": percent(sweep.event_rate),
     }

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.messages import msg
+from metrics_core.base import InputError, msg, quoted
 from metrics_core.intake import Roles, read_predictions
 
 OUTCOME, SCORE = "y_true", "y_score"

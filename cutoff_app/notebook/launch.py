@@ -26,8 +26,7 @@ from cutoff_app.paths import PACKAGE
 from cutoff_app.state.browser import TOKEN_VARIABLE
 from cutoff_app.state.opening import OPEN_VARIABLE, Opening
 from cutoff_app.state.store import new_id
-from metrics_core.intake import Reading, Roles
-from metrics_core.intake.read.frames import frame_table
+from metrics_core.intake import Reading, Roles, frame_table
 
 _SECONDS_TO_STOP = 5
 

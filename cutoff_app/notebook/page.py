@@ -7,15 +7,13 @@ from cutoff_app.tables import cutoffs as tables
 from cutoff_app.theme.markup import asset, render, stylesheet
 from cutoff_app.words.rows import reading_and_rows
 from cutoff_app.words.threshold import effect_at
-from cutoff_app.words.voice import Voice
-from metrics_core.base.errors import listing, quoted
-from metrics_core.base.findings import Finding
-from metrics_core.base.messages import msg, spoken, together
+from cutoff_app.words.voice import Wording
+from metrics_core.base import Finding, listing, msg, quoted, spoken, together
 from metrics_core.intake import Predictions
 from metrics_core.study.checks import data_findings
 from metrics_core.study.edits.rules import SetCutoff, UseModel
 from metrics_core.study.study import Study, likely_speech
-from metrics_core.sweep.pooled import PRIVATE_GAP
+from metrics_core.sweep import PRIVATE_GAP
 
 MOST_MODELS = 8
 """Each adds its frames to the notebook's file."""
@@ -41,7 +39,7 @@ def studies_of(predictions: Predictions, threshold: float | None) -> list[Study]
 
 
 def summary(study: Study) -> str:
-    return effect_at(Voice.of(study), study.point, has_scores=study.has_scores)
+    return effect_at(Wording.of(study), study.point, has_scores=study.has_scores)
 
 
 def _may_travel(finding: Finding) -> bool:
@@ -129,7 +127,7 @@ def cell_output(whole_page: str, study: Study) -> str:
             "notebook/cell.html",
             page=Markup(whole_page.translate(_IN_ATTRIBUTE)),
             answer=summary(study),
-            matrix=tables.matrix(Voice.of(study), study.point).html(),
+            matrix=tables.matrix(Wording.of(study), study.point).html(),
             reading=reading_and_rows(study),
             notes=_notes(study),
         )

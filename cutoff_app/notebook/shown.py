@@ -17,10 +17,18 @@ from cutoff_app.notebook.arrays import OUTCOME, array_frame, score_names
 from cutoff_app.notebook.launch import RunningApp
 from cutoff_app.notebook.page import cell_output, page, studies_of, summary, unshown_warnings
 from cutoff_app.words import languages
-from metrics_core.base.errors import InputError, listing, quoted
-from metrics_core.base.messages import ENGLISH, Language, msg, say, speaking, spoken
-from metrics_core.intake import Predictions, Reading, read_predictions
-from metrics_core.intake.read.frames import is_frame
+from metrics_core.base import (
+    ENGLISH,
+    InputError,
+    Language,
+    listing,
+    msg,
+    quoted,
+    say,
+    speaking,
+    spoken,
+)
+from metrics_core.intake import Predictions, Reading, is_frame, read_predictions
 
 _REPEATED = ("score", "direction", "where", "prove_on", "sheet")
 _ONE_FOR_EACH_CASE = ("weight", "count", "amount", "date")

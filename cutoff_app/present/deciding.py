@@ -12,14 +12,14 @@ from cutoff_app.words import tiers as tier_words
 from cutoff_app.words.decide import option_name
 from cutoff_app.words.figures import PERCENT, WHOLE, count
 from cutoff_app.words.policy import rule
-from cutoff_app.words.proof import proof_notice
-from cutoff_app.words.voice import Voice
-from metrics_core.base.intervals import Estimate
-from metrics_core.base.messages import listed, msg
-from metrics_core.choice.options import Option
+from cutoff_app.words.proof import holdout_notice
+from cutoff_app.words.voice import Wording
+from metrics_core.base import listed, msg
+from metrics_core.choice import Option
 from metrics_core.decision.history import History
+from metrics_core.numeric import Estimate
 from metrics_core.study.options import options_of
-from metrics_core.study.proof import proof_of
+from metrics_core.study.proof import holdout_of
 from metrics_core.study.study import Study
 from metrics_core.study.tiers import tier_plan, tiers_of
 
@@ -41,12 +41,12 @@ def _shown_options(study: Study) -> list[Option]:
 
 
 def _option_bar(study: Study, option: Option) -> Bar:
-    voice, pin = Voice.of(study, option.pin.model), option.pin
-    figure = option.profit or Estimate(getattr(option.point, voice.key("tp")))
-    text = (voice.style("profit") if option.profit else WHOLE).write(figure.value)
+    wording, pin = Wording.of(study, option.pin.model), option.pin
+    figure = option.profit or Estimate(getattr(option.point, wording.key("tp")))
+    text = (wording.style("profit") if option.profit else WHOLE).write(figure.value)
     how: str = msg("no model")
     if option.kind not in ("random", "baseline"):
-        how = "" if study.data.models[pin.model].is_class else rule(voice, pin.policy)
+        how = "" if study.data.models[pin.model].is_class else rule(wording, pin.policy)
     remarks = [how, "" if pin.model == study.plan.model else pin.model]
     remarks.append("" if option.within_limits else msg("breaks a limit"))
     if option.kind == "proposed":
@@ -56,58 +56,58 @@ def _option_bar(study: Study, option: Option) -> Bar:
 
 
 def choice(study: Study) -> Scene:
-    voice, options = Voice.of(study), _shown_options(study)
+    wording, options = Wording.of(study), _shown_options(study)
     bars = {option.key: _option_bar(study, option) for option in options}
     texts = {option.kind: bars[option.key].text for option in options}
-    keys = (voice.words.bold, "tp", "fp") if study.payoff else (voice.words.bold, "fp", "fn")
+    keys = (wording.words.bold, "tp", "fp") if study.payoff else (wording.words.bold, "fp", "fn")
     rows = [
-        (voice.name(key), [WHOLE.write(getattr(one.point, key)) for one in options])
-        for key in map(voice.key, keys)
+        (wording.name(key), [WHOLE.write(getattr(one.point, key)) for one in options])
+        for key in map(wording.key, keys)
     ]
     if any(one.pin.policy.has_band for one in options):
         reviewed = [WHOLE.write(getattr(one.point, "reviewed", 0)) for one in options]
         after = [(msg("{name}, after review", name=name), figures) for name, figures in rows[1:]]
         rows = [rows[0], (msg("To review"), reviewed), *after]
-    name = voice.name(voice.key("tp"))
+    name = wording.name(wording.key("tp"))
     if study.payoff:
-        is_proved = study.predictions.proof is not None
+        is_proved = study.predictions.holdout is not None
         name = msg("Profit on the rows that choose") if is_proved else msg("Profit to expect")
-    volume = msg("For {n} {cases}", n=count(study.planned().total), cases=voice.words.cases)
+    volume = msg("For {n} {cases}", n=count(study.planned().total), cases=wording.words.cases)
     proposed = next(one for one in options if one.kind == "proposed")
     note = words.choice_note(name, texts["proposed"], texts.get("today"), texts["random"])
     return Scene(
         "choice",
         words.CHOICE,
         "choice",
-        words.choice_title(voice, proposed, has_scores=study.has_scores),
+        words.choice_title(wording, proposed, has_scores=study.has_scores),
         note,
         _charted(list(bars.values()), name) | {"rows": rows, "volume": volume},
     )
 
 
 def held_out(study: Study) -> Scene | None:
-    proof, notice, voice = proof_of(study), proof_notice(study), Voice.of(study)
-    if not (proof and notice):
+    holdout, notice, wording = holdout_of(study), holdout_notice(study), Wording.of(study)
+    if not (holdout and notice):
         return None
-    key, chosen, proved = proof.aim, proof.chosen, proof.proved
+    key, chosen, proved = holdout.aim, holdout.chosen, holdout.proved
     if key == "youden":  # it only stands in for an aim, and means nothing to a room
-        key = voice.key("recall")
-        chosen, proved = study.point.estimate(key), proof.outcome.estimate(key)
-    write, tone = voice.style(key).write, "short" if proof.verdict < 0 else "proposed"
+        key = wording.key("recall")
+        chosen, proved = study.point.estimate(key), holdout.outcome.estimate(key)
+    write, tone = wording.style(key).write, "short" if holdout.verdict < 0 else "proposed"
     bars = [
         Bar(msg("Rows that chose"), write(chosen.value), chosen),
         Bar(msg("Rows held out"), write(proved.value), proved, tone),
     ]
-    values = _charted(bars, msg("{figure}, with 95% intervals", figure=voice.name(key)))
-    title = words.proof_title(voice, proof)
+    values = _charted(bars, msg("{figure}, with 95% intervals", figure=wording.name(key)))
+    title = words.holdout_title(wording, holdout)
     return Scene("held_out", words.PROOF, "bars", title, notice.message, values)
 
 
-def periods(voice: Voice, history: History | None) -> Scene | None:
+def periods(wording: Wording, history: History | None) -> Scene | None:
     if history is None or len(history.spans) < 2:
         return None
-    key = figure_keys(voice, history)[0]
-    actual, write = history.actual(key), voice.style(key).write
+    key = figure_keys(wording, history)[0]
+    actual, write = history.actual(key), wording.style(key).write
     if not actual.known.any():
         return None
     shown = range(len(history.spans))[-_MOST_PERIODS:]
@@ -123,8 +123,8 @@ def periods(voice: Voice, history: History | None) -> Scene | None:
     ]
     promised = history.promised[key].value
     level = Bar(msg("Promised"), write(promised), Estimate(promised))
-    values = _charted(bars, period_words.per_unit(voice, key), level)
-    title, note = period_words.headline(voice, history), period_words.subject(voice, history)
+    values = _charted(bars, period_words.per_unit(wording, key), level)
+    title, note = period_words.headline(wording, history), period_words.subject(wording, history)
     return Scene("periods", words.PROOF, "bars", title, note, values)
 
 
@@ -132,7 +132,7 @@ def tiers(study: Study) -> Scene | None:
     """Suggested tiers prove nothing about scores that rank no better than chance."""
     if not (study.plan.tiers or study.sweep.ranking.auc.low > 0.5):
         return None
-    voice, plan = Voice.of(study), tier_plan(study)
+    wording, plan = Wording.of(study), tier_plan(study)
     found = tiers_of(study, plan)
     bars = [
         Bar(
@@ -142,15 +142,15 @@ def tiers(study: Study) -> Scene | None:
             "event",
             PERCENT.write(found[at].share),
         )
-        for at in voice.tier_order(len(found))
+        for at in wording.tier_order(len(found))
         if found[at].cases
     ]
     if len(bars) < 2:
         return None
     caption = msg(
         "{rate} in each tier, and under it the tier’s share of {cases}",
-        rate=voice.words.names["event_rate"],
-        cases=voice.words.cases,
+        rate=wording.words.names["event_rate"],
+        cases=wording.words.cases,
     )
-    title, note = tier_words.spread(voice, plan, found), words.tiers_note(voice)
+    title, note = tier_words.spread(wording, plan, found), words.tiers_note(wording)
     return Scene("tiers", words.PROOF, "bars", title, note, _charted(bars, caption))

@@ -8,16 +8,14 @@ from cutoff_app.present.scene import Scene
 from cutoff_app.words import present as words
 from cutoff_app.words.figures import COUNT, PERCENT, count, percent
 from cutoff_app.words.grammar import sentence
-from cutoff_app.words.voice import Voice
-from metrics_core.base.arrays import Array
-from metrics_core.base.messages import msg, say
-from metrics_core.money.payoff import profit
+from cutoff_app.words.voice import Wording
+from metrics_core.base import msg, say
+from metrics_core.money import profit
+from metrics_core.numeric import Array
 from metrics_core.study.dots import PAIRS, Dots, Pairs
 from metrics_core.study.policy import outcome_of
 from metrics_core.study.study import Study
-from metrics_core.sweep.curves import spread_splits
-from metrics_core.sweep.stops import slider_stops
-from metrics_core.sweep.sweep import Sweep
+from metrics_core.sweep import Sweep, slider_stops, spread_splits
 
 _SWEEP_FRAMES, _SWEEP_MS, _FIRST_PAUSE_MS = 240, 7000, 1100
 _SLOW_PAIRS, _SLOW_MS, _QUICK_MS = 4, 2000, 70
@@ -31,21 +29,21 @@ def lineup_stops(sweep: Sweep, dots: Dots) -> Array:
     return np.union1d(stops[max(first - margin, 0) : last + margin], [-np.inf, np.inf])
 
 
-def cases(voice: Voice, sweep: Sweep, dots: Dots) -> Scene:
+def cases(wording: Wording, sweep: Sweep, dots: Dots) -> Scene:
     """Here and below, the sweep's positive class is the event."""
-    title = words.cases_title(voice, dots.total, dots.in_proportion[0], sweep.event_rate)
-    note = words.cases_note(voice, dots.total, sweep.total)
+    title = words.cases_title(wording, dots.total, dots.in_proportion[0], sweep.event_rate)
+    note = words.cases_note(wording, dots.total, sweep.total)
     figures = [
-        (voice.words.classes[0], percent(sweep.event_rate), "event"),
-        (voice.words.classes[1], percent(1 - sweep.event_rate), "other"),
+        (wording.words.classes[0], percent(sweep.event_rate), "event"),
+        (wording.words.classes[1], percent(1 - sweep.event_rate), "other"),
     ]
     return Scene("cases", words.CASES, "crowd", title, note, {"figures": figures})
 
 
 def doing_nothing(study: Study) -> Scene:
-    voice, sweep = Voice.of(study), study.event_sweep
+    wording, sweep = Wording.of(study), study.event_sweep
     accuracy, rate = sweep.baseline_accuracy, sweep.event_rate
-    classes = [(voice.words.events, "event"), (voice.words.others, "other")]
+    classes = [(wording.words.events, "event"), (wording.words.others, "other")]
     (rare, tone), (common, _) = classes if rate <= 0.5 else classes[::-1]
     everyone = msg("All {n}", n=count(min(sweep.positives, sweep.negatives)))
     figures: list[tuple[str, str, str]] = [
@@ -59,18 +57,18 @@ def doing_nothing(study: Study) -> Scene:
         lost = (profit(proposed, payoff) - profit(alike, payoff)).item()
         if lost > 0:
             name = msg("Profit lost on these rows, against the proposed rule")
-            figures.append((name, voice.money(lost), "wrong"))
-    title = words.nothing_title(voice, rate, accuracy)
+            figures.append((name, wording.money(lost), "wrong"))
+    title = words.nothing_title(wording, rate, accuracy)
     note = words.nothing_note(rare, common, accuracy)
     return Scene("nothing", words.NOTHING, "crowd", title, note, {"figures": figures, "lit": tone})
 
 
-def score(voice: Voice, sweep: Sweep) -> Scene:
-    note = words.score_note(voice, sweep.ranking.auc)
-    return Scene("score", words.SCORE, "score", words.score_title(voice), note)
+def score(wording: Wording, sweep: Sweep) -> Scene:
+    note = words.score_note(wording, sweep.ranking.auc)
+    return Scene("score", words.SCORE, "score", words.score_title(wording), note)
 
 
-def curve(voice: Voice, sweep: Sweep, dots: Dots, stops: Array) -> Scene:
+def curve(wording: Wording, sweep: Sweep, dots: Dots, stops: Array) -> Scene:
     splits = spread_splits(sweep, _SWEEP_FRAMES)
     points = sweep.splits(splits)
     recall, fpr, sent = points.value("recall"), points.value("fpr"), dots.sent(points)
@@ -90,11 +88,11 @@ def curve(voice: Voice, sweep: Sweep, dots: Dots, stops: Array) -> Scene:
         "auc": words.auc_text(sweep.roc_auc),
         "is_reversed": sweep.roc_auc < 0.5,
     }
-    title, note = words.curve_title(voice), words.curve_note(sweep.roc_auc)
+    title, note = words.curve_title(wording), words.curve_note(sweep.roc_auc)
     return Scene("curve", words.CURVE, "curve", title, note, values, track)
 
 
-def pairs(voice: Voice, sweep: Sweep, stops: Array) -> Scene:
+def pairs(wording: Wording, sweep: Sweep, stops: Array) -> Scene:
     """The first few are shown one by one, and the rest ever faster."""
     drawn, sizes = Pairs.of(sweep), np.unique(np.geomspace(1, PAIRS, 110).round().astype(int))
     shares, credit = drawn.share_right[sizes - 1], drawn.credit[sizes - 1]
@@ -118,5 +116,5 @@ def pairs(voice: Voice, sweep: Sweep, stops: Array) -> Scene:
     auc = sweep.roc_auc
     marks = [drawing.Tick(np.log(n) / np.log(PAIRS), count(n)) for n in (1, 10, 100, 1000)]
     values = {"level": auc, "auc": words.auc_text(auc), "marks": marks}
-    title, note = words.pairs_title(auc), words.pairs_note(voice, auc)
+    title, note = words.pairs_title(auc), words.pairs_note(wording, auc)
     return Scene("pairs", words.CURVE, "pairs", title, note, values, track)

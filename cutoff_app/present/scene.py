@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.intervals import Estimate
+from metrics_core.numeric import Array, Estimate
 
 Track = dict[str, Any]
 """Frames: under `text` and `places`, a list for each slot with an entry for each frame."""

@@ -8,10 +8,9 @@ from cutoff_app.live.panel import Panel, bars, matrix_layout
 from cutoff_app.present.scene import Scale, Scene, Track
 from cutoff_app.words import present as words
 from cutoff_app.words.figures import count, percent
-from metrics_core.base.arrays import Array
-from metrics_core.base.decimals import multiples, round_step
-from metrics_core.base.messages import msg
-from metrics_core.money.payoff import Payoff, profit
+from metrics_core.base import msg
+from metrics_core.money import Payoff, profit
+from metrics_core.numeric import Array, multiples, round_step
 from metrics_core.study.dots import Dots, profit_at_random
 
 _ROW_SHARES = 0.38, 0.62
@@ -28,15 +27,15 @@ def _track(panel: Panel, slots: list[str], text: Track, places: Track) -> Track:
 
 def line(subject: Subject, panel: Panel, base: Array, dots: Dots) -> Scene:
     """The dots' positive class is the event."""
-    voice, policy = subject.voice, subject.slider.policy
+    wording, policy = subject.wording, subject.slider.policy
     cells = cells_of(policy)
-    by_class = voice.event.first(dots, dots.swapped())[0]
+    by_class = wording.event.first(dots, dots.swapped())[0]
     sent = by_class.sent(subject.slider.at(panel.stops))
     places = {cell: sent[MATRIX[cell]].tolist() for cell in cells}
     track = _track(panel, [*cells, "accuracy"], {"title": panel.content["text"]["effect"]}, places)
     values = {
         "baseline": percent(subject.sweep.baseline_accuracy),
-        "rows": matrix_layout(voice, policy)[1],
+        "rows": matrix_layout(wording, policy)[1],
         "share": np.clip(dots.in_proportion[0] / dots.total, *_ROW_SHARES),
         "bars": bars(subject, base, panel.stops) if subject.has_scores else None,
     }
@@ -45,7 +44,7 @@ def line(subject: Subject, panel: Panel, base: Array, dots: Dots) -> Scene:
 
 
 def money(subject: Subject, panel: Panel, payoff: Payoff) -> Scene:
-    voice, style = subject.voice, subject.voice.style("profit")
+    wording, style = subject.wording, subject.wording.style("profit")
     points = subject.slider.at(panel.stops, subject.volume)
     earned = profit(points, payoff)
     chance = profit_at_random(subject.sweep.scaled_to(subject.volume), points, payoff)
@@ -67,11 +66,11 @@ def money(subject: Subject, panel: Panel, payoff: Payoff) -> Scene:
         "model": drawing.line(along, scale(earned)),
         "chance": drawing.line(along, scale(chance)),
         "levels": [
-            drawing.Tick(float(scale(level)), voice.money(level))
+            drawing.Tick(float(scale(level)), wording.money(level))
             for level in levels.tolist()
             if scale.low <= level <= scale.high
         ],
-        "volume": msg("Profit for {n} {cases}", n=count(subject.volume), cases=voice.words.cases),
+        "volume": msg("Profit for {n} {cases}", n=count(subject.volume), cases=wording.words.cases),
     }
     return Scene("money", words.MONEY, "money", "", "", values, track)
 

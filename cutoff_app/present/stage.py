@@ -12,14 +12,13 @@ from cutoff_app.present.scene import Scene
 from cutoff_app.theme.markup import render
 from cutoff_app.words.policy import group_name
 from cutoff_app.words.present import enlarged_note
-from cutoff_app.words.voice import Voice
-from metrics_core.base.messages import Language, say, spoken
+from cutoff_app.words.voice import Wording
+from metrics_core.base import Language, say, spoken
 from metrics_core.decision.history import History
 from metrics_core.study.dots import Dots
 from metrics_core.study.sliding import shown_group
 from metrics_core.study.study import Study
-from metrics_core.sweep.stops import slider_stops
-from metrics_core.sweep.sweep import Sweep
+from metrics_core.sweep import Sweep, slider_stops
 
 _LONG_TITLE = 125
 
@@ -28,11 +27,11 @@ def _of_the_model(
     subject: Subject, sweep: Sweep, dots: Dots, panel: Panel, _language: Language
 ) -> list[Scene]:
     """The scenes that adopting a cutoff leaves as they are. The sweep faces the event."""
-    voice, stops = subject.voice, model.lineup_stops(sweep, dots)
+    wording, stops = subject.wording, model.lineup_stops(sweep, dots)
     scenes = [sliding.line(subject, panel, slider_stops(subject.sweep), dots)]
     if subject.has_scores and 0 < sweep.event_rate < 1:
-        curves = model.curve(voice, sweep, dots, stops), model.pairs(voice, sweep, stops)
-        scenes = [model.score(voice, sweep), *scenes, *curves]
+        curves = model.curve(wording, sweep, dots, stops), model.pairs(wording, sweep, stops)
+        scenes = [model.score(wording, sweep), *scenes, *curves]
     if subject.has_scores and subject.payoff:
         scenes.append(sliding.money(subject, panel, subject.payoff))
     return scenes
@@ -42,12 +41,12 @@ def scenes_of(study: Study, panel: Panel, history: History | None = None) -> lis
     subject, sweep = subject_of(study, shown_group(study)), study.event_sweep
     dots = study.cached(Dots.of, sweep)
     scenes = (
-        model.cases(subject.voice, sweep, dots),
+        model.cases(subject.wording, sweep, dots),
         model.doing_nothing(study) if 0 < sweep.event_rate < 1 else None,
         *study.cached(_of_the_model, subject, sweep, dots, panel, spoken()),
         deciding.choice(study),
         deciding.held_out(study),
-        deciding.periods(subject.voice, history),
+        deciding.periods(subject.wording, history),
         deciding.tiers(study) if study.has_scores else None,
     )
     return list(filter(None, scenes))
@@ -72,7 +71,7 @@ def stage(study: Study, panel: Panel, history: History | None = None) -> dict[st
         ticks=drawing.ticks(panel.stops, base) if study.has_scores else [],
         lineup_ticks=drawing.ticks(lineup, lineup),
         group=group_name(policy, group) if policy.groups else "",
-        enlarged=enlarged_note(Voice.of(study), sweep.event_rate) if dots.is_enlarged else "",
+        enlarged=enlarged_note(Wording.of(study), sweep.event_rate) if dots.is_enlarged else "",
         in_memo=False,
     )
     return {

@@ -13,14 +13,13 @@ from cutoff_app.words import decide, limits, threshold, what_if
 from cutoff_app.words.figures import DECIMAL, count, percent
 from cutoff_app.words.policy import effect as policy_effect
 from cutoff_app.words.policy import rule as policy_rule
-from metrics_core.base.errors import quoted
-from metrics_core.base.messages import listed, msg
-from metrics_core.money.measures import VOLUMES
+from metrics_core.base import listed, msg, quoted
+from metrics_core.money import VOLUMES
 from metrics_core.study.choosing import advice_of, has_stakes, is_at_best
 from metrics_core.study.disclosure import disclosed_curve, disclosed_options
 from metrics_core.study.options import options_of
 from metrics_core.study.policy import rule_outcomes
-from metrics_core.sweep.metrics import METRICS
+from metrics_core.sweep import METRICS
 
 _PLAIN_METRICS = ("recall", "precision", "specificity", "accuracy")
 _COUNTS = msg("Counts are exact for the data, and tied scores are never split.")
@@ -28,21 +27,21 @@ _RATES = msg("Intervals are 95%, and for rates they are Wilson’s.")
 
 
 def effect(subject: Subject) -> Section:
-    study, voice = subject.study, subject.voice
+    study, wording = subject.study, subject.wording
     accuracy = msg(
         "The rule gets {accuracy} of decisions right. With no model, “{rule}” gets {baseline}.",
         accuracy=percent(study.point.accuracy),
-        rule=threshold.baseline_name(voice, study.event_sweep.event_rate),
+        rule=threshold.baseline_name(wording, study.event_sweep.event_rate),
         baseline=percent(study.sweep.baseline_accuracy),
     )
-    matrix, own = tables.matrix(voice, study.point), study.plan.policy
+    matrix, own = tables.matrix(wording, study.point), study.plan.policy
     review = msg("The counts are before review, and that accuracy is as expected after it.")
     return Section(
         "effect",
         msg("What it does"),
-        threshold.effect_at(voice, study.point, has_scores=study.has_scores)
+        threshold.effect_at(wording, study.point, has_scores=study.has_scores)
         if own.is_one_cutoff
-        else policy_effect(voice, study.point),
+        else policy_effect(wording, study.point),
         [accuracy, review] if own.has_band else [accuracy],
         [replace(matrix, volume=tables.volume_note(study, planned=False))],
         method=[_COUNTS],
@@ -52,19 +51,19 @@ def effect(subject: Subject) -> Section:
 
 def policy(subject: Subject) -> Section | None:
     """Each group's cutoffs and any review band."""
-    study, voice, own = subject.study, subject.voice, subject.study.plan.policy
+    study, wording, own = subject.study, subject.wording, subject.study.plan.policy
     if own.is_one_cutoff:
         return None
     outcomes = rule_outcomes(study, own, study.plan.assumptions.review, study.planned().total)
-    conclusion = msg("The policy is to {rule}.", rule=policy_rule(voice, own))
+    conclusion = msg("The policy is to {rule}.", rule=policy_rule(wording, own))
     return Section(
-        "policy", msg("The policy"), conclusion, [], [policy_tables.rules(voice, own, outcomes)]
+        "policy", msg("The policy"), conclusion, [], [policy_tables.rules(wording, own, outcomes)]
     )
 
 
 def against_chance(subject: Subject) -> Section:
-    study, voice, words = subject.study, subject.voice, subject.voice.words
-    recall, share = (getattr(study.point, voice.key(key)) for key in ("recall", "flagged_share"))
+    study, wording, words = subject.study, subject.wording, subject.wording.words
+    recall, share = (getattr(study.point, wording.key(key)) for key in ("recall", "flagged_share"))
     conclusion = msg(
         "The rule {catches} {recall} of the {events}, where as many {cases} picked at random "
         "would hold {share}.",
@@ -74,8 +73,8 @@ def against_chance(subject: Subject) -> Section:
         cases=words.cases,
         share=percent(share),
     )
-    heading, keys = msg("Against chance"), map(voice.key, _PLAIN_METRICS)
-    grids = [tables.metrics(voice, study.point, keys, explained=False)]
+    heading, keys = msg("Against chance"), map(wording.key, _PLAIN_METRICS)
+    grids = [tables.metrics(wording, study.point, keys, explained=False)]
     if not study.has_scores:
         return Section("chance", heading, conclusion, [], grids, method=[_RATES], in_panel=True)
     auc = study.sweep.ranking.auc
@@ -83,7 +82,7 @@ def against_chance(subject: Subject) -> Section:
         "chance",
         heading,
         conclusion,
-        [threshold.auc_meaning(voice, auc.value)],
+        [threshold.auc_meaning(wording, auc.value)],
         grids,
         charts.gains_plot(study, _curve(subject)),
         [_RATES, msg("The AUC is {auc}, with DeLong’s interval.", auc=DECIMAL(auc).full)],
@@ -93,7 +92,7 @@ def against_chance(subject: Subject) -> Section:
 
 def options(subject: Subject) -> Section:
     study, advice, shown = subject.study, advice_of(subject.study), disclosed_options(subject.study)
-    notes = limits.limit_notes(subject.voice, advice) if is_at_best(study) else []
+    notes = limits.limit_notes(subject.wording, advice) if is_at_best(study) else []
     if left_out := [one for one in options_of(study) if one.key not in {x.key for x in shown}]:
         notes.append(
             msg(
@@ -113,13 +112,13 @@ def options(subject: Subject) -> Section:
 
 def _against_the_rest(subject: Subject) -> str:
     """Against today's rule, or else against the better of the two that need no model."""
-    voice, words, found = subject.voice, subject.voice.words, options_of(subject.study)
+    wording, words, found = subject.wording, subject.wording.words, options_of(subject.study)
     profits = [(option, option.profit.value) for option in found if option.profit]
     own = next((profit for option, profit in profits if option.is_proposed), None)
     others = [one for one in profits if one[0].kind == "today" and not one[0].is_proposed]
     others = others or [one for one in profits if one[0].kind == "baseline"]
     if own is None or not others:
-        tp, fp = (count(getattr(subject.point, voice.key(cell))) for cell in ("tp", "fp"))
+        tp, fp = (count(getattr(subject.point, wording.key(cell))) for cell in ("tp", "fp"))
         return msg(
             "The rule {catches} {tp} {events}, and {acts} {fp} {others} too.",
             catches=words.catches,
@@ -133,8 +132,8 @@ def _against_the_rest(subject: Subject) -> str:
     return msg(
         "The rule earns {own} on these {cases}, against {other} for “{option}”.",
         cases=words.cases,
-        own=voice.money(own),
-        other=voice.money(profit),
+        own=wording.money(own),
+        other=wording.money(profit),
         option=decide.option_name(subject.study, other),
     )
 
@@ -165,11 +164,11 @@ def _standing(subject: Subject) -> str:
     if not study.plan.policy.is_one_cutoff:
         return msg(
             "The best single cutoff would be to {rule}.",
-            rule=subject.voice.rule(best.point.threshold),
+            rule=subject.wording.rule(best.point.threshold),
         )
     if not has_stakes(study) or not best.feasible or is_at_best(study):
         return _best(subject)
-    rule = subject.voice.rule(best.point.threshold)
+    rule = subject.wording.rule(best.point.threshold)
     if near and best.aim == "profit" and not best.limits and near.holds(study.plan.threshold):
         return msg(
             "This data cannot tell the rule’s profit from that of the best, which is to {rule}.",
@@ -179,15 +178,15 @@ def _standing(subject: Subject) -> str:
 
 
 def _best(subject: Subject) -> str:
-    study, voice, found = subject.study, subject.voice, advice_of(subject.study).choice
-    rule, aim = voice.rule(found.point.threshold), decide.aim_name(voice, found.aim)
+    study, wording, found = subject.study, subject.wording, advice_of(subject.study).choice
+    rule, aim = wording.rule(found.point.threshold), decide.aim_name(wording, found.aim)
     if not found.feasible:
-        return limits.infeasible(voice, found)
+        return limits.infeasible(wording, found)
     if found.limits:
         return msg("{aim}, given the limits: {rule}.", aim=aim, rule=rule)
     if study.payoff or study.goal.aim:
         return msg("{aim}: {rule}.", aim=aim, rule=rule)
-    rule = voice.rule(study.plan.threshold)
+    rule = wording.rule(study.plan.threshold)
     return msg("Until the stakes are known, “{rule}” is only a starting point.", rule=rule)
 
 
@@ -197,7 +196,7 @@ def _curve(subject: Subject) -> pd.DataFrame:
 
 
 def assumptions(subject: Subject) -> Section:
-    study, cases = subject.study, subject.voice.words.cases
+    study, cases = subject.study, subject.wording.words.cases
     size = count(study.planned().total)
     if not study.payoff:
         conclusion = msg(

@@ -12,7 +12,8 @@ from cutoff_app.tables.cutoffs import volume_note
 from cutoff_app.words import models as model_words
 from cutoff_app.words import segments as segment_words
 from cutoff_app.words import tiers as tier_words
-from metrics_core.base.messages import msg
+from metrics_core.analysis import unclear_neighbours
+from metrics_core.base import msg
 from metrics_core.study.disclosure import disclosed_pricing, disclosed_tiers
 from metrics_core.study.edits.view import GroupBy
 from metrics_core.study.models import challenger_of, comparison_of
@@ -20,8 +21,7 @@ from metrics_core.study.probabilities import calibration_of
 from metrics_core.study.segments import segment_columns, segments_of
 from metrics_core.study.study import Study
 from metrics_core.study.tiers import tier_plan, treatment_of
-from metrics_core.sweep.pooled import PRIVATE_GAP
-from metrics_core.tiers.tiers import unclear_neighbours
+from metrics_core.sweep import PRIVATE_GAP
 
 _MOVED = msg(
     "An edge lies within a few cases of another cut. So that those cannot be singled out, their "
@@ -42,12 +42,12 @@ def completed(study: Study) -> Study:
 
 
 def tiers(subject: Subject) -> Section | None:
-    study, voice, smallest = subject.study, subject.voice, PRIVATE_GAP
+    study, wording, smallest = subject.study, subject.wording, PRIVATE_GAP
     if "tiers" not in study.plan.sections or not study.plan.tiers:
         return None
     plan, judged = tier_plan(study), study.has_probabilities
     table, are_moved = disclosed_tiers(study, plan)
-    notes = [tier_words.trust_verdict(voice, calibration_of(study))] if judged else []
+    notes = [tier_words.trust_verdict(wording, calibration_of(study))] if judged else []
     if study.plan.recalibration:
         notes.append(
             msg("These edges are on the recalibrated scale, not that of the file’s scores.")
@@ -57,21 +57,26 @@ def tiers(subject: Subject) -> Section | None:
     notes += tier_words.neighbour_notes(plan, unclear_neighbours(study.event_sweep, table))
     grids = [
         tier_tables.tiers(
-            voice, plan, table, judged=judged, smallest=smallest, treated=treatment_of(study, plan)
+            wording,
+            plan,
+            table,
+            judged=judged,
+            smallest=smallest,
+            treated=treatment_of(study, plan),
         )
     ]
     if pricing := disclosed_pricing(study, plan):
-        notes += [tier_words.pricing_verdict(voice, pricing), tier_words.TAKE_UP]
+        notes += [tier_words.pricing_verdict(wording, pricing), tier_words.TAKE_UP]
         if not any(tier.raw_cases < smallest for tier in table):
-            prices = tier_tables.pricing(voice, plan, pricing)
+            prices = tier_tables.pricing(wording, plan, pricing)
             grids.append(replace(prices, volume=volume_note(study, planned=False)))
     return Section(
         "tiers",
         msg("Tiers"),
-        tier_words.spread(voice, plan, table, smallest),
+        tier_words.spread(wording, plan, table, smallest),
         notes,
         grids,
-        tier_charts.tier_plot(voice, plan, table, smallest=smallest),
+        tier_charts.tier_plot(wording, plan, table, smallest=smallest),
         [tier_words.JEFFREYS] if judged else [],
     )
 
@@ -95,7 +100,7 @@ def comparison(subject: Subject) -> Section | None:
 
 
 def segments(subject: Subject) -> Section | None:
-    study, voice = subject.study, subject.voice
+    study, wording = subject.study, subject.wording
     if "segments" not in study.plan.sections or not (column := study.plan.view.segment):
         return None
     result = segments_of(study, column, private=True)
@@ -103,9 +108,9 @@ def segments(subject: Subject) -> Section | None:
     return Section(
         "segments",
         msg("Segments by {column}", column=column),
-        segment_words.segments_verdict(voice, column, result),
-        segment_words.further_notes(voice, result),
-        [segment_tables.segments(voice, result, reference, private=True)],
-        segment_chart(voice, result, reference),
-        [segment_words.method_note(voice, result), segment_words.ratio_note(voice, reference)],
+        segment_words.segments_verdict(wording, column, result),
+        segment_words.further_notes(wording, result),
+        [segment_tables.segments(wording, result, reference, private=True)],
+        segment_chart(wording, result, reference),
+        [segment_words.method_note(wording, result), segment_words.ratio_note(wording, reference)],
     )

@@ -10,9 +10,9 @@ from cutoff_app.words.decide import optimism_notes
 from cutoff_app.words.figures import day
 from cutoff_app.words.headline import headline
 from cutoff_app.words.limits import broken_limits
-from cutoff_app.words.proof import proof_verdict
+from cutoff_app.words.proof import holdout_verdict
 from cutoff_app.words.rows import reading_and_rows
-from metrics_core.base.messages import msg, together
+from metrics_core.base import msg, together
 from metrics_core.decision.history import History
 from metrics_core.study.checks import all_findings
 from metrics_core.study.study import Study
@@ -62,7 +62,7 @@ def report_of(
         byline.append(msg("Review by {date}", date=day(notes.review_date)))
     findings = [finding.message for finding in all_findings(study) if finding.stands("memo")]
     data = msg("Data: {file}.", file=study.predictions.table.name)
-    verdict = proof_verdict(study)
+    verdict = holdout_verdict(study)
     return Report(
         title=notes.title or msg("Where to draw the line"),
         byline=byline,
@@ -70,6 +70,6 @@ def report_of(
         optimism=[verdict.message] if verdict else optimism_notes(study, subject.point),
         reasons=notes.reasons,
         sections=[section for write in SECTIONS if (section := write(subject))],
-        caveats=[*findings, *broken_limits(study), subject.voice.words.caveat],
+        caveats=[*findings, *broken_limits(study), subject.wording.words.caveat],
         source=together([data, reading_and_rows(study), credit]),
     )

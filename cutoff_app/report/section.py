@@ -7,12 +7,12 @@ import plotly.graph_objects as go
 
 from cutoff_app.charts.plot import Plot
 from cutoff_app.tables.grid import Grid
-from cutoff_app.words.voice import Voice
-from metrics_core.base.lazy import cached_property
+from cutoff_app.words.voice import Wording
+from metrics_core.base import cached_property
 from metrics_core.decision.history import History
 from metrics_core.study.policy import outcome_of
 from metrics_core.study.study import Study
-from metrics_core.sweep.points import Point
+from metrics_core.sweep import Point
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,8 @@ class Subject:
     """Whether a table by period may be as long as it needs."""
 
     @cached_property
-    def voice(self) -> Voice:
-        return Voice.of(self.study)
+    def wording(self) -> Wording:
+        return Wording.of(self.study)
 
     @cached_property
     def point(self) -> Point:

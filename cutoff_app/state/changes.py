@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from cutoff_app.state.project import Project
-from metrics_core.base.messages import msg
+from metrics_core.base import msg
 
 # The first part that differs names the change, so a cause comes before what follows from it.
 _PARTS: tuple[tuple[Callable[[Project], object], str], ...] = (

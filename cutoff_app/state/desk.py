@@ -9,13 +9,12 @@ from typing import Literal
 from cutoff_app.report.optional import completed
 from cutoff_app.state.browser import Browser
 from cutoff_app.state.edits import InputsEdit, ProjectEdit, Reader, apply, reread
-from cutoff_app.state.keeper import Keeper
+from cutoff_app.state.keeper import Workspace
 from cutoff_app.state.library import Loaded
 from cutoff_app.state.project import Batch, File, Inputs, Project
 from cutoff_app.state.starting import decision_in, from_files
 from cutoff_app.state.store import ConflictError, FullError, Head, new_id, unstored
-from metrics_core.base.errors import InputError
-from metrics_core.base.messages import msg
+from metrics_core.base import InputError, msg
 from metrics_core.decision.decision import Decision, decide
 from metrics_core.intake import Roles, Source, Table
 from metrics_core.study.cache import Cache
@@ -37,12 +36,12 @@ class Question:
     """Whether it would change this project, rather than start another."""
 
 
-class Desk:
+class Session:
     head: Head
 
-    def __init__(self, keeper: Keeper, key: str | None = None) -> None:
-        self.keeper, self.browser = keeper, Browser(keeper, key)
-        self.reader = Reader(keeper.library, self._fetch)
+    def __init__(self, workspace: Workspace, key: str | None = None) -> None:
+        self.workspace, self.browser = workspace, Browser(workspace, key)
+        self.reader = Reader(workspace.library, self._fetch)
         self.question: Question | None = None
         self.waiting_id = ""
         """What the question's files are stored under, so that it can be put again."""
@@ -83,7 +82,7 @@ class Desk:
 
     def _fetch(self, file: File) -> bytes:
         data = self._uploads.get(file.digest)
-        return self.keeper.data(file) if data is None else data
+        return self.workspace.data(file) if data is None else data
 
     def drop_uploads(self) -> None:
         """Let go of bytes that have been stored or refused."""
@@ -94,7 +93,7 @@ class Desk:
     def release(self) -> None:
         """Let go of everything large. It is read again when it is next needed."""
         for entry in self._in_use:
-            self.keeper.library.linger(entry)
+            self.workspace.library.linger(entry)
         self._in_use, self._study = [], None
         if self.waiting_id:
             self.question = None
@@ -144,7 +143,7 @@ class Desk:
 
     def start(self, project: Project) -> None:
         head = self._with_id(unstored(project))
-        self.keeper.keep(head, None, self._fetch)
+        self.workspace.keep(head, None, self._fetch)
         self.show(self._stored(head.id))
 
     def open(self, inputs: Inputs, *, is_served: bool = False) -> None:
@@ -152,7 +151,7 @@ class Desk:
         self._try(inputs, amends=False, is_served=is_served)
 
     def _stored(self, project_id: str) -> Head:
-        if head := self.keeper.head(project_id):
+        if head := self.workspace.head(project_id):
             return head
         raise InputError(msg("That project has been deleted, or was not opened for too long."))
 
@@ -162,10 +161,10 @@ class Desk:
             self.browser.check(self.head)
             return False
         try:
-            if self.keeper.revision(self.head.id) == self.head.revision:
+            if self.workspace.revision(self.head.id) == self.head.revision:
                 return False
         except InputError:  # the store has failed, and this tab has the only sound copy
-            self.keeper.keep(self.head, None, self._fetch)
+            self.workspace.keep(self.head, None, self._fetch)
         earlier, self.head = self.project, self._stored(self.head.id)
         return self.project != earlier
 
@@ -184,7 +183,7 @@ class Desk:
             try:
                 table = self.reader.table(inputs)
                 # The disk writes while the columns are read and the scores are sorted.
-                draft = self.keeper.drafted(() if amends else inputs.files, self._fetch)
+                draft = self.workspace.drafted(() if amends else inputs.files, self._fetch)
                 written = meanwhile.submit(drafts.enter_context, draft)
                 self._in_use.append(self.reader.loaded(inputs))
             except InputError as error:
@@ -213,7 +212,7 @@ class Desk:
             return
         head = self._with_id(replace(unstored(files), waits=waits))
         try:
-            self.keeper.keep(head, None, self._fetch)
+            self.workspace.keep(head, None, self._fetch)
         except FullError:  # so the tab holds the files
             self._uploads |= {file.digest: self._fetch(file) for file in files.files}
             head = unstored(files)
@@ -233,14 +232,14 @@ class Desk:
         waiting_id, self.waiting_id, self.question = self.waiting_id, "", None
         if waiting_id:
             with suppress(InputError):  # its age limit will see to it
-                self.keeper.delete(waiting_id)
+                self.workspace.delete(waiting_id)
 
     def _commit(self, change: Callable[[Project], Project]) -> None:
         """If another tab gets in first, the change is made again on top of that tab's."""
         while (new := change(self.project)) != self.project:
             head = self._with_id(self.head)
             try:
-                self.keeper.keep(head, new, self._fetch, self.edit_id)
+                self.workspace.keep(head, new, self._fetch, self.edit_id)
             except ConflictError:
                 self.head = self._stored(head.id)
                 continue
@@ -251,7 +250,7 @@ class Desk:
         """The project's id, which it is given now if it has none."""
         if not self.head.id:
             head = self._with_id(self.head)
-            self.keeper.keep(head, None, self._fetch)
+            self.workspace.keep(head, None, self._fetch)
             self.head = self._stored(head.id)
         return self.head.id
 
@@ -289,7 +288,7 @@ class Desk:
 
     def _step_within(self, step: Step) -> None:
         head, store = self.head, self.browser.store_of(self.head.id)
-        with self.keeper.reporting(), suppress(ConflictError):
+        with self.workspace.reporting(), suppress(ConflictError):
             if store:
                 store.step(head.id, head.revision, step, self.edit_id)
             if self.left[1]:

@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Any, Literal
 
-from cutoff_app.state.library import Library, Loaded
+from cutoff_app.state.library import FileCache, Loaded
 from cutoff_app.state.project import Batch, File, Inputs, Project
 from cutoff_app.state.store import Fetch
-from metrics_core.base.arrays import Direction
-from metrics_core.base.errors import InputError
-from metrics_core.intake import Reading, Roles, Score, Table
-from metrics_core.intake.infer.roles import Form
+from metrics_core.base import InputError
+from metrics_core.intake import Form, Reading, Roles, Score, Table
+from metrics_core.numeric import Direction
 from metrics_core.study.rereading import reread_plan, swapped_plan
 from metrics_core.study.study import Edit, Study
 
@@ -23,7 +22,7 @@ ReadingField = Literal["encoding", "sheet", "decimal", "date_order"]
 class Reader:
     """Turns a project's files into tables and studies. The same files always give the same."""
 
-    library: Library
+    library: FileCache
     fetch: Fetch
 
     def table(self, given: Inputs | Batch) -> Table:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from cutoff_app.state.library import Library
+from cutoff_app.state.library import FileCache
 from cutoff_app.state.project import File, Project
 from cutoff_app.state.store import (
     Fetch,
@@ -19,8 +19,7 @@ from cutoff_app.state.store import (
     StoreError,
     is_locked,
 )
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.messages import msg
+from metrics_core.base import InputError, msg, quoted
 from metrics_core.intake import Source
 
 HOME_VARIABLE, SIZE_VARIABLE, AGE_VARIABLE = "CUTOFF_HOME", "CUTOFF_KEEP_GB", "CUTOFF_KEEP_DAYS"
@@ -71,11 +70,11 @@ def _write(store: Store, head: Head, project: Project | None, fetch: Fetch, edit
         store.append(head.id, revision, project, fetch, edit)
 
 
-class Keeper:
+class Workspace:
     """A project that the disk cannot take moves to memory, and moves back when it can."""
 
     def __init__(self, folder: Path | None = None, limits: Limits = Limits()) -> None:  # noqa: B008
-        self.library = Library()
+        self.library = FileCache()
         self.memory = Store(None, IN_MEMORY)
         self.disk: Store | None = None
         self.fault = ""
@@ -91,7 +90,7 @@ class Keeper:
             self.disk = Store(self._folder, self._limits)
 
     @classmethod
-    def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "Keeper":
+    def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "Workspace":
         home = environment.get(HOME_VARIABLE)
         size, days = _limit(environment, SIZE_VARIABLE), _limit(environment, AGE_VARIABLE)
         limits = Limits(

@@ -2,17 +2,16 @@
 
 from dataclasses import dataclass, replace
 
-from cutoff_app.state.desk import Desk
+from cutoff_app.state.desk import Session
 from cutoff_app.state.later_edits import AddLater
 from cutoff_app.state.project import Batch, File
-from metrics_core.base.errors import InputError
+from metrics_core.base import InputError
 from metrics_core.decision.cases import Cases, dates_of, gather
 from metrics_core.decision.decision import Decision
 from metrics_core.decision.history import History, history
 from metrics_core.decision.later import holds_only_outcomes, later_predictions
 from metrics_core.decision.matching import Outcomes, late_outcomes
-from metrics_core.intake import Predictions, Roles, Table
-from metrics_core.intake.read.keys import id_columns
+from metrics_core.intake import Predictions, Roles, Table, id_columns
 from metrics_core.study.plan import Notes, View
 
 
@@ -25,23 +24,26 @@ class Gathered:
     """Why the project's own dates cannot be read."""
 
 
-def adding(desk: Desk, files: tuple[File, ...]) -> AddLater:
+def adding(session: Session, files: tuple[File, ...]) -> AddLater:
     """Each file stands alone, but outcomes that come with their scores and no id go by position."""
     if len(files) == 2:
-        decision, tables = desk.decision_in_use(), [desk.table(Batch((one,))) for one in files]
+        decision, tables = (
+            session.decision_in_use(),
+            [session.table(Batch((one,))) for one in files],
+        )
         bare = [t for t in tables if holds_only_outcomes(decision, t, Roles())]
         if len(bare) == 1 and not id_columns(bare[0]):
             return AddLater((files,))
     return AddLater(tuple((file,) for file in files))
 
 
-def gathered(desk: Desk, decision: Decision) -> Gathered:
-    project = desk.project
+def gathered(session: Session, decision: Decision) -> Gathered:
+    project = session.project
     # What a page has selected, or the memo says, changes no figure here.
     plan = replace(decision.plan, view=View(), notes=Notes(), pinned=(), today=None)
-    own = None if project.loaded else desk.study.predictions
-    later = tuple((desk.table(batch), batch.roles) for batch in project.later)
-    return desk.cached(gather_files, replace(decision, plan=plan), own, later)
+    own = None if project.loaded else session.study.predictions
+    later = tuple((session.table(batch), batch.roles) for batch in project.later)
+    return session.cached(gather_files, replace(decision, plan=plan), own, later)
 
 
 def gather_files(
@@ -82,11 +84,13 @@ def _read(
     return predictions
 
 
-def history_on(desk: Desk, cases: Cases) -> History:
-    return desk.cached(history, cases, cases.days.likely_period(desk.project.plan.view.period))
+def history_on(session: Session, cases: Cases) -> History:
+    return session.cached(
+        history, cases, cases.days.likely_period(session.project.plan.view.period)
+    )
 
 
-def handed_history(desk: Desk) -> History | None:
+def handed_history(session: Session) -> History | None:
     """For the hand-over, which is always of the project's own decision."""
-    cases = None if desk.project.loaded else gathered(desk, desk.decision()).cases
-    return history_on(desk, cases) if cases else None
+    cases = None if session.project.loaded else gathered(session, session.decision()).cases
+    return history_on(session, cases) if cases else None

@@ -5,11 +5,10 @@ from typing import Any, Literal
 
 from cutoff_app.state.edits import ProjectEdit, Reader, with_reading
 from cutoff_app.state.project import Batch, File, Project
-from metrics_core.base import validation
-from metrics_core.base.errors import InputError
-from metrics_core.base.messages import msg
-from metrics_core.choice.policy.policy import Policy
+from metrics_core.base import InputError, msg
+from metrics_core.choice import Policy
 from metrics_core.intake import Score
+from metrics_core.numeric import checked_event_rate
 from metrics_core.study.edits.rules import Adopt, PinPolicy
 from metrics_core.study.plan import Plan
 from metrics_core.study.study import Edit, Study
@@ -65,7 +64,7 @@ class NameInLater(ProjectEdit):
         if self.role == "score":
             named = {"scores": (Score(str(self.value)),)}
         elif self.role == "prevalence" and self.value is not None:
-            validation.event_rate(float(self.value))
+            checked_event_rate(float(self.value))
         later = (
             replace(b, roles=replace(b.roles, **named)) if b.files == self.files else b
             for b in project.later

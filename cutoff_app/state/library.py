@@ -11,9 +11,15 @@ from weakref import WeakValueDictionary
 from cutoff_app.state.project import File, Inputs
 from cutoff_app.state.store import Fetch
 from cutoff_app.traffic import give_way
-from metrics_core.intake import Predictions, Reading, Source, Table
-from metrics_core.intake.predictions import predictions_from, read_tables
-from metrics_core.intake.proof_file import with_proof_rows
+from metrics_core.intake import (
+    Predictions,
+    Reading,
+    Source,
+    Table,
+    predictions_from,
+    read_tables,
+    with_holdout_rows,
+)
 from metrics_core.study.cache import Cache
 
 P = ParamSpec("P")
@@ -43,7 +49,7 @@ class _Turn:
         self.lock = threading.Lock()
 
 
-class Library:
+class FileCache:
     """Entries go by a digest of the bytes, so a visitor finds only what they could have made."""
 
     def __init__(self) -> None:
@@ -86,7 +92,7 @@ class Library:
             return table
         return self._once(
             (table, inputs.proof),
-            lambda: with_proof_rows(table, self.table(inputs.proof, Reading(), None, fetch)),
+            lambda: with_holdout_rows(table, self.table(inputs.proof, Reading(), None, fetch)),
         )
 
     def loaded(self, inputs: Inputs, fetch: Fetch) -> Loaded:

@@ -5,8 +5,7 @@ from typing import Any, Literal
 
 from cutoff_app.state.edits import InputsEdit, Reader, RolesEdit
 from cutoff_app.state.project import File, Inputs
-from metrics_core.intake import Candidate, Condition, Roles
-from metrics_core.intake.proof_file import IN_PROOF_FILE
+from metrics_core.intake import IN_HOLDOUT_FILE, Candidate, Condition, Roles
 
 Purpose = Literal["where", "prove_on"]
 
@@ -40,13 +39,13 @@ class UseAllRows(RolesEdit):
 
 
 @dataclass(frozen=True)
-class SetProofFiles(InputsEdit):
+class SetHoldoutFiles(InputsEdit):
     """A later file whose rows prove the choice. With none, the earlier one is taken away."""
 
     files: tuple[File, ...]
 
     def revised(self, old: Inputs, settled: Roles, reader: Reader) -> Inputs:
-        prove_on = (IN_PROOF_FILE,) if self.files else None
+        prove_on = (IN_HOLDOUT_FILE,) if self.files else None
         return replace(old, proof=self.files, roles=replace(old.roles, prove_on=prove_on))
 
 

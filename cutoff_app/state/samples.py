@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cutoff_app.paths import HOME
-from metrics_core.base.messages import msg
+from metrics_core.base import msg
 from metrics_core.intake import read_predictions
-from metrics_core.money.terms import CampaignTerms, CreditTerms
+from metrics_core.money import CampaignTerms, CreditTerms
 from metrics_core.study.plan import Assumptions, Plan, Speech
 from metrics_core.study.study import Study
 

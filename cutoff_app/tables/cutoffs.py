@@ -8,25 +8,23 @@ import numpy as np
 from cutoff_app.tables.grid import INTERVAL, Cell, Grid, Heading, Row, headings
 from cutoff_app.words.figures import COUNT, DECIMAL, SCORE, count
 from cutoff_app.words.grammar import sentence
-from cutoff_app.words.voice import Voice
-from metrics_core.base.messages import msg
-from metrics_core.choice.policy.outcome import Outcome
+from cutoff_app.words.voice import Wording
+from metrics_core.base import msg
+from metrics_core.choice import Outcome
 from metrics_core.study.disclosure import disclosure_of
 from metrics_core.study.sliding import shown_group, table_along
 from metrics_core.study.study import Study
-from metrics_core.sweep.metrics import CELLS, METRICS
-from metrics_core.sweep.points import Point
-from metrics_core.sweep.ranking import Ranking
+from metrics_core.sweep import CELLS, METRICS, Point, Ranking
 
 MATRIX = msg("Confusion matrix")
 
 
-def cutoff_cell(voice: Voice, threshold: float) -> Cell:
-    return SCORE(threshold) if math.isfinite(threshold) else voice.cutoff(threshold)
+def cutoff_cell(wording: Wording, threshold: float) -> Cell:
+    return SCORE(threshold) if math.isfinite(threshold) else wording.cutoff(threshold)
 
 
 def volume_note(study: Study, *, planned: bool) -> str:
-    cases, own, total = Voice.of(study).words.cases, study.sweep.total, study.planned().total
+    cases, own, total = Wording.of(study).words.cases, study.sweep.total, study.planned().total
     if planned and total != own:
         return msg(
             "The figures are for the planned {size} {cases}.", size=count(total), cases=cases
@@ -34,10 +32,10 @@ def volume_note(study: Study, *, planned: bool) -> str:
     return msg("The figures are for the {size} {cases} in the data.", size=count(own), cases=cases)
 
 
-def matrix(voice: Voice, point: Point, title: str = MATRIX) -> Grid:
+def matrix(wording: Wording, point: Point, title: str = MATRIX) -> Grid:
     """With a review band it has a third column, and counts cases before review."""
-    words, first = voice.words, voice.event.first
-    tp, fp, fn, tn = (point.counts[voice.key(cell)] for cell in CELLS)
+    words, first = wording.words, wording.event.first
+    tp, fp, fn, tn = (point.counts[wording.key(cell)] for cell in CELLS)
     columns = [(words.acted, tp, fp), (words.left, fn, tn)]
     if isinstance(point, Outcome) and point.policy.has_band:
         acted, left = first(point.zone("flagged"), point.zone("passed"))
@@ -49,7 +47,7 @@ def matrix(voice: Voice, point: Point, title: str = MATRIX) -> Grid:
 
 
 def metrics(
-    voice: Voice, point: Point, keys: Iterable[str] = METRICS, *, explained: bool = True
+    wording: Wording, point: Point, keys: Iterable[str] = METRICS, *, explained: bool = True
 ) -> Grid:
     rows = []
     for key in keys:
@@ -57,9 +55,9 @@ def metrics(
         value = (
             msg("undefined: {reason}", reason=reason)
             if reason
-            else voice.figure(key, point.estimate(key))
+            else wording.figure(key, point.estimate(key))
         )
-        plain = voice.name(key) if voice.technical(key) and key != "f1" else ""
+        plain = wording.name(key) if wording.technical(key) and key != "f1" else ""
         rows.append(
             Row([metric.name, value, *([metric.meaning, metric.formula] * explained)], plain)
         )
@@ -101,17 +99,17 @@ def ranking(result: Ranking) -> Grid:
 
 def thresholds(study: Study) -> Grid:
     """Of the whole policy, along the cutoff that the slider moves, at the memo's stops."""
-    voice, disclosure, group = Voice.of(study), disclosure_of(study), shown_group(study)
+    wording, disclosure, group = Wording.of(study), disclosure_of(study), shown_group(study)
     stops, decided = disclosure.stops.get(group, np.empty(0)), study.plan.policy.of(group).threshold
     frame = table_along(study, disclosure.slider(study, group), stops)
     frame = frame.drop(columns="group", errors="ignore")
     keys = [str(key) for key in frame.columns[1:]]
     rows = [
         Row(
-            [cutoff_cell(voice, cutoff), *map(voice.figure, keys, values)],
+            [cutoff_cell(wording, cutoff), *map(wording.figure, keys, values)],
             marked=cutoff == decided,
         )
         for cutoff, *values in frame.to_numpy().tolist()
     ]
-    top = [Heading(msg("Cutoff"), key="cutoff"), *(Heading.of(voice, key) for key in keys)]
+    top = [Heading(msg("Cutoff"), key="cutoff"), *(Heading.of(wording, key) for key in keys)]
     return Grid(msg("Thresholds"), top, rows, volume_note(study, planned=False))

@@ -7,8 +7,8 @@ from markupsafe import Markup
 
 from cutoff_app.theme.markup import render
 from cutoff_app.words.figures import Figure, bracketed
-from cutoff_app.words.voice import Voice
-from metrics_core.base.messages import msg, say
+from cutoff_app.words.voice import Wording
+from metrics_core.base import msg, say
 
 Cell = str | Figure
 INTERVAL, LIKELY = msg("95% interval"), msg("likely range")
@@ -23,9 +23,9 @@ class Heading:
     """What code finds the column by. The text is only shown."""
 
     @classmethod
-    def of(cls, voice: Voice, key: str) -> "Heading":
+    def of(cls, wording: Wording, key: str) -> "Heading":
         """A measure's plain name, over its technical one."""
-        return cls(voice.name(key), voice.technical(key), key)
+        return cls(wording.name(key), wording.technical(key), key)
 
     @property
     def full(self) -> str:

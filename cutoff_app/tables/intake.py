@@ -2,11 +2,8 @@
 
 from cutoff_app.tables.grid import Grid, Row, headings
 from cutoff_app.words.figures import COUNT
-from metrics_core.base.errors import quoted
-from metrics_core.base.messages import listed, msg, msg_in
-from metrics_core.intake import Table
-from metrics_core.intake.predictions import Account
-from metrics_core.intake.table.table import Layout
+from metrics_core.base import listed, msg, msg_in, quoted
+from metrics_core.intake import Layout, RowCounts, Table
 
 _KINDS: dict[str, str] = {
     "text": msg("text"),
@@ -46,12 +43,12 @@ def _facts(layout: Layout) -> list[str]:
     return facts
 
 
-def account_table(account: Account) -> Grid:
+def row_counts_table(row_counts: RowCounts) -> Grid:
     rows = [
-        Row([msg_in("rows", "Read"), COUNT(account.read)]),
-        Row([msg_in("rows", "Used"), COUNT(account.used)], marked=True),
+        Row([msg_in("rows", "Read"), COUNT(row_counts.read)]),
+        Row([msg_in("rows", "Used"), COUNT(row_counts.used)], marked=True),
     ]
     rows += [
-        Row([msg("Left out: {why}", why=why), COUNT(n)]) for why, n in account.left_out.items()
+        Row([msg("Left out: {why}", why=why), COUNT(n)]) for why, n in row_counts.left_out.items()
     ]
     return Grid(msg("Account of rows"), headings(msg_in("which", "Rows"), msg("Number")), rows)

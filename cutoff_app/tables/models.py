@@ -7,11 +7,9 @@ from cutoff_app.theme.palette import model_style
 from cutoff_app.words.figures import COUNT, DECIMAL, FINE, P_VALUE, PERCENT, UNDEFINED, WHOLE
 from cutoff_app.words.grammar import sentence
 from cutoff_app.words.models import short_names
-from cutoff_app.words.voice import Voice
-from metrics_core.base.messages import msg
-from metrics_core.comparison.comparison import FEWEST, Verdict
-from metrics_core.comparison.matchup import Matchup
-from metrics_core.comparison.volume import AtVolume, Volume
+from cutoff_app.words.voice import Wording
+from metrics_core.analysis import FEWEST_TO_COMPARE, AtVolume, Matchup, Verdict, Volume
+from metrics_core.base import msg
 from metrics_core.study.checks import is_backwards
 from metrics_core.study.models import (
     best_profit,
@@ -35,7 +33,7 @@ def _verdict(study: Study, model: str, verdict: Verdict) -> str:
         return msg("Looks backwards")
     if is_backwards(study, study.plan.model) or is_flattered(study, model):
         return msg("No verdict")
-    return _VERDICTS[verdict] if rarer >= FEWEST else msg("Too few to judge")
+    return _VERDICTS[verdict] if rarer >= FEWEST_TO_COMPARE else msg("Too few to judge")
 
 
 def _row(study: Study, model: str, cells: list[Cell], buttons: dict[str, str]) -> Row:
@@ -47,14 +45,18 @@ def _row(study: Study, model: str, cells: list[Cell], buttons: dict[str, str]) -
 
 def leaderboard(study: Study, volume: Volume | None = None) -> Grid:
     """At the operating point, the greatest gain first. A button's value is its model."""
-    voice, pairs, champion = Voice.of(study), standings_of(study, volume).pairs, study.plan.model
-    caught, against = voice.key("tp"), msg("against champion, 95% interval")
+    wording, pairs, champion = (
+        Wording.of(study),
+        standings_of(study, volume).pairs,
+        study.plan.model,
+    )
+    caught, against = wording.key("tp"), msg("against champion, 95% interval")
     has_same_rows = len({pair.shared.rows for pair in pairs.values()}) <= 1
     top = [
         Heading(msg("Model"), key="model"),
-        Heading(voice.name(caught) if has_same_rows else msg("Rows compared"), key="size"),
-        Heading(voice.name(caught), against, key="caught"),
-        *([Heading(voice.name("profit"), against, key="profit")] if study.payoff else []),
+        Heading(wording.name(caught) if has_same_rows else msg("Rows compared"), key="size"),
+        Heading(wording.name(caught), against, key="caught"),
+        *([Heading(wording.name("profit"), against, key="profit")] if study.payoff else []),
         Heading(msg("Verdict"), key="verdict"),
     ]
 
@@ -63,7 +65,7 @@ def leaderboard(study: Study, volume: Volume | None = None) -> Grid:
         if has_same_rows:
             size = WHOLE(pair.tops[not is_champion].cells[caught].item())
         gains: list[Cell] = [WHOLE.with_sign()(pair.caught)]
-        gains += [voice.style("profit").with_sign()(pair.profit)] if pair.profit else []
+        gains += [wording.style("profit").with_sign()(pair.profit)] if pair.profit else []
         return [size, *([""] * len(gains) if is_champion else gains)]
 
     def gain(model: str) -> float:
@@ -82,7 +84,7 @@ def leaderboard(study: Study, volume: Volume | None = None) -> Grid:
 
 def rankings(study: Study) -> Grid:
     """Every model over all cutoffs, the highest AUC first."""
-    voice, comparison = Voice.of(study), comparison_of(study)
+    wording, comparison = Wording.of(study), comparison_of(study)
     limited = msg("within the limits") if study.goal.limits else ""
     rows_differ = len({pair.rows for pair in comparison.pairs}) > 1
     top = [
@@ -101,7 +103,7 @@ def rankings(study: Study) -> Grid:
         cells: list[Cell] = [DECIMAL(ranking.auc), DECIMAL(ranking.average_precision)]
         cells += [DECIMAL(ranking.ks), FINE(brier_of(study, model))]
         if study.payoff:
-            cells.append(voice.figure("profit", best_profit(study, model)))
+            cells.append(wording.figure("profit", best_profit(study, model)))
         if model == study.plan.model:
             cells += [*[""] * (2 + rows_differ), _verdict(study, model, "same")]
         else:
@@ -113,11 +115,11 @@ def rankings(study: Study) -> Grid:
     return Grid(msg("Models over all cutoffs"), top, rows)
 
 
-def swap_sets(voice: Voice, matchup: Matchup) -> Grid:
-    words, (tp, fp, fn, tn) = voice.words, voice.event.cells(matchup.swaps)
+def swap_sets(wording: Wording, matchup: Matchup) -> Grid:
+    words, (tp, fp, fn, tn) = wording.words, wording.event.as_positive(matchup.swaps)
     rows = []
     for acted, events, others in ((True, tp, fp), (False, fn, tn)):
-        rate = matchup.swap_rate(voice.key("precision" if acted else "false_omission_rate"))
+        rate = matchup.swap_rate(wording.key("precision" if acted else "false_omission_rate"))
         counts = map(COUNT, (events + others, events, others))
         side = msg("Newly {verb}", verb=words.acted if acted else words.left)
         rows.append(Row([side, *counts, PERCENT(rate)]))

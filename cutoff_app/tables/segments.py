@@ -5,12 +5,11 @@ import pandas as pd
 from cutoff_app.tables.grid import Cell, Grid, Heading, Row, headings
 from cutoff_app.words.figures import COUNT, PERCENT, TIMES, UNDEFINED
 from cutoff_app.words.segments import figure_name
-from cutoff_app.words.voice import Voice
-from metrics_core.base.errors import quoted
-from metrics_core.base.messages import listed, msg, say
-from metrics_core.money.review import ZONES, volume
-from metrics_core.segments.segments import Segments
-from metrics_core.sweep.metrics import CELLS, add
+from cutoff_app.words.voice import Wording
+from metrics_core.analysis import Segments
+from metrics_core.base import listed, msg, quoted, say
+from metrics_core.money import ZONES, volume
+from metrics_core.sweep import CELLS, add
 
 
 def _keys(result: Segments) -> list[str]:
@@ -23,17 +22,17 @@ def _keys(result: Segments) -> list[str]:
     return keys
 
 
-def _heading(voice: Voice, key: str) -> Heading:
+def _heading(wording: Wording, key: str) -> Heading:
     if key in ("predicted", "roc_auc"):
         return Heading(msg("Predicted") if key == "predicted" else msg("AUC"), key=key)
-    technical = voice.technical(voice.key(key)) if key in ("precision", "recall", "fpr") else ""
-    return Heading(figure_name(voice, key), technical, key)
+    technical = wording.technical(wording.key(key)) if key in ("precision", "recall", "fpr") else ""
+    return Heading(figure_name(wording, key), technical, key)
 
 
-def segments(voice: Voice, result: Segments, reference: str, *, private: bool = False) -> Grid:
+def segments(wording: Wording, result: Segments, reference: str, *, private: bool = False) -> Grid:
     """With `private`, a figure that rests on a handful of cases is left out."""
     groups = result.drawn(reference)
-    favourable = voice.words.favourable
+    favourable = wording.words.favourable
     top = headings(group=msg("Group"), cases=msg("Size"))
     columns: list[list[Cell]] = [[*groups.names], [*map(COUNT, groups.cases.tolist())]]
 
@@ -47,11 +46,11 @@ def segments(voice: Voice, result: Segments, reference: str, *, private: bool = 
         add_column(Heading(msg("Outcome known"), key="known"), favourable, [*known])
     for key in _keys(result):
         found = groups.estimates(key)
-        cells = [voice.figure(key, one.value if key == "profit" else one) for one in found]
+        cells = [wording.figure(key, one.value if key == "profit" else one) for one in found]
         if key == "false_omission_rate":  # the shares are done, and the ratio belongs beside them
-            ratio = Heading(figure_name(voice, favourable), msg("ratio to reference"), "ratio")
+            ratio = Heading(figure_name(wording, favourable), msg("ratio to reference"), "ratio")
             add_column(ratio, favourable, [*map(TIMES, groups.ratios(favourable, reference))])
-        add_column(_heading(voice, key), key, [*cells])
+        add_column(_heading(wording, key), key, [*cells])
 
     differing, rows = {gap.segment for gap in result.gaps}, []
     for name, is_small, *row in zip(groups.names, groups.is_small, *columns, strict=True):
@@ -67,17 +66,17 @@ def segments(voice: Voice, result: Segments, reference: str, *, private: bool = 
     return Grid(msg("Segments"), top, rows)
 
 
-def every_group(voice: Voice, result: Segments) -> pd.DataFrame:
+def every_group(wording: Wording, result: Segments) -> pd.DataFrame:
     """Unrounded and unpooled, to download."""
-    groups, words = result.groups, voice.words
+    groups, words = result.groups, wording.words
     sides = {"flagged": words.acted, "reviewed": words.reviewed, "passed": words.left}
     columns: list[tuple[str, object]] = [(msg("Group"), [*map(say, groups.names)])]
     columns.append((msg("Size"), groups.cases.tolist()))
     for side in ZONES if groups.review else ZONES[::2]:
-        name = msg("Number {verb}", verb=sides[voice.key(side)])
+        name = msg("Number {verb}", verb=sides[wording.key(side)])
         columns.append((name, volume(groups.scored, side).tolist()))
     columns.append((msg("Outcome known"), add(groups.points.cells).tolist()))
-    columns += [(voice.name(cell), groups.points.cells[cell].tolist()) for cell in CELLS]
+    columns += [(wording.name(cell), groups.points.cells[cell].tolist()) for cell in CELLS]
     for key in (key for key in _keys(result) if key != "roc_auc"):
-        columns.append((_heading(voice, key).text, [one.value for one in groups.estimates(key)]))
+        columns.append((_heading(wording, key).text, [one.value for one in groups.estimates(key)]))
     return pd.DataFrame({say(name): values for name, values in columns})

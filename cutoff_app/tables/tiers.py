@@ -6,12 +6,10 @@ from cutoff_app.tables.grid import INTERVAL, Cell, Grid, Heading, Row, headings
 from cutoff_app.words.figures import COUNT, DECIMAL, FINE, PERCENT, TIMES
 from cutoff_app.words.grammar import sentence
 from cutoff_app.words.tiers import LIGHTS, span
-from cutoff_app.words.voice import Voice
-from metrics_core.base.arrays import Array
-from metrics_core.base.messages import msg
-from metrics_core.calibration.calibration import Calibration
-from metrics_core.tiers.pricing import Pricing, TierPlan
-from metrics_core.tiers.tiers import Tier
+from cutoff_app.words.voice import Wording
+from metrics_core.analysis import Calibration, Pricing, Tier, TierPlan
+from metrics_core.base import msg
+from metrics_core.numeric import Array
 
 
 def calibration(results: dict[str, Calibration]) -> Grid:
@@ -48,7 +46,7 @@ def calibration(results: dict[str, Calibration]) -> Grid:
 
 
 def tiers(
-    voice: Voice,
+    wording: Wording,
     plan: TierPlan,
     table: Sequence[Tier],
     *,
@@ -61,19 +59,23 @@ def tiers(
     `treated` adds the share of each tier that the policy sends each way.
     """
     treated = treated or {}
-    ways = [k for k in ("reviewed_share", voice.key(f"{voice.words.bold}_share")) if k in treated]
-    is_campaign = voice.wording == "campaign"
+    ways = [
+        k for k in ("reviewed_share", wording.key(f"{wording.words.bold}_share")) if k in treated
+    ]
+    is_campaign = wording.trade == "campaign"
     observed = (
-        voice.words.names["precision"] if voice.words.phrasing == "campaign" else msg("Observed")
+        wording.words.names["precision"]
+        if wording.words.phrasing == "campaign"
+        else msg("Observed")
     )
     top = [
         *headings(
             tier=msg("Tier"),
             scores=msg("Scores"),
-            cases=sentence(voice.words.cases),
+            cases=sentence(wording.words.cases),
             share=msg("Share"),
         ),
-        *(Heading(voice.name(key), msg("under the policy"), key) for key in ways),
+        *(Heading(wording.name(key), msg("under the policy"), key) for key in ways),
         *headings(predicted=msg("Predicted")) * judged,
         Heading(observed, INTERVAL, "observed"),
         *headings(lift=msg("Lift"), gain=msg("Cumulative gain")) * is_campaign,
@@ -94,11 +96,11 @@ def tiers(
         about += [COUNT(tier.cases), PERCENT(tier.share)]
         about += [PERCENT(float(treated[key][place])) for key in ways]
         rows.append(Row([*about, *found], offer.note))
-    return Grid(msg("Tiers"), top, [rows[i] for i in voice.tier_order(len(rows))])
+    return Grid(msg("Tiers"), top, [rows[i] for i in wording.tier_order(len(rows))])
 
 
-def pricing(voice: Voice, plan: TierPlan, result: Pricing) -> Grid:
-    money = voice.style("profit")
+def pricing(wording: Wording, plan: TierPlan, result: Pricing) -> Grid:
+    money = wording.style("profit")
     top = headings(
         tier=msg("Tier"),
         exposure=msg("Exposure"),
@@ -106,7 +108,7 @@ def pricing(voice: Voice, plan: TierPlan, result: Pricing) -> Grid:
         expected_loss=msg("Expected loss"),
         break_even=msg("Break-even margin"),
         margin=msg("Margin"),
-        lent=sentence(voice.words.left) if voice.wording == "credit" else msg("Approved"),
+        lent=sentence(wording.words.left) if wording.trade == "credit" else msg("Approved"),
         gain=msg("Added by its margin"),
     )
     rows = []
@@ -115,5 +117,5 @@ def pricing(voice: Voice, plan: TierPlan, result: Pricing) -> Grid:
         margins = [PERCENT(price.break_even_margin), PERCENT(price.margin)]
         profits = [money(price.lent), money.with_sign()(price.gain)]
         rows.append(Row([offer.name, *losses, *margins, *profits]))
-    rows = [rows[i] for i in voice.tier_order(len(rows))]
+    rows = [rows[i] for i in wording.tier_order(len(rows))]
     return Grid(msg("Tier prices"), top, rows)

@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from cutoff_app.paths import PACKAGE
 from cutoff_app.theme.palette import css_variables
-from metrics_core.base.messages import msg, msg_in, plural, say, together
+from metrics_core.base import msg, msg_in, plural, say, together
 
 _TEMPLATES = Environment(
     loader=FileSystemLoader(PACKAGE),

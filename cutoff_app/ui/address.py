@@ -17,10 +17,9 @@ from cutoff_app.ui.cookie import OLD_TOKEN
 from cutoff_app.ui.visit import Visit
 from cutoff_app.words.figures import score, typed_number
 from cutoff_app.words.notices import Notice
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.messages import msg, spoken, together
+from metrics_core.base import InputError, msg, quoted, spoken, together
 from metrics_core.study.edits.rules import SetCutoff, UseModel
-from metrics_core.sweep.points import rule_name
+from metrics_core.sweep import rule_name
 
 _OF_A_SAMPLE = ("sample", "model", "threshold")
 _USE_THE_TOKEN = msg("To reach every project, open the address that “cutoff serve” prints.")
@@ -32,23 +31,23 @@ def start(visit: Visit, asked: dict[str, str]) -> None:
     visit.language = visit.language or (spoken().code if "language" in asked else "")
     if asked.get("data") == "upload" or "edited" in asked:
         problems.append(msg("This link is from before Cutoff kept projects, so it holds no work."))
-    if OLD_TOKEN in asked and not visit.desk.browser.owns_store:
+    if OLD_TOKEN in asked and not visit.session.browser.owns_store:
         problems += [msg("This address is from an earlier run of Cutoff."), _USE_THE_TOKEN]
     for way in (_project, _shared, _sample, _served, _default):
         try:
             if head := way(visit, asked):
-                visit.desk.show(head)
+                visit.session.show(head)
                 break
         except InputError as error:
             problems.append(error.message)
-    if visit.project.sample and not (visit.desk.head.id or visit.desk.head.copy_of):
+    if visit.project.sample and not (visit.session.head.id or visit.session.head.copy_of):
         try:
             _follow_link(visit, asked)
         except InputError as error:
             problems.append(error.message)
     if "waiting" in asked:
         try:
-            visit.desk.resume(asked["waiting"])
+            visit.session.resume(asked["waiting"])
         except InputError as error:
             problems.append(error.message)
     if problems:
@@ -59,8 +58,8 @@ def start(visit: Visit, asked: dict[str, str]) -> None:
 
 
 def stored(visit: Visit, project_id: str) -> Head:
-    keeper = visit.desk.keeper
-    if head := visit.desk.browser.open(project_id):
+    workspace = visit.session.workspace
+    if head := visit.session.browser.open(project_id):
         if head.copy_of:
             copy = msg(
                 "This project belongs to another browser, so you see a copy. What you change here "
@@ -69,10 +68,10 @@ def stored(visit: Visit, project_id: str) -> Head:
             way_in = _USE_THE_TOKEN if os.environ.get(TOKEN_VARIABLE) else ""
             visit.notices.append(Notice("info", together([copy, way_in])))
         return head
-    if keeper.fault and not keeper.disk:
-        raise InputError(together([msg("That project cannot be opened."), keeper.fault]))
+    if workspace.fault and not workspace.disk:
+        raise InputError(together([msg("That project cannot be opened."), workspace.fault]))
     visit.forgotten.append(project_id)
-    if keeper.disk:
+    if workspace.disk:
         raise InputError(msg("That project has been deleted, or was not opened for too long."))
     raise InputError(
         msg(
@@ -101,14 +100,14 @@ def _project(visit: Visit, asked: dict[str, str]) -> Head | None:
 def _shared(visit: Visit, asked: dict[str, str]) -> Head | None:
     if "share" not in asked:
         return None
-    head = visit.desk.browser.follow(asked["share"])
+    head = visit.session.browser.follow(asked["share"])
     copy = msg("This is a shared copy. What you change here becomes a project of your own.")
     visit.notices.append(Notice("info", copy))
     return head
 
 
 def sample_head(visit: Visit, key: str) -> Head:
-    return unstored(from_sample(SAMPLES[key], visit.desk.keeper, visit.desk.reader))
+    return unstored(from_sample(SAMPLES[key], visit.session.workspace, visit.session.reader))
 
 
 def _sample(visit: Visit, asked: dict[str, str]) -> Head | None:
@@ -124,7 +123,7 @@ def _served_inputs(visit: Visit, *, quietly: bool = False) -> Inputs | None:
     if not (opening := Opening.from_environment()):
         return None
     try:
-        files = tuple(visit.desk.keeper.local_file(Path(path)) for path in opening.paths)
+        files = tuple(visit.session.workspace.local_file(Path(path)) for path in opening.paths)
     except InputError:
         if quietly:
             return None
@@ -136,49 +135,49 @@ def _served(visit: Visit, _asked: dict[str, str]) -> Head | None:
     if not (inputs := _served_inputs(visit)):
         return None
     try:
-        project = from_files(inputs, visit.desk.reader)
+        project = from_files(inputs, visit.session.reader)
     except InputError:
-        visit.desk.show(sample_head(visit, CREDIT.key))
-        visit.desk.open(inputs, is_served=True)  # which puts it as a question
+        visit.session.show(sample_head(visit, CREDIT.key))
+        visit.session.open(inputs, is_served=True)  # which puts it as a question
         return None
     if (opening := Opening.from_environment()) and opening.threshold is not None:
         cutoff = SetCutoff(project.plan.model, opening.threshold)
-        project = apply(project, cutoff, visit.desk.reader)
+        project = apply(project, cutoff, visit.session.reader)
     return unstored(project)
 
 
 def _default(visit: Visit, _asked: dict[str, str]) -> Head | None:
-    return None if visit.desk.question else sample_head(visit, CREDIT.key)
+    return None if visit.session.question else sample_head(visit, CREDIT.key)
 
 
 def _follow_link(visit: Visit, asked: dict[str, str]) -> None:
     """A link's model and cutoff are part of what is being looked at, and store nothing."""
-    desk = visit.desk
+    session = visit.session
     if asked.get("sample", visit.project.sample) != visit.project.sample:
         return
     if model := asked.get("model"):
-        desk.head = unstored(apply(desk.project, UseModel(model), desk.reader))
+        session.head = unstored(apply(session.project, UseModel(model), session.reader))
     if text := asked.get("threshold"):
-        ends = {"nobody": desk.study.sweep.nobody, "everyone": desk.study.sweep.everyone}
+        ends = {"nobody": session.study.sweep.nobody, "everyone": session.study.sweep.everyone}
         cutoff = SetCutoff(
-            desk.study.plan.model, ends[text] if text in ends else typed_number(text)
+            session.study.plan.model, ends[text] if text in ends else typed_number(text)
         )
-        desk.head = unstored(apply(desk.project, cutoff, desk.reader))
+        session.head = unstored(apply(session.project, cutoff, session.reader))
     visit.link = {name: asked[name] for name in _OF_A_SAMPLE if name in asked}
 
 
 def catch_up(visit: Visit) -> bool:
     """Whether the project on the screen is out of date. If it is gone, the visit starts afresh."""
     try:
-        is_stale = visit.desk.refresh()
+        is_stale = visit.session.refresh()
         visit.study  # noqa: B018  (data that was let go is read again here, where a failure can be told)
     except InputError as error:
         leave(visit)
         visit.notices.append(Notice("warning", error.message))
         return False
-    if visit.desk.waiting_id and not visit.desk.question:
+    if visit.session.waiting_id and not visit.session.question:
         try:
-            visit.desk.resume(visit.desk.waiting_id)
+            visit.session.resume(visit.session.waiting_id)
         except InputError as error:
             visit.notices.append(Notice("warning", error.message))
     return is_stale
@@ -189,16 +188,16 @@ def leave(visit: Visit) -> None:
     visit.shelf.pop(visit.place, None)
     visit.controls, visit.link, visit.ids = {}, {}, set()
     visit.downloads, waiting = [], _waiting(visit)
-    visit.desk.clear()
+    visit.session.clear()
     start(visit, waiting)
 
 
 def _waiting(visit: Visit) -> dict[str, str]:
-    return {"waiting": visit.desk.waiting_id} if visit.desk.waiting_id else {}
+    return {"waiting": visit.session.waiting_id} if visit.session.waiting_id else {}
 
 
 def keep_current(visit: Visit) -> None:
-    head = visit.desk.head
+    head = visit.session.head
     is_as_opened = head.project == visit.opened_on and not (head.id or head.copy_of)
     wanted = (visit.link if is_as_opened else _naming(head)) | _waiting(visit)
     wanted = wanted | ({"language": visit.language} if visit.language else {})

@@ -14,7 +14,7 @@ from cutoff_app.theme.markup import asset
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.visit import Control, Visit
 from cutoff_app.words.threshold import typed_cutoff
-from metrics_core.base.messages import say
+from metrics_core.base import say
 from metrics_core.study.edits.rules import SetCutoff
 from metrics_core.study.edits.view import ShowGroup
 from metrics_core.study.sliding import shown_group
@@ -43,11 +43,11 @@ def _hidden_link(page: str) -> None:
 
 
 def live_panel(visit: Visit, key: str = "panel") -> None:
-    study, voice = visit.study, visit.voice
+    study, wording = visit.study, visit.wording
     model, group = study.plan.model, shown_group(study)
     threshold = study.plan.policy.of(group).threshold
-    panel, written = app_panel(study, _added(visit)), say(voice.cutoff(threshold))
-    exact = Control(lambda text: SetCutoff(model, typed_cutoff(voice, str(text)), group), written)
+    panel, written = app_panel(study, _added(visit)), say(wording.cutoff(threshold))
+    exact = Control(lambda text: SetCutoff(model, typed_cutoff(wording, str(text)), group), written)
     box = fields.register("t", f"exact cutoff {model} {group!r}", exact)
     picker = fields.register("p", "shown group", Control(lambda name: ShowGroup(name or None)))
     typed, complaint = fields.refused(box, written)
@@ -66,7 +66,7 @@ def presentation(visit: Visit) -> None:
     study = visit.study
     group, panel = shown_group(study), app_panel(study, _added(visit))
     data = {
-        "stage": packed(stage(study, panel, handed_history(visit.desk))),
+        "stage": packed(stage(study, panel, handed_history(visit.session))),
         "index": panel.index(study.plan.policy.of(group).threshold),
         "control": _slider(study.plan.model, group),
     }

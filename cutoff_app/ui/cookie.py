@@ -14,7 +14,7 @@ from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from cutoff_app.state.browser import TOKEN_VARIABLE, Browser
-from cutoff_app.state.keeper import Keeper
+from cutoff_app.state.keeper import Workspace
 from cutoff_app.state.store import new_id
 
 COOKIE = "cutoff_browser"
@@ -31,8 +31,8 @@ def key_in(cookies: Mapping[str, str]) -> str | None:
 class KeyMiddleware:
     """The key goes out with the page, since Streamlit reads cookies once, as its socket opens."""
 
-    def __init__(self, app: ASGIApp, keeper: Callable[[], Keeper]) -> None:
-        self._app, self._keeper = app, keeper
+    def __init__(self, app: ASGIApp, workspace: Callable[[], Workspace]) -> None:
+        self._app, self._workspace = app, workspace
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope["method"] != "GET":
@@ -58,7 +58,7 @@ class KeyMiddleware:
         rest = [pair for pair in request.query_params.multi_items() if pair[0] != "token"]
         token, brought = os.environ.get(TOKEN_VARIABLE), request.query_params["token"]
         if token and secrets.compare_digest(token.encode(), brought.encode()):
-            Browser(self._keeper(), key).take_store()
+            Browser(self._workspace(), key).take_store()
         elif token:
             rest.append((OLD_TOKEN, "1"))
         # A relative address stays on this server, whatever proxy stands before it.

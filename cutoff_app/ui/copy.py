@@ -3,7 +3,7 @@
 from streamlit.components.v2 import component
 
 from cutoff_app.theme.markup import asset
-from metrics_core.base.messages import msg, say
+from metrics_core.base import msg, say
 
 _HTML = """<div>
 <button type="button" class="co-button"></button> <span class="co-small" role="status"></span>

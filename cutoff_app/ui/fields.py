@@ -19,8 +19,7 @@ from cutoff_app.ui import show
 from cutoff_app.ui.show import literal
 from cutoff_app.ui.visit import Control, Download, Outcome, Widget, current
 from cutoff_app.words.figures import typed_number
-from metrics_core.base.errors import InputError
-from metrics_core.base.messages import msg, say
+from metrics_core.base import InputError, msg, say
 from metrics_core.intake import Source
 from metrics_core.study.study import Study
 

@@ -9,9 +9,8 @@ from cutoff_app.state.edits import ProjectEdit
 from cutoff_app.state.row_edits import UseAllRows
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.visit import Visit
-from metrics_core.base.arrays import opposite
-from metrics_core.base.findings import Finding
-from metrics_core.base.messages import msg
+from metrics_core.base import Finding, msg
+from metrics_core.numeric import opposite
 
 
 def _remedies(visit: Visit, finding: Finding) -> list[tuple[str, ProjectEdit]]:
@@ -54,5 +53,5 @@ def show_findings(visit: Visit, found: Iterable[Finding], key: str = "") -> None
     for finding in dict.fromkeys(found):
         with st.container(horizontal=True, vertical_alignment="center"):
             show.alert(finding.kind.level, finding.message)
-            for label, remedy in [] if visit.desk.question else _remedies(visit, finding):
+            for label, remedy in [] if visit.session.question else _remedies(visit, finding):
                 fields.button(f"{key} {finding.code} {finding.column} {remedy}", label, remedy)

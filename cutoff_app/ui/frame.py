@@ -16,8 +16,7 @@ from cutoff_app.ui.forms import asking
 from cutoff_app.ui.visit import Visit
 from cutoff_app.words.notices import Notice
 from cutoff_app.words.rows import reading_and_rows
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.messages import msg, say, spoken, together
+from metrics_core.base import InputError, msg, quoted, say, spoken, together
 from metrics_core.study.checks import data_findings
 
 
@@ -98,9 +97,9 @@ def _change(visit: Visit, step: Step) -> str | None:
     """What Undo or Redo would do. Text that was refused is taken back before any edit."""
     if step < 0 and visit.refused:
         return msg("the refused entry {typed}", typed=quoted(visit.refusals[visit.refused].typed))
-    if step < 0 and visit.desk.was_just_asked:
+    if step < 0 and visit.session.was_just_asked:
         return msg("the change that waits for an answer")
-    other = visit.desk.beside(step)
+    other = visit.session.beside(step)
     return change_between(visit.project, other) if other else None
 
 
@@ -116,7 +115,7 @@ def _step(visit: Visit, step: Step) -> None:
         if step < 0 and visit.refused:
             del visit.refusals[visit.refused]
         else:
-            visit.desk.step(step)
+            visit.session.step(step)
         undone, redone = (
             msg("Undone: {change}.", change=change),
             msg("Redone: {change}.", change=change),

@@ -8,7 +8,7 @@ from cutoff_app.ui import fields
 from cutoff_app.ui.relabel import relabel
 from cutoff_app.ui.visit import VISIT_KEY, Visit
 from cutoff_app.words.languages import available, language
-from metrics_core.base.messages import ENGLISH, Language, msg, say, spoken
+from metrics_core.base import ENGLISH, Language, msg, say, spoken
 
 
 def chosen() -> Language:

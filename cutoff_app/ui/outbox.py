@@ -19,7 +19,7 @@ from cutoff_app.theme.markup import asset
 from cutoff_app.ui import address
 from cutoff_app.ui.visit import Download, Visit, Widget
 from cutoff_app.words.notices import Notice
-from metrics_core.base.messages import msg, say, spoken
+from metrics_core.base import msg, say, spoken
 from metrics_core.intake import Source
 
 _KEY = "outbox"
@@ -75,7 +75,7 @@ def deliver(visit: Visit) -> bool:
             if one.control not in visit.controls:
                 break
             _take_sent(visit, one, is_stale)
-        visit.desk.edit_id = ""
+        visit.session.edit_id = ""
         for token, widget, value in reported:
             _take_report(visit, token, widget, value, is_stale)
         if visit.turn != turn:
@@ -86,9 +86,9 @@ def deliver(visit: Visit) -> bool:
 def _take_sent(visit: Visit, one: Sent, is_stale: bool) -> None:
     # It is marked first, so that one which fails unexpectedly cannot block all the rest.
     visit.done.append(one.id)
-    if one.id in visit.desk.head.edits:
+    if one.id in visit.session.head.edits:
         return
-    visit.desk.edit_id = one.id
+    visit.session.edit_id = one.id
     try:
         visit.perform(one.control, one.value, is_stale=is_stale)
     except (StopException, RerunException):
@@ -140,7 +140,7 @@ def acknowledge(visit: Visit) -> None:
         "turn": visit.turn,
         "files": [_offer(download) for download in visit.downloads],
         "project": visit.shown_id,
-        "isStored": bool(visit.desk.head.id),
+        "isStored": bool(visit.session.head.id),
         "forget": visit.forgotten,
         "language": spoken().code,
     }

@@ -10,8 +10,8 @@ from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from cutoff_app import memory
-from cutoff_app.state.desk import Desk
-from cutoff_app.state.keeper import Keeper
+from cutoff_app.state.desk import Session
+from cutoff_app.state.keeper import Workspace
 from cutoff_app.ui.cookie import key_in
 from cutoff_app.ui.visit import VISIT_KEY, Visit
 
@@ -21,21 +21,21 @@ _holding: WeakKeyDictionary[Visit, str] = WeakKeyDictionary()
 
 
 @st.cache_resource(show_spinner=False)
-def keeper() -> Keeper:
-    shared = Keeper.from_environment()
+def workspace() -> Workspace:
+    shared = Workspace.from_environment()
     threading.Thread(target=_make_rounds, args=[shared], daemon=True).start()
     return shared
 
 
 def arrive() -> Visit:
-    new = Visit(Desk(keeper(), key_in(st.context.cookies)))
+    new = Visit(Session(workspace(), key_in(st.context.cookies)))
     visit: Visit = st.session_state.setdefault(VISIT_KEY, new)
     context = get_script_run_ctx()
     _holding[visit], visit.last_seen = context.session_id if context else "", time.monotonic()
     return visit
 
 
-def _make_rounds(shared: Keeper) -> None:
+def _make_rounds(shared: Workspace) -> None:
     tidied = time.monotonic()
     while True:
         time.sleep(ROUND_SECONDS)

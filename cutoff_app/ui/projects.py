@@ -15,7 +15,7 @@ from cutoff_app.ui import address, fields, show
 from cutoff_app.ui.copy import copy_button
 from cutoff_app.ui.visit import Control, Visit, title_from
 from cutoff_app.words.notices import keeping
-from metrics_core.base.messages import msg, say, spoken, together
+from metrics_core.base import msg, say, spoken, together
 
 _WORDS = {
     "rename": msg("Rename"),
@@ -35,41 +35,45 @@ def turn_to(visit: Visit, place: str) -> None:
     known = visit.shelf.get(place)
     if known and not known.id:
         del visit.shelf[place]  # which is all that is left to do if its link has been withdrawn
-        visit.desk.show(known)
-    elif place in SAMPLES and not (known and visit.desk.keeper.store_of(known.id)):
-        visit.desk.show(address.sample_head(visit, place))
+        visit.session.show(known)
+    elif place in SAMPLES and not (known and visit.session.workspace.store_of(known.id)):
+        visit.session.show(address.sample_head(visit, place))
     else:
         visit.shelf.pop(place, None)
-        visit.desk.show(address.stored(visit, known.id if known else place))
+        visit.session.show(address.stored(visit, known.id if known else place))
 
 
 def _open(visit: Visit, project_id: Any) -> None:
-    visit.desk.show(address.stored(visit, str(project_id)))
+    visit.session.show(address.stored(visit, str(project_id)))
 
 
 def _rename(visit: Visit, asked: Any) -> None:
-    desk, project_id, name = visit.desk, str(asked["id"]), " ".join(asked["name"].split())[:80]
-    desk.browser.rename(project_id, name)
+    session, project_id, name = (
+        visit.session,
+        str(asked["id"]),
+        " ".join(asked["name"].split())[:80],
+    )
+    session.browser.rename(project_id, name)
     visit.shelf |= {k: replace(h, name=name) for k, h in visit.shelf.items() if h.id == project_id}
-    if project_id == desk.head.id:
-        desk.head = replace(desk.head, name=name)
+    if project_id == session.head.id:
+        session.head = replace(session.head, name=name)
 
 
 def _delete(visit: Visit, project_id: Any) -> None:
-    desk = visit.desk
-    desk.browser.delete(str(project_id))
+    session = visit.session
+    session.browser.delete(str(project_id))
     visit.shelf = {place: head for place, head in visit.shelf.items() if head.id != project_id}
-    desk.forget(str(project_id))
-    if project_id == desk.head.id:
+    session.forget(str(project_id))
+    if project_id == session.head.id:
         address.leave(visit)
 
 
 def _share(visit: Visit) -> None:
-    visit.desk.share()
+    visit.session.share()
 
 
 def draw(visit: Visit) -> None:
-    browser, project_id = visit.desk.browser, visit.desk.head.id
+    browser, project_id = visit.session.browser, visit.session.head.id
     with st.expander(say(msg("Projects and links")), key="projects"):
         _recent(visit)
         fields.button("share", msg("Make a share link"), partial(_share, visit), width="stretch")
@@ -94,18 +98,18 @@ def draw(visit: Visit) -> None:
 
 
 def _keeping(visit: Visit) -> None:
-    keeper, project_id = visit.desk.keeper, visit.desk.head.id
-    store = keeper.store_of(project_id) if project_id else None
-    disk = keeper.disk if store is not keeper.memory else None
+    workspace, project_id = visit.session.workspace, visit.session.head.id
+    store = workspace.store_of(project_id) if project_id else None
+    disk = workspace.disk if store is not workspace.memory else None
     size, days = (disk.limits.size, disk.limits.days) if disk else (None, None)
     where = keeping(
         on_disk=disk is not None, size=size, days=store.days_kept(project_id) if store else days
     )
-    if disk is None and keeper.fault:
-        show.alert("warning", together([keeper.fault, where]))
+    if disk is None and workspace.fault:
+        show.alert("warning", together([workspace.fault, where]))
     else:
         show.small(where)
-    if project_id and not visit.desk.browser.has_key:
+    if project_id and not visit.session.browser.has_key:
         no_cookie = msg(
             "This browser sent no cookie, so a reload empties its list of projects. Keep this "
             "page’s address, which opens a copy of your work, or allow cookies and reload."
@@ -126,9 +130,9 @@ def _recent(visit: Visit) -> None:
             for name, act in acts.items()
         },
         "words": {name: say(word) for name, word in _WORDS.items()},
-        "entries": list(map(_listed, visit.desk.browser.entries())),
+        "entries": list(map(_listed, visit.session.browser.entries())),
         "turn": visit.turn,  # so that a refused rename or deletion is drawn as it stands
-        "project": visit.desk.head.id,
+        "project": visit.session.head.id,
         "language": spoken().code,
     }
     mount = component(

@@ -3,7 +3,7 @@
 from streamlit.components.v2 import component
 
 from cutoff_app.theme.markup import asset
-from metrics_core.base.messages import msg_in, say
+from metrics_core.base import msg_in, say
 
 _ANY = "{}"
 _WORDS = (

@@ -15,7 +15,7 @@ from cutoff_app.paths import HOME
 from cutoff_app.tables.grid import Grid
 from cutoff_app.words.figures import count
 from cutoff_app.words.notices import Tone
-from metrics_core.base.messages import msg, say, spoken
+from metrics_core.base import msg, say, spoken
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 40
 

@@ -11,12 +11,11 @@ from cutoff_app.ui import fields, languages, projects, show
 from cutoff_app.ui.visit import Visit, title_of
 from cutoff_app.words.policy import group_name
 from cutoff_app.words.threshold import event_class, typed_cutoff
-from metrics_core.base.messages import msg, msg_in, say, together
-from metrics_core.base.wording import Wording
+from metrics_core.base import Trade, msg, msg_in, say, together
 from metrics_core.study.edits.rules import SetCutoff, UseModel
-from metrics_core.study.edits.words import Noun, SetEvent, SetNoun, SetWording
+from metrics_core.study.edits.words import Noun, SetEvent, SetNoun, SetTrade
 
-_WORDINGS: dict[Wording, str] = {
+_TRADES: dict[Trade, str] = {
     "general": msg_in("wording", "General"),
     "credit": msg_in("wording", "Credit"),
     "campaign": msg_in("wording", "Campaign"),
@@ -36,7 +35,7 @@ def draw(visit: Visit) -> None:
     with st.container():  # the browser rebuilds whatever changes its place
         _model(visit)
     with st.expander(say(msg("Wording and classes")), key="wording"):
-        _wording(visit)
+        _trade(visit)
         _classes(visit)
     projects.draw(visit)
     languages.picker(visit)
@@ -56,7 +55,7 @@ def _data(visit: Visit) -> None:
     fields.uploader(
         "predictions",
         msg("Upload predictions"),
-        partial(open_files, visit.desk),
+        partial(open_files, visit.session),
         help=msg(
             "CSV, Excel, Parquet or JSON Lines, with an outcome and a score. Several files at "
             "once are joined. A saved decision can be dropped here too. The Data page has a "
@@ -66,7 +65,7 @@ def _data(visit: Visit) -> None:
 
 
 def _model(visit: Visit) -> None:
-    study, voice = visit.study, visit.voice
+    study, wording = visit.study, visit.wording
     model, models = study.plan.model, list(study.data.models)
     if len(models) > 1:
         hint = msg("Each model keeps its own cutoff, which starts at the same volume.")
@@ -77,8 +76,8 @@ def _model(visit: Visit) -> None:
         fields.text(
             f"cutoff {model} {group}",
             msg("Current cutoff"),
-            voice.cutoff(policy.of(group).threshold),
-            lambda text: SetCutoff(model, typed_cutoff(voice, text), group),
+            wording.cutoff(policy.of(group).threshold),
+            lambda text: SetCutoff(model, typed_cutoff(wording, text), group),
             help=msg("The proposed rule’s. Every page and export uses it."),
         )
         if not policy.is_one_cutoff:
@@ -87,9 +86,9 @@ def _model(visit: Visit) -> None:
             show.small(together([whose if policy.groups else "", rest]))
 
 
-def _wording(visit: Visit) -> None:
+def _trade(visit: Visit) -> None:
     speech = visit.study.plan.speech
-    fields.choice("wording", msg("Wording"), _WORDINGS, speech.wording, SetWording)
+    fields.choice("wording", msg("Wording"), _TRADES, speech.trade, SetTrade)
     for noun, (label, example) in _NOUNS.items():
         if noun != "review" or visit.study.plan.assumptions.review:
             word = getattr(speech.nouns, noun)
@@ -99,13 +98,13 @@ def _wording(visit: Visit) -> None:
 
 def _classes(visit: Visit) -> None:
     study = visit.study
-    roles, wording = study.predictions.roles, study.plan.speech.wording
+    roles, trade = study.predictions.roles, study.plan.speech.trade
     if roles.negative is None:
         return
     classes = sorted([str(roles.positive), roles.negative])
     hint = msg("Swapping turns the direction too, so the same cases stay on the same side.")
     label = msg("Positive class")
     fields.choice("positive class", label, classes, roles.positive, MakePositive, help=hint)
-    if wording != "general":
-        label = msg("A default is") if wording == "credit" else msg("A sale is")
+    if trade != "general":
+        label = msg("A default is") if trade == "credit" else msg("A sale is")
         fields.choice("event", label, classes, event_class(study), SetEvent)

@@ -10,15 +10,14 @@ from typing import Any
 import streamlit as st
 
 from cutoff_app import traffic
-from cutoff_app.state.desk import Desk
+from cutoff_app.state.desk import Session
 from cutoff_app.state.edits import ProjectEdit
 from cutoff_app.state.project import Project
 from cutoff_app.state.samples import SAMPLES
 from cutoff_app.state.store import Head, new_id
 from cutoff_app.words.notices import Notice
-from cutoff_app.words.voice import Voice
-from metrics_core.base.errors import InputError
-from metrics_core.base.messages import msg
+from cutoff_app.words.voice import Wording
+from metrics_core.base import InputError, msg
 from metrics_core.study.study import Edit, Study
 
 VISIT_KEY = "cutoff_visit"
@@ -72,7 +71,7 @@ class Refusal:
 
 @dataclass(eq=False)
 class Visit:
-    desk: Desk
+    session: Session
     lock: threading.Lock = field(default_factory=threading.Lock)
     """A run that has been overtaken goes on for a while beside the next."""
     controls: dict[str, Control] = field(default_factory=dict)
@@ -108,19 +107,19 @@ class Visit:
 
     @property
     def project(self) -> Project:
-        return self.desk.project
+        return self.session.project
 
     @property
     def study(self) -> Study:
-        return self.desk.study
+        return self.session.study
 
     @property
-    def voice(self) -> Voice:
-        return Voice.of(self.study)
+    def wording(self) -> Wording:
+        return Wording.of(self.study)
 
     @property
     def title(self) -> str:
-        return title_of(self.desk.head)
+        return title_of(self.session.head)
 
     @property
     def refused(self) -> str | None:
@@ -144,7 +143,7 @@ class Visit:
                 self.notices.append(Notice("error", error.message))
             else:
                 self.refusals[token] = Refusal(str(value), error.message, control.text)
-        self.desk.drop_uploads()
+        self.session.drop_uploads()
         if self.project.inputs.files[0] != earlier:
             self.controls, self.refusals, self.added_stops, self.adding = {}, {}, {}, {}
         self.shelve()
@@ -155,25 +154,25 @@ class Visit:
         elif isinstance(outcome, Notice):
             self.notices.append(outcome)
         elif outcome is not None:
-            self.desk.apply(outcome)
+            self.session.apply(outcome)
 
     @property
     def place(self) -> str:
-        return self.project.sample or self.desk.head.id
+        return self.project.sample or self.session.head.id
 
     @property
     def shown_id(self) -> str:
         """Of the project on the screen, or of the project or link that it is a copy of."""
-        head = self.desk.head
+        head = self.session.head
         return head.copy_of[1] if head.copy_of else head.id
 
     def shelve(self) -> None:
-        self.shelf[self.place] = self.desk.head
+        self.shelf[self.place] = self.session.head
         self.ids.add(self.shown_id)
 
     def release(self) -> None:
         """Controls can hold a study, so they go too. The next run draws them again."""
-        self.desk.release()
+        self.session.release()
         self.controls = {}
 
 

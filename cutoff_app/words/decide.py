@@ -5,16 +5,14 @@ import math
 from cutoff_app.words.figures import percent, roughly, score
 from cutoff_app.words.grammar import lowered, sentence
 from cutoff_app.words.policy import rule
-from cutoff_app.words.voice import Voice
-from metrics_core.base.messages import msg, msg_in
-from metrics_core.choice.advice import Advice
-from metrics_core.choice.near_best import NearBest
-from metrics_core.choice.options import Option
-from metrics_core.money.measures import estimate
+from cutoff_app.words.voice import Wording
+from metrics_core.base import msg, msg_in
+from metrics_core.choice import Advice, NearBest, Option
+from metrics_core.money import estimate
 from metrics_core.study.checks import data_findings
 from metrics_core.study.choosing import advice_of, has_stakes, is_at_best
 from metrics_core.study.study import Study
-from metrics_core.sweep.points import Point
+from metrics_core.sweep import Point
 
 _AIMS = {
     "profit": msg("Most profit"),
@@ -31,27 +29,27 @@ _OPTIONS: dict[str, str] = {
 }
 
 
-def aim_name(voice: Voice, aim: str) -> str:
+def aim_name(wording: Wording, aim: str) -> str:
     if aim in ("flagged", "passed"):
-        verb = voice.verb(aim == "flagged")
+        verb = wording.verb(aim == "flagged")
         return sentence(msg("{verb} as many as the limits allow", verb=verb))
-    if voice.key(aim) == "recall":
-        most = voice.words.names["tp" if voice.words.phrasing == "own" else "recall"]
+    if wording.key(aim) == "recall":
+        most = wording.words.names["tp" if wording.words.phrasing == "own" else "recall"]
         return msg("Most {what}", what=lowered(most))
-    name = voice.technical(aim)
+    name = wording.technical(aim)
     return _AIMS.get(aim) or msg(
-        "Best {measure}", measure=lowered(name) if name else voice.in_sentence(aim)
+        "Best {measure}", measure=lowered(name) if name else wording.in_sentence(aim)
     )
 
 
 def optimism_notes(study: Study, point: Point) -> list[str]:
     """Why less is to be expected of profit, and of any other aim, than the rows show."""
-    voice, payoff, advice = Voice.of(study), study.payoff, advice_of(study)
+    wording, payoff, advice = Wording.of(study), study.payoff, advice_of(study)
     notes: list[str] = []
-    if study.predictions.proof:
+    if study.predictions.holdout:
         return notes
     for key in dict.fromkeys([*(["profit"] if payoff else []), advice.choice.aim]):
-        write = voice.style(key).write
+        write = wording.style(key).write
         seen = write(estimate(point.points, key, payoff).value)
         expected = write(advice.expected(point, key, payoff).value)
         if seen == expected:
@@ -60,15 +58,15 @@ def optimism_notes(study: Study, point: Point) -> list[str]:
             note = msg(
                 "On past {cases} it earns {seen}. Expect less on new ones, because the cutoff was "
                 "picked to suit these.",
-                cases=voice.words.cases,
+                cases=wording.words.cases,
                 seen=seen,
             )
         else:
             note = msg(
                 "On past {cases} it gives {seen} for {aim}. Expect {expected} on new ones, because "
                 "the cutoff was picked to suit these.",
-                cases=voice.words.cases,
-                aim=voice.in_sentence(key),
+                cases=wording.words.cases,
+                aim=wording.in_sentence(key),
                 seen=seen,
                 expected=expected,
             )
@@ -78,11 +76,11 @@ def optimism_notes(study: Study, point: Point) -> list[str]:
 
 def doubts(study: Study) -> list[str]:
     """What should stand beside a recommendation that the data barely supports."""
-    voice, near, sweep = Voice.of(study), advice_of(study).near_best, study.sweep
+    wording, near, sweep = Wording.of(study), advice_of(study).near_best, study.sweep
     notes = [finding.message for finding in data_findings(study) if finding.code == "few_events"]
     if near and study.has_scores and math.isfinite(advice_of(study).choice.point.threshold):
         for end in filter(near.holds, (sweep.nobody, sweep.everyone)):
-            alike = voice.cutoff(end)
+            alike = wording.cutoff(end)
             notes.insert(0, msg("This data cannot show that the model beats “{rule}”.", rule=alike))
     return notes
 
@@ -91,7 +89,7 @@ def starting_point(study: Study) -> str:
     return msg(
         "What is at stake? Set the money or a limit below, and Cutoff finds the best cutoff. Until "
         "then, “{rule}” is only a starting point.",
-        rule=rule(Voice.of(study), study.plan.policy),
+        rule=rule(Wording.of(study), study.plan.policy),
     )
 
 
@@ -105,7 +103,7 @@ def better_on_offer(study: Study) -> str:
     can_advise = study.has_scores and plan.policy.is_one_cutoff and has_stakes(study)
     if not (can_advise and choice.feasible) or is_as_good or is_at_best(study):
         return ""
-    best = Voice.of(study).rule(choice.point.threshold)
+    best = Wording.of(study).rule(choice.point.threshold)
     return msg("For your terms, another cutoff does better: {rule}.", rule=best)
 
 
@@ -114,19 +112,19 @@ def profit_notes(study: Study, *, in_app: bool = True) -> list[str]:
 
     Only `in_app` do they point to another page.
     """
-    voice, advice = Voice.of(study), advice_of(study)
+    wording, advice = Wording.of(study), advice_of(study)
     near = advice.near_best
     if near is None or not study.has_scores:
         return []
-    notes = [_near_best(voice, near)] if near.cutoffs[0] < near.cutoffs[1] else []
+    notes = [_near_best(wording, near)] if near.cutoffs[0] < near.cutoffs[1] else []
     if (optimism := advice.optimism.get("profit", 0)) > 0:
         expected = advice.expected(advice.choice.point, "profit", study.payoff).value
         notes.append(
             msg(
                 "Choosing the cutoff on these same rows flatters its profit by about {optimism}, "
                 "so expect {expected}.",
-                optimism=voice.money(roughly(optimism)),
-                expected=voice.money(expected),
+                optimism=wording.money(roughly(optimism)),
+                expected=wording.money(expected),
             )
         )
     if not math.isnan(advice.break_even):
@@ -134,12 +132,12 @@ def profit_notes(study: Study, *, in_app: bool = True) -> list[str]:
     return notes
 
 
-def _near_best(voice: Voice, near: NearBest) -> str:
+def _near_best(wording: Wording, near: NearBest) -> str:
     low, high = (
-        score(end) if math.isfinite(end) else msg("“{text}”", text=voice.cutoff(end))
+        score(end) if math.isfinite(end) else msg("“{text}”", text=wording.cutoff(end))
         for end in near.cutoffs
     )
-    most = voice.money(near.shortfall)
+    most = wording.money(near.shortfall)
     if not math.isnan(near.shortfall_share):
         most = msg("{money}, or {share}", money=most, share=percent(near.shortfall_share))
     return msg(
@@ -171,14 +169,14 @@ def _break_even(advice: Advice, near: NearBest, *, in_app: bool) -> str:
 
 
 def option_name(study: Study, option: Option) -> str:
-    voice = Voice.of(study, option.pin.model)
+    wording = Wording.of(study, option.pin.model)
     if option.kind == "best":
         if not has_stakes(study):
             return msg("Starting point")
         return msg("Best for your terms") if option.within_limits else msg("Nearest to the limits")
     if option.kind in ("fewer", "more"):
         enlarges = "flagged" if option.kind == "more" else "passed"
-        return msg("Bold") if voice.key(enlarges) == voice.words.bold else msg("Cautious")
+        return msg("Bold") if wording.key(enlarges) == wording.words.bold else msg("Cautious")
     if option.kind == "baseline":
-        return sentence(voice.cutoff(option.pin.threshold))
+        return sentence(wording.cutoff(option.pin.threshold))
     return _OPTIONS.get(option.kind, option.pin.name)

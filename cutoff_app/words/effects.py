@@ -3,7 +3,7 @@
 from typing import Literal
 
 from cutoff_app.words.vocabulary import Vocabulary
-from metrics_core.base.messages import msg
+from metrics_core.base import msg
 
 Extent = Literal["none", "some", "all"]
 

@@ -20,10 +20,9 @@ from babel.dates import format_date, format_skeleton
 from cutoff_app.words import locales
 from cutoff_app.words.grammar import joined as joined
 from cutoff_app.words.locales import CURRENCIES as CURRENCIES
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.intervals import Estimate
-from metrics_core.base.messages import ENGLISH, Language, Text, msg, msg_in, say
-from metrics_core.intake.table.numbers import Mark, number
+from metrics_core.base import ENGLISH, InputError, Language, Text, msg, msg_in, quoted, say
+from metrics_core.intake import Mark, number
+from metrics_core.numeric import Estimate
 
 UNDEFINED = "–"
 _COMPACT_FROM = 1e6

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Literal
 
-from metrics_core.base.messages import Language, Text, listed, msg, say
+from metrics_core.base import Language, Text, listed, msg, say
 
 
 def sentence(text: str) -> Text:

@@ -3,33 +3,32 @@
 from cutoff_app.words.figures import count, percent, score
 from cutoff_app.words.grammar import joined, sentence
 from cutoff_app.words.policy import effect, rule
-from cutoff_app.words.proof import profit_phrase, proof_sentence
-from cutoff_app.words.voice import Voice
-from metrics_core.base.messages import msg, together
-from metrics_core.choice.policy.outcome import Outcome
-from metrics_core.choice.policy.policy import Policy
+from cutoff_app.words.proof import holdout_sentence, profit_phrase
+from cutoff_app.words.voice import Wording
+from metrics_core.base import msg, together
+from metrics_core.choice import Outcome, Policy
 from metrics_core.study.policy import outcome_of
 from metrics_core.study.proof import expected
 from metrics_core.study.study import Study
-from metrics_core.sweep.points import Point
+from metrics_core.sweep import Point
 
 
 def headline(study: Study, policy: Policy | None = None) -> str:
     """Fit for a slide: whom to act on, and what the proof rows showed or else what to expect."""
-    voice, policy = Voice.of(study), policy or study.plan.policy
+    wording, policy = Wording.of(study), policy or study.plan.policy
     point = outcome_of(study, policy, volume=study.planned().total)
-    side, verb = voice.words.bold, voice.words.bold_verb
-    if happened := proof_sentence(study, policy):
-        follow = sentence(rule(voice, policy)) if study.has_scores else msg("Follow the model")
+    side, verb = wording.words.bold, wording.words.bold_verb
+    if happened := holdout_sentence(study, policy):
+        follow = sentence(rule(wording, policy)) if study.has_scores else msg("Follow the model")
         return together([msg("{rule}.", rule=follow), happened])
-    gains = [_outcomes(voice, point)] if getattr(point, voice.key(f"{side}_share")) else []
+    gains = [_outcomes(wording, point)] if getattr(point, wording.key(f"{side}_share")) else []
     if study.payoff:
-        gains.append(profit_phrase(voice, expected(study, "profit", policy)))
+        gains.append(profit_phrase(wording, expected(study, "profit", policy)))
     if not policy.is_one_cutoff:
         return together(
-            [msg("{rule}.", rule=sentence(rule(voice, policy))), _refined(study, point)]
+            [msg("{rule}.", rule=sentence(rule(wording, policy))), _refined(study, point)]
         )
-    whom = _whom(study, voice, point)
+    whom = _whom(study, wording, point)
     if not gains:
         return sentence(msg("{verb} {whom}.", verb=verb, whom=whom))
     return sentence(
@@ -38,24 +37,24 @@ def headline(study: Study, policy: Policy | None = None) -> str:
 
 
 def _refined(study: Study, outcome: Outcome) -> str:
-    voice = Voice.of(study)
+    wording = Wording.of(study)
     if not study.payoff:
-        return effect(voice, outcome)
-    profit = profit_phrase(voice, expected(study, "profit", outcome.policy))
-    return together([effect(voice, outcome), msg("Expect {gains}.", gains=profit)])
+        return effect(wording, outcome)
+    profit = profit_phrase(wording, expected(study, "profit", outcome.policy))
+    return together([effect(wording, outcome), msg("Expect {gains}.", gains=profit)])
 
 
-def _whom(study: Study, voice: Voice, point: Point) -> str:
-    side, cases = voice.words.bold, voice.words.cases
-    size, share = (getattr(point, voice.key(key)) for key in (side, f"{side}_share"))
+def _whom(study: Study, wording: Wording, point: Point) -> str:
+    side, cases = wording.words.bold, wording.words.cases
+    size, share = (getattr(point, wording.key(key)) for key in (side, f"{side}_share"))
     if share == 0:
-        return msg("no {cases}", cases=cases) if voice.nouns.cases else msg("nobody")
+        return msg("no {cases}", cases=cases) if wording.nouns.cases else msg("nobody")
     if share == 1:
         return msg("all {size} {cases}", size=count(size), cases=cases)
     group = msg("the {size} {cases} ({share})", size=count(size), cases=cases, share=percent(share))
     if not study.has_scores:
         return msg("{group} that the model picks", group=group)
-    cutoff, is_above = score(point.threshold), (side == "flagged") == (voice.risk == "higher")
+    cutoff, is_above = score(point.threshold), (side == "flagged") == (wording.risk == "higher")
     if study.plan.recalibration and is_above:
         return msg("{group} with a recalibrated score of {at} or more", group=group, at=cutoff)
     if study.plan.recalibration:
@@ -65,17 +64,17 @@ def _whom(study: Study, voice: Voice, point: Point) -> str:
     return msg("{group} with a score under {at}", group=group, at=cutoff)
 
 
-def _outcomes(voice: Voice, point: Point) -> str:
-    words = voice.words
-    caught, alarms = (count(getattr(point, voice.key(key))) for key in ("tp", "fp"))
+def _outcomes(wording: Wording, point: Point) -> str:
+    words = wording.words
+    caught, alarms = (count(getattr(point, wording.key(key))) for key in ("tp", "fp"))
     recall, bad_rate = (
-        percent(getattr(point, voice.key(key))) for key in ("recall", "false_omission_rate")
+        percent(getattr(point, wording.key(key))) for key in ("recall", "false_omission_rate")
     )
     if words.phrasing == "credit":
         return msg("{share} of them to default", share=bad_rate)
-    if voice.wording == "credit":
+    if wording.trade == "credit":
         return msg("{share} of them to be {events}", share=bad_rate, events=words.events)
-    if voice.wording == "campaign":
+    if wording.trade == "campaign":
         return msg("{size} {events}", size=caught, events=words.events)
     if words.phrasing == "general":
         return msg(

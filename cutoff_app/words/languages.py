@@ -10,7 +10,7 @@ from babel.core import get_global, parse_locale
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 
-from metrics_core.base.messages import ENGLISH, Language
+from metrics_core.base import ENGLISH, Language
 
 CATALOGUES = Path(__file__).parent / "locale"
 

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from cutoff_app.words.figures import score
-from cutoff_app.words.voice import Voice
-from metrics_core.base.errors import quoted
-from metrics_core.base.messages import msg, plural, together
-from metrics_core.choice.policy.policy import Action
+from cutoff_app.words.voice import Wording
+from metrics_core.base import msg, plural, quoted, together
+from metrics_core.choice import Action
 from metrics_core.decision.applied import Applied, Cut
 from metrics_core.decision.decision import Decision
 from metrics_core.decision.shortlist import Shortlist, exceeded
@@ -22,12 +21,12 @@ def sheets_read(table: Table) -> list[str]:
     ]
 
 
-def how_it_was_cut(voice: Voice, applied: Applied) -> str:
+def how_it_was_cut(wording: Wording, applied: Applied) -> str:
     cut = applied.cut
-    return together([_kept(voice, cut), _the_rest(voice, applied), _tie(cut)]) if cut else ""
+    return together([_kept(wording, cut), _the_rest(wording, applied), _tie(cut)]) if cut else ""
 
 
-def over_limits(voice: Voice, decision: Decision, applied: Applied) -> Iterator[str]:
+def over_limits(wording: Wording, decision: Decision, applied: Applied) -> Iterator[str]:
     plan, totals = decision.plan, applied.totals[0]
     payoff = plan.payoff(decision.roles.positive)
     for limit, action in exceeded(plan.assumptions.goal.limits, totals, payoff):
@@ -35,7 +34,7 @@ def over_limits(voice: Voice, decision: Decision, applied: Applied) -> Iterator[
             "With {n:,} row, this list is over the decision’s limit “{limit}”.",
             "With {n:,} rows, this list is over the decision’s limit “{limit}”.",
             totals[action],
-            limit=voice.limit(limit),
+            limit=wording.limit(limit),
         )
 
 
@@ -46,7 +45,7 @@ def shortlist_note(study: Study, action: Action, found: Shortlist) -> str:
             "The list has the best {kept:,} of {rows:,} rows, to stay within the limit “{limit}”.",
             kept=cut.kept,
             rows=cut.rows,
-            limit=Voice.of(study).limit(found.limit),
+            limit=Wording.of(study).limit(found.limit),
         )
         return together([kept, _tie(cut)])
     counted = point.flagged if action == Action.FLAGGED else point.passed
@@ -59,28 +58,31 @@ def shortlist_note(study: Study, action: Action, found: Shortlist) -> str:
     )
 
 
-def about_length(voice: Voice, decision: Decision, applied: Applied) -> list[str]:
-    return [*filter(None, [how_it_was_cut(voice, applied)]), *over_limits(voice, decision, applied)]
+def about_length(wording: Wording, decision: Decision, applied: Applied) -> list[str]:
+    return [
+        *filter(None, [how_it_was_cut(wording, applied)]),
+        *over_limits(wording, decision, applied),
+    ]
 
 
-def _kept(voice: Voice, cut: Cut) -> str:
+def _kept(wording: Wording, cut: Cut) -> str:
     return plural(
         "The rule marks {n:,} row “{action}”, and the list keeps the top {kept:,}.",
         "The rule marks {n:,} rows “{action}”, and the list keeps the top {kept:,}.",
         cut.rows,
-        action=voice.action(True),
+        action=wording.action(True),
         kept=cut.kept,
     )
 
 
-def _the_rest(voice: Voice, applied: Applied) -> str:
+def _the_rest(wording: Wording, applied: Applied) -> str:
     if applied.rule.has_band:
         return msg(
             "The rest are marked “{review}” where there is a band, and otherwise “{action}”.",
-            review=voice.review_action,
-            action=voice.action(False),
+            review=wording.review_action,
+            action=wording.action(False),
         )
-    return msg("The rest are marked “{action}”.", action=voice.action(False))
+    return msg("The rest are marked “{action}”.", action=wording.action(False))
 
 
 def _tie(cut: Cut) -> str:

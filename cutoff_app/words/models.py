@@ -6,15 +6,21 @@ from dataclasses import replace
 
 from cutoff_app.words.figures import FINE, WHOLE, change, count, p_value, percent
 from cutoff_app.words.grammar import joined
-from cutoff_app.words.voice import Voice
-from metrics_core.base.errors import quoted
-from metrics_core.base.intervals import Estimate
-from metrics_core.base.messages import msg, msg_in, plural, together
-from metrics_core.comparison.comparison import FEWEST, Comparison, Pair
-from metrics_core.comparison.matchup import Basis, Crossing, Matchup
-from metrics_core.comparison.volume import AtVolume, Volume
+from cutoff_app.words.voice import Wording
+from metrics_core.analysis import (
+    FEWEST_TO_COMPARE,
+    AtVolume,
+    Basis,
+    Comparison,
+    Crossing,
+    Matchup,
+    Pair,
+    Volume,
+)
+from metrics_core.base import msg, msg_in, plural, quoted, together
+from metrics_core.numeric import Estimate
 from metrics_core.study.checks import is_backwards
-from metrics_core.study.models import challengers, on_proof_rows, standings_of
+from metrics_core.study.models import challengers, on_holdout, standings_of
 from metrics_core.study.study import Study
 
 
@@ -34,8 +40,8 @@ def named(study: Study, model: str) -> str:
     return quoted(short, len(short))
 
 
-def basis_name(voice: Voice, basis: Basis) -> str:
-    words = voice.words
+def basis_name(wording: Wording, basis: Basis) -> str:
+    words = wording.words
     if basis == "recall":
         return msg("an equal share of the {events} found", events=words.events)
     if basis == "bad_rate" and words.phrasing == "credit":
@@ -49,24 +55,24 @@ def basis_name(voice: Voice, basis: Basis) -> str:
     return msg("equal volume") if basis == "volume" else msg("each model’s own best cutoff")
 
 
-def _effect(voice: Voice, caught: Estimate, profit: Estimate | None) -> dict[str, str]:
+def _effect(wording: Wording, caught: Estimate, profit: Estimate | None) -> dict[str, str]:
     """The blanks that say what a challenger gains."""
-    money = change(voice.style("profit"), profit, "less") if profit else ""
-    what = voice.words.events
+    money = change(wording.style("profit"), profit, "less") if profit else ""
+    what = wording.words.events
     if round(abs(caught.value)) == 1:  # a user's own noun has no singular
         what = msg_in("as in: 1 more of the defaults", "of the {events}", events=what)
     events = change(WHOLE, caught, "fewer", what)
-    return {"catches": voice.words.catches, "events": events, "money": money}
+    return {"catches": wording.words.catches, "events": events, "money": money}
 
 
 def gain_note(study: Study, pair: AtVolume) -> str:
     """What a challenger gains at equal volume, in cases and money."""
-    voice = Voice.of(study)
-    blanks = _effect(voice, pair.caught, pair.profit) | {
+    wording = Wording.of(study)
+    blanks = _effect(wording, pair.caught, pair.profit) | {
         "model": named(study, pair.shared.challenger),
-        "verb": voice.verb(True),
+        "verb": wording.verb(True),
         "n": WHOLE.write(pair.flagged),
-        "cases": voice.words.cases,
+        "cases": wording.words.cases,
     }
     if pair.profit:
         return msg(
@@ -116,11 +122,11 @@ def winner_note(study: Study, volume: Volume | None = None) -> str:
         return backwards
     if found.strongest is None:
         return msg("A recalibration only rescales a model. Add another model to compare.")
-    pair, voice = found.pairs[found.strongest], Voice.of(study)
+    pair, wording = found.pairs[found.strongest], Wording.of(study)
     if not 0 < pair.flagged < pair.cases:
         return msg(
             "All {cases} are treated alike here, so no model can do better than another.",
-            cases=voice.words.cases,
+            cases=wording.words.cases,
         )
     is_complete = len(challengers(study)) > 1 and len(found.pairs) == len(challengers(study))
     blanks = {"model": named(study, found.strongest), "champion": champion}
@@ -130,7 +136,7 @@ def winner_note(study: Study, volume: Volume | None = None) -> str:
         return msg("{model} beats {champion} here.", **blanks)
     if found.champion_wins and len(found.pairs) == len(challengers(study)):
         return msg("{champion}, the current model, is the best here.", **blanks)
-    if pair.shared.rarer < FEWEST:
+    if pair.shared.rarer < FEWEST_TO_COMPARE:
         return msg("There are too few outcomes to say whether {model} beats {champion}.", **blanks)
     return msg("No model clearly beats {champion} here.", **blanks)
 
@@ -160,17 +166,17 @@ def headline_notes(study: Study, volume: Volume | None = None) -> list[str]:
         )
     if found.strongest and not found.winner and found.pairs[found.strongest].gain.low > 0:
         notes.append(reading(found.pairs[found.strongest]))
-    if found.winner and (proof := on_proof_rows(study, found.winner, volume)):
+    if found.winner and (holdout := on_holdout(study, found.winner, volume)):
         opening = msg("The winner was tried again on the held-out rows.")
-        notes.append(together([opening, gain_note(study, proof), reading(proof)]))
+        notes.append(together([opening, gain_note(study, holdout), reading(holdout)]))
     return notes
 
 
 def volume_note(study: Study, volume: Volume | None = None) -> str:
     """How the volumes were made equal."""
-    pairs, voice = standings_of(study, volume).pairs.values(), Voice.of(study)
+    pairs, wording = standings_of(study, volume).pairs.values(), Wording.of(study)
     policy, notes = study.plan.policy, []
-    blanks = {"verb": voice.verb(True), "cases": voice.words.cases}
+    blanks = {"verb": wording.verb(True), "cases": wording.words.cases}
     if volume is None:
         notes.append(
             msg(
@@ -200,17 +206,17 @@ def volume_note(study: Study, volume: Volume | None = None) -> str:
 
 def like_for_like(study: Study, matchup: Matchup, challenger: str) -> str:
     """What switching would change at real cutoffs, with both volumes."""
-    voice, basis = Voice.of(study), study.plan.view.basis
-    side = voice.key(voice.words.bold)
-    caught, _ = voice.event.first(matchup.positives_gained, matchup.negatives_spared)
-    blanks = _effect(voice, caught, matchup.profit_gained)
+    wording, basis = Wording.of(study), study.plan.view.basis
+    side = wording.key(wording.words.bold)
+    caught, _ = wording.event.first(matchup.positives_gained, matchup.negatives_spared)
+    blanks = _effect(wording, caught, matchup.profit_gained)
     volumes = msg(
         "With the cutoffs below you {verb} {old} {cases} under {champion}, and {new} under "
         "{model}.",
-        verb=voice.words.bold_verb,
+        verb=wording.words.bold_verb,
         new=count(getattr(matchup.challenger, side)),
         old=count(getattr(matchup.champion, side)),
-        cases=voice.words.cases,
+        cases=wording.words.cases,
         model=named(study, challenger),
         champion=named(study, study.plan.model),
     )
@@ -230,16 +236,16 @@ def like_for_like(study: Study, matchup: Matchup, challenger: str) -> str:
 
 
 def crossing_note(study: Study, cross: Crossing, challenger: str) -> str:
-    voice, pair = Voice.of(study), (challenger, study.plan.model)
+    wording, pair = Wording.of(study), (challenger, study.plan.model)
     first, second = pair if cross.challenger_leads_below else pair[::-1]
     return msg(
         "The lead changes hands near where you operate: {first} is ahead while you {verb} under "
         "about {share} of {cases}, and {second} above that.",
         first=named(study, first),
         second=named(study, second),
-        verb=voice.verb(True),
+        verb=wording.verb(True),
         share=percent(cross.flagged_share),
-        cases=voice.words.cases,
+        cases=wording.words.cases,
     )
 
 

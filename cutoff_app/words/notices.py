@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from metrics_core.base.messages import msg, plural, together
+from metrics_core.base import msg, plural, together
 
 Tone = Literal["info", "good", "warning", "error"]
 

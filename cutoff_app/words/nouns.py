@@ -5,18 +5,17 @@ from functools import lru_cache
 
 from cutoff_app.words.grammar import sentence
 from cutoff_app.words.vocabulary import VOCABULARIES, Vocabulary
-from metrics_core.base.messages import msg
-from metrics_core.base.wording import Wording
+from metrics_core.base import Trade, msg
 from metrics_core.study.plan import Nouns
 
 
 @lru_cache(maxsize=64)
-def vocabulary(wording: Wording, nouns: Nouns) -> Vocabulary:
+def vocabulary(trade: Trade, nouns: Nouns) -> Vocabulary:
     """A wording, with the user's own words in place of its own.
 
     Nobody can inflect a stranger's verb in every language, so it is used only as it was given.
     """
-    words = VOCABULARIES[wording]
+    words = VOCABULARIES[trade]
     words = replace(words, cases=nouns.cases or words.cases)
     if verb := nouns.review:
         words = replace(words, review=verb, reviewed=_forms(verb)[2])

@@ -8,16 +8,14 @@ import numpy as np
 from cutoff_app.words import recheck as pooled
 from cutoff_app.words.figures import between, count, day, month, percent
 from cutoff_app.words.grammar import joined, lowered, sentence
-from cutoff_app.words.voice import Voice
-from metrics_core.base.arrays import Array
-from metrics_core.base.errors import quoted
-from metrics_core.base.messages import msg, msg_in, plural, together
-from metrics_core.base.periods import Period
+from cutoff_app.words.voice import Wording
+from metrics_core.base import msg, msg_in, plural, quoted, together
 from metrics_core.decision.history import History
 from metrics_core.decision.recheck import TOTALS
 from metrics_core.decision.timeline import UNIT
+from metrics_core.numeric import Array, Period
 from metrics_core.periods.calendar import Span
-from metrics_core.periods.pace import Pace
+from metrics_core.periods.pace import PeriodLoads
 
 PERIOD_NAMES: dict[Period, str] = {
     "day": msg_in("period", "Day"),
@@ -85,21 +83,23 @@ def stretch(history: History, periods: Array, *, as_title: bool = False) -> str:
     )
 
 
-def headline(voice: Voice, history: History) -> str:
+def headline(wording: Wording, history: History) -> str:
     verdict, outlook = history.verdict, history.outlook
-    broken = [pace_note(voice, one) for one in history.paces if one.is_clearly_broken]
+    broken = [
+        period_limit_note(wording, one) for one in history.period_loads if one.is_clearly_broken
+    ]
     if verdict is None:
         assert outlook, "periods that cannot be judged are waiting"
-        moved = sentence(pooled.shift(voice, outlook)) if outlook.has_moved else ""
-        breach = sentence(pooled.failure(voice, outlook))
+        moved = sentence(pooled.shift(wording, outlook)) if outlook.has_moved else ""
+        breach = sentence(pooled.failure(wording, outlook))
         waiting = msg("Too few outcomes are known to judge it yet.")
         return together([waiting, breach or moved, *broken])
     if len(history.spans) == 1:
-        return pooled.verdict(voice, verdict)
-    return together([_story(voice, history), *broken, _latest_shift(voice, history)])
+        return pooled.verdict(wording, verdict)
+    return together([_story(wording, history), *broken, _latest_shift(wording, history)])
 
 
-def _story(voice: Voice, history: History) -> str:
+def _story(wording: Wording, history: History) -> str:
     judged, short, verdict = history.judged, history.short & history.judged, history.verdict
     assert verdict
     if (since := history.since) is not None and verdict.failing:
@@ -129,28 +129,28 @@ def _story(voice: Voice, history: History) -> str:
         story = msg(
             "It falls short in {when}, taken as a whole.", when=stretch(history, history.focus)
         )
-    elif lack := pooled.not_promised(voice, history.cases.decision):
+    elif lack := pooled.not_promised(wording, history.cases.decision):
         return sentence(lack)
     elif history.aim is None:
         return msg("Its aim cannot be checked on these files.")
     elif not history.has_enough:
-        return msg("There are too few {events} to judge it yet.", events=voice.words.events)
+        return msg("There are too few {events} to judge it yet.", events=wording.words.events)
     else:
         return msg(
             "It has held: in {periods} with outcomes, it never fell short by more than noise.",
             periods=_counted(history, judged),
         )
-    figure = pooled.failure(voice, verdict)
+    figure = pooled.failure(wording, verdict)
     return together([story, figure and msg("In that time, {figure}", figure=figure)])
 
 
-def _latest_shift(voice: Voice, history: History) -> str:
+def _latest_shift(wording: Wording, history: History) -> str:
     """Said only where nothing worse is."""
     result = history.latest_shift
     if result is None or history.short.any() or (history.verdict and history.verdict.failing):
         return ""
     periods = history.waiting if result is history.outlook else history.focus
-    figure = pooled.failure(voice, result) if result.breached else pooled.shift(voice, result)
+    figure = pooled.failure(wording, result) if result.breached else pooled.shift(wording, result)
     return msg("But in {when}, {figure}", when=stretch(history, periods), figure=figure)
 
 
@@ -166,30 +166,33 @@ def _own_rows(history: History) -> str:
     )
 
 
-def subject(voice: Voice, history: History) -> str:
+def subject(wording: Wording, history: History) -> str:
     tally, notes = history.tally, [finding.message for finding in history.findings]
     if any(origin.is_own for origin in history.cases.origins):
         notes.append(_own_rows(history))
-    about = pooled.subject(voice, history.cases, tally.cases.sum(), tally.outcomes_known.sum())
+    about = pooled.subject(wording, history.cases, tally.cases.sum(), tally.outcomes_known.sum())
     return together([about, *notes])
 
 
-def per_unit(voice: Voice, key: str) -> str:
+def per_unit(wording: Wording, key: str) -> str:
     """A figure's name, with the volume that it is for if it needs one."""
     if key not in TOTALS:
-        return voice.name(key)
+        return wording.name(key)
     return msg(
-        "{name} per {size} {cases}", name=voice.name(key), size=count(UNIT), cases=voice.words.cases
+        "{name} per {size} {cases}",
+        name=wording.name(key),
+        size=count(UNIT),
+        cases=wording.words.cases,
     )
 
 
-def waiting_note(voice: Voice, history: History) -> str:
+def waiting_note(wording: Wording, history: History) -> str:
     waiting, tally = history.waiting, history.tally
     if not tally.outcomes_known[waiting].any():
         return msg(
             "No outcome is known yet for the {size} {cases} of {when}.",
             size=count(tally.cases[waiting].sum()),
-            cases=voice.words.cases,
+            cases=wording.words.cases,
             when=stretch(history, waiting),
         )
     return msg(
@@ -197,11 +200,11 @@ def waiting_note(voice: Voice, history: History) -> str:
         when=stretch(history, waiting),
         share=percent(tally.outcomes_known[waiting].sum() / tally.cases[waiting].sum()),
         size=count(tally.cases[waiting].sum()),
-        cases=voice.words.cases,
+        cases=wording.words.cases,
     )
 
 
-def past_errors(voice: Voice, history: History) -> str:
+def past_errors(wording: Wording, history: History) -> str:
     """How far the estimate can be trusted, by how it has done."""
     key = history.aim
     if key is None or (errors := history.errors(key)) is None:
@@ -210,8 +213,8 @@ def past_errors(voice: Voice, history: History) -> str:
         "In the {periods} with outcomes, it missed {name} by {mean} on average, and the fact fell "
         "outside its interval in {outside:,}.",
         periods=_counted(history, errors.periods),
-        name=lowered(per_unit(voice, key)),
-        mean=voice.style(key).write(errors.mean),
+        name=lowered(per_unit(wording, key)),
+        mean=wording.style(key).write(errors.mean),
         outside=errors.outside,
     )
     verdict = history.verdict
@@ -221,13 +224,13 @@ def past_errors(voice: Voice, history: History) -> str:
     return record
 
 
-def pace_note(voice: Voice, pace: Pace) -> str:
+def period_limit_note(wording: Wording, pace: PeriodLoads) -> str:
     limit, broken = pace.limit, int(pace.broken.sum())
     blanks = {
-        "limit": voice.limit(limit),
+        "limit": wording.limit(limit),
         "periods": _COUNTED[limit.per](len(pace.spans)),
         "when": _in_sentence(limit.per, pace.spans[pace.worst]),
-        "worst": voice.style(limit.key).write(pace.loads[pace.worst]),
+        "worst": wording.style(limit.key).write(pace.loads[pace.worst]),
     }
     if not broken:
         return msg(

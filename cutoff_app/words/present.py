@@ -4,11 +4,11 @@ from cutoff_app.words.effects import ranks
 from cutoff_app.words.figures import count, decimal, percent, roughly
 from cutoff_app.words.policy import rule
 from cutoff_app.words.threshold import baseline_name
-from cutoff_app.words.voice import Voice
-from metrics_core.base.intervals import Estimate
-from metrics_core.base.messages import msg, msg_in, plural, together
-from metrics_core.choice.options import Option
-from metrics_core.study.proof import Proof
+from cutoff_app.words.voice import Wording
+from metrics_core.base import msg, msg_in, plural, together
+from metrics_core.choice import Option
+from metrics_core.numeric import Estimate
+from metrics_core.study.proof import Holdout
 
 CASES = msg_in("scene", "The cases")
 NOTHING = msg_in("scene", "Doing nothing")
@@ -24,8 +24,8 @@ _LOPSIDED = 0.7
 
 
 # fmt: off
-def cases_title(voice: Voice, dots: int, events: int, event_rate: float) -> str:
-    words, total = voice.words, count(dots)
+def cases_title(wording: Wording, dots: int, events: int, event_rate: float) -> str:
+    words, total = wording.words, count(dots)
     if 0 < event_rate * dots < 0.9:
         return msg("Only {share} of {cases} are {events}: less than one dot in {total}.",
                    share=percent(event_rate), cases=words.cases, events=words.events, total=total)
@@ -42,8 +42,8 @@ def cases_title(voice: Voice, dots: int, events: int, event_rate: float) -> str:
                   events, total=total, cases=words.cases, events=words.events)
 
 
-def cases_note(voice: Voice, dots: int, total: float) -> str:
-    cases = voice.words.cases
+def cases_note(wording: Wording, dots: int, total: float) -> str:
+    cases = wording.words.cases
     if round(total / dots, 1) == 1:
         scale = msg("Each dot is one of the {cases} in this data.", cases=cases)
     else:
@@ -52,15 +52,15 @@ def cases_note(voice: Voice, dots: int, total: float) -> str:
     return together([scale, msg("We know how they turned out, so we can try any rule on them.")])
 
 
-def enlarged_note(voice: Voice, event_rate: float) -> str:
-    rare = voice.words.events if event_rate <= 0.5 else voice.words.others
+def enlarged_note(wording: Wording, event_rate: float) -> str:
+    rare = wording.words.events if event_rate <= 0.5 else wording.words.others
     return msg("The {rare} have more than their share of dots here, so that they can be seen.",
                rare=rare)
 
 
-def nothing_title(voice: Voice, event_rate: float, accuracy: float) -> str:
+def nothing_title(wording: Wording, event_rate: float, accuracy: float) -> str:
     return msg("With no model at all, “{rule}” is right {accuracy} of the time.",
-               rule=baseline_name(voice, event_rate), accuracy=percent(accuracy))
+               rule=baseline_name(wording, event_rate), accuracy=percent(accuracy))
 
 
 def nothing_note(rare: str, common: str, accuracy: float) -> str:
@@ -72,16 +72,16 @@ def nothing_note(rare: str, common: str, accuracy: float) -> str:
     return together([wrong, why])
 
 
-def score_title(voice: Voice) -> str:
-    if voice.risk == "higher":
+def score_title(wording: Wording) -> str:
+    if wording.risk == "higher":
         return msg("The model gives each a score. Higher means {likelier}.",
-                   likelier=voice.words.likelier)
+                   likelier=wording.words.likelier)
     return msg("The model gives each a score. Lower means {likelier}.",
-               likelier=voice.words.likelier)
+               likelier=wording.words.likelier)
 
 
-def score_note(voice: Voice, auc: Estimate) -> str:
-    events, others = voice.words.events, voice.words.others
+def score_note(wording: Wording, auc: Estimate) -> str:
+    events, others = wording.words.events, wording.words.others
     if auc.value == 1:
         return msg("Here one line can part all the {events} from all the {others}.",
                    events=events, others=others)
@@ -95,8 +95,8 @@ def score_note(voice: Voice, auc: Estimate) -> str:
                "than chance.", events=events, others=others)
 
 
-def curve_title(voice: Voice) -> str:
-    words = voice.words
+def curve_title(wording: Wording) -> str:
+    words = wording.words
     return msg("Sweep the line: go up for {events}, and right for {others}.",
                events=words.events, others=words.others)
 
@@ -115,8 +115,8 @@ def pairs_title(auc: float) -> str:
                auc=auc_text(auc), share=_auc_share(auc))
 
 
-def pairs_note(voice: Voice, auc: float) -> str:
-    return ranks(voice.words, _auc_share(auc))
+def pairs_note(wording: Wording, auc: float) -> str:
+    return ranks(wording.words, _auc_share(auc))
 
 
 def _auc_share(auc: float) -> str:
@@ -134,10 +134,10 @@ def money_title(profit: str, gap: str, sign: int) -> str:
     return msg("On these rows the rule earns {profit}, the same as with no model.", profit=profit)
 
 
-def choice_title(voice: Voice, proposed: Option, *, has_scores: bool) -> str:
+def choice_title(wording: Wording, proposed: Option, *, has_scores: bool) -> str:
     if not has_scores:
         return msg("Proposed: follow the model.")
-    return msg("Proposed: {rule}.", rule=rule(voice, proposed.pin.policy))
+    return msg("Proposed: {rule}.", rule=rule(wording, proposed.pin.policy))
 
 
 def choice_note(name: str, proposed: str, today: str | None, random: str) -> str:
@@ -149,19 +149,19 @@ def choice_note(name: str, proposed: str, today: str | None, random: str) -> str
                "random.", figure=name, proposed=proposed, today=today, random=random)
 
 
-def proof_title(voice: Voice, proof: Proof) -> str:
-    cases = voice.words.cases
-    if proof.verdict < 0:
+def holdout_title(wording: Wording, holdout: Holdout) -> str:
+    cases = wording.words.cases
+    if holdout.verdict < 0:
         return msg("On {cases} held out of the choice, the rule falls short.", cases=cases)
-    if proof.broken:
+    if holdout.broken:
         return msg("On {cases} held out of the choice, the rule breaks a limit.", cases=cases)
-    if proof.verdict > 0:
+    if holdout.verdict > 0:
         return msg("On {cases} held out of the choice, the rule does better still.", cases=cases)
     return msg("On {cases} held out of the choice, no shortfall stands out from noise.",
                cases=cases)
 
 
-def tiers_note(voice: Voice) -> str:
+def tiers_note(wording: Wording) -> str:
     return msg("The {cases} are sorted into tiers by score alone. The bars show what then "
-               "happened, with 95% intervals.", cases=voice.words.cases)
+               "happened, with 95% intervals.", cases=wording.words.cases)
 # fmt: on

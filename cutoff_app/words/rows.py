@@ -2,9 +2,8 @@
 
 from cutoff_app.words.figures import count
 from cutoff_app.words.threshold import readback
-from metrics_core.base.messages import msg, together
-from metrics_core.intake import Predictions
-from metrics_core.intake.rows import described
+from metrics_core.base import msg, together
+from metrics_core.intake import Predictions, described
 from metrics_core.study.study import Study
 
 
@@ -18,11 +17,11 @@ def rows_note(study: Study) -> str:
         notes.append(msg("Training rows left out: {rows}.", rows=count(use.training)))
     if use.strays:
         notes.append(msg("Rows of no known part left out: {rows}.", rows=count(use.strays)))
-    if study.predictions.proof:
+    if study.predictions.holdout:
         notes.append(
             msg(
                 "These are the rows that choose; {rows} others are held out to prove.",
-                rows=count(use.proving),
+                rows=count(use.held_out),
             )
         )
     return together(notes)

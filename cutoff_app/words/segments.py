@@ -1,24 +1,22 @@
 """Sentences about how a policy treats different groups."""
 
 from cutoff_app.words.figures import count, percent
-from cutoff_app.words.voice import Voice
-from metrics_core.base.errors import quoted
-from metrics_core.base.messages import msg, plural, together
-from metrics_core.segments.gaps import FEWEST, Gap
-from metrics_core.segments.segments import MOST_DRAWN, Segments
+from cutoff_app.words.voice import Wording
+from metrics_core.analysis import FEWEST_IN_SEGMENT, MOST_DRAWN, Gap, Segments
+from metrics_core.base import msg, plural, quoted, together
 
 
-def figure_name(voice: Voice, key: str) -> str:
+def figure_name(wording: Wording, key: str) -> str:
     """By a key that takes the event as positive."""
     if key == "reviewed_share":
-        return msg("Share sent to {verb}", verb=voice.words.review)
+        return msg("Share sent to {verb}", verb=wording.words.review)
     if key == "predicted":
         return msg("Predicted against observed")
-    return voice.words.names.get(key) or voice.name(key)
+    return wording.words.names.get(key) or wording.name(key)
 
 
-def gap_note(voice: Voice, gap: Gap) -> str:
-    words = voice.words
+def gap_note(wording: Wording, gap: Gap) -> str:
+    words = wording.words
     blanks = {
         "column": quoted(gap.column),
         "group": quoted(gap.segment),
@@ -49,19 +47,19 @@ def gap_note(voice: Voice, gap: Gap) -> str:
     )
 
 
-def segments_verdict(voice: Voice, column: str, result: Segments) -> str:
+def segments_verdict(wording: Wording, column: str, result: Segments) -> str:
     name = quoted(column)
     if len(result.groups.names) == 1:
         return msg("Every row has the same {column}, so there is nothing to compare.", column=name)
     if result.gaps:
-        return gap_note(voice, result.gaps[0])
+        return gap_note(wording, result.gaps[0])
     if not result.tested:
         return msg(
             "The groups of {column} are too small to compare: a group and the rest each need "
             "{n} {cases}.",
             column=name,
-            n=FEWEST,
-            cases=voice.words.cases,
+            n=FEWEST_IN_SEGMENT,
+            cases=wording.words.cases,
         )
     if result.too_small:
         return plural(
@@ -79,9 +77,9 @@ def segments_verdict(voice: Voice, column: str, result: Segments) -> str:
     )
 
 
-def further_notes(voice: Voice, result: Segments) -> list[str]:
+def further_notes(wording: Wording, result: Segments) -> list[str]:
     """The next clearest gaps, and what was left unsaid or untested."""
-    notes = [gap_note(voice, gap) for gap in result.gaps[1:3]]
+    notes = [gap_note(wording, gap) for gap in result.gaps[1:3]]
     if more := len(result.gaps[3:]):
         notes.append(plural("{n:,} more group differs.", "{n:,} more groups differ.", more))
     if result.tested and result.too_small:
@@ -90,14 +88,14 @@ def further_notes(voice: Voice, result: Segments) -> list[str]:
                 "{n:,} group has too few {cases} to test: under {fewest}.",
                 "{n:,} groups have too few {cases} to test: under {fewest} each.",
                 result.too_small,
-                cases=voice.words.cases,
-                fewest=FEWEST,
+                cases=wording.words.cases,
+                fewest=FEWEST_IN_SEGMENT,
             )
         )
     return notes
 
 
-def method_note(voice: Voice, result: Segments) -> str:
+def method_note(wording: Wording, result: Segments) -> str:
     groups = result.groups
     notes = [msg("A gap is named only if it is beyond chance, allowing for the number of groups.")]
     if len(groups.names) > MOST_DRAWN:
@@ -112,9 +110,9 @@ def method_note(voice: Voice, result: Segments) -> str:
             msg(
                 "Sizes, and the shares that you {act} or {leave}, count {cases} without an outcome "
                 "too. The other figures cannot.",
-                act=voice.words.act,
-                leave=voice.words.leave,
-                cases=voice.words.cases,
+                act=wording.words.act,
+                leave=wording.words.leave,
+                cases=wording.words.cases,
             )
         )
     if groups.review:
@@ -124,10 +122,10 @@ def method_note(voice: Voice, result: Segments) -> str:
     return together(notes)
 
 
-def ratio_note(voice: Voice, reference: str) -> str:
+def ratio_note(wording: Wording, reference: str) -> str:
     return msg(
         "The ratio is each group’s {rate} over that of {reference}. It describes what the policy "
         "does. It does not say why, and it is not a legal test of fairness.",
-        rate=voice.in_sentence(voice.key(voice.words.favourable)),
+        rate=wording.in_sentence(wording.key(wording.words.favourable)),
         reference=quoted(reference),
     )

@@ -6,13 +6,12 @@ from collections.abc import Mapping
 from cutoff_app.words.effects import effect_clause, extent_of, ranks
 from cutoff_app.words.figures import count, percent, score, typed_number
 from cutoff_app.words.grammar import sentence
-from cutoff_app.words.voice import Voice
-from metrics_core.base.errors import quoted
-from metrics_core.base.messages import msg, plural, say, together
-from metrics_core.choice.policy.policy import Policy
+from cutoff_app.words.voice import Wording
+from metrics_core.base import msg, plural, quoted, say, together
+from metrics_core.choice import Policy
 from metrics_core.intake import Predictions
 from metrics_core.study.study import Study
-from metrics_core.sweep.points import Point
+from metrics_core.sweep import Point
 
 RATES = ("flagged_share", "recall", "precision", "false_omission_rate")
 
@@ -24,7 +23,7 @@ def event_class(study: Study) -> str:
 
 def readback(study: Study) -> str:
     """How the file was read, in a line."""
-    voice, roles, sweep = Voice.of(study), study.predictions.roles, study.event_sweep
+    wording, roles, sweep = Wording.of(study), study.predictions.roles, study.event_sweep
     cases = sum(one.total(0) for one in sweep.classes)
     if roles.count:
         size = plural("{n} case", "{n} cases", cases, n=count(cases))
@@ -40,7 +39,7 @@ def readback(study: Study) -> str:
         parts = [msg("Event: {column} = {event}, {rate} of {size}.",
                      column=column, event=event, rate=rate, size=size)]
     # fmt: on
-    parts.append(_direction(study, voice))
+    parts.append(_direction(study, wording))
     if event != str(roles.positive):
         parts.append(msg("The positive class is {name}.", name=roles.positive))
     if roles.weight:
@@ -52,16 +51,16 @@ def readback(study: Study) -> str:
 
 def _rows_lost(predictions: Predictions, column: str) -> int:
     """Those that could not be used. Rows that were set apart on purpose are named elsewhere."""
-    account, use = predictions.account(column), predictions.row_use(column)
-    on_purpose = sum(account.left_out.get(reason, 0) for reason, _ in predictions.excluded)
-    return account.read - account.used - use.proving - on_purpose
+    row_counts, use = predictions.row_counts(column), predictions.row_use(column)
+    on_purpose = sum(row_counts.left_out.get(reason, 0) for reason, _ in predictions.excluded)
+    return row_counts.read - row_counts.used - use.held_out - on_purpose
 
 
-def _direction(study: Study, voice: Voice) -> str:
-    model, likelier = quoted(study.plan.model, 90), voice.words.likelier
+def _direction(study: Study, wording: Wording) -> str:
+    model, likelier = quoted(study.plan.model, 90), wording.words.likelier
     if not study.has_scores:
         return msg("{model} is the predicted class.", model=model)
-    if voice.risk == "higher":
+    if wording.risk == "higher":
         return msg("A higher {model} means {likelier}.", model=model, likelier=likelier)
     return msg("A lower {model} means {likelier}.", model=model, likelier=likelier)
 
@@ -75,7 +74,7 @@ def scale_note(study: Study) -> str:
         "The matrix counts the {own} {cases} in the data. Profit and the options are scaled to "
         "the planned {planned}.",
         own=count(own),
-        cases=Voice.of(study).words.cases,
+        cases=Wording.of(study).words.cases,
         planned=count(planned),
     )
 
@@ -89,17 +88,17 @@ def detail_note(policy: Policy, *, is_curve: bool) -> str:
     return ""
 
 
-def typed_cutoff(voice: Voice, text: str) -> float:
+def typed_cutoff(wording: Wording, text: str) -> float:
     """A number, or the name of either end."""
-    ends = {say(voice.cutoff(end)).lower(): end for end in (-math.inf, math.inf)}
+    ends = {say(wording.cutoff(end)).lower(): end for end in (-math.inf, math.inf)}
     words = " ".join(text.lower().split())
     return ends[words] if words in ends else typed_number(text)
 
 
-def effect(voice: Voice, threshold: float | None, rates: Mapping[str, float]) -> str:
+def effect(wording: Wording, threshold: float | None, rates: Mapping[str, float]) -> str:
     """What a cutoff does, from `RATES` with the event as positive. None is for hard predictions."""
     extent = extent_of(rates["flagged_share"])
-    clause = effect_clause(voice.words, extent, *(percent(rates[key]) for key in RATES))
+    clause = effect_clause(wording.words, extent, *(percent(rates[key]) for key in RATES))
     if threshold is None:
         return as_predicted(clause)
     return at_cutoff(score(threshold), clause) if math.isfinite(threshold) else sentence(clause)
@@ -113,9 +112,9 @@ def at_cutoff(cutoff: str, clause: str) -> str:
     return msg("At {cutoff} {effect}", cutoff=cutoff, effect=clause)
 
 
-def band_clause(voice: Voice, acted: str, reviewed: str, recall: str) -> str:
+def band_clause(wording: Wording, acted: str, reviewed: str, recall: str) -> str:
     """What a policy with a review band does. The shares come written."""
-    words = voice.words
+    words = wording.words
     return msg(
         "you {act} {acted} of {cases} and {review} {reviewed}. After review, expect to {act} "
         "{recall} of the {events}.",
@@ -139,41 +138,41 @@ def group_at_cutoff(group: str | None, cutoff: str, clause: str) -> str:
     )
 
 
-def reviewed_name(voice: Voice, *, is_event: bool) -> str:
+def reviewed_name(wording: Wording, *, is_event: bool) -> str:
     """Of a cell in the matrix's third column."""
-    what = voice.words.events if is_event else voice.words.others
-    return sentence(msg("{what} to {review}", what=what, review=voice.words.review))
+    what = wording.words.events if is_event else wording.words.others
+    return sentence(msg("{what} to {review}", what=what, review=wording.words.review))
 
 
-def profit_meaning(voice: Voice, volume: float) -> str:
+def profit_meaning(wording: Wording, volume: float) -> str:
     return msg(
         "What this rule earned on the rows that chose it, for {size} {cases}. The profit to "
         "expect on new ones can differ, since it allows for the luck of choosing.",
         size=count(volume),
-        cases=voice.words.cases,
+        cases=wording.words.cases,
     )
 
 
-def effect_at(voice: Voice, point: Point, *, has_scores: bool = True) -> str:
-    rates = {key: getattr(point, voice.key(key)) for key in RATES}
-    return effect(voice, point.threshold if has_scores else None, rates)
+def effect_at(wording: Wording, point: Point, *, has_scores: bool = True) -> str:
+    rates = {key: getattr(point, wording.key(key)) for key in RATES}
+    return effect(wording, point.threshold if has_scores else None, rates)
 
 
-def baseline_name(voice: Voice, event_rate: float) -> str:
+def baseline_name(wording: Wording, event_rate: float) -> str:
     """What calling every case the commoner class amounts to."""
-    acts_on_all = -math.inf if voice.risk == "higher" else math.inf
-    return voice.cutoff(acts_on_all if event_rate > 0.5 else -acts_on_all)
+    acts_on_all = -math.inf if wording.risk == "higher" else math.inf
+    return wording.cutoff(acts_on_all if event_rate > 0.5 else -acts_on_all)
 
 
 def trap(
-    voice: Voice, baseline: float, event_rate: float, accuracy: str, caught: str | None = None
+    wording: Wording, baseline: float, event_rate: float, accuracy: str, caught: str | None = None
 ) -> str:
     """`accuracy` and `caught`, the share of the rarer class if any is found, come written."""
-    rare = voice.words.events if event_rate <= 0.5 else voice.words.others
+    rare = wording.words.events if event_rate <= 0.5 else wording.words.others
     flatters = msg(
         "Accuracy of {accuracy} flatters: with no model at all, “{rule}” scores {baseline}.",
         accuracy=accuracy,
-        rule=baseline_name(voice, event_rate),
+        rule=baseline_name(wording, event_rate),
         baseline=percent(baseline),
     )
     if caught:
@@ -183,5 +182,5 @@ def trap(
     return together([flatters, finds])
 
 
-def auc_meaning(voice: Voice, auc: float) -> str:
-    return ranks(voice.words, percent(auc, 0 if 0.01 < auc < 0.99 else None))
+def auc_meaning(wording: Wording, auc: float) -> str:
+    return ranks(wording.words, percent(auc, 0 if 0.01 < auc < 0.99 else None))

@@ -6,16 +6,13 @@ from functools import reduce
 
 from cutoff_app.words.figures import count, decimal, percent, score
 from cutoff_app.words.grammar import joined, lowered
-from cutoff_app.words.voice import Voice
-from metrics_core.base.errors import quoted
-from metrics_core.base.messages import msg, plural
-from metrics_core.calibration.calibration import Calibration
+from cutoff_app.words.voice import Wording
+from metrics_core.analysis import Calibration, Light, Neighbours, Pricing, Tier, TierPlan
+from metrics_core.base import msg, plural, quoted
 from metrics_core.study.models import best_other
 from metrics_core.study.probabilities import calibration_of
 from metrics_core.study.study import Study
-from metrics_core.sweep.sweep import Sweep
-from metrics_core.tiers.pricing import Pricing, TierPlan
-from metrics_core.tiers.tiers import Light, Neighbours, Tier
+from metrics_core.sweep import Sweep
 
 LIGHTS: dict[Light, str] = {
     "understated": msg("▲ Understated"),
@@ -34,13 +31,13 @@ def span(low: float, high: float) -> str:
     return msg("{low} to under {high}", low=score(low), high=score(high))
 
 
-def _chance(voice: Voice) -> str:
+def _chance(wording: Wording) -> str:
     named = {"credit": msg("risk"), "campaign": msg("the chance of a sale")}
-    return named.get(voice.words.phrasing, msg("the chance"))
+    return named.get(wording.words.phrasing, msg("the chance"))
 
 
-def trust_verdict(voice: Voice, calibration: Calibration) -> str:
-    whole, events, chance = calibration.overall, voice.words.events, _chance(voice)
+def trust_verdict(wording: Wording, calibration: Calibration) -> str:
+    whole, events, chance = calibration.overall, wording.words.events, _chance(wording)
     seen = msg(
         "the model expects {expected} {events}, and there were {seen}",
         expected=count(whole.expected),
@@ -65,8 +62,8 @@ def trust_verdict(voice: Voice, calibration: Calibration) -> str:
     return msg("These probabilities are consistent with what happened: {seen}.", seen=seen)
 
 
-def zone_notes(voice: Voice, calibration: Calibration) -> list[str]:
-    notes = [_zone_note(voice, *zone) for zone in calibration.zones]
+def zone_notes(wording: Wording, calibration: Calibration) -> list[str]:
+    notes = [_zone_note(wording, *zone) for zone in calibration.zones]
     if calibration.clipped:
         notes.append(
             msg(
@@ -78,7 +75,7 @@ def zone_notes(voice: Voice, calibration: Calibration) -> list[str]:
     return notes or [msg("No stretch of the scale is off by more than chance can explain.")]
 
 
-def _zone_note(voice: Voice, light: Light, zone: Tier) -> str:
+def _zone_note(wording: Wording, light: Light, zone: Tier) -> str:
     if math.isfinite(zone.low):
         where = msg("For scores of {span}", span=span(zone.low, zone.high))
     elif math.isfinite(zone.high):
@@ -89,7 +86,7 @@ def _zone_note(voice: Voice, light: Light, zone: Tier) -> str:
     rates = msg(
         "{predicted} predicted, {observed} observed", predicted=predicted, observed=observed
     )
-    chance = _chance(voice)
+    chance = _chance(wording)
     if light == "understated":
         return msg(
             "{where}, {chance} is understated: {rates}.", where=where, chance=chance, rates=rates
@@ -162,12 +159,12 @@ def neighbour_notes(plan: TierPlan, pairs: list[Neighbours]) -> list[str]:
     return notes
 
 
-def spread(voice: Voice, plan: TierPlan, tiers: Sequence[Tier], smallest: float = 0) -> str:
+def spread(wording: Wording, plan: TierPlan, tiers: Sequence[Tier], smallest: float = 0) -> str:
     """The event rates of the first and last tiers that have `smallest` cases."""
-    shown = [i for i in voice.tier_order(len(tiers)) if tiers[i].raw_cases >= max(smallest, 1)]
+    shown = [i for i in wording.tier_order(len(tiers)) if tiers[i].raw_cases >= max(smallest, 1)]
     if len(shown) < 2:
         return msg(
-            "There are too few {cases} to set one tier against another.", cases=voice.words.cases
+            "There are too few {cases} to set one tier against another.", cases=wording.words.cases
         )
     first, last = (
         msg(
@@ -177,14 +174,14 @@ def spread(voice: Voice, plan: TierPlan, tiers: Sequence[Tier], smallest: float 
         )
         for i in (shown[0], shown[-1])
     )
-    rate = lowered(voice.words.names["event_rate"])
+    rate = lowered(wording.words.names["event_rate"])
     return msg("The {rate} goes from {first} to {last}.", rate=rate, first=first, last=last)
 
 
-def pricing_verdict(voice: Voice, pricing: Pricing) -> str:
+def pricing_verdict(wording: Wording, pricing: Pricing) -> str:
     if not pricing.gain:
         return msg("Every tier has the usual margin, so the profit is the policy’s own.")
-    money = voice.money(abs(pricing.gain))
+    money = wording.money(abs(pricing.gain))
     if pricing.gain > 0:
         return msg("At these margins the policy earns {money} more.", money=money)
     return msg("At these margins the policy earns {money} less.", money=money)

@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from metrics_core.base.messages import msg, msg_in
-from metrics_core.base.wording import Wording
+from metrics_core.base import Trade, msg, msg_in
 
 
 @dataclass(frozen=True)
 class Vocabulary:
-    phrasing: Wording | Literal["own"]
+    phrasing: Trade | Literal["own"]
     """Which sentences suit these words. The user's own need ones that fit any noun and verb."""
     cases: str
     events: str
@@ -164,7 +163,7 @@ CAMPAIGN = Vocabulary(
         "event_rate": msg("Share who buy"),
     },
 )
-VOCABULARIES: dict[Wording, Vocabulary] = {
+VOCABULARIES: dict[Trade, Vocabulary] = {
     "general": GENERAL,
     "credit": CREDIT,
     "campaign": CAMPAIGN,

@@ -10,19 +10,13 @@ from cutoff_app.words.grammar import lowered
 from cutoff_app.words.grammar import sentence as sentence
 from cutoff_app.words.nouns import vocabulary
 from cutoff_app.words.vocabulary import SHARED_NAMES, Vocabulary
-from metrics_core.base.arrays import Direction
-from metrics_core.base.intervals import Estimate
-from metrics_core.base.lazy import cached_property
-from metrics_core.base.messages import msg
-from metrics_core.base.periods import Period
-from metrics_core.base.wording import Wording
-from metrics_core.choice.search import Limit
+from metrics_core.analysis import best_first
+from metrics_core.base import Trade, cached_property, msg
+from metrics_core.choice import Limit
+from metrics_core.numeric import Direction, Estimate, Period
 from metrics_core.study.plan import Nouns, Plan
 from metrics_core.study.study import Study
-from metrics_core.sweep.event import Event
-from metrics_core.sweep.metrics import CELLS, METRICS
-from metrics_core.sweep.points import rule_name
-from metrics_core.tiers.pricing import best_first
+from metrics_core.sweep import CELLS, METRICS, Event, rule_name
 
 _MOST_PLACES = 12
 _OF_REVIEWS = {"reviewed": msg("Sent to review"), "reviewed_share": msg("Share sent to review")}
@@ -35,8 +29,8 @@ _EACH: dict[Period, Callable[[str], str]] = {
 
 
 @dataclass(frozen=True)
-class Voice:
-    wording: Wording
+class Wording:
+    trade: Trade
     event: Event
     risk: Direction
     """The way that scores go as the event gets likelier."""
@@ -44,19 +38,19 @@ class Voice:
     nouns: Nouns = Nouns()
 
     @classmethod
-    def of(cls, study: Study, model: str | None = None) -> "Voice":
+    def of(cls, study: Study, model: str | None = None) -> "Wording":
         direction = study.data.models[model or study.plan.model].direction
         return cls.for_plan(study.plan, study.predictions.roles.positive, direction)
 
     @classmethod
-    def for_plan(cls, plan: Plan, positive: str | None, direction: Direction) -> "Voice":
+    def for_plan(cls, plan: Plan, positive: str | None, direction: Direction) -> "Wording":
         event = plan.spoken_event(positive)
         speech, currency = plan.speech, plan.assumptions.currency
-        return cls(speech.wording, event, event.direction(direction), currency, speech.nouns)
+        return cls(speech.trade, event, event.direction(direction), currency, speech.nouns)
 
     @cached_property
     def words(self) -> Vocabulary:
-        return vocabulary(self.wording, self.nouns)
+        return vocabulary(self.trade, self.nouns)
 
     def key(self, key: str) -> str:
         """From a key that takes the event as positive to the engine's key, or back."""
@@ -153,14 +147,14 @@ class Voice:
         return str(self.words.review)
 
     def tier_order(self, tiers: int) -> range:
-        return best_first(tiers, self.risk, self.wording)
+        return best_first(tiers, self.risk, self.trade)
 
     def cutoff(self, threshold: float) -> str:
         """A number, or for the two ends what they do."""
         if math.isfinite(threshold):
             return figures.score(threshold)
         words, is_all = self.words, rule_name(threshold, self.risk) == "everyone"
-        if is_all or self.wording == "credit":
+        if is_all or self.trade == "credit":
             verb = words.act if is_all else words.leave
             if self.nouns.cases:
                 return msg("{verb} all {cases}", verb=verb, cases=words.cases)
@@ -181,7 +175,7 @@ class Voice:
         return self.cutoff(threshold) if is_end else self.rule_at(figures.score(threshold))
 
     def rule_at(self, score: str) -> str:
-        if self.risk == "lower" and self.wording != "credit":
+        if self.risk == "lower" and self.trade != "credit":
             return msg("{verb} under {score}", verb=self.words.act, score=score)
         verb = self.words.act if self.risk == "higher" else self.words.leave
         return msg("{verb} at {score} or more", verb=verb, score=score)

@@ -4,15 +4,13 @@ import math
 
 from cutoff_app.words.decide import aim_name
 from cutoff_app.words.figures import PERCENT, between, change, count, percent
-from cutoff_app.words.voice import Voice
-from metrics_core.base.decimals import round_step
-from metrics_core.base.errors import quoted
-from metrics_core.base.messages import msg, together
-from metrics_core.choice.advice import Extension
-from metrics_core.choice.near_best import Sensitivity
-from metrics_core.money.terms import CampaignTerms, CreditTerms, Terms
+from cutoff_app.words.voice import Wording
+from metrics_core.base import msg, quoted, together
+from metrics_core.choice import Extension, Sensitivity
+from metrics_core.money import CampaignTerms, CreditTerms, Terms
+from metrics_core.numeric import round_step
 from metrics_core.study.study import Study
-from metrics_core.sweep.metrics import CELLS
+from metrics_core.sweep import CELLS
 
 
 def usual_step(cases: float) -> float:
@@ -20,9 +18,9 @@ def usual_step(cases: float) -> float:
     return min(1000, max(1, float(round_step(cases / 10))))
 
 
-def extension(voice: Voice, more: Extension) -> str:
+def extension(wording: Wording, more: Extension) -> str:
     """What going further than the recommended cutoff would bring."""
-    words = voice.words
+    words = wording.words
     verb, cases = words.bold_verb, words.cases
     if not more.cases:
         return msg(
@@ -30,7 +28,7 @@ def extension(voice: Voice, more: Extension) -> str:
             cases=cases,
             verb=verb,
         )
-    how = voice.cutoff(more.threshold)
+    how = wording.cutoff(more.threshold)
     how = msg("move the cutoff to {cutoff}", cutoff=how) if math.isfinite(more.threshold) else how
     step = msg(
         "To {verb} {size} more {cases}, {how}.",
@@ -39,10 +37,10 @@ def extension(voice: Voice, more: Extension) -> str:
         cases=cases,
         how=how,
     )
-    size, events = count(voice.event.first(more.positives, more.negatives)[0]), words.events
+    size, events = count(wording.event.first(more.positives, more.negatives)[0]), words.events
     if not more.profit:
         return together([step, msg("They bring {size} more {events}.", size=size, events=events)])
-    money = change(voice.style("profit"), more.profit, "less")
+    money = change(wording.style("profit"), more.profit, "less")
     brings = msg(
         "They bring {size} more {events}, and you earn {money}.",
         size=size,
@@ -52,12 +50,12 @@ def extension(voice: Voice, more: Extension) -> str:
     return together([step, brings])
 
 
-def sensitivity_notes(voice: Voice, terms: Terms, ranges: list[Sensitivity]) -> list[str]:
+def sensitivity_notes(wording: Wording, terms: Terms, ranges: list[Sensitivity]) -> list[str]:
     notes: list[str] = []
     for one in ranges:
         is_share = one.lever == "event_rate" or isinstance(terms, CreditTerms)
-        write = PERCENT.write if is_share else voice.money
-        name, now = lever_name(voice, terms, one.lever), write(one.value)
+        write = PERCENT.write if is_share else wording.money
+        name, now = lever_name(wording, terms, one.lever), write(one.value)
         room = (
             between(write(one.low), write(one.high))
             if one.low < one.high
@@ -67,11 +65,11 @@ def sensitivity_notes(voice: Voice, terms: Terms, ranges: list[Sensitivity]) -> 
     return notes
 
 
-def lever_name(voice: Voice, terms: Terms, lever: str) -> str:
+def lever_name(wording: Wording, terms: Terms, lever: str) -> str:
     if lever == "event_rate":
-        return voice.words.names[lever]
+        return wording.words.names[lever]
     if lever in CELLS:
-        return msg("{cell}, each", cell=voice.name(lever))
+        return msg("{cell}, each", cell=wording.name(lever))
     if isinstance(terms, CampaignTerms):
         return {"cost": msg("Cost of a contact"), "margin": msg("Margin on a sale")}[lever]
     return {"loss": msg("Share lost on a default"), "margin": msg("Margin on a repaid loan")}[lever]
@@ -79,35 +77,35 @@ def lever_name(voice: Voice, terms: Terms, lever: str) -> str:
 
 def assumptions(study: Study) -> list[str]:
     """The money, volume and goal that the figures rest on."""
-    voice, assumed = Voice.of(study), study.plan.assumptions
-    notes = _money_notes(study, voice, assumed.money) if assumed.money else []
+    wording, assumed = Wording.of(study), study.plan.assumptions
+    notes = _money_notes(study, wording, assumed.money) if assumed.money else []
     if assumed.money and assumed.money_is_assumed:
         notes.append(msg("These money figures are assumptions and have not been confirmed."))
     size = count(study.planned().total)
     return [
         *notes,
-        msg("Volume: {size} {cases}.", size=size, cases=voice.words.cases),
-        msg("Aim: {aim}.", aim=aim_name(voice, assumed.goal.aim_given(study.payoff))),
-        *(msg("Limit: {limit}.", limit=voice.limit(limit)) for limit in assumed.goal.limits),
+        msg("Volume: {size} {cases}.", size=size, cases=wording.words.cases),
+        msg("Aim: {aim}.", aim=aim_name(wording, assumed.goal.aim_given(study.payoff))),
+        *(msg("Limit: {limit}.", limit=wording.limit(limit)) for limit in assumed.goal.limits),
     ]
 
 
-def _money_notes(study: Study, voice: Voice, terms: Terms) -> list[str]:
-    write = PERCENT.write if isinstance(terms, CreditTerms) else voice.money
+def _money_notes(study: Study, wording: Wording, terms: Terms) -> list[str]:
+    write = PERCENT.write if isinstance(terms, CreditTerms) else wording.money
     notes: list[str] = [
-        msg("{name}: {value}.", name=lever_name(voice, terms, lever), value=write(value))
+        msg("{name}: {value}.", name=lever_name(wording, terms, lever), value=write(value))
         for lever, value in terms.levers().items()
     ]
     column = quoted(study.predictions.roles.amount)
     if isinstance(terms, CreditTerms) and terms.amount is None:
         notes.append(msg("Size of a loan: each row’s {column}.", column=column))
     elif isinstance(terms, CreditTerms):
-        notes.append(msg("Size of a loan: {money}.", money=voice.money(terms.amount or 0)))
+        notes.append(msg("Size of a loan: {money}.", money=wording.money(terms.amount or 0)))
     else:
         notes += [
             msg(
                 "{name}: {rate} of {column}.",
-                name=voice.name(lever) if lever in CELLS else lever_name(voice, terms, lever),
+                name=wording.name(lever) if lever in CELLS else lever_name(wording, terms, lever),
                 rate=percent(rate),
                 column=column,
             )

@@ -3,16 +3,19 @@
 import math
 from dataclasses import dataclass
 
-from metrics_core.base.intervals import Estimate
 from metrics_core.choice.near_best import NearBest, near_best
 from metrics_core.choice.optimism import optimism
 from metrics_core.choice.search import Choice, Goal, LimitReport, choose, choose_safely, nearest
-from metrics_core.money.measures import better_sign, estimate, measure
-from metrics_core.money.payoff import Payoff, break_even_probability
-from metrics_core.money.uncertainty import profit_estimates
-from metrics_core.sweep.metrics import METRICS
-from metrics_core.sweep.points import Point
-from metrics_core.sweep.sweep import Sweep
+from metrics_core.money import (
+    Payoff,
+    better_sign,
+    break_even_probability,
+    estimate,
+    measure,
+    profit_estimates,
+)
+from metrics_core.numeric import Estimate
+from metrics_core.sweep import METRICS, Point, Sweep
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,15 +7,11 @@ from functools import partial
 
 import numpy as np
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.errors import InputError
+from metrics_core.base import InputError
 from metrics_core.choice.search import Goal, best_index
-from metrics_core.money.payoff import Payoff, pay_moment, profit, profit_error, squared_pay
-from metrics_core.money.terms import Terms
-from metrics_core.sweep.curves import spread_splits
-from metrics_core.sweep.metrics import FLAGGED
-from metrics_core.sweep.points import Points
-from metrics_core.sweep.sweep import Sweep
+from metrics_core.money import Payoff, Terms, pay_moment, profit, profit_error, squared_pay
+from metrics_core.numeric import Array
+from metrics_core.sweep import FLAGGED, Points, Sweep, spread_splits
 
 _ERRORS = 1.645
 _FEW = 5

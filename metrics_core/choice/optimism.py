@@ -4,15 +4,10 @@ from functools import cache
 
 import numpy as np
 
-from metrics_core.base.arrays import Array, ratio
-from metrics_core.base.draws import DRAWS, SEED, draw_cases
 from metrics_core.choice.search import Goal, best_index
-from metrics_core.money.measures import measure
-from metrics_core.money.payoff import Payoff
-from metrics_core.sweep.curves import spread_splits
-from metrics_core.sweep.metrics import Cells
-from metrics_core.sweep.points import Points
-from metrics_core.sweep.sweep import Sweep
+from metrics_core.money import Payoff, measure
+from metrics_core.numeric import DRAWS, SEED, Array, draw_cases, ratio
+from metrics_core.sweep import Cells, Points, Sweep, spread_splits
 
 
 def resample(grid: Points) -> Points:

@@ -3,14 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.intervals import Estimate
 from metrics_core.choice.advice import Advice
 from metrics_core.choice.policy.policy import Policy
 from metrics_core.choice.search import nearest
-from metrics_core.sweep.metrics import Cells
-from metrics_core.sweep.points import Point
-from metrics_core.sweep.sweep import Sweep
+from metrics_core.numeric import Array, Estimate
+from metrics_core.sweep import Cells, Point, Sweep
 
 Kind = Literal[
     "proposed",

@@ -8,19 +8,21 @@ from typing import Literal, cast
 
 import numpy as np
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.intervals import Estimate
-from metrics_core.base.messages import msg
-from metrics_core.base.periods import PERIODS, Period
-from metrics_core.money.measures import better_sign, check_measure, estimate, interval, measure
-from metrics_core.money.payoff import Payoff, check_amounts
-from metrics_core.sweep.metrics import METRICS, mirrored
-from metrics_core.sweep.points import Point, Points
-from metrics_core.sweep.sweep import Sweep
+from metrics_core.base import InputError, msg, quoted
+from metrics_core.money import (
+    Payoff,
+    better_sign,
+    check_amounts,
+    check_measure,
+    estimate,
+    interval,
+    measure,
+)
+from metrics_core.numeric import PERIODS, Array, Estimate, Period
+from metrics_core.sweep import METRICS, Point, Points, Sweep, mirrored
 
-Comparison = Literal[">=", "<=", ">", "<"]
-PACED = ("flagged", "reviewed", "passed", "budget")
+Operator = Literal[">=", "<=", ">", "<"]
+PER_PERIOD = ("flagged", "reviewed", "passed", "budget")
 """What a limit per period can be on."""
 ROUNDING = 1e-12
 """Differences this small, in proportion, come from floating point and count as ties."""
@@ -42,7 +44,7 @@ class Limit:
     """
 
     key: str
-    comparison: Comparison
+    comparison: Operator
     bound: float
     per: Period | None = field(default=None, repr=False)
 
@@ -66,7 +68,7 @@ class Limit:
                 )
             )
         bound = float(f"{match[3]}e{-2 if match[4] else 0}")
-        return cls(match[1], cast(Comparison, match[2]), bound, cast(Period | None, match[5]))
+        return cls(match[1], cast(Operator, match[2]), bound, cast(Period | None, match[5]))
 
     def __str__(self) -> str:
         return f"{self.key}{self.comparison}{self.bound:.10g}{f'/{self.per}' if self.per else ''}"
@@ -89,7 +91,7 @@ class Limit:
 
     def check(self, payoff: Payoff | None) -> None:
         check_measure(self.key, payoff)
-        if self.per and self.key not in PACED:
+        if self.per and self.key not in PER_PERIOD:
             raise InputError(
                 msg("Only a count or a budget can be limited per period, not {key}.", key=self.key)
             )

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from metrics_core.base.decimals import shortest_between
 from metrics_core.choice.search import ROUNDING, best_index
-from metrics_core.sweep.sweep import Sweep
+from metrics_core.numeric import shortest_between
+from metrics_core.sweep import Sweep
 
 
 def youden_cutoff(sweep: Sweep) -> float:

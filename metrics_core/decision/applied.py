@@ -7,14 +7,19 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow.compute as pc
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.errors import InputError, listing, quoted
-from metrics_core.base.findings import Finding
-from metrics_core.base.lazy import cached_property
-from metrics_core.base.messages import listed, msg, plural
-from metrics_core.choice.policy.groups import Members
-from metrics_core.choice.policy.policy import Action
+from metrics_core.base import (
+    Finding,
+    InputError,
+    cached_property,
+    listed,
+    listing,
+    msg,
+    plural,
+    quoted,
+)
+from metrics_core.choice import Action, Members
 from metrics_core.intake import Table
+from metrics_core.numeric import Array
 
 if TYPE_CHECKING:
     from metrics_core.decision.rule import Rule
@@ -68,9 +73,9 @@ class Applied:
         missing = np.isnan(scores)
         places = _places(rule, table, ~missing, findings)
         actions = np.full(len(scores), Action.NO_SCORE, dtype=np.int8)
-        for place, stairs in enumerate(rule.actions):
+        for place, steps in enumerate(rule.actions):
             rows = np.flatnonzero((places == place) & ~missing)
-            actions[rows] = np.array(stairs.values)[stairs.index(scores[rows])]
+            actions[rows] = np.array(steps.values)[steps.index(scores[rows])]
         tier = np.where(missing, -1, rule.tier.index(scores)) if rule.tier else None
         findings = [*table.findings, *findings, *_not_cases(table)]
         return cls(rule, scores, places, actions, tier, tuple(findings), int((~inside).sum()))
@@ -94,7 +99,7 @@ class Applied:
         if most is None or (flagged := self.totals[0][Action.FLAGGED]) <= check_top(most):
             return self
         ranked = self.order()[:flagged]
-        has_band = np.array([Action.REVIEWED in stairs.values for stairs in self.rule.actions])
+        has_band = np.array([Action.REVIEWED in steps.values for steps in self.rule.actions])
         actions, rest = self.actions.copy(), ranked[most:]
         actions[rest] = np.where(has_band[self.places[rest]], Action.REVIEWED, Action.PASSED)
         return replace(self, actions=actions, cut=Cut.of(self.scores[ranked], most))

@@ -5,22 +5,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.decimals import in_precision
-from metrics_core.base.findings import Finding
-from metrics_core.base.lazy import cached_property
-from metrics_core.base.messages import msg
-from metrics_core.choice.policy.groups import Members
+from metrics_core.base import Finding, cached_property, msg
+from metrics_core.choice import Members
 from metrics_core.decision.decision import Decision
 from metrics_core.decision.matching import Outcomes, superseded, with_late_outcomes
 from metrics_core.intake import Predictions
-from metrics_core.money.measures import MONEY
-from metrics_core.money.payoff import Payoff
+from metrics_core.money import MONEY, Payoff
+from metrics_core.numeric import Array, in_precision
 from metrics_core.periods.calendar import Days
-from metrics_core.periods.pace import Pace, pace
+from metrics_core.periods.pace import PeriodLoads, pace
 from metrics_core.periods.tally import Decided
 from metrics_core.study.study import recalibrated
-from metrics_core.sweep.dataset import UNKNOWN, Dataset, Model
+from metrics_core.sweep import UNKNOWN, Dataset, Model
 
 
 @dataclass(frozen=True)
@@ -55,7 +51,7 @@ class Cases:
         return None if lacks_amounts else payoff
 
     @cached_property
-    def paces(self) -> list[Pace]:
+    def period_loads(self) -> list[PeriodLoads]:
         """How each limit per period has fared. One that these dates cannot judge is left out."""
         days, limits = self.days, self.decision.plan.assumptions.goal.limits
         return [

@@ -2,15 +2,20 @@
 
 from dataclasses import dataclass, replace
 
-from metrics_core.base.errors import InputError, listing, quoted
-from metrics_core.base.messages import msg
-from metrics_core.base.validation import volume
+from metrics_core.base import InputError, listing, msg, quoted
 from metrics_core.decision.promise import Fingerprint, Promise, promise_of
 from metrics_core.decision.storage import Storage
-from metrics_core.intake import Reading, Roles, Score, Table
-from metrics_core.intake.predictions import predictions_from
-from metrics_core.intake.proof_file import FROM_FILE, IN_PROOF_FILE
-from metrics_core.money.measures import MEASURES
+from metrics_core.intake import (
+    FROM_FILE,
+    IN_HOLDOUT_FILE,
+    Reading,
+    Roles,
+    Score,
+    Table,
+    predictions_from,
+)
+from metrics_core.money import MEASURES
+from metrics_core.numeric import checked_volume
 from metrics_core.study.plan import Plan
 from metrics_core.study.study import Study
 
@@ -45,8 +50,8 @@ class Decision:
             raise InputError(msg("its tier shares do not match its tiers"))
         if len(self.promise.steps) not in (0, len(plan.policy.rules)):
             raise InputError(msg("its steps do not match its cutoffs"))
-        volume(self.promise.cases)
-        volume(1 if plan.assumptions.volume is None else plan.assumptions.volume)
+        checked_volume(self.promise.cases)
+        checked_volume(1 if plan.assumptions.volume is None else plan.assumptions.volume)
         if plan.policy.has_band and not plan.assumptions.review:
             raise InputError(msg("it has a review band, and does not say what a review does"))
         plan.assumptions.goal.check(plan.payoff(roles.positive))
@@ -80,8 +85,8 @@ def decide(study: Study, reading: Reading | None = None) -> Decision:
 def reopen(decision: Decision, table: Table) -> tuple[Study, list[str]]:
     """The decision's study on this table, and how the table differs from the original one."""
     roles, plan = decision.roles, decision.plan
-    lacks_proof = IN_PROOF_FILE in (roles.prove_on or ()) and not table.find(FROM_FILE)
-    roles = replace(roles, prove_on=()) if lacks_proof else roles
+    lacks_holdout = IN_HOLDOUT_FILE in (roles.prove_on or ()) and not table.find(FROM_FILE)
+    roles = replace(roles, prove_on=()) if lacks_holdout else roles
     needed: list[str | None] = [roles.label, roles.weight, roles.count, plan.policy.by]
     needed += [*decision.score.columns, *roles.row_columns]
     if missing := [name for name in needed if name and not table.find(name)]:
@@ -107,7 +112,7 @@ def reopen(decision: Decision, table: Table) -> tuple[Study, list[str]]:
     )
     predictions = predictions_from(table.renamed([*needed, *optional]), present)
     differences = _differences(decision, Fingerprint.of(predictions, plan.column), absent)
-    if lacks_proof:
+    if lacks_holdout:
         differences.append(msg("the later file that proved it is not with it"))
     plan = plan.narrowed_to(predictions.data.models, predictions.table.columns)
     promise = decision.promise

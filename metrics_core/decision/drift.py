@@ -6,13 +6,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.errors import InputError
-from metrics_core.base.messages import msg
-from metrics_core.sweep.pooled import PRIVATE_GAP
-from metrics_core.sweep.sweep import Sweep
-from metrics_core.tiers.edges import round_edges
-from metrics_core.tiers.tiers import bands
+from metrics_core.analysis import bands, round_edges
+from metrics_core.base import InputError, msg
+from metrics_core.numeric import Array
+from metrics_core.sweep import PRIVATE_GAP, Sweep
 
 PSI_FLOOR = 0.10
 

@@ -2,8 +2,7 @@
 
 import json
 
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.messages import msg
+from metrics_core.base import InputError, msg, quoted
 from metrics_core.decision.decision import Decision
 from metrics_core.decision.migrations import FORMAT_VERSION, Json, migrate
 

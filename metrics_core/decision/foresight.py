@@ -4,18 +4,18 @@ from bisect import bisect_right
 
 import numpy as np
 
-from metrics_core.base.arrays import Array
 from metrics_core.decision.cases import Cases
 from metrics_core.decision.decision import Decision
-from metrics_core.periods.foretold import Foretold, foretell
+from metrics_core.numeric import Array
+from metrics_core.periods.foretold import ScoreEstimate, estimate_from_scores
 from metrics_core.periods.steps import Steps
 
 
-def foretold(cases: Cases, periods: Array, size: int) -> Foretold:
+def foretold(cases: Cases, periods: Array, size: int) -> ScoreEstimate:
     decision = cases.decision
     direction = cases.decided.data.models[cases.decided.model].direction
     steps = decision.promise.steps or (_from_bins(decision, direction == "higher"),)
-    return foretell(steps, cases.decided, periods, size)
+    return estimate_from_scores(steps, cases.decided, periods, size)
 
 
 def _from_bins(decision: Decision, flags_high: bool) -> Steps:

@@ -4,11 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.decimals import in_precision
-from metrics_core.base.errors import InputError
-from metrics_core.base.lazy import cached_property
-from metrics_core.base.periods import Period
+from metrics_core.base import InputError, cached_property
 from metrics_core.decision.cases import Cases, dates_of, gather
 from metrics_core.decision.decision import Decision
 from metrics_core.decision.drift import PSI_FLOOR, psi
@@ -24,9 +20,10 @@ from metrics_core.decision.recheck import (
 from metrics_core.decision.remedy import Remedy, remedy
 from metrics_core.decision.timeline import Timeline
 from metrics_core.intake import Predictions
+from metrics_core.numeric import Array, Period, in_precision
 from metrics_core.periods.calendar import Span
 from metrics_core.periods.figures import NEED_NO_OUTCOME
-from metrics_core.periods.pace import Pace
+from metrics_core.periods.pace import PeriodLoads
 from metrics_core.periods.shortfall import Mark, Shortfalls, beyond, shortfalls
 
 _SHIFT_ALPHA = 0.01
@@ -186,8 +183,8 @@ class History(Timeline):
         return remedy(self.outlook) if self.outlook else None
 
     @property
-    def paces(self) -> list[Pace]:
-        return self.cases.paces
+    def period_loads(self) -> list[PeriodLoads]:
+        return self.cases.period_loads
 
     @cached_property
     def failing(self) -> Array:
@@ -215,7 +212,9 @@ class History(Timeline):
     def status(self) -> Status:
         """Of now. A shortfall that has passed is still one to watch."""
         verdict, outlook = self.verdict, self.outlook
-        if any(one.is_clearly_broken for one in self.paces) or (outlook and outlook.breached):
+        if any(one.is_clearly_broken for one in self.period_loads) or (
+            outlook and outlook.breached
+        ):
             return "broken"
         if verdict is None or len(self.spans) == 1:
             return next(one.status for one in (verdict, outlook) if one)

@@ -2,18 +2,21 @@
 
 from dataclasses import replace
 
-from metrics_core.base.errors import InputError, Question, listing, quoted
-from metrics_core.base.findings import Finding
-from metrics_core.base.messages import msg, together
+from metrics_core.base import Finding, InputError, Question, listing, msg, quoted, together
 from metrics_core.decision.decision import Decision
 from metrics_core.decision.rule import Rule
 from metrics_core.decision.storage import has_percent_signs
-from metrics_core.intake import Predictions, Roles, Table
-from metrics_core.intake.infer.guess import guess_date
-from metrics_core.intake.infer.guess_outcome import classes_of, has_classes
-from metrics_core.intake.infer.score_forms import own_numbers
-from metrics_core.intake.settled import with_roles
-from metrics_core.intake.table.table import CASE_COUNT
+from metrics_core.intake import (
+    CASE_COUNT,
+    Predictions,
+    Roles,
+    Table,
+    classes_of,
+    guess_date,
+    has_classes,
+    own_numbers,
+    with_roles,
+)
 
 _FEW_VALUES = 4
 

@@ -7,16 +7,12 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.errors import InputError, listing, quoted
-from metrics_core.base.findings import Finding
-from metrics_core.base.messages import msg, plural
+from metrics_core.base import Finding, InputError, listing, msg, plural, quoted
 from metrics_core.decision.decision import Decision
 from metrics_core.decision.later import later_roles
-from metrics_core.intake import Predictions, Roles, Table
-from metrics_core.intake.read.keys import id_columns, ids
-from metrics_core.intake.values import outcomes
-from metrics_core.sweep.dataset import UNKNOWN, Dataset
+from metrics_core.intake import Predictions, Roles, Table, id_columns, ids, outcomes
+from metrics_core.numeric import Array
+from metrics_core.sweep import UNKNOWN, Dataset
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,16 +5,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.decimals import from_percent
-from metrics_core.base.errors import InputError, listing, quoted
-from metrics_core.base.findings import Finding
-from metrics_core.base.messages import msg, plural
-from metrics_core.choice.policy.groups import Members
+from metrics_core.base import Finding, InputError, listing, msg, plural, quoted
+from metrics_core.choice import Members
 from metrics_core.decision.storage import has_percent_signs, is_stacked, score_column
-from metrics_core.intake import Score, Table
-from metrics_core.intake.infer.score_forms import code_findings, own_numbers, score_values
-from metrics_core.intake.table.column import Column
+from metrics_core.intake import Column, Score, Table, code_findings, own_numbers, score_values
+from metrics_core.numeric import Array, from_percent
 
 if TYPE_CHECKING:
     from metrics_core.decision.rule import Rule

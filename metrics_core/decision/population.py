@@ -8,17 +8,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.errors import InputError, listing, quoted
-from metrics_core.base.findings import Finding
-from metrics_core.base.messages import msg, plural, together
-from metrics_core.choice.policy.groups import Members, group_key
-from metrics_core.intake import Condition, Table
-from metrics_core.intake.conditions import ORDERINGS
-from metrics_core.intake.rows import described
-from metrics_core.intake.table.classes import class_key
-from metrics_core.intake.table.column import Column
-from metrics_core.intake.table.numbers import decimal_mark, number
+from metrics_core.base import Finding, InputError, listing, msg, plural, quoted, together
+from metrics_core.choice import Members, group_key
+from metrics_core.intake import (
+    ORDERINGS,
+    Column,
+    Condition,
+    Table,
+    class_key,
+    decimal_mark,
+    described,
+    number,
+)
+from metrics_core.numeric import Array
 
 
 def population_rows(conditions: Sequence[Condition], table: Table) -> tuple[Array, list[Finding]]:

@@ -7,15 +7,14 @@ from typing import Literal
 
 import numpy as np
 
-from metrics_core.base.decimals import decimal_places, multiples, round_step
-from metrics_core.base.intervals import Estimate
-from metrics_core.choice.policy.policy import Policy
+from metrics_core.choice import Policy
 from metrics_core.decision.drift import DriftBins, freeze_bins, shares
 from metrics_core.intake import Predictions
-from metrics_core.money.measures import VOLUMES, estimate
+from metrics_core.money import VOLUMES, estimate
+from metrics_core.numeric import Estimate, decimal_places, multiples, round_step
 from metrics_core.periods.steps import Steps, fit_steps
 from metrics_core.study.disclosure import Disclosure, disclosure_of
-from metrics_core.study.proof import expected, proof_data
+from metrics_core.study.proof import expected, holdout_data
 from metrics_core.study.study import Study
 
 RATES = ("flagged_share", "passed_share", "precision", "recall", "specificity", "npv")
@@ -78,8 +77,8 @@ class Promise:
 
 def promise_of(study: Study) -> Promise:
     """Made on the proof rows, if there are any."""
-    plan, payoff, proof = study.plan, study.payoff, proof_data(study)
-    sweep, aim = (proof or study.data).sweep(plan.model), study.goal.aim_given(payoff)
+    plan, payoff, holdout = study.plan, study.payoff, holdout_data(study)
+    sweep, aim = (holdout or study.data).sweep(plan.model), study.goal.aim_given(payoff)
     keys = [aim, *(["profit"] if payoff else []), *VOLUMES, *PROMISED]
     keys += [limit.key for limit in study.goal.limits]
     keys += ["reviewed", "reviewed_share"] if plan.policy.has_band else []
@@ -89,14 +88,14 @@ def promise_of(study: Study) -> Promise:
     figures["event_rate"] = estimate(sweep.at(sweep.everyone).points, "precision")
     if study.has_scores:
         figures["roc_auc"] = sweep.ranking.auc
-    drift, steps = study.cached(_along_the_score, disclosure_of(study, proof), plan.policy)
+    drift, steps = study.cached(_along_the_score, disclosure_of(study, holdout), plan.policy)
     return Promise(
         study.planned().total,
         aim,
         {key: e for key, e in figures.items() if all(map(math.isfinite, (e.value, *e.interval)))},
         drift,
         shares(sweep, plan.tiers.edges) if plan.tiers else (),
-        proof_rows=int(proof.used(plan.model).sum()) if proof else 0,
+        proof_rows=int(holdout.used(plan.model).sum()) if holdout else 0,
         steps=steps,
     )
 

@@ -6,29 +6,21 @@ from typing import Literal
 
 import numpy as np
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.errors import InputError, listing
-from metrics_core.base.findings import Finding
-from metrics_core.base.intervals import Estimate, z_for
-from metrics_core.base.messages import msg
-from metrics_core.choice.policy.policy import Action
-from metrics_core.choice.search import Limit
+from metrics_core.base import Finding, InputError, listing, msg
+from metrics_core.choice import Action, Limit
 from metrics_core.decision.cases import Cases
 from metrics_core.decision.decision import Decision
 from metrics_core.decision.drift import Drift, drift, shares
 from metrics_core.decision.foresight import foretold
 from metrics_core.decision.promise import Promise
-from metrics_core.money.measures import MONEY, better_sign
-from metrics_core.money.review import ZONES
+from metrics_core.money import MONEY, ZONES, better_sign
+from metrics_core.numeric import Array, Estimate, z_for
 from metrics_core.periods.figures import NEED_NO_OUTCOME, Actual
-from metrics_core.periods.foretold import Foretold
-from metrics_core.periods.pace import Pace
+from metrics_core.periods.foretold import ScoreEstimate
+from metrics_core.periods.pace import PeriodLoads
 from metrics_core.periods.shortfall import FEWEST
 from metrics_core.periods.tally import PENDING, Tally
-from metrics_core.sweep.checks import FEW_EVENTS
-from metrics_core.sweep.metrics import FLAGGED, METRICS, PASSED, Cells
-from metrics_core.sweep.points import Point
-from metrics_core.sweep.sweep import Sweep
+from metrics_core.sweep import FEW_EVENTS, FLAGGED, METRICS, PASSED, Cells, Point, Sweep
 
 Status = Literal["holds", "watch", "broken", "unknown"]
 Known = Literal["all", "flagged", "passed", "some", "none"]
@@ -78,7 +70,7 @@ class Recheck:
     """Whether enough of each outcome is known to say that a decision holds."""
     checks: dict[str, Check]
     """By key of the promise. Counts and money are at the promised volume."""
-    foretold: Foretold
+    foretold: ScoreEstimate
     estimated: dict[str, Estimate]
     """The same figures, from the scores alone."""
     drift: Drift
@@ -121,18 +113,18 @@ class Recheck:
         return bool(self.shifted or self.drift.alarm or self.breached)
 
     @property
-    def paces(self) -> list[Pace]:
-        return self.cases.paces
+    def period_loads(self) -> list[PeriodLoads]:
+        return self.cases.period_loads
 
     @property
-    def breaks_pace(self) -> bool:
-        return any(one.is_clearly_broken for one in self.paces)
+    def breaks_period_limit(self) -> bool:
+        return any(one.is_clearly_broken for one in self.period_loads)
 
     @property
     def status(self) -> Status:
         if (
             self.breached
-            or self.breaks_pace
+            or self.breaks_period_limit
             or (self.short and self.checks[str(self.aim)].by_over_a_tenth)
         ):
             return "broken"

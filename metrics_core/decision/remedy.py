@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from metrics_core.base.intervals import Estimate
-from metrics_core.choice.advice import advise
-from metrics_core.choice.search import nearest
+from metrics_core.choice import advise, nearest
 from metrics_core.decision.recheck import Check, Recheck
-from metrics_core.money.measures import better_sign
-from metrics_core.periods.pace import paced
+from metrics_core.money import better_sign
+from metrics_core.numeric import Estimate
+from metrics_core.periods.pace import dated_limit
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ def remedy(result: Recheck) -> Remedy | None:
     if volume is None or not volume.moved or not result.cases.decided.policy.is_one_cutoff:
         return None
     # Where money is the aim and no limit binds, more risky cases are a reason to flag more.
-    if result.cases.payoff and not (result.breached or result.breaks_pace):
+    if result.cases.payoff and not (result.breached or result.breaks_period_limit):
         return None
     decided = result.cases.decided
     volumes = decided.data.volumes(decided.model)
@@ -53,7 +52,7 @@ def _retuned(result: Recheck) -> Remedy | None:
     if result.sweep is None or aim not in result.checks or (plan.assumptions.money and not payoff):
         return None
     limits = tuple(
-        paced(limit, cases.decided, result.sweep, cases.days, payoff) if limit.per else limit
+        dated_limit(limit, cases.decided, result.sweep, cases.days, payoff) if limit.per else limit
         for limit in goal.limits
         if not limit.per or limit.per in cases.days.periods
     )
@@ -70,5 +69,5 @@ def _retuned(result: Recheck) -> Remedy | None:
         after.actual,
         gain,
         restores=not (is_worse and (after.moved or after.by_over_a_tenth)),
-        helps=gain > 0 or bool(result.breached) or result.breaks_pace,
+        helps=gain > 0 or bool(result.breached) or result.breaks_period_limit,
     )

@@ -7,16 +7,16 @@ from functools import cache, partial
 
 import numpy as np
 
-from metrics_core.base.decimals import in_precision
-from metrics_core.calibration.recalibration import LogisticMapping
-from metrics_core.choice.policy.policy import Action, Cutoffs
+from metrics_core.analysis import LogisticMapping
+from metrics_core.choice import Action, Cutoffs
 from metrics_core.decision.applied import Applied
 from metrics_core.decision.decision import Decision
 from metrics_core.decision.new_scores import read_new_scores
 from metrics_core.decision.population import population_rows
 from metrics_core.decision.scale import Scale
-from metrics_core.decision.stairs import FAR, Stairs, source_boundary
+from metrics_core.decision.stairs import FAR, StepFunction, source_boundary
 from metrics_core.intake import Condition, Score, Table
+from metrics_core.numeric import in_precision
 
 _SOFTMAX = LogisticMapping(0, 1, on_log_odds=False)
 
@@ -30,11 +30,11 @@ class Rule:
 
     score: Score
     scale: Scale
-    actions: tuple[Stairs[Action], ...]
+    actions: tuple[StepFunction[Action], ...]
     """For each of `groups`, and last for everyone else."""
     by: str | None
     groups: tuple[str, ...]
-    tier: Stairs[str] | None
+    tier: StepFunction[str] | None
     rising: bool
     """Whether a higher number is nearer to being flagged."""
     model_column: str | None
@@ -55,12 +55,12 @@ class Rule:
         tier = None
         if plan.tiers and "tiers" in plan.sections:
             names = tuple(offer.name for offer in plan.tiers.offers)
-            tier = Stairs(plan.tiers.edges, names).moved(stored, turned=turned)
+            tier = StepFunction(plan.tiers.edges, names).moved(stored, turned=turned)
         bins = decision.promise.drift
         return cls(
             decision.score,
-            Scale.of(decision, Stairs(bins.edges, bins.shares).moved(stored, turned=turned)),
-            tuple(stairs.moved(stored, turned=turned) for stairs in actions),
+            Scale.of(decision, StepFunction(bins.edges, bins.shares).moved(stored, turned=turned)),
+            tuple(steps.moved(stored, turned=turned) for steps in actions),
             policy.by if policy.groups else None,
             policy.names,
             tier,
@@ -71,7 +71,7 @@ class Rule:
 
     @property
     def has_band(self) -> bool:
-        return any(Action.REVIEWED in stairs.values for stairs in self.actions)
+        return any(Action.REVIEWED in steps.values for steps in self.actions)
 
     def check_scores(self, place: int) -> list[float]:
         """Scores just below, at and just above each boundary of one of `actions`.
@@ -99,10 +99,10 @@ class Rule:
         return Applied.of(self, table, scores, inside, [*outside, *findings])
 
 
-def _zones(cutoffs: Cutoffs, *, rising: bool) -> Stairs[Action]:
+def _zones(cutoffs: Cutoffs, *, rising: bool) -> StepFunction[Action]:
     ends = (cutoffs.threshold, cutoffs.reach("higher" if rising else "lower"))
     order = -1 if rising else 1
-    return Stairs(ends[::order], (Action.FLAGGED, Action.REVIEWED, Action.PASSED)[::order])
+    return StepFunction(ends[::order], (Action.FLAGGED, Action.REVIEWED, Action.PASSED)[::order])
 
 
 def _stored(decision: Decision, cutoff: float, *, turned: bool) -> float:

@@ -4,13 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.findings import Finding
-from metrics_core.base.messages import msg, together
+from metrics_core.base import Finding, InputError, msg, quoted, together
 from metrics_core.decision.decision import Decision
-from metrics_core.decision.stairs import Stairs
-from metrics_core.intake.table.codes import find_codes, is_far
+from metrics_core.decision.stairs import StepFunction
+from metrics_core.intake import find_codes, is_far
+from metrics_core.numeric import Array
 
 _USUAL_CODES = (-99999, -9999, -999, -99, -9, -1, 999, 9999, 99999)
 _FAR_CODES = (-9999, -999, 999, 9999)
@@ -37,7 +35,7 @@ class Scale:
     """No more than this share of the original scores lay from 0 to 1."""
 
     @classmethod
-    def of(cls, decision: Decision, shares: Stairs[float]) -> "Scale":
+    def of(cls, decision: Decision, shares: StepFunction[float]) -> "Scale":
         """`shares` are those of the original scores, along the number that the rule compares."""
         score, data = decision.score, decision.data
         has_signs = decision.storage.cells == "percent"

@@ -20,7 +20,11 @@ Period = Literal["day", "week", "month", "quarter"]
 
 class Stored(BaseModel):
     model_config = ConfigDict(
-        extra="forbid", ser_json_inf_nan="strings", from_attributes=True, defer_build=True
+        extra="forbid",
+        ser_json_inf_nan="strings",
+        from_attributes=True,
+        defer_build=True,
+        serialize_by_alias=True,
     )
 
 
@@ -167,7 +171,7 @@ class Notes(Stored):
 
 class Plan(ModelRule):
     other_models: tuple[ModelRule, ...] = ()
-    wording: Literal["general", "credit", "campaign"] = "general"
+    trade: Literal["general", "credit", "campaign"] = Field("general", alias="wording")
     event: str | None = None
     nouns: Nouns = Field(default_factory=Nouns)
     money: Money | None = None

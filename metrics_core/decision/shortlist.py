@@ -5,12 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.periods import period_numbers
-from metrics_core.choice.policy.policy import Action
-from metrics_core.choice.search import Limit
+from metrics_core.choice import Action, Limit
 from metrics_core.decision.applied import Cut
-from metrics_core.money.payoff import Payoff
+from metrics_core.money import Payoff
+from metrics_core.numeric import Array, period_numbers
 from metrics_core.study.policy import actions_of
 from metrics_core.study.study import Study
 

@@ -8,8 +8,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.decimals import in_precision
+from metrics_core.numeric import Array, in_precision
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -17,7 +16,7 @@ FAR = 1e30
 
 
 @dataclass(frozen=True)
-class Stairs(Generic[T]):
+class StepFunction(Generic[T]):
     """`values[i]` applies where `boundaries[i − 1] <= score < boundaries[i]`."""
 
     boundaries: tuple[float, ...]
@@ -29,15 +28,15 @@ class Stairs(Generic[T]):
     def at(self, score: float) -> T:
         return self.values[int(self.index(np.array([score]))[0])]
 
-    def mapped(self, change: Callable[[T], U]) -> "Stairs[U]":
-        return Stairs(self.boundaries, tuple(map(change, self.values)))
+    def mapped(self, change: Callable[[T], U]) -> "StepFunction[U]":
+        return StepFunction(self.boundaries, tuple(map(change, self.values)))
 
-    def moved(self, change: Callable[[float], float], *, turned: bool = False) -> "Stairs[T]":
+    def moved(self, change: Callable[[float], float], *, turned: bool = False) -> "StepFunction[T]":
         """On another scale, less the steps that no score can reach."""
         order = -1 if turned else 1
         ends = [-math.inf, *map(change, self.boundaries[::order]), math.inf]
         kept = [(ends[i], v) for i, v in enumerate(self.values[::order]) if ends[i] < ends[i + 1]]
-        return Stairs(tuple(low for low, _ in kept[1:]), tuple(value for _, value in kept))
+        return StepFunction(tuple(low for low, _ in kept[1:]), tuple(value for _, value in kept))
 
     @property
     def spans(self) -> list[tuple[float, float, T]]:

@@ -9,12 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from metrics_core.base.arrays import Array
 from metrics_core.decision.population import Filter
-from metrics_core.intake import Condition, Score, Table
-from metrics_core.intake.table.classes import distinct_text
-from metrics_core.intake.table.column import Column
-from metrics_core.intake.table.numbers import decimal_mark
+from metrics_core.intake import Column, Condition, Score, Table, decimal_mark, distinct_text
+from metrics_core.numeric import Array
 
 _ADDED = re.compile(r"(cutoff_)*(flagged|action|tier)")
 _TRUTHS = {"true", "false"}

@@ -6,15 +6,14 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
-from metrics_core.choice.options import Pin
-from metrics_core.choice.policy.policy import Cutoffs, Policy
+from metrics_core.analysis import TierPlan
+from metrics_core.choice import Cutoffs, Pin, Policy
 from metrics_core.decision import schema
 from metrics_core.decision.decision import Decision
 from metrics_core.decision.promise import Fingerprint, Promise
 from metrics_core.decision.storage import Storage
 from metrics_core.intake import Reading, Roles
 from metrics_core.study.plan import Assumptions, ModelPlan, Notes, Plan, Recalibration, Speech, View
-from metrics_core.tiers.pricing import TierPlan
 
 T = TypeVar("T")
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
@@ -22,7 +21,9 @@ _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 def loaded(kind: type[T], stored: schema.Stored, *only: str) -> T:
     """A value whose fields go by their stored names, from all of a model's or just some."""
-    value: T = _adapter(kind).validate_python(stored.model_dump(include=set(only) or None))
+    value: T = _adapter(kind).validate_python(
+        stored.model_dump(include=set(only) or None, by_alias=False)
+    )
     return value
 
 
@@ -45,7 +46,9 @@ def stored_plan(plan: Plan) -> schema.Plan:
         {
             **models.pop(plan.model),
             "other_models": list(models.values()),
-            **vars(plan.speech),
+            "wording": plan.speech.trade,
+            "event": plan.speech.event,
+            "nouns": plan.speech.nouns,
             **vars(plan.assumptions),
             "today": plan.today and pin(plan.today),
             "pinned": list(map(pin, plan.pinned)),
@@ -70,7 +73,7 @@ def loaded_plan(stored: schema.Plan) -> Plan:
         stored.model,
         tuple(sorted(models, key=lambda one: one.model)),
         loaded(Assumptions, stored, *money, "volume", "goal", "review"),
-        loaded(Speech, stored, "wording", "event", "nouns"),
+        loaded(Speech, stored, "trade", "event", "nouns"),
         pin(stored.today) if stored.today else None,
         tuple(map(pin, stored.pinned)),
         tuple(loaded(Recalibration, one) for one in stored.recalibrations),

@@ -4,12 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metrics_core.base.arrays import Array, ratio
-from metrics_core.base.findings import Finding
-from metrics_core.base.intervals import Estimate
-from metrics_core.base.lazy import cached_property
-from metrics_core.base.messages import plural
-from metrics_core.base.periods import Period
+from metrics_core.base import Finding, cached_property, plural
 from metrics_core.decision.cases import Cases
 from metrics_core.decision.foresight import foretold
 from metrics_core.decision.recheck import (
@@ -18,10 +13,11 @@ from metrics_core.decision.recheck import (
     one_sided,
     zone_shares,
 )
-from metrics_core.money.measures import MONEY, better_sign
+from metrics_core.money import MONEY, better_sign
+from metrics_core.numeric import Array, Estimate, Period, ratio
 from metrics_core.periods.calendar import Span
 from metrics_core.periods.figures import NEED_NO_OUTCOME, Actual, Series
-from metrics_core.periods.foretold import Foretold
+from metrics_core.periods.foretold import ScoreEstimate
 from metrics_core.periods.shortfall import Mark, noise_band
 from metrics_core.periods.tally import Tally
 
@@ -97,7 +93,7 @@ class Timeline:
         return found.where(~self.is_one_side) if key in NEED_NO_OUTCOME else found
 
     @cached_property
-    def foretold(self) -> Foretold:
+    def foretold(self) -> ScoreEstimate:
         return foretold(self.cases, self.places, len(self.spans))
 
     def estimated(self, key: str) -> Series:

@@ -7,18 +7,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.errors import listing, quoted
-from metrics_core.base.findings import Finding
-from metrics_core.base.lazy import cached_property
-from metrics_core.base.messages import listed, msg, say, together
+from metrics_core.base import Finding, cached_property, listed, listing, msg, quoted, say, together
+from metrics_core.intake.holdout_file import IN_HOLDOUT_FILE
 from metrics_core.intake.infer.doubt import Doubt
 from metrics_core.intake.infer.roles import Roles
 from metrics_core.intake.infer.score_forms import form_finding
-from metrics_core.intake.proof_file import IN_PROOF_FILE
 from metrics_core.intake.rows import RowUse
 from metrics_core.intake.table.table import Table
-from metrics_core.sweep.dataset import UNKNOWN, Dataset
+from metrics_core.numeric import Array
+from metrics_core.sweep import UNKNOWN, Dataset
 
 FILTERED = msg("does not meet the filter")
 TRAINING = msg("training row")
@@ -29,7 +26,7 @@ _ON_PURPOSE = (FILTERED, TRAINING, STRAY, OTHER_MODEL, PROVING)
 
 
 @dataclass(frozen=True)
-class Account:
+class RowCounts:
     """Where every row went."""
 
     read: int
@@ -64,7 +61,7 @@ class Predictions:
     findings: tuple[Finding, ...]
     """What there is to say about how the file was read."""
     unreadable: dict[str, Array]
-    proof: Dataset | None = None
+    holdout: Dataset | None = None
     """The rows held out of every choice."""
     doubts: tuple[Doubt, ...] = ()
     """The guesses to ask about before showing figures, gravest first."""
@@ -76,9 +73,9 @@ class Predictions:
     @cached_property
     def population(self) -> Dataset:
         """The rows that choose and those that prove, together."""
-        if self.proof is None or self.proof.in_play is None or self.data.in_play is None:
+        if self.holdout is None or self.holdout.in_play is None or self.data.in_play is None:
             return self.data
-        return replace(self.data, in_play=self.data.in_play | self.proof.in_play)
+        return replace(self.data, in_play=self.data.in_play | self.holdout.in_play)
 
     def frame(self, model: str, places: Array) -> pd.DataFrame:
         """A model's own rows for these places of a dataset, as saved, indexed by line number."""
@@ -103,7 +100,7 @@ class Predictions:
         prove_on = self.roles.prove_on or ()
         return RowUse(
             int(self.data.used(model).sum()),
-            int(self.proof.used(model).sum()) if self.proof else 0,
+            int(self.holdout.used(model).sum()) if self.holdout else 0,
             excluded.get(TRAINING, 0),
             excluded.get(STRAY, 0),
             excluded.get(FILTERED, 0),
@@ -114,7 +111,7 @@ class Predictions:
                 c.comparison in (">=", ">") and self.table.column(c.column).is_date
                 for c in prove_on
             ),
-            by_file=IN_PROOF_FILE in prove_on,
+            by_file=IN_HOLDOUT_FILE in prove_on,
         )
 
     def _reasons(self, model: str) -> dict[str, Array]:
@@ -126,8 +123,8 @@ class Predictions:
             msg("outcome unknown"): data.outcome == UNKNOWN,
             msg("weight or count of zero"): ~data.used(model),
         }
-        if self.proof:
-            tests[PROVING] = self.proof.used(model)
+        if self.holdout:
+            tests[PROVING] = self.holdout.used(model)
         reasons, taken = {}, np.zeros(len(self.table), dtype=bool)
         for reason, rows in tests.items():
             if (rows := rows & ~taken).any():
@@ -135,12 +132,12 @@ class Predictions:
                 taken |= rows
         return reasons
 
-    def account(self, model: str) -> Account:
+    def row_counts(self, model: str) -> RowCounts:
         left_out = {reason: len(rows) for reason, rows in self._reasons(model).items()}
         for reason, rows in self.table.set_aside:
             left_out[reason] = left_out.get(reason, 0) + len(rows)
         used = int(self.data.used(model).sum())
-        return Account(used + sum(left_out.values()), used, left_out)
+        return RowCounts(used + sum(left_out.values()), used, left_out)
 
     def left_out(self, model: str) -> pd.DataFrame:
         """The rows left out, after the columns `line in file` and `left out because`."""
@@ -170,14 +167,14 @@ class Predictions:
         return found + self._unusable(model) + self._id_findings
 
     def _unusable(self, model: str) -> list[Finding]:
-        account = self.account(model)
-        faults = {why: n for why, n in account.left_out.items() if why not in _ON_PURPOSE}
+        row_counts = self.row_counts(model)
+        faults = {why: n for why, n in row_counts.left_out.items() if why not in _ON_PURPOSE}
         if not faults:
             return []
         counted = msg(
             "Left out {n:,} of {read:,} rows ({reasons}).",
             n=sum(faults.values()),
-            read=account.read,
+            read=row_counts.read,
             reasons=listed(msg("{reason}: {n:,}", reason=why, n=n) for why, n in faults.items()),
         )
         example = [
@@ -202,7 +199,7 @@ class Predictions:
         if column is None or _ascending(column.data):
             return []
         # A case may well come back among the proof rows, and that is no copy.
-        parts = [one.in_play for one in (self.data, self.proof) if one]
+        parts = [one.in_play for one in (self.data, self.holdout) if one]
         ids = [value for rows in parts for value in _repeated(column.data, rows)]
         if not ids:
             return []
@@ -220,7 +217,7 @@ class Predictions:
             self,
             roles=self.roles.swapped(),
             data=self.data.swapped(),
-            proof=self.proof.swapped() if self.proof else None,
+            holdout=self.holdout.swapped() if self.holdout else None,
             findings=tuple(f for f in self.findings if f.code != "positive_guessed"),
         )
 

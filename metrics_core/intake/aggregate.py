@@ -9,9 +9,7 @@ import narwhals as nw
 import numpy as np
 import pandas as pd
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.errors import InputError, listing, quoted
-from metrics_core.base.messages import msg, plural
+from metrics_core.base import InputError, listing, msg, plural, quoted
 from metrics_core.intake.infer.guess_split import guess_split, may_be_split
 from metrics_core.intake.infer.roles import Roles, Score
 from metrics_core.intake.predictions import predictions_from
@@ -20,6 +18,7 @@ from metrics_core.intake.read.frames import frame_table
 from metrics_core.intake.rows import Selection, row_findings
 from metrics_core.intake.table.column import SAMPLE, Column
 from metrics_core.intake.table.table import CASE_COUNT, Table
+from metrics_core.numeric import Array
 
 PART = "cutoff_part"
 """The column that keeps held-out cases apart. Its values are read as any split's are."""
@@ -79,8 +78,8 @@ def _count(
     if roles.split and table.column(roles.split).header not in segments:
         rows = Selection.of(table, roles)
         notes = [*_notes(rows, roles, counts[CASE_COUNT].to_numpy(), is_sure=is_sure)]
-        if rows.proving.any():
-            counts[PART] = np.where(rows.proving, "holdout", "validation")
+        if rows.held_out.any():
+            counts[PART] = np.where(rows.held_out, "holdout", "validation")
             keys = [*dict.fromkeys((*keys, PART))]
         counts = counts[rows.kept]
     counts = counts.groupby(keys, dropna=False, observed=True)[CASE_COUNT].sum().reset_index()
@@ -124,7 +123,7 @@ def _settled(table: Table, label: str, score: str, all_rows: bool) -> tuple[Role
 
 def _notes(rows: Selection, roles: Roles, cases: Array, *, is_sure: bool) -> Iterator[str]:
     yield from (finding.message for finding in row_findings(rows, roles, cases))
-    if n := int(cases[rows.proving].sum()):
+    if n := int(cases[rows.held_out].sum()):
         yield plural(
             "{n:,} case stays held out for the proof, marked in the column {part}.",
             "{n:,} cases stay held out for the proof, marked in the column {part}.",

@@ -8,14 +8,12 @@ from typing import Literal, cast
 
 import numpy as np
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.decimals import in_precision
-from metrics_core.base.errors import InputError, listing, quoted
-from metrics_core.base.messages import msg
+from metrics_core.base import InputError, listing, msg, quoted
 from metrics_core.intake.table.classes import distinct_text
 from metrics_core.intake.table.column import Column
 from metrics_core.intake.table.names import MISSING, plain
 from metrics_core.intake.table.numbers import decimal_mark, number
+from metrics_core.numeric import Array, in_precision
 
 Comparison = Literal["=", "!=", ">=", "<=", ">", "<"]
 

@@ -6,9 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.messages import msg, together
-from metrics_core.intake.account import Account, Predictions
+from metrics_core.base import InputError, msg, quoted, together
+from metrics_core.intake.account import Predictions
 from metrics_core.intake.infer.doubt import Candidate, Doubt, Note, UnsureError
 from metrics_core.intake.infer.guess import guess_roles
 from metrics_core.intake.infer.guess_split import guess_split
@@ -17,18 +16,8 @@ from metrics_core.intake.read.files import read_table
 from metrics_core.intake.read.frames import frame_table, is_frame
 from metrics_core.intake.read.join import join_tables
 from metrics_core.intake.rows import Selection
-from metrics_core.intake.settled import read_selection, with_roles
+from metrics_core.intake.settled import read_selection
 from metrics_core.intake.table.table import Reading, Source, Table
-
-__all__ = [
-    "Account",
-    "Predictions",
-    "predictions_from",
-    "read_predictions",
-    "read_tables",
-    "with_roles",
-]
-
 
 Frame = Any
 """A pandas, Polars or Arrow frame. Polars need not be installed, so it cannot be named."""
@@ -73,7 +62,7 @@ def read_predictions(
     ...     "split": ["train", "train", "valid", "valid", "valid", "test", "test"],
     ... })
     >>> predictions = read_predictions(frame)
-    >>> predictions.roles.label, predictions.account("pd").left_out
+    >>> predictions.roles.label, predictions.row_counts("pd").left_out
     ('default', {'training row': 2, 'held out for the proof': 2})
     >>> predictions.data.sweep("pd").at(0.5).precision
     0.5
@@ -130,7 +119,7 @@ def predictions_from(table: Table, asked: Roles, outcome_file: str | None = None
 
 def _read(table: Table, asked: Roles, notes: list[Note], outcome_file: str | None) -> Predictions:
     rows = Selection.of(table, asked)
-    if not (rows.kept & ~rows.proving).any():
+    if not (rows.kept & ~rows.held_out).any():
         raise _nothing_to_choose_on(rows)
     roles, guessed = guess_roles(rows.part, asked, outcome_file)
     notes = [*notes, *guessed]
@@ -171,13 +160,13 @@ def _nothing_to_choose_on(rows: Selection) -> InputError:
 
 def _lacking(predictions: Predictions) -> InputError | None:
     """The complaint, if the rows that choose or those that prove lack an outcome."""
-    for data in filter(None, (predictions.data, predictions.proof)):
+    for data in filter(None, (predictions.data, predictions.holdout)):
         for model in data.models:
             outcomes = data.outcome[data.used(model)]
             if outcomes.any() and not outcomes.all():
                 continue
             blanks = {"score": quoted(model), "label": quoted(predictions.roles.label)}
-            if data is predictions.proof:
+            if data is predictions.holdout:
                 message = msg(
                     "The rows to prove on need a score in {score} and both outcomes in {label}. "
                     "Hold out more rows, or others.",
@@ -194,5 +183,5 @@ def _lacking(predictions: Predictions) -> InputError | None:
                     "The rows that have a score in {score} have no outcome in {label}.", **blanks
                 )
             message = together([found, msg("Judging a model needs both outcomes.")])
-            return InputError(message, asks="prove_on" if predictions.proof else "score")
+            return InputError(message, asks="prove_on" if predictions.holdout else "score")
     return None

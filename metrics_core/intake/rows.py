@@ -6,15 +6,24 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.errors import InputError, Question, listing, quoted
-from metrics_core.base.findings import Finding
-from metrics_core.base.lazy import cached_property
-from metrics_core.base.messages import listed, msg, msg_in, plural, together
+from metrics_core.base import (
+    Finding,
+    InputError,
+    Question,
+    cached_property,
+    listed,
+    listing,
+    msg,
+    msg_in,
+    plural,
+    quoted,
+    together,
+)
 from metrics_core.intake.conditions import Condition
 from metrics_core.intake.infer.evidence import classes_of
 from metrics_core.intake.infer.roles import Roles
 from metrics_core.intake.table.table import Table
+from metrics_core.numeric import Array
 
 BLANK = msg_in("a cell", "blank")
 
@@ -28,19 +37,19 @@ class Selection:
     training: Array
     strays: Array
     """In no known part of the split."""
-    proving: Array
+    held_out: Array
 
     @classmethod
     def of(cls, table: Table, roles: Roles) -> "Selection":
         """By what the roles say, guessing nothing."""
         kept = meeting(table, roles.where, "where")
-        training = proving = np.zeros(len(table), dtype=bool)
+        training = held_out = np.zeros(len(table), dtype=bool)
         if roles.prove_on:
-            proving = kept & meeting(table, roles.prove_on, "prove_on")
+            held_out = kept & meeting(table, roles.prove_on, "prove_on")
         if roles.training and not roles.all_rows:
             training = kept & training_rows(table, roles)
-        strays = _stray_rows(table, roles, kept & ~training, proving & ~training)
-        return cls(table, ~kept, training, strays, proving & ~training & ~strays)
+        strays = _stray_rows(table, roles, kept & ~training, held_out & ~training)
+        return cls(table, ~kept, training, strays, held_out & ~training & ~strays)
 
     @cached_property
     def kept(self) -> Array:
@@ -70,13 +79,13 @@ def training_rows(table: Table, roles: Roles) -> Array:
     return Condition(roles.split, "=", roles.training).rows(table.column(roles.split))
 
 
-def _stray_rows(table: Table, roles: Roles, kept: Array, proving: Array) -> Array:
+def _stray_rows(table: Table, roles: Roles, kept: Array, held_out: Array) -> Array:
     """If every part is pooled, it does not matter which of them a row is in."""
     if not (roles.split and roles.strays) or (roles.all_rows and not roles.prove_on):
         return np.zeros(len(table), dtype=bool)
     column = table.column(roles.split)
     strays = kept & Condition(roles.split, "=", roles.strays).rows(column)
-    for rows in (kept, proving):  # such as later cases, which the split never reached
+    for rows in (kept, held_out):  # such as later cases, which the split never reached
         if strays[rows].all():
             strays &= ~rows
     for condition in (*roles.where, *(roles.prove_on or ())):
@@ -170,7 +179,7 @@ class RowUse:
     """What the rows are used for, for a page to put in words."""
 
     choosing: int
-    proving: int
+    held_out: int
     """Both count the rows that have a score and an outcome."""
     training: int
     strays: int

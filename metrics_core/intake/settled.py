@@ -5,11 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from metrics_core.base import validation
-from metrics_core.base.arrays import Array
-from metrics_core.base.errors import quoted
-from metrics_core.base.findings import Finding
-from metrics_core.base.messages import msg
+from metrics_core.base import Finding, msg, quoted
 from metrics_core.intake.account import FILTERED, OTHER_MODEL, STRAY, TRAINING, OwnRows, Predictions
 from metrics_core.intake.conditions import Condition
 from metrics_core.intake.infer.roles import Roles, Score
@@ -19,7 +15,8 @@ from metrics_core.intake.stack import Stack, model_column, other_models_rows
 from metrics_core.intake.table.numbers import Numbers
 from metrics_core.intake.table.table import CASE_COUNT, Table
 from metrics_core.intake.values import outcomes, sizes
-from metrics_core.sweep.dataset import UNKNOWN, Dataset, Model
+from metrics_core.numeric import Array, checked_event_rate
+from metrics_core.sweep import UNKNOWN, Dataset, Model
 
 
 def with_roles(
@@ -57,13 +54,13 @@ def read_selection(
 ) -> Predictions:
     """An outcome is unknown unless it meets the conditions in `readable`."""
     if roles.prevalence is not None:
-        validation.event_rate(roles.prevalence)
+        checked_event_rate(roles.prevalence)
     part = rows.part
     known = [c.rows(part.column(c.column)) for c in readable if part.find(c.column)]
     outcome = outcomes(part, roles, ~np.logical_and.reduce(known) if known else None)
     stack = None
     if roles.model_column and all(score.model is not None for score in roles.scores):
-        stack = Stack.of(part, roles, outcome, rows.proving[rows.kept])
+        stack = Stack.of(part, roles, outcome, rows.held_out[rows.kept])
         outcome = stack.outcomes(outcome)
         notes.append(stack.finding)
     numbers = {score.column: _scores(part, score, stack) for score in roles.scores}
@@ -102,10 +99,10 @@ def read_selection(
     return Predictions(
         _with_models(rows, roles, stack) if stack else rows.table,
         roles,
-        data.within(~rows.proving) if roles.prove_on else data,
+        data.within(~rows.held_out) if roles.prove_on else data,
         (*notes, *row_findings(rows, roles)),
         {name: rows.spread(read.unreadable, False) for name, read in numbers.items()},
-        data.within(rows.proving) if roles.prove_on else None,
+        data.within(rows.held_out) if roles.prove_on else None,
         excluded=tuple(excluded),
         stacked={s.column: _own_rows(rows, roles, stack, s) for s in roles.scores} if stack else {},
     )

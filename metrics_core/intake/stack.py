@@ -8,10 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.errors import InputError, listing, quoted
-from metrics_core.base.findings import Finding
-from metrics_core.base.messages import msg, plural, together
+from metrics_core.base import Finding, InputError, listing, msg, plural, quoted, together
 from metrics_core.intake.conditions import Condition
 from metrics_core.intake.infer.doubt import Candidate, Doubt, UnsureError
 from metrics_core.intake.infer.roles import Roles
@@ -19,6 +16,7 @@ from metrics_core.intake.table.classes import Classes, distinct_text
 from metrics_core.intake.table.column import Column
 from metrics_core.intake.table.limits import MAX_MODELS
 from metrics_core.intake.table.table import Table
+from metrics_core.numeric import Array
 
 _PARTS: WeakKeyDictionary[Column, Classes] = WeakKeyDictionary()
 
@@ -92,13 +90,13 @@ class Stack:
     finding: Finding
 
     @classmethod
-    def of(cls, table: Table, roles: Roles, outcome: Array, proving: Array) -> "Stack":
+    def of(cls, table: Table, roles: Roles, outcome: Array, held_out: Array) -> "Stack":
         column = table.column(str(roles.model_column), "model_column")
         parts = parts_of(column)
         places = {s.column: _place(parts, str(s.model), column) for s in roles.scores}
         in_use = np.flatnonzero(np.isin(parts.codes, [*places.values()]))
         codes, known = parts.codes[in_use], outcome[in_use]
-        side = proving[in_use].astype(np.int64)
+        side = held_out[in_use].astype(np.int64)
         own = paired = np.arange(len(in_use))
         if roles.id:
             paired = first_rows(codes, 2 * id_codes(table.column(roles.id))[in_use] + side)

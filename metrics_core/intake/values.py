@@ -2,15 +2,12 @@
 
 import numpy as np
 
-from metrics_core.base import validation
-from metrics_core.base.arrays import Array
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.findings import Finding
-from metrics_core.base.messages import msg, plural, together
+from metrics_core.base import Finding, InputError, msg, plural, quoted, together
 from metrics_core.intake.infer.evidence import classes_of
 from metrics_core.intake.infer.roles import Roles
 from metrics_core.intake.table.table import Table
-from metrics_core.sweep.dataset import UNKNOWN
+from metrics_core.numeric import LARGEST, Array, unfit_sizes
+from metrics_core.sweep import UNKNOWN
 
 _SIZE_RULES = {
     "count": msg("Every count must be a whole number from 0 to 10¹⁵."),
@@ -63,8 +60,8 @@ def sizes(
             average=known.mean(),
         )
         notes.append(Finding("amounts_missing", message, name))
-    wrong, rule = validation.unfit_sizes(values, what), _SIZE_RULES[what]
-    if not wrong.any() and what != "amount" and values.sum() > validation.LARGEST:
+    wrong, rule = unfit_sizes(values, what), _SIZE_RULES[what]
+    if not wrong.any() and what != "amount" and values.sum() > LARGEST:
         wrong, rule = values == values.max(), msg("The cases add up to more than 10¹⁵.")
     if wrong.any():
         row = int(np.argmax(wrong))

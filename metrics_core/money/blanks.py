@@ -2,12 +2,10 @@
 
 import numpy as np
 
-from metrics_core.base.arrays import Array
 from metrics_core.money.payoff import Payoff
 from metrics_core.money.review import ZONES, zone
-from metrics_core.sweep.metrics import CELLS, FLAGGED, add
-from metrics_core.sweep.points import Points
-from metrics_core.sweep.pooled import too_few
+from metrics_core.numeric import Array
+from metrics_core.sweep import CELLS, FLAGGED, Points, add, too_few
 
 _OF_A_WHOLE_ROW = ("event_rate", "roc_auc", "predicted")
 

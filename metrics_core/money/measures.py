@@ -1,14 +1,11 @@
 """Anything that can be aimed at or limited: the metrics, plus volumes and money."""
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.errors import InputError, listing, quoted
-from metrics_core.base.intervals import Estimate
-from metrics_core.base.messages import msg
+from metrics_core.base import InputError, listing, msg, quoted
 from metrics_core.money.payoff import Payoff, profit, spending
 from metrics_core.money.review import SHARES, ZONES, volume, zone
 from metrics_core.money.uncertainty import profit_interval
-from metrics_core.sweep.metrics import FLAGGED, METRICS, PASSED, add
-from metrics_core.sweep.points import Points
+from metrics_core.numeric import Array, Estimate
+from metrics_core.sweep import FLAGGED, METRICS, PASSED, Points, add
 
 VOLUMES = {"flagged": FLAGGED, "passed": PASSED}
 MONEY = ("profit", "budget")

@@ -6,15 +6,10 @@ from itertools import product
 
 import numpy as np
 
-from metrics_core.base.arrays import Array, ratio
-from metrics_core.base.errors import InputError
-from metrics_core.base.findings import Finding
-from metrics_core.base.messages import msg, together
-from metrics_core.base.validation import LARGEST
+from metrics_core.base import Finding, InputError, msg, together
 from metrics_core.money.review import charged
-from metrics_core.sweep.metrics import CELLS, NEGATIVE, POSITIVE, Cells, add
-from metrics_core.sweep.points import Points
-from metrics_core.sweep.sweep import Sweep
+from metrics_core.numeric import LARGEST, Array, ratio
+from metrics_core.sweep import CELLS, NEGATIVE, POSITIVE, Cells, Points, Sweep, add
 
 NOTHING = Cells(0.0, 0.0, 0.0, 0.0)
 

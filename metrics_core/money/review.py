@@ -5,13 +5,9 @@ from typing import Literal
 
 import numpy as np
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.errors import InputError
-from metrics_core.base.intervals import Z95
-from metrics_core.base.messages import msg
-from metrics_core.base.validation import LARGEST
-from metrics_core.sweep.metrics import Cells
-from metrics_core.sweep.points import Points
+from metrics_core.base import InputError, msg
+from metrics_core.numeric import LARGEST, Z95, Array
+from metrics_core.sweep import Cells, Points
 
 Zone = Literal["flagged", "reviewed", "passed"]
 ZONES: tuple[Zone, ...] = ("flagged", "reviewed", "passed")
@@ -69,6 +65,9 @@ class Reviewed(Points):
 
     def take(self, index: int | slice | Array) -> "Reviewed":
         return Reviewed(self.outright.take(index), self.reach.take(index), self.review)
+
+    def swapped(self) -> "Reviewed":
+        return Reviewed(self.reach.swapped(), self.outright.swapped(), self.review.swapped())
 
     def value(self, key: str) -> Array:
         if key in SHARES:

@@ -7,9 +7,7 @@ from numpy.typing import ArrayLike
 
 from metrics_core.money.measures import VOLUMES, measure
 from metrics_core.money.payoff import Payoff
-from metrics_core.sweep.curves import cutoffs_in_order, spread_cutoffs
-from metrics_core.sweep.metrics import CELLS, METRICS
-from metrics_core.sweep.sweep import Sweep
+from metrics_core.sweep import CELLS, METRICS, Sweep, cutoffs_in_order, spread_cutoffs
 
 DRAWN = 600
 """Enough cutoffs to draw any curve."""

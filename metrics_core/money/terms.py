@@ -3,10 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from metrics_core.base.errors import InputError
-from metrics_core.base.messages import msg
+from metrics_core.base import InputError, msg
 from metrics_core.money.payoff import NOTHING, Payoff
-from metrics_core.sweep.metrics import CELLS, Cells
+from metrics_core.sweep import CELLS, Cells
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,10 @@ from itertools import product
 
 import numpy as np
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.intervals import Z95, Estimate, kish
 from metrics_core.money.payoff import Payoff, mean_pay, profit, profit_error
 from metrics_core.money.review import charged
-from metrics_core.sweep.metrics import FLAGGED, NEGATIVE, PASSED, POSITIVE, add
-from metrics_core.sweep.points import Points
+from metrics_core.numeric import Z95, Array, Estimate, kish
+from metrics_core.sweep import FLAGGED, NEGATIVE, PASSED, POSITIVE, Points, add
 
 _SLIGHT_SKEW = 0.25
 """Up to this skewness of a sum, the normal interval holds."""

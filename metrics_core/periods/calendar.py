@@ -5,10 +5,8 @@ from datetime import date
 
 import numpy as np
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.errors import InputError
-from metrics_core.base.messages import msg
-from metrics_core.base.periods import PERIODS, Period, first_days, period_numbers
+from metrics_core.base import InputError, msg
+from metrics_core.numeric import PERIODS, Array, Period, first_days, period_numbers
 
 MOST_PERIODS = 4000
 _EASY_TO_READ = 36

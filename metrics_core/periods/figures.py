@@ -4,14 +4,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.intervals import Estimate
-from metrics_core.base.lazy import cached_property
-from metrics_core.money.measures import interval, measure
-from metrics_core.money.payoff import Payoff
+from metrics_core.base import cached_property
+from metrics_core.money import Payoff, interval, measure
+from metrics_core.numeric import Array, Estimate
 from metrics_core.periods.tally import NEGATIVE, POSITIVE, Tally
-from metrics_core.sweep.metrics import CELLS, Cells
-from metrics_core.sweep.points import Points
+from metrics_core.sweep import CELLS, Cells, Points
 
 NEED_NO_OUTCOME = (
     "flagged",

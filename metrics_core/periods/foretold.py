@@ -8,20 +8,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metrics_core.base.arrays import Array, ratio
-from metrics_core.base.intervals import wilson
-from metrics_core.base.lazy import cached_property
-from metrics_core.money.payoff import Payoff
-from metrics_core.money.review import ZONES, Review
+from metrics_core.base import cached_property
+from metrics_core.money import ZONES, Payoff, Review
+from metrics_core.numeric import Array, ratio, wilson
 from metrics_core.periods.figures import Series, value_of
 from metrics_core.periods.steps import Steps
 from metrics_core.periods.tally import Decided, zone_points
-from metrics_core.sweep.metrics import METRICS
-from metrics_core.sweep.points import Points
+from metrics_core.sweep import METRICS, Points
 
 
 @dataclass(frozen=True, eq=False)
-class Foretold:
+class ScoreEstimate:
     """Each array has the axes kind (cases, then amounts), period and zone."""
 
     mass: Array
@@ -65,7 +62,9 @@ class Foretold:
         return Series(value, *np.clip([value - np.sqrt(down), value + np.sqrt(up)], *bounds))
 
 
-def foretell(steps: Sequence[Steps], decided: Decided, periods: Array, size: int) -> Foretold:
+def estimate_from_scores(
+    steps: Sequence[Steps], decided: Decided, periods: Array, size: int
+) -> ScoreEstimate:
     """`steps` has one fit for each of the policy's rules. `periods` is each row's, of `size`."""
     places = _places(steps, decided)
     total = sum(len(one.rates) for one in steps)
@@ -78,7 +77,7 @@ def foretell(steps: Sequence[Steps], decided: Decided, periods: Array, size: int
         sizes = np.concatenate([(by_amount and x.amount_sizes) or x.sizes for x in steps])
         kinds.append(_zones(sums(1, amount), sums(2, 2 * amount), rates, sizes))
     mass, rate, effective = np.stack(kinds, axis=1)
-    return Foretold(mass, rate, effective, decided.review if decided.policy.has_band else None)
+    return ScoreEstimate(mass, rate, effective, decided.review if decided.policy.has_band else None)
 
 
 def _places(steps: Sequence[Steps], decided: Decided) -> Array:

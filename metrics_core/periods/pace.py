@@ -8,23 +8,19 @@ from functools import cache
 
 import numpy as np
 
-from metrics_core.base.arrays import Array
-from metrics_core.choice.policy.policy import Policy
-from metrics_core.choice.search import Limit, nearest
-from metrics_core.money.measures import measure
-from metrics_core.money.payoff import Payoff
-from metrics_core.money.review import ZONES
+from metrics_core.choice import Limit, Policy, nearest
+from metrics_core.money import ZONES, Payoff, measure
+from metrics_core.numeric import Array
 from metrics_core.periods.calendar import Days, Span
 from metrics_core.periods.tally import PENDING, Decided
-from metrics_core.sweep.points import Points
-from metrics_core.sweep.sweep import Sweep
+from metrics_core.sweep import Points, Sweep
 
 _ONE_IN = 20
 _ROUNDING = 1e-13
 
 
 @dataclass(frozen=True, eq=False)
-class Pace:
+class PeriodLoads:
     """What a policy asks for in each period, against a limit. Cases with no outcome count too."""
 
     limit: Limit
@@ -67,11 +63,11 @@ class Pace:
         return broken > 0 and bool(bdtrc(broken - 1, len(self.loads), 1 / _ONE_IN) < 0.01)
 
 
-def pace(limit: Limit, decided: Decided, days: Days, payoff: Payoff | None) -> Pace:
+def pace(limit: Limit, decided: Decided, days: Days, payoff: Payoff | None) -> PeriodLoads:
     assert limit.per, "the limit must name its period"
     spans, places = days.calendar(limit.per)
     tally = decided.tally(places, len(spans))
-    return Pace(limit, spans, measure(tally.everyone, limit.key, payoff))
+    return PeriodLoads(limit, spans, measure(tally.everyone, limit.key, payoff))
 
 
 def loosest_total(limit: Limit, decided: Decided, days: Days) -> float:
@@ -94,7 +90,7 @@ def loosest_total(limit: Limit, decided: Decided, days: Days) -> float:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PacedLimit(Limit):
+class DatedLimit(Limit):
     """A limit per period that has met its data, so that a sweep's cutoffs can be held to it.
 
     It equals the plain limit that it stands for.
@@ -112,9 +108,9 @@ class PacedLimit(Limit):
         return self.loads(points.value("flagged_share"))
 
 
-def paced(
+def dated_limit(
     limit: Limit, decided: Decided, sweep: Sweep, days: Days, payoff: Payoff | None
-) -> PacedLimit:
+) -> DatedLimit:
     """Whether a cutoff meets the limit is exact, and so is the load of any one cutoff.
 
     The load only rises or only falls as more are flagged, so halving finds the split where it
@@ -148,4 +144,4 @@ def paced(
         is_tried = np.abs(known[at] - shares) <= _ROUNDING
         return np.where(is_tried, values[at], np.interp(shares, known, values))
 
-    return PacedLimit(limit.key, limit.comparison, limit.bound, limit.per, loads=loads)
+    return DatedLimit(limit.key, limit.comparison, limit.bound, limit.per, loads=loads)

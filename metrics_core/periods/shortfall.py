@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metrics_core.base.arrays import Array, ratio
-from metrics_core.base.intervals import Z95, Estimate, z_for
+from metrics_core.numeric import Z95, Array, Estimate, ratio, z_for
 from metrics_core.periods.figures import Actual, Series, series_of
-from metrics_core.sweep.metrics import METRICS
+from metrics_core.sweep import METRICS
 
 _ALPHA = 0.02
 """For single periods, and as much again for runs of them."""

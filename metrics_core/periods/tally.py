@@ -6,14 +6,11 @@ from functools import cache
 
 import numpy as np
 
-from metrics_core.base.arrays import Array, ratio
-from metrics_core.base.lazy import cached_property
-from metrics_core.choice.policy.groups import Members
-from metrics_core.choice.policy.policy import Policy
-from metrics_core.money.review import ZONES, Review, Reviewed
-from metrics_core.sweep.dataset import UNKNOWN, Dataset
-from metrics_core.sweep.metrics import Cells
-from metrics_core.sweep.points import Points
+from metrics_core.base import cached_property
+from metrics_core.choice import Members, Policy
+from metrics_core.money import ZONES, Review, Reviewed
+from metrics_core.numeric import Array, ratio
+from metrics_core.sweep import UNKNOWN, Cells, Dataset, Points
 
 Sums = Callable[[int, int], Array]
 """Σ weightⁱ · amountʲ, as `Points` has them, but in one array."""

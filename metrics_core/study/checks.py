@@ -1,10 +1,10 @@
 """The findings of a study."""
 
-from metrics_core.base.findings import Finding
+from metrics_core.base import Finding
 from metrics_core.intake import Predictions
-from metrics_core.study.proof import proof_findings
+from metrics_core.study.proof import holdout_findings
 from metrics_core.study.study import Study
-from metrics_core.sweep.checks import cutoff_findings, sample_findings, score_findings
+from metrics_core.sweep import cutoff_findings, sample_findings, score_findings
 
 
 def findings_about(study: Study, model: str) -> list[Finding]:
@@ -26,4 +26,6 @@ def data_findings(study: Study) -> list[Finding]:
 
 
 def all_findings(study: Study) -> list[Finding]:
-    return data_findings(study) + cutoff_findings(study.sweep, study.point) + proof_findings(study)
+    return (
+        data_findings(study) + cutoff_findings(study.sweep, study.point) + holdout_findings(study)
+    )

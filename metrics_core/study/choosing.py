@@ -1,7 +1,6 @@
 """What a study recommends, at the coming period's volume."""
 
-from metrics_core.choice.advice import Advice, advise
-from metrics_core.choice.near_best import Sensitivity, sensitivity
+from metrics_core.choice import Advice, Sensitivity, advise, sensitivity
 from metrics_core.study.policy import outcome_of
 from metrics_core.study.study import Study
 

@@ -11,24 +11,26 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from metrics_core.base.arrays import Array
-from metrics_core.choice.options import Option, suggestions
-from metrics_core.choice.policy.outcome import Parts
-from metrics_core.choice.policy.policy import Policy
-from metrics_core.money.measures import estimate
-from metrics_core.money.table import threshold_table
+from metrics_core.analysis import Pricing, Tier, TierPlan, tier_table
+from metrics_core.choice import Option, Parts, Policy, suggestions
+from metrics_core.money import estimate, threshold_table
+from metrics_core.numeric import Array
 from metrics_core.study.choosing import advice_of
 from metrics_core.study.options import options_of
 from metrics_core.study.policy import parts_of
 from metrics_core.study.sliding import Slider
 from metrics_core.study.study import Study
 from metrics_core.study.tiers import pricing_of, tiers_of
-from metrics_core.sweep.dataset import Dataset
-from metrics_core.sweep.pooled import PRIVATE_GAP, affordable, merged, pooled, private_stops
-from metrics_core.sweep.stops import slider_stops
-from metrics_core.sweep.sweep import Sweep
-from metrics_core.tiers.pricing import Pricing, TierPlan
-from metrics_core.tiers.tiers import Tier, tier_table
+from metrics_core.sweep import (
+    PRIVATE_GAP,
+    Dataset,
+    Sweep,
+    affordable,
+    merged,
+    pooled,
+    private_stops,
+    slider_stops,
+)
 
 Cuts = tuple[tuple[float, ...], ...]
 """Scores at which to cut, for each of a policy's rules."""

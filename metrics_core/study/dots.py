@@ -4,13 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metrics_core.base.arrays import Array
-from metrics_core.money.payoff import Payoff, profit
-from metrics_core.money.review import ZONES, Zone, zone
-from metrics_core.sweep.metrics import FLAGGED, add
-from metrics_core.sweep.points import Points
-from metrics_core.sweep.sorted_scores import ClassScores
-from metrics_core.sweep.sweep import Sweep
+from metrics_core.money import ZONES, Payoff, Zone, profit, zone
+from metrics_core.numeric import Array
+from metrics_core.sweep import FLAGGED, ClassScores, Points, Sweep, add
 
 DOTS = 1000
 _FEW, _ENOUGH = 15, 50

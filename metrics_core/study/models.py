@@ -2,30 +2,31 @@
 
 import math
 
-from metrics_core.calibration.calibration import brier_score
-from metrics_core.choice.policy.groups import Members
-from metrics_core.choice.policy.policy import Action, Policy
-from metrics_core.choice.search import Goal, choose
-from metrics_core.comparison.comparison import Comparison, Shared, paired_aucs
-from metrics_core.comparison.matchup import Crossing, Matchup, crossing, match_up
-from metrics_core.comparison.volume import (
+from metrics_core.analysis import (
     AtVolume,
+    Comparison,
+    Crossing,
+    Matchup,
+    Shared,
     Standings,
     Top,
     Volume,
     at_volume,
+    brier_score,
+    crossing,
+    match_up,
+    paired_aucs,
     standings,
     volume_of,
 )
-from metrics_core.money.measures import estimate
+from metrics_core.choice import Action, Goal, Members, Policy, choose
+from metrics_core.money import estimate
 from metrics_core.study.checks import is_backwards
 from metrics_core.study.policy import members_of
 from metrics_core.study.probabilities import cross_validated_sweep
-from metrics_core.study.proof import proof_data
+from metrics_core.study.proof import holdout_data
 from metrics_core.study.study import Study
-from metrics_core.sweep.dataset import Dataset
-from metrics_core.sweep.points import Points
-from metrics_core.sweep.sweep import Sweep
+from metrics_core.sweep import Dataset, Points, Sweep
 
 
 def challengers(study: Study) -> list[str]:
@@ -71,9 +72,9 @@ def standings_of(study: Study, volume: Volume | None = None) -> Standings:
     return study.cached(standings, study.data, pairs, study.payoff, tuple(barred))
 
 
-def on_proof_rows(study: Study, challenger: str, volume: Volume | None = None) -> AtVolume | None:
+def on_holdout(study: Study, challenger: str, volume: Volume | None = None) -> AtVolume | None:
     """The same pair on the held-out rows, at the share or under the policy that chose it."""
-    data = proof_data(study)
+    data = holdout_data(study)
     if data is None or not (shared := shared_rows(study, challenger, data)).rarer:
         return None
     if volume:

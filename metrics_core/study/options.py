@@ -2,15 +2,14 @@
 
 from dataclasses import replace
 
-from metrics_core.choice.options import Kind, Option, Pin, at_random, suggestions
-from metrics_core.choice.policy.policy import Policy
-from metrics_core.money.measures import estimate
+from metrics_core.choice import Kind, Option, Pin, Policy, at_random, suggestions
+from metrics_core.money import estimate
 from metrics_core.study.choosing import advice_of
 from metrics_core.study.pace import broken_by
 from metrics_core.study.policy import outcome_of
 from metrics_core.study.proof import less_optimism
 from metrics_core.study.study import Study
-from metrics_core.sweep.metrics import Cells
+from metrics_core.sweep import Cells
 
 
 def options_of(study: Study) -> list[Option]:

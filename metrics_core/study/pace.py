@@ -6,23 +6,26 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from metrics_core.base.errors import InputError
-from metrics_core.base.messages import msg
-from metrics_core.base.periods import Period
-from metrics_core.choice.policy.chooser import Chooser, Found, Searches
-from metrics_core.choice.policy.groups import Members
-from metrics_core.choice.policy.outcome import Outcome
-from metrics_core.choice.policy.policy import Policy, Review
-from metrics_core.choice.policy.refinement import SEARCHING
-from metrics_core.choice.search import Goal, Limit
-from metrics_core.intake.table.column import Column
-from metrics_core.money.measures import measure
-from metrics_core.money.payoff import Payoff
+from metrics_core.base import InputError, msg
+from metrics_core.choice import (
+    SEARCHING,
+    Chooser,
+    Found,
+    Goal,
+    Limit,
+    Members,
+    Outcome,
+    Policy,
+    Searches,
+)
+from metrics_core.intake import Column
+from metrics_core.money import Payoff, Review, measure
+from metrics_core.numeric import Period
 from metrics_core.periods.calendar import Days
-from metrics_core.periods.pace import Pace, loosest_total, pace, paced
+from metrics_core.periods.pace import PeriodLoads, dated_limit, loosest_total, pace
 from metrics_core.periods.tally import Decided
 from metrics_core.study.policy import members_of
-from metrics_core.sweep.dataset import Dataset
+from metrics_core.sweep import Dataset
 
 if TYPE_CHECKING:
     from metrics_core.study.study import Study
@@ -63,8 +66,10 @@ def check_period(study: "Study", limit: Limit) -> None:
         study.cached(Days.calendar, days_of(study), limit.per)
 
 
-def _paced(limit: Limit, data: Dataset, model: str, days: Days, payoff: Payoff | None) -> Limit:
-    return paced(limit, Decided(data, model, Policy.at(0)), data.sweep(model), days, payoff)
+def _dated_limit(
+    limit: Limit, data: Dataset, model: str, days: Days, payoff: Payoff | None
+) -> Limit:
+    return dated_limit(limit, Decided(data, model, Policy.at(0)), data.sweep(model), days, payoff)
 
 
 def with_data(study: "Study", limit: Limit, model: str | None = None) -> Limit:
@@ -72,7 +77,7 @@ def with_data(study: "Study", limit: Limit, model: str | None = None) -> Limit:
     if not limit.per:
         return limit
     model = model or study.plan.model
-    return study.cached(_paced, limit, study.data, model, days_of(study, model), study.payoff)
+    return study.cached(_dated_limit, limit, study.data, model, days_of(study, model), study.payoff)
 
 
 def _pace(
@@ -80,13 +85,13 @@ def _pace(
     rows: tuple[Dataset, str, Policy, Review | None, Members | None],
     days: Days,
     payoff: Payoff | None,
-) -> Pace:
+) -> PeriodLoads:
     return pace(limit, Decided(*rows), days, payoff)
 
 
-def paces_of(
+def period_loads_of(
     study: "Study", policy: Policy | None = None, *, data: Dataset | None = None
-) -> list[Pace]:
+) -> list[PeriodLoads]:
     """How a policy, by default the current one, fares against each limit per period."""
     plan, data = study.plan, data or study.data
     policy, limits = policy or plan.policy, [x for x in study.goal.limits if x.per]
@@ -104,9 +109,9 @@ def broken_by(
     """As `Goal.broken`, but limits per period are counted on the rows, which suits any policy."""
     goal = goal or study.goal
     totals = replace(goal, limits=tuple(x for x in goal.limits if not x.per))
-    paces = paces_of(study, outcome.policy, data=data) if totals != goal else []
+    period_loads = period_loads_of(study, outcome.policy, data=data) if totals != goal else []
     return totals.broken(outcome.points, study.payoff) | {
-        one.limit: one.reached for one in paces if not one.met
+        one.limit: one.reached for one in period_loads if not one.met
     }
 
 
@@ -146,17 +151,17 @@ class Periods:
             measure(points, one.limit.key, payoff).item() * one.limit.bound / one.reached
             if one.reached
             else even
-            for one, even in zip(self.paces(policy), self.even_totals(), strict=True)
+            for one, even in zip(self.period_loads(policy), self.even_totals(), strict=True)
         ]
         return self.goal(totals)
 
-    def paces(self, policy: Policy) -> list[Pace]:
+    def period_loads(self, policy: Policy) -> list[PeriodLoads]:
         chooser = self.chooser
         members = chooser.grouping.members if chooser.grouping else None
         decided = Decided(self.data, self.model, policy, chooser.review, members)
         return [pace(limit, decided, self.days, chooser.payoff) for limit in self.limits]
 
-    def allows(self, policy: Policy, paces: list[Pace] | None = None) -> bool:
+    def allows(self, policy: Policy, period_loads: list[PeriodLoads] | None = None) -> bool:
         """Whether it meets every limit, per period or not."""
         others, points = (
             self.goal([math.nan] * len(self.limits)),
@@ -164,7 +169,7 @@ class Periods:
         )
         if not others.allows(points, self.chooser.payoff).all():
             return False
-        return all(one.met for one in paces or self.paces(policy))
+        return all(one.met for one in period_loads or self.period_loads(policy))
 
 
 def as_totals(searches: Searches, periods: Periods) -> Found:
@@ -217,12 +222,12 @@ def _settled(periods: Periods, searches: Searches) -> tuple[list[float], Policy 
                 break
             totals = [(old + new) / 2 for old, new in zip(before, totals, strict=True)]
             continue
-        points, paces = chooser.outcome(policy).points, periods.paces(policy)
-        if all(one.met for one in paces) and (profit := chooser.profit(policy)) > most:
+        points, period_loads = chooser.outcome(policy).points, periods.period_loads(policy)
+        if all(one.met for one in period_loads) and (profit := chooser.profit(policy)) > most:
             settled, most = totals, profit
-        allowed += [policy] if periods.allows(policy, paces) else []
+        allowed += [policy] if periods.allows(policy, period_loads) else []
         before, totals = totals, list(totals)
-        for at, one in enumerate(paces):
+        for at, one in enumerate(period_loads):
             used = measure(points, one.limit.key, chooser.payoff).item()
             (kept if one.met else broke)[at] = totals[at] if one.met else used
             totals[at] = _next_total(one, used, totals[at], (kept[at] + broke[at]) / 2)
@@ -231,7 +236,7 @@ def _settled(periods: Periods, searches: Searches) -> tuple[list[float], Policy 
     return settled or totals, max(allowed, key=chooser.profit, default=None)
 
 
-def _next_total(found: Pace, used: float, total: float, halfway: float) -> float:
+def _next_total(found: PeriodLoads, used: float, total: float, halfway: float) -> float:
     """Halfway between a total that kept to the periods and one that did not, given both."""
     if found.met and abs(used - total) > 0.02 * total + 1:
         return total  # it does not bind

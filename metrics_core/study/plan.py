@@ -5,19 +5,12 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
 
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.messages import msg
-from metrics_core.base.periods import Period
-from metrics_core.base.wording import Wording
-from metrics_core.calibration.recalibration import Mapping
-from metrics_core.choice.options import Pin
-from metrics_core.choice.policy.policy import Policy, Review
-from metrics_core.choice.search import Goal
-from metrics_core.comparison.matchup import Basis
-from metrics_core.money.payoff import Payoff
-from metrics_core.money.terms import Terms
-from metrics_core.sweep.event import Event
-from metrics_core.tiers.pricing import TierPlan
+from metrics_core.analysis import Basis, Mapping, TierPlan
+from metrics_core.base import InputError, Trade, msg, quoted
+from metrics_core.choice import Goal, Pin, Policy
+from metrics_core.money import Payoff, Review, Terms
+from metrics_core.numeric import Period
+from metrics_core.sweep import Event
 
 Section = Literal["tiers", "comparison", "segments"]
 TierMethod = Literal["suggested", "equal", "typed"]
@@ -76,14 +69,14 @@ class Nouns:
 
 @dataclass(frozen=True)
 class Speech:
-    wording: Wording = "general"
+    trade: Trade = "general"
     event: str | None = None
     """The adverse outcome, or in a campaign the sale. None means the positive class."""
     nouns: Nouns = Nouns()
 
 
 @dataclass(frozen=True)
-class Grouping:
+class Binning:
     """How the user wants a column of numbers grouped."""
 
     column: str
@@ -109,7 +102,7 @@ class View:
     segment: str | None = None
     reference: str | None = None
     segment_figure: str | None = None
-    groupings: tuple[Grouping, ...] = ()
+    groupings: tuple[Binning, ...] = ()
     period: Period | None = None
     limits_period: Period | None = None
 
@@ -190,7 +183,7 @@ class Plan:
 
     def spoken_event(self, positive: str | None) -> Event:
         """The outcome that pages speak of, which in general wording is the positive class."""
-        return Event() if self.speech.wording == "general" else self.money_event(positive)
+        return Event() if self.speech.trade == "general" else self.money_event(positive)
 
     def payoff(self, positive: str | None) -> Payoff | None:
         """Raises `InputError` if the terms are nonsense."""

@@ -2,13 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from metrics_core.base.arrays import Array
-from metrics_core.choice.policy.groups import Members
-from metrics_core.choice.policy.outcome import Outcome, Parts
-from metrics_core.choice.policy.policy import Policy
-from metrics_core.intake.table.column import Column
-from metrics_core.money.review import Review
-from metrics_core.sweep.dataset import Dataset
+from metrics_core.choice import Members, Outcome, Parts, Policy
+from metrics_core.intake import Column
+from metrics_core.money import Review
+from metrics_core.numeric import Array
+from metrics_core.sweep import Dataset
 
 if TYPE_CHECKING:
     from metrics_core.study.study import Study

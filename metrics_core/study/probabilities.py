@@ -1,11 +1,8 @@
 """Whether a study's probabilities of the event can be trusted."""
 
-from metrics_core.calibration.calibration import Calibration, calibrate
-from metrics_core.calibration.recalibration import Method, cross_validated
+from metrics_core.analysis import Calibration, Method, calibrate, cross_validated
 from metrics_core.study.study import Study
-from metrics_core.sweep.dataset import Dataset
-from metrics_core.sweep.event import Event
-from metrics_core.sweep.sweep import Sweep
+from metrics_core.sweep import Dataset, Event, Sweep
 
 
 def calibration_of(study: Study) -> Calibration:

@@ -2,25 +2,20 @@
 
 from dataclasses import dataclass, replace
 
-from metrics_core.base.findings import Finding
-from metrics_core.base.intervals import Estimate
-from metrics_core.base.messages import msg
-from metrics_core.choice.advice import advise
-from metrics_core.choice.policy.outcome import Outcome
-from metrics_core.choice.policy.policy import Policy
-from metrics_core.choice.search import Goal, Limit
-from metrics_core.money.measures import better_sign, estimate
+from metrics_core.base import Finding, msg
+from metrics_core.choice import Goal, Limit, Outcome, Policy, advise
+from metrics_core.money import better_sign, estimate
+from metrics_core.numeric import Estimate
 from metrics_core.study.choosing import advice_of
 from metrics_core.study.pace import broken_by
 from metrics_core.study.policy import outcome_of
 from metrics_core.study.searching import refined_optimism
 from metrics_core.study.study import Study, recalibrated
-from metrics_core.sweep.dataset import Dataset
-from metrics_core.sweep.sweep import Sweep
+from metrics_core.sweep import Dataset, Sweep
 
 
 @dataclass(frozen=True, eq=False)
-class Proof:
+class Holdout:
     rows: int
     sweep: Sweep
     outcome: Outcome
@@ -44,25 +39,25 @@ def compared(chosen: Estimate, proved: Estimate, aim: str) -> int:
     return proved.minus(chosen).sign * better_sign(aim)
 
 
-def proof_data(study: Study) -> Dataset | None:
+def holdout_data(study: Study) -> Dataset | None:
     """None unless some proof rows have an outcome and a score from the current model."""
-    proof, positive = study.predictions.proof, study.predictions.roles.positive
-    if proof is None or not study.cached(_used_rows, proof, study.plan.column):
+    holdout, positive = study.predictions.holdout, study.predictions.roles.positive
+    if holdout is None or not study.cached(_used_rows, holdout, study.plan.column):
         return None
-    return study.cached(recalibrated, proof, positive, study.plan.recalibrations)
+    return study.cached(recalibrated, holdout, positive, study.plan.recalibrations)
 
 
 def _used_rows(data: Dataset, column: str) -> int:
     return int(data.used(column).sum())
 
 
-def proof_of(study: Study, policy: Policy | None = None) -> Proof | None:
-    if (data := proof_data(study)) is None:
+def holdout_of(study: Study, policy: Policy | None = None) -> Holdout | None:
+    if (data := holdout_data(study)) is None:
         return None
     aim, payoff = study.goal.aim_given(study.payoff), study.payoff
     planned = outcome_of(study, policy, data=data, volume=study.planned().total)
-    return Proof(
-        study.cached(_used_rows, study.predictions.proof or data, study.plan.column),
+    return Holdout(
+        study.cached(_used_rows, study.predictions.holdout or data, study.plan.column),
         data.sweep(study.plan.model),
         outcome_of(study, policy, data=data),
         planned,
@@ -92,14 +87,14 @@ def less_optimism(study: Study, key: str, policy: Policy | None) -> Estimate:
 def expected(study: Study, key: str, policy: Policy | None = None) -> Estimate:
     """A measure on new cases at the planned volume: the proof rows' own figure, where there are
     any, and otherwise that of the rows that chose, less the optimism of choosing."""
-    if proof := proof_of(study, policy):
-        return estimate(proof.planned.points, key, study.payoff)
+    if holdout := holdout_of(study, policy):
+        return estimate(holdout.planned.points, key, study.payoff)
     return less_optimism(study, key, policy)
 
 
-def proof_findings(study: Study) -> list[Finding]:
-    proof = proof_of(study)
-    if proof is None or proof.verdict >= 0:
+def holdout_findings(study: Study) -> list[Finding]:
+    holdout = holdout_of(study)
+    if holdout is None or holdout.verdict >= 0:
         return []
     message = msg(
         "The rule does worse on the rows held out to prove it than on the rows that chose it, by "

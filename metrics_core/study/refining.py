@@ -3,9 +3,8 @@
 import math
 from dataclasses import replace
 
-from metrics_core.choice.policy.refinement import Refinement, Step
-from metrics_core.choice.search import Limit
-from metrics_core.study.proof import proof_data
+from metrics_core.choice import Limit, Refinement, Step
+from metrics_core.study.proof import holdout_data
 from metrics_core.study.searching import review_of, searched
 from metrics_core.study.study import Study
 
@@ -14,7 +13,7 @@ def refinement_of(
     study: Study, *, band: bool, by: str | None, step: Step | None = None
 ) -> Refinement:
     """Judged on the proof rows, if there are any."""
-    return searched(study, band=band, by=by, step=step, proof=proof_data(study))
+    return searched(study, band=band, by=by, step=step, holdout=holdout_data(study))
 
 
 def with_review(study: Study) -> Study:

@@ -5,11 +5,9 @@ from dataclasses import replace
 from decimal import Decimal
 from functools import partial
 
-from metrics_core.choice.options import Pin
-from metrics_core.choice.policy.policy import Policy
-from metrics_core.intake import Predictions, Roles
-from metrics_core.intake.wording import likely_event
-from metrics_core.money.terms import CellTerms, CreditTerms, Terms
+from metrics_core.choice import Pin, Policy
+from metrics_core.intake import Predictions, Roles, likely_event
+from metrics_core.money import CellTerms, CreditTerms, Terms
 from metrics_core.study.edits.rules import UseModel
 from metrics_core.study.plan import ModelPlan, Plan
 from metrics_core.study.study import Study, starting_policy
@@ -46,7 +44,7 @@ def reread_plan(study: Study, new: Predictions, names: Mapping[str, str] | None 
             plan = _rescaled(plan, column, -2 if forms[1] == "percent" else 2)
     plan = _each_policy(plan, partial(_still_sound, study, new, names or {}))
     if (old.label, old.positive) != (new.roles.label, new.roles.positive):
-        event = likely_event(new, plan.speech.wording)
+        event = likely_event(new, plan.speech.trade)
         plan = replace(plan, speech=replace(plan.speech, event=event))
     if new.roles.amount and not old.amount:
         plan = _by_own_amounts(plan)

@@ -3,23 +3,31 @@
 import math
 from dataclasses import replace
 
-from metrics_core.base.decimals import round_step
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.messages import msg
-from metrics_core.choice.policy.budget import Budget, budgeted
-from metrics_core.choice.policy.chooser import Chooser, Chosen, Found, Searches
-from metrics_core.choice.policy.grouping import MOST_GROUPS, Grouping
-from metrics_core.choice.policy.outcome import Parts
-from metrics_core.choice.policy.policy import Policy
-from metrics_core.choice.policy.refinement import NEEDS_MONEY, SEARCHING, Refinement, Step, judge
-from metrics_core.money.measures import estimate, measure
-from metrics_core.money.payoff import mean_amount
-from metrics_core.money.review import Review
+from metrics_core.base import InputError, msg, quoted
+from metrics_core.choice import (
+    MOST_GROUPS,
+    NEEDS_MONEY,
+    SEARCHING,
+    Budget,
+    Chooser,
+    Chosen,
+    Found,
+    Grouping,
+    Parts,
+    Policy,
+    Refinement,
+    Searches,
+    Step,
+    budgeted,
+    judge,
+)
+from metrics_core.money import Review, estimate, mean_amount, measure
+from metrics_core.numeric import round_step
 from metrics_core.study.choosing import advice_of
 from metrics_core.study.pace import Periods, as_totals, days_of
 from metrics_core.study.policy import members_of, outcome_of
 from metrics_core.study.study import Study
-from metrics_core.sweep.dataset import Dataset
+from metrics_core.sweep import Dataset
 
 
 def review_of(study: Study) -> Review:
@@ -67,7 +75,7 @@ def grouping_of(study: Study, by: str) -> Grouping:
 
 
 def searched(
-    study: Study, *, band: bool, by: str | None, step: Step | None, proof: Dataset | None
+    study: Study, *, band: bool, by: str | None, step: Step | None, holdout: Dataset | None
 ) -> Refinement:
     """Raises `InputError` without money, or for a model that gives no scores."""
     if not study.has_scores:
@@ -82,7 +90,7 @@ def searched(
         # Remembered apart, so that however a policy is judged, it is searched for once.
         found = study.cached(_found, chooser, _periods(study, chooser))
         step = step or ("band" if by is None else "groups")
-        return study.cached(judge, chooser, found, step, proof, study.plan.model)
+        return study.cached(judge, chooser, found, step, holdout, study.plan.model)
 
 
 def _chooser(study: Study, band: bool, grouping: Grouping | None) -> Chooser:
@@ -148,7 +156,7 @@ def refined_optimism(study: Study, policy: Policy) -> float:
     if study.is_decided:
         found = _taken_as_found(study, policy)
     else:
-        found = searched(study, band=policy.has_band, by=policy.by, step=None, proof=None)
+        found = searched(study, band=policy.has_band, by=policy.by, step=None, holdout=None)
     advice, payoff = advice_of(study), study.payoff
     single = advice.choice.point
     of_single = estimate(single.points, "profit", payoff).value

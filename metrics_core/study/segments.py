@@ -4,21 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from metrics_core.choice.policy.groups import Members
-from metrics_core.choice.policy.policy import Policy
-from metrics_core.intake.table.column import Column
-from metrics_core.intake.table.groups import group_rows
-from metrics_core.money.payoff import Payoff
-from metrics_core.money.review import Review
-from metrics_core.segments.breakdown import Grouped, counted_rows
-from metrics_core.segments.screening import Screening
-from metrics_core.segments.segments import Segments, by_segment
-from metrics_core.study.plan import Grouping
+from metrics_core.analysis import Grouped, Screening, Segments, by_segment, counted_rows
+from metrics_core.choice import Members, Policy
+from metrics_core.intake import Column, group_rows
+from metrics_core.money import Payoff, Review
+from metrics_core.study.plan import Binning
 from metrics_core.study.policy import members_of
 from metrics_core.study.study import Study
-from metrics_core.sweep.dataset import Dataset, Model
-from metrics_core.sweep.event import Event
-from metrics_core.sweep.pooled import PRIVATE_GAP, too_few
+from metrics_core.sweep import PRIVATE_GAP, Dataset, Event, Model, too_few
 
 _MOST_SCREENED = 40
 
@@ -48,9 +41,9 @@ def segment_column(study: Study) -> str | None:
     return next(iter(segment_columns(study)), None)
 
 
-def grouping_of(study: Study, column: str) -> Grouping:
+def grouping_of(study: Study, column: str) -> Binning:
     own = (one for one in study.plan.view.groupings if one.column == column)
-    return next(own, Grouping(column))
+    return next(own, Binning(column))
 
 
 def segments_of(study: Study, column: str, *, private: bool = False) -> Segments:
@@ -63,7 +56,7 @@ def segments_of(study: Study, column: str, *, private: bool = False) -> Segments
     return study.cached(_segments, grouped, plan.policy, members, review, study.payoff, study.event)
 
 
-def _grouped(data: Dataset, model: str, column: Column, how: Grouping) -> Grouped:
+def _grouped(data: Dataset, model: str, column: Column, how: Binning) -> Grouped:
     groups = group_rows(column, counted_rows(data, model), how.is_code, how.edges)
     return Grouped(data, model, groups)
 

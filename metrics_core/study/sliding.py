@@ -6,18 +6,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from metrics_core.base.arrays import Array
-from metrics_core.choice.policy.outcome import Parts
-from metrics_core.choice.policy.policy import Action, Policy, further
-from metrics_core.money.measures import measure
-from metrics_core.money.review import ZONES, Review, Zone
+from metrics_core.choice import Action, Parts, Policy, further
+from metrics_core.money import ZONES, Review, Zone, measure
+from metrics_core.numeric import Array
 from metrics_core.study.policy import actions_of, parts_of
 from metrics_core.study.study import Study
-from metrics_core.sweep.curves import cutoffs_in_order
-from metrics_core.sweep.metrics import CELLS, METRICS
-from metrics_core.sweep.points import Points
-from metrics_core.sweep.stops import slider_stops
-from metrics_core.sweep.sweep import Sweep
+from metrics_core.sweep import CELLS, METRICS, Points, Sweep, cutoffs_in_order, slider_stops
 
 _ACTIONS = {"flagged": Action.FLAGGED, "reviewed": Action.REVIEWED, "passed": Action.PASSED}
 

@@ -3,24 +3,16 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
 
-from metrics_core.base.errors import InputError
-from metrics_core.base.intervals import Estimate
-from metrics_core.base.lazy import cached_property
-from metrics_core.choice.policy.outcome import Outcome
-from metrics_core.choice.policy.policy import Policy
-from metrics_core.choice.search import Goal, Limit
-from metrics_core.choice.start import youden_cutoff
-from metrics_core.intake import Predictions
-from metrics_core.intake.wording import likely_event, likely_wording
-from metrics_core.money.measures import check_measure, estimate
-from metrics_core.money.payoff import Payoff, check_amounts
+from metrics_core.base import InputError, cached_property
+from metrics_core.choice import Goal, Limit, Outcome, Policy, youden_cutoff
+from metrics_core.intake import Predictions, likely_event, likely_trade
+from metrics_core.money import Payoff, check_amounts, check_measure, estimate
+from metrics_core.numeric import Estimate
 from metrics_core.study.cache import Cache
 from metrics_core.study.pace import check_period, with_data
 from metrics_core.study.plan import ModelPlan, Plan, Recalibration, Speech
 from metrics_core.study.policy import outcome_of
-from metrics_core.sweep.dataset import Dataset, Model
-from metrics_core.sweep.event import Event
-from metrics_core.sweep.sweep import Sweep
+from metrics_core.sweep import Dataset, Event, Model, Sweep
 
 HARD_CUTOFF = 0.5
 """Parts the 1 and 0 that a predicted class is read as."""
@@ -56,8 +48,8 @@ def starting_policy(data: Dataset, model: str) -> Policy:
 
 
 def likely_speech(predictions: Predictions) -> Speech:
-    wording = likely_wording(predictions)
-    return Speech(wording, likely_event(predictions, wording))
+    trade = likely_trade(predictions)
+    return Speech(trade, likely_event(predictions, trade))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,16 +1,23 @@
 """A study's tiers, and their prices."""
 
-from metrics_core.base.arrays import Array
-from metrics_core.choice.policy.outcome import Parts
-from metrics_core.money.review import SHARES
-from metrics_core.money.terms import CreditTerms
+from metrics_core.analysis import (
+    MAX_TIERS,
+    Pricing,
+    Tier,
+    TierPlan,
+    default_tiers,
+    equal_edges,
+    price_tiers,
+    suggested_edges,
+    through_cutoff,
+    tier_table,
+)
+from metrics_core.choice import Parts
+from metrics_core.money import SHARES, CreditTerms
+from metrics_core.numeric import Array
 from metrics_core.study.policy import parts_of
 from metrics_core.study.study import Study
-from metrics_core.sweep.points import Points
-from metrics_core.sweep.sweep import Sweep
-from metrics_core.tiers.edges import equal_edges, suggested_edges, through_cutoff
-from metrics_core.tiers.pricing import Pricing, TierPlan, default_tiers, price_tiers
-from metrics_core.tiers.tiers import MAX_TIERS, Tier, tier_table
+from metrics_core.sweep import Points, Sweep
 
 
 def tier_plan(study: Study, edges: tuple[float, ...] | None = None) -> TierPlan:
@@ -18,11 +25,11 @@ def tier_plan(study: Study, edges: tuple[float, ...] | None = None) -> TierPlan:
     plan, sweep = study.plan, study.event_sweep
     if edges is None and plan.tiers:
         return plan.tiers
-    if edges is None and plan.speech.wording == "campaign":
+    if edges is None and plan.speech.trade == "campaign":
         edges = study.cached(equal_edges, sweep, MAX_TIERS)
     elif edges is None:
         edges = edges_through_cutoff(study)
-    return default_tiers(edges, sweep.direction, plan.speech.wording)
+    return default_tiers(edges, sweep.direction, plan.speech.trade)
 
 
 def edges_through_cutoff(study: Study, most: int = 5) -> tuple[float, ...]:
@@ -43,7 +50,7 @@ def pricing_of(
         return None
     event = study.plan.money_event(study.predictions.roles.positive)
     sweep, parts = cases or (study.sweep, parts_of(study))
-    sums = event.cells(_policy_in(study, plan, parts).sums(1, terms.amount is None))
+    sums = event.as_positive(_policy_in(study, plan, parts).sums(1, terms.amount is None))
     size = 1 if terms.amount is None else terms.amount
     tiers = study.cached(tier_table, study.facing(sweep, event), plan.edges)
     return price_tiers(tiers, plan.offers, terms, (sums.fn * size, sums.tn * size))

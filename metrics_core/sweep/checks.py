@@ -2,10 +2,8 @@
 
 import numpy as np
 
-from metrics_core.base.arrays import Array, Direction
-from metrics_core.base.errors import quoted
-from metrics_core.base.findings import Finding
-from metrics_core.base.messages import msg, plural, together
+from metrics_core.base import Finding, msg, plural, quoted, together
+from metrics_core.numeric import Array, Direction
 from metrics_core.sweep.points import Point, Points
 from metrics_core.sweep.sweep import Sweep
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from metrics_core.base.arrays import Array
+from metrics_core.numeric import Array
 from metrics_core.sweep.sweep import Sweep
 
 

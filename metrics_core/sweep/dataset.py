@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from metrics_core.base.arrays import Array, Direction, opposite
-from metrics_core.base.lazy import cached_property
+from metrics_core.base import cached_property
+from metrics_core.numeric import Array, Direction, opposite
 from metrics_core.sweep.sweep import Sweep, flags
 
 UNKNOWN = -1

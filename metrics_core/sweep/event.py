@@ -1,12 +1,18 @@
 """Which of the two classes is the event: the default, the fraud or the sale."""
 
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Protocol, Self, TypeVar
 
-from metrics_core.base.arrays import Direction, opposite
-from metrics_core.sweep.metrics import Cells, mirrored
+from metrics_core.numeric import Direction, opposite
+from metrics_core.sweep.metrics import mirrored
+
+
+class Swappable(Protocol):
+    def swapped(self) -> Self: ...
+
 
 T = TypeVar("T")
+S = TypeVar("S", bound=Swappable)
 
 
 @dataclass(frozen=True)
@@ -28,8 +34,9 @@ class Event:
     def rate(self, rate: float) -> float:
         return rate if self.is_positive else 1 - rate
 
-    def cells(self, cells: Cells[T]) -> Cells[T]:
-        return cells if self.is_positive else cells.swapped()
+    def as_positive(self, value: S) -> S:
+        """Cells, a matrix, a policy or a payoff, with the event as the positive class."""
+        return value if self.is_positive else value.swapped()
 
     def direction(self, direction: Direction) -> Direction:
         return direction if self.is_positive else opposite(direction)

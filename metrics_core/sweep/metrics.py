@@ -7,8 +7,8 @@ from typing import Generic, Literal, TypeVar
 
 import numpy as np
 
-from metrics_core.base.arrays import Array, ratio
-from metrics_core.base.messages import msg
+from metrics_core.base import msg
+from metrics_core.numeric import Array, ratio
 
 T = TypeVar("T")
 CELLS = ("tp", "fp", "fn", "tn")

@@ -7,8 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from metrics_core.base.arrays import Array, Direction, ratio
-from metrics_core.base.intervals import Z95, Estimate, rate_size, wilson
+from metrics_core.numeric import Z95, Array, Direction, Estimate, opposite, rate_size, ratio, wilson
 from metrics_core.sweep.metrics import CELLS, METRICS, NEGATIVE, POSITIVE, Cells, add
 
 RuleName = Literal[">=", "<", "nobody", "everyone"]
@@ -67,6 +66,10 @@ class Points:
 
     def take(self, index: int | slice | Array) -> "Points":
         return self.derive(lambda cells: Cells(*(np.atleast_1d(cell[index]) for cell in cells)))
+
+    def swapped(self) -> "Points":
+        """The same matrices when the other class is positive and the other side is flagged."""
+        return self.derive(Cells.swapped)
 
     def between(self, other: "Points") -> "Points":
         """Flag just the cases that lie between these cutoffs and the other's."""
@@ -172,6 +175,10 @@ class Point:
     def estimate(self, key: str, z: float = Z95) -> Estimate:
         """A metric with its interval, which reaches `z` standard errors: by default 95%."""
         return self.points.estimates(key, z)[0]
+
+    def swapped(self) -> "Point":
+        """The same cutoff when the other class is positive and the other side is flagged."""
+        return Point(self.threshold, opposite(self.direction), self.points.swapped())
 
     def why_undefined(self, key: str) -> str | None:
         return METRICS[key].undefined if math.isnan(getattr(self, key)) else None

@@ -6,8 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from metrics_core.base.arrays import Array, ratio
-from metrics_core.base.decimals import in_precision
+from metrics_core.numeric import Array, in_precision, ratio
 from metrics_core.sweep.sorted_scores import ClassScores, SortedScores
 from metrics_core.sweep.sweep import Sweep
 

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metrics_core.base.arrays import Array, Direction, ranks_among, run_edges
-from metrics_core.base.intervals import Estimate, wilson
-from metrics_core.base.lazy import cached_property
+from metrics_core.base import cached_property
+from metrics_core.numeric import Array, Direction, Estimate, ranks_among, run_edges, wilson
 from metrics_core.sweep.sorted_scores import SortedScores
 
 _FEWEST_MISPLACED = 6

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from metrics_core.base.arrays import Array, run_edges
-from metrics_core.base.lazy import cached_property
+from metrics_core.base import cached_property
+from metrics_core.numeric import Array, run_edges
 
 _UNSEEN = 0.8
 """How much of an unseen heavy case to allow for. In simulation, a whole one leaves the AUC's

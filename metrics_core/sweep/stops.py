@@ -6,8 +6,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from metrics_core.base.arrays import Array, ratio
-from metrics_core.base.decimals import decimal_places, multiples, round_step
+from metrics_core.numeric import Array, decimal_places, multiples, ratio, round_step
 from metrics_core.sweep.sweep import Sweep
 
 STOPS = 1000

@@ -7,12 +7,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from metrics_core.base import validation
-from metrics_core.base.arrays import Array, Direction, opposite
-from metrics_core.base.decimals import in_precision, shortest_between
-from metrics_core.base.errors import InputError
-from metrics_core.base.lazy import cached_property
-from metrics_core.base.messages import msg
+from metrics_core.base import InputError, cached_property, msg
+from metrics_core.numeric import (
+    Array,
+    Direction,
+    checked_event_rate,
+    checked_outcomes,
+    checked_scores,
+    checked_sizes,
+    checked_volume,
+    in_precision,
+    opposite,
+    shortest_between,
+)
 from metrics_core.sweep.metrics import Cells
 from metrics_core.sweep.points import Point, Points
 from metrics_core.sweep.ranking import Ranking, RocSteps
@@ -81,11 +88,11 @@ class Sweep:
                     "The direction must be “higher” or “lower”, not {found}.", found=repr(direction)
                 )
             )
-        scores = validation.scores(y_score)
-        positive = validation.outcomes(y_true, pos_label, len(scores))
-        count = validation.sizes(sample_count, "count", len(scores))
-        weight = validation.sizes(sample_weight, "weight", len(scores))
-        amounts = validation.sizes(amount, "amount", len(scores))
+        scores = checked_scores(y_score)
+        positive = checked_outcomes(y_true, pos_label, len(scores))
+        count = checked_sizes(sample_count, "count", len(scores))
+        weight = checked_sizes(sample_weight, "weight", len(scores))
+        amounts = checked_sizes(amount, "amount", len(scores))
         classes = [positive, ~positive]
         for column in (count, weight):
             if column is not None:
@@ -103,7 +110,7 @@ class Sweep:
         >>> Sweep.from_predictions([1, 0], [0.9, 0.8]).restate(0.25).at(0.5).precision
         0.25
         """
-        validation.event_rate(event_rate)
+        checked_event_rate(event_rate)
         if not 0 < self.event_rate < 1:
             raise InputError(
                 msg("Restating to another event rate needs both outcomes in the data.")
@@ -113,7 +120,7 @@ class Sweep:
 
     def scaled_to(self, volume: float) -> "Sweep":
         """The same mix at another volume. Rates and their intervals do not change."""
-        validation.volume(volume)
+        checked_volume(volume)
         factor = volume / self.total
         return replace(self, scale=(self.scale[0] * factor, self.scale[1] * factor))
 

@@ -8,8 +8,8 @@ from urllib.parse import urlparse
 from playwright.sync_api import expect
 
 from benchmarks.browser import CUTOFF, STREAMLIT, serving, type_into
-from cutoff_app.state.keeper import Keeper
-from tests.desks import KEY, desk_on, saved_store
+from cutoff_app.state.keeper import Workspace
+from tests.desks import KEY, saved_store, session_on
 from tests.support import INPUTS, ROOT
 
 APP = [*STREAMLIT, str(ROOT / "app.py")]
@@ -133,10 +133,10 @@ def test_the_printed_address_gives_any_browser_every_project_from_then_on(visit,
 
 def test_the_list_holds_hundreds_and_what_the_browser_listed_in_store_1(visit, tmp_path):
     saved_store(1, tmp_path)
-    desk = desk_on(Keeper(tmp_path))
+    session = session_on(Workspace(tmp_path))
     for number in range(299):
-        desk.start(desk.project)
-        desk.browser.rename(desk.head.id, f"Book {number}")
+        session.start(session.project)
+        session.browser.rename(session.head.id, f"Book {number}")
     with serving(APP, CUTOFF_HOME=str(tmp_path)) as server:
         old = json.dumps([{"id": "1" * 32, "title": "Spring book", "at": 1.7e12}])
         storage = [{"name": "cutoff.recent", "value": old}]

@@ -35,9 +35,11 @@ def test_the_sample_tells_its_story_and_says_what_the_estimate_cannot_see(loans,
     plan = loans.study.plan
     assert ([pin.threshold for pin in plan.pinned], plan.threshold) == ([0.126], 0.2)
 
-    desk = loans.visit.desk
+    session = loans.visit.session
     handover = Handover(
-        desk.decision(), lambda: desk.study, open_history=lambda: later.handed_history(desk)
+        session.decision(),
+        lambda: session.study,
+        open_history=lambda: later.handed_history(session),
     )
     book = load_workbook(io.BytesIO(FORMATS[".xlsx"].write(handover)))
     assert "Mar 2026" in [cell.value for cell in book["By period"]["A"]]

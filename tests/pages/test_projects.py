@@ -2,19 +2,19 @@
 
 import pytest
 
-from cutoff_app.state.keeper import Keeper
+from cutoff_app.state.keeper import Workspace
 from cutoff_app.ui import presence
-from tests.desks import KEY, LOANS, OTHER, OTHER_KEY, P, desk_on
+from tests.desks import KEY, LOANS, OTHER, OTHER_KEY, P, session_on
 from tests.support import csv_source
 
 COLOURS = csv_source("colours.csv", label=["red", "blue", "green"] * 100, score=P)
 
 
 @pytest.fixture
-def keeper(tmp_path, monkeypatch):
-    keeper = Keeper.from_environment({"CUTOFF_HOME": str(tmp_path)})
-    monkeypatch.setattr(presence, "keeper", lambda: keeper)
-    return keeper
+def workspace(tmp_path, monkeypatch):
+    workspace = Workspace.from_environment({"CUTOFF_HOME": str(tmp_path)})
+    monkeypatch.setattr(presence, "workspace", lambda: workspace)
+    return workspace
 
 
 def reloaded(visitor, key=KEY):
@@ -32,47 +32,47 @@ def sidebar(visitor):
 
 
 @pytest.mark.parametrize("afterwards", [reloaded, released])
-def test_a_file_that_waits_for_an_answer_can_still_be_answered(visit, keeper, afterwards):
+def test_a_file_that_waits_for_an_answer_can_still_be_answered(visit, workspace, afterwards):
     visitor = visit().upload(COLOURS)
-    asked = visitor.visit.desk.question.error.message
+    asked = visitor.visit.session.question.error.message
     visitor = afterwards(visitor)
     assert asked in visitor.text
     visitor.set("Positive value", "red")
-    assert (visitor.visit.title, visitor.visit.desk.question) == ("colours.csv", None)
-    assert keeper.disk.ids() == [visitor.visit.desk.head.id]
+    assert (visitor.visit.title, visitor.visit.session.question) == ("colours.csv", None)
+    assert workspace.disk.ids() == [visitor.visit.session.head.id]
     assert "waiting" not in visitor.app.query_params
 
 
 @pytest.mark.parametrize("afterwards", [reloaded, released])
-def test_a_question_about_the_project_itself_still_amends_it(visit, keeper, afterwards):
+def test_a_question_about_the_project_itself_still_amends_it(visit, workspace, afterwards):
     visitor = visit().upload(LOANS).go("data").set("Outcome", "balance")
-    project_id = visitor.visit.desk.head.id
+    project_id = visitor.visit.session.head.id
     visitor = afterwards(visitor).go("data").set("Positive value", "900")
-    assert (visitor.visit.desk.head.id, visitor.visit.project.roles.label) == (
+    assert (visitor.visit.session.head.id, visitor.visit.project.roles.label) == (
         project_id,
         "balance",
     )
 
 
-def test_a_withdrawn_link_hands_nothing_more_to_a_tab_that_had_it_open(visit, keeper):
-    owner = desk_on(keeper)
+def test_a_withdrawn_link_hands_nothing_more_to_a_tab_that_had_it_open(visit, workspace):
+    owner = session_on(workspace)
     link = owner.share()
     guest = visit(OTHER_KEY, share=link).go("hand_over")
     owner.browser.withdraw(owner.head.id, link)
     guest.click("Save the decision")
     assert ("has been withdrawn" in guest.text, guest.visit.downloads) == (True, [])
     assert guest.widget("Data").options == visit().widget("Data").options
-    assert (guest.visit.desk.beside(-1), keeper.disk.ids()) == (None, [owner.head.id])
+    assert (guest.visit.session.beside(-1), workspace.disk.ids()) == (None, [owner.head.id])
 
 
-def test_the_sidebar_gives_the_promise_of_the_project_on_the_screen(visit, keeper):
-    for_good = desk_on(Keeper(keeper.disk.folder)).head.id
+def test_the_sidebar_gives_the_promise_of_the_project_on_the_screen(visit, workspace):
+    for_good = session_on(Workspace(workspace.disk.folder)).head.id
     visitor = visit(project=for_good)
     assert ("until you delete it" in sidebar(visitor), "90" in sidebar(visitor)) == (True, False)
     assert "deleted after 90 days" in sidebar(visitor.upload(OTHER))
 
 
-def test_a_browser_with_no_cookie_is_told_and_gets_its_work_back_from_the_address(visit, keeper):
+def test_a_browser_with_no_cookie_is_told_and_gets_its_work_back_from_the_address(visit, workspace):
     visitor = visit(None).upload(LOANS).set("Current cutoff", "0.4")
     assert "no cookie" in sidebar(visitor)
     assert "no cookie" not in sidebar(visit().upload(LOANS))
@@ -81,8 +81,8 @@ def test_a_browser_with_no_cookie_is_told_and_gets_its_work_back_from_the_addres
     assert reloaded(again.set("Current cutoff", "0.5"), None).study.plan.threshold == 0.5
 
 
-def test_undo_takes_back_a_waiting_file_in_its_turn_and_nothing_with_it(visit, keeper):
+def test_undo_takes_back_a_waiting_file_in_its_turn_and_nothing_with_it(visit, workspace):
     visitor = visit().set("Current cutoff", "0.3").upload(COLOURS).set("Current cutoff", "0.4")
     for cutoff, waits in ((0.3, True), (0.3, False), (0.2, False)):
-        desk = visitor.click("Undo").visit.desk
-        assert (desk.project.plan.threshold, bool(desk.question)) == (cutoff, waits)
+        session = visitor.click("Undo").visit.session
+        assert (session.project.plan.threshold, bool(session.question)) == (cutoff, waits)

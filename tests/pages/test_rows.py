@@ -66,13 +66,13 @@ def test_one_click_proves_the_bank_sample_and_its_decision_reopens_so(visit):
     saved = visitor.go("hand_over").download("Save the decision")
     again = visit().upload(saved)
     assert "restored, on the data it was made on" in again.text
-    assert again.visit.desk.decision().promise.proof_rows == len(later)
+    assert again.visit.session.decision().promise.proof_rows == len(later)
 
 
 @pytest.mark.parametrize("file", ["weak-model.csv", "third-value.csv", "unlabelled-code.csv"])
 def test_a_doubt_is_put_before_any_figure_and_takes_one_click(visit, file):
     visitor = visit().upload(FIELD / file)
-    asked = visitor.visit.desk.question
+    asked = visitor.visit.session.question
     doubt = asked.error.doubt if asked else visitor.study.predictions.doubts[0]
     assert asked or not [one for one in visitor.components if "content" in one]
     visitor.click(literal(doubt.candidates[0].title))

@@ -53,7 +53,7 @@ def test_files_as_people_save_them(visit, case):
         assert case["says"] in visitor.widget("Outcome").options
         return
     if "exit" in case:
-        assert case["says"] in str(visitor.visit.desk.question.error) in visitor.text
+        assert case["says"] in str(visitor.visit.session.question.error) in visitor.text
         assert visitor.visit.title == "Credit default"
         return
     for option, label in (
@@ -161,7 +161,7 @@ def test_a_decision_waits_for_its_data_and_a_damaged_one_changes_nothing(visit):
     saved = first.go("hand_over").download("Save the decision").data
     second = visit().upload(Source("d.json", saved[:-30]))
     assert "damaged or cut short" in second.text
-    assert second.visit.desk.head.id == ""
+    assert second.visit.session.head.id == ""
     assert "upload “clean.csv”" in second.upload(Source("d.json", saved)).text
     assert b'"score" >= 0.40' in second.go("hand_over").download("Download the SQL").data
     second.go("threshold")

@@ -9,11 +9,8 @@ from benchmarks.verdicts import rows
 from benchmarks.verdicts.kinds import Money, Sample, campaign, loans
 from benchmarks.verdicts.rows import misses
 from metrics_core import METRICS, Cells, Payoff, Point
-from metrics_core.choice.advice import extend
-from metrics_core.choice.policy.outcome import Parts
-from metrics_core.choice.policy.policy import Cutoffs, Policy
-from metrics_core.money.measures import estimate
-from metrics_core.money.review import Review
+from metrics_core.choice import Cutoffs, Parts, Policy, extend
+from metrics_core.money import Review, estimate
 
 _SHARE = 0.25
 _COMPLEMENTS = ("fpr", "fnr", "npv", "false_discovery_rate", "passed_share", "balanced_accuracy")

@@ -8,9 +8,9 @@ import numpy as np
 from benchmarks.verdicts.kinds import Money, Sample, campaign, loans
 from benchmarks.verdicts.rows import Row, alarm, interval, misses
 from metrics_core import METRICS, Goal, Payoff, advise
-from metrics_core.base.intervals import Estimate
-from metrics_core.choice.near_best import near_best
-from metrics_core.money.measures import estimate
+from metrics_core.choice import near_best
+from metrics_core.money import estimate
+from metrics_core.numeric import Estimate
 from metrics_core.study.proof import compared
 
 _RUNS = 400
@@ -44,16 +44,16 @@ def of_expected(aim: str, sample: Sample, _random: np.random.Generator) -> bool 
 
 
 @lru_cache(2)
-def _proof_verdict(aim: str, sample: Sample) -> int:
+def _holdout_verdict(aim: str, sample: Sample) -> int:
     """On as many proof rows, which are just like those that chose."""
     tuned = _tuned(aim, sample)
-    proof = sample.another.sweep.scaled_to(sample.sweep.total)
-    proved = estimate(proof.at(tuned.threshold).points, aim, tuned.payoff)
+    holdout = sample.another.sweep.scaled_to(sample.sweep.total)
+    proved = estimate(holdout.at(tuned.threshold).points, aim, tuned.payoff)
     return compared(tuned.expected, proved, aim)
 
 
-def proof_differs(aim: str, way: int, sample: Sample, _random: np.random.Generator) -> bool:
-    return _proof_verdict(aim, sample) == way
+def holdout_differs(aim: str, way: int, sample: Sample, _random: np.random.Generator) -> bool:
+    return _holdout_verdict(aim, sample) == way
 
 
 def excess(sample: Sample, _random: np.random.Generator, *, corrected: bool) -> float:
@@ -84,7 +84,7 @@ ROWS = [
     *(
         alarm(
             f"False alarm: the proof {verdict}, in {name}",
-            partial(proof_differs, aim, way),
+            partial(holdout_differs, aim, way),
             _RUNS,
             should=0.025,
         )

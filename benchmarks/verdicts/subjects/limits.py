@@ -13,8 +13,7 @@ import numpy as np
 from benchmarks.verdicts.kinds import KINDS, Kind, Sample
 from benchmarks.verdicts.rows import Row, alarm
 from metrics_core import METRICS, Goal, Limit, choose
-from metrics_core.choice.advice import is_toss_up
-from metrics_core.choice.search import Choice
+from metrics_core.choice import Choice, is_toss_up
 
 Method = Callable[[Sample, float], float]
 """From a file and a floor to a cutoff."""

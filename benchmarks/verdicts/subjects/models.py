@@ -13,11 +13,9 @@ from scipy.special import ndtr, ndtri
 from benchmarks.verdicts.kinds import KINDS, MEAN_AMOUNT, Kind, Sample, campaign, loans
 from benchmarks.verdicts.rows import Trial, alarm, interval, misses
 from metrics_core import Payoff, compare
-from metrics_core.base.arrays import Array
-from metrics_core.comparison.comparison import Shared
-from metrics_core.comparison.matchup import crossing, match_up
-from metrics_core.comparison.volume import AtVolume, at_volume, standings
-from metrics_core.sweep.dataset import Dataset
+from metrics_core.analysis import AtVolume, Shared, at_volume, crossing, match_up, standings
+from metrics_core.numeric import Array
+from metrics_core.sweep import Dataset
 
 _SHARE, _RUNS = 0.2, 600
 _KINDS = tuple(replace(kind, rows=5000) if kind.name == "Large" else kind for kind in KINDS)

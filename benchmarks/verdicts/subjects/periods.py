@@ -11,10 +11,10 @@ from benchmarks.verdicts.kinds import KINDS, Money, Sample, campaign, loans
 from benchmarks.verdicts.rows import Row, Trial, alarm, interval, misses
 from benchmarks.verdicts.subjects.recheck import cases_of, decided
 from metrics_core import Limit
-from metrics_core.base.periods import Period
 from metrics_core.decision.history import History, history
 from metrics_core.decision.recheck import Recheck, recheck
-from metrics_core.periods.pace import Pace
+from metrics_core.numeric import Period
+from metrics_core.periods.pace import PeriodLoads
 
 _NEW_YEAR = np.datetime64("2025-01-01")
 _RUNS = 400
@@ -40,11 +40,11 @@ def _stable(money: Money, period: Period) -> Trial:
     return trial
 
 
-def _pace_is_called_broken(sample: Sample, _: np.random.Generator) -> bool:
+def _period_limit_is_called_broken(sample: Sample, _: np.random.Generator) -> bool:
     """Over 50 days, under the tightest limit that truly holds on 95% of days."""
     flagged = (sample.score >= sample.kind.cutoff(0.25)).reshape(50, -1)
     limit = Limit("flagged", "<=", binom.ppf(0.95, flagged.shape[1], 0.25), "day")
-    return Pace(limit, [], flagged.sum(axis=1)).is_clearly_broken
+    return PeriodLoads(limit, [], flagged.sum(axis=1)).is_clearly_broken
 
 
 def _finds_the_fall(sample: Sample, random: np.random.Generator) -> bool:
@@ -94,7 +94,7 @@ ROWS = [
     ),
     alarm(
         "False alarm: a daily limit is clearly broken",
-        _pace_is_called_broken,
+        _period_limit_is_called_broken,
         _RUNS,
         tuple(kind for kind in KINDS if kind.oversampling == 1),
         should=0.01,

@@ -8,15 +8,19 @@ import numpy as np
 from benchmarks.verdicts.kinds import Kind, Sample, campaign, loans
 from benchmarks.verdicts.rows import Row, alarm, interval, misses
 from metrics_core import Goal, Payoff, choose
-from metrics_core.base.arrays import Array
-from metrics_core.choice.policy.grouping import Grouping
-from metrics_core.choice.policy.groups import Members
-from metrics_core.choice.policy.held_out import Judged, paired_gain
-from metrics_core.choice.policy.outcome import Parts
-from metrics_core.choice.policy.policy import Policy
-from metrics_core.choice.policy.refinement import Refinement, refine
-from metrics_core.money.review import Review
-from metrics_core.sweep.dataset import Dataset
+from metrics_core.choice import (
+    Grouping,
+    Judged,
+    Members,
+    Parts,
+    Policy,
+    Refinement,
+    paired_gain,
+    refine,
+)
+from metrics_core.money import Review
+from metrics_core.numeric import Array
+from metrics_core.sweep import Dataset
 
 RUNS = 400
 _OVERSTATED = {"a": 1.0, "b": 0.5, "c": 2.0}
@@ -89,10 +93,10 @@ def gain_by_folds(sample: Sample, _: Random) -> bool | None:
     return misses(_found(sample).refinement.gain_held_out, _found(sample).truth)
 
 
-def gain_on_proof_rows(sample: Sample, random: Random) -> bool | None:
-    found, kind, proof = _found(sample), sample.kind, sample.kind.draw(random)
+def gain_on_holdout(sample: Sample, random: Random) -> bool | None:
+    found, kind, holdout = _found(sample), sample.kind, sample.kind.draw(random)
     policy = found.refinement.policy
-    rows = Parts.of(_distorted(proof), "score", _groups(kind.rows)[1], policy.names)
+    rows = Parts.of(_distorted(holdout), "score", _groups(kind.rows)[1], policy.names)
     gain = paired_gain([Judged(rows, policy, found.single)], campaign(kind), _review(kind))
     return misses(gain, found.truth / sample.sweep.total)
 
@@ -102,7 +106,7 @@ def gain_is_found(sample: Sample, _: Random) -> bool:
 
 
 ROWS = [
-    interval("Interval: a policy’s held-out gain, on proof rows", gain_on_proof_rows, RUNS),
+    interval("Interval: a policy’s held-out gain, on proof rows", gain_on_holdout, RUNS),
     interval("Interval: a policy’s held-out gain, by five folds", gain_by_folds, RUNS),
     Row("To compare: that gain, which is real, is found", gain_is_found, None, runs=RUNS),
     alarm(

@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.verdicts.kinds import KINDS, USELESS, Sample
 from benchmarks.verdicts.rows import alarm, interval, misses
-from metrics_core.sweep.checks import sample_findings, score_findings
+from metrics_core.sweep import sample_findings, score_findings
 
 _RUNS = 1000
 _SHARP = tuple(replace(kind, slope=3) for kind in KINDS)

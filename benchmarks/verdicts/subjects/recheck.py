@@ -7,20 +7,19 @@ import numpy as np
 
 from benchmarks.verdicts.kinds import Money, Sample, loans
 from benchmarks.verdicts.rows import alarm
-from metrics_core.base.arrays import Array
 from metrics_core.decision.cases import Cases, Origin
 from metrics_core.decision.decision import Decision
 from metrics_core.decision.drift import freeze_bins
 from metrics_core.decision.promise import Fingerprint, Promise
 from metrics_core.decision.recheck import Recheck, recheck
 from metrics_core.intake import Reading, Roles, Score
-from metrics_core.money.terms import CellTerms
+from metrics_core.money import CellTerms
+from metrics_core.numeric import Array
 from metrics_core.periods.figures import series_of
 from metrics_core.periods.steps import fit_steps
 from metrics_core.periods.tally import Decided
 from metrics_core.study.plan import Assumptions, Plan
-from metrics_core.sweep.pooled import private_stops
-from metrics_core.sweep.stops import slider_stops
+from metrics_core.sweep import private_stops, slider_stops
 
 _ROLES = Roles("outcome", "1", "0", (Score("score", form="plain"),))
 _PROMISED = ("profit", "flagged_share", "passed_share", "precision", "recall", "event_rate")

@@ -6,11 +6,10 @@ import numpy as np
 
 from benchmarks.verdicts.kinds import KINDS, Sample
 from benchmarks.verdicts.rows import Trial, alarm, interval, misses
-from metrics_core.base.arrays import Array
-from metrics_core.choice.policy.policy import Action
-from metrics_core.intake.table.groups import Groups
-from metrics_core.segments.breakdown import Grouped
-from metrics_core.segments.segments import Segments, by_segment
+from metrics_core.analysis import Grouped, Segments, by_segment
+from metrics_core.choice import Action
+from metrics_core.intake import Groups
+from metrics_core.numeric import Array
 
 _RUNS = 500
 _BRANCHES = tuple(replace(kind, rows=max(kind.rows, 8000)) for kind in KINDS if kind.rows > 200)

@@ -8,8 +8,7 @@ import numpy as np
 from benchmarks.verdicts.kinds import USELESS, Kind, Sample
 from benchmarks.verdicts.rows import alarm, interval, misses
 from metrics_core import Sweep, calibrate, suggested_edges, tier_table
-from metrics_core.calibration.calibration import check_level
-from metrics_core.tiers.tiers import Tier, unclear_neighbours
+from metrics_core.analysis import Tier, check_level, unclear_neighbours
 
 _RUNS = 400
 

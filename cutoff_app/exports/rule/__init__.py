@@ -6,9 +6,9 @@ from cutoff_app.exports.rule import checks, excel, python, sentences
 from cutoff_app.exports.rule.checks import control_totals
 from cutoff_app.exports.rule.program import Program
 from cutoff_app.tables.grid import Grid
-from cutoff_app.words.recheck import decision_voice
-from cutoff_app.words.voice import Voice
-from metrics_core.base.lazy import cached_property
+from cutoff_app.words.recheck import decision_wording
+from cutoff_app.words.voice import Wording
+from metrics_core.base import cached_property
 from metrics_core.decision.decision import Decision
 from metrics_core.decision.rule import Rule
 from metrics_core.decision.storage import Storage
@@ -30,15 +30,15 @@ class RuleText:
         return Rule.of(self.decision, all_rows=self.all_rows)
 
     @cached_property
-    def voice(self) -> Voice:
-        return decision_voice(self.decision)
+    def wording(self) -> Wording:
+        return decision_wording(self.decision)
 
     @cached_property
     def program(self) -> Program:
         rule, storage = self.rule, self.decision.storage
         if self.table is not None:
             storage = Storage.of(self.table, rule.score, rule.by, rule.model_column, rule.filters)
-        return Program(rule, storage, self.voice)
+        return Program(rule, storage, self.wording)
 
     def summary(self) -> list[str]:
         """The comparison first, then whatever else it takes to code it."""

@@ -8,10 +8,9 @@ from cutoff_app.exports.rule.sentences import verb
 from cutoff_app.tables.grid import Cell, Grid, Row, headings
 from cutoff_app.words.figures import COUNT, SCORE
 from cutoff_app.words.grammar import sentence
-from cutoff_app.words.voice import Voice
-from metrics_core.base.messages import msg, msg_in
-from metrics_core.choice.policy.groups import group_key
-from metrics_core.choice.policy.policy import Action
+from cutoff_app.words.voice import Wording
+from metrics_core.base import msg, msg_in
+from metrics_core.choice import Action, group_key
 from metrics_core.decision.applied import Applied
 
 _BLANK = msg("(blank)")
@@ -87,11 +86,11 @@ def check_cases(program: Program) -> Grid:
     )
 
 
-def control_totals(voice: Voice, applied: Applied) -> Grid:
+def control_totals(wording: Wording, applied: Applied) -> Grid:
     """The rows that it must count when it runs on the same table."""
     by_action, by_tier = applied.totals
     actions = [Action.FLAGGED, *[Action.REVIEWED] * applied.rule.has_band, Action.PASSED]
-    lines = [(sentence(verb(voice, action)), by_action[action]) for action in actions]
+    lines = [(sentence(verb(wording, action)), by_action[action]) for action in actions]
     lines += [(msg("No score"), by_action[Action.NO_SCORE] - applied.outside)]
     lines += [(msg("Outside the population"), applied.outside)] * bool(applied.rule.filters)
     lines += [(msg("All rows"), len(applied.scores))]

@@ -1,7 +1,6 @@
 """The dialects of SQL that can be written, and what each does differently to a rule."""
 
-from metrics_core.base.errors import InputError, listing, quoted
-from metrics_core.base.messages import msg
+from metrics_core.base import InputError, listing, msg, quoted
 
 RUN = {
     "postgres": "PostgreSQL",

@@ -6,10 +6,9 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 
 from cutoff_app.exports.rule.program import Input, Program, Value, letters_to_lower
 from cutoff_app.words.figures import score
-from metrics_core.base.errors import InputError
-from metrics_core.base.messages import msg
+from metrics_core.base import InputError, msg
 from metrics_core.decision.population import Filter
-from metrics_core.decision.stairs import Stairs
+from metrics_core.decision.stairs import StepFunction
 
 _MOST_CHARACTERS, _MOST_LEVELS = 8192, 64
 
@@ -100,9 +99,9 @@ def _is_among(cell: str, keys: Sequence[str]) -> str:
     return _is_any(text, keys)
 
 
-def _climb(value: str, stairs: Stairs[Value]) -> str:
-    choices = [(f"{value}>={score(edge)}", _literal(result)) for edge, result in stairs.from_top]
-    return _first_of(choices, _literal(stairs.values[0]))
+def _climb(value: str, steps: StepFunction[Value]) -> str:
+    choices = [(f"{value}>={score(edge)}", _literal(result)) for edge, result in steps.from_top]
+    return _first_of(choices, _literal(steps.values[0]))
 
 
 def _first_of(choices: Sequence[tuple[str, str]], otherwise: str) -> str:

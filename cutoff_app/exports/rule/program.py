@@ -7,16 +7,14 @@ from keyword import kwlist
 from string import ascii_lowercase
 from unicodedata import normalize
 
-from cutoff_app.words.voice import Voice
-from metrics_core.base.lazy import cached_property
-from metrics_core.base.messages import say
-from metrics_core.choice.policy.groups import group_key, spellings
-from metrics_core.choice.policy.policy import Action
+from cutoff_app.words.voice import Wording
+from metrics_core.base import cached_property, say
+from metrics_core.choice import Action, group_key, spellings
 from metrics_core.decision.population import Filter
 from metrics_core.decision.rule import Rule
-from metrics_core.decision.stairs import Stairs
+from metrics_core.decision.stairs import StepFunction
 from metrics_core.decision.storage import Storage
-from metrics_core.intake.table.classes import truth
+from metrics_core.intake import truth
 
 Value = int | str | None
 Input = str
@@ -27,11 +25,11 @@ FLAGS: dict[Action, int | None] = {Action.FLAGGED: 1, Action.REVIEWED: None, Act
 _AS_NUMBER = {"true": "1", "false": "0"}
 
 
-def action_word(voice: Voice, action: Action) -> str:
+def action_word(wording: Wording, action: Action) -> str:
     """As lists and code hold it, which is the same in every language."""
     if action == Action.REVIEWED:
-        return voice.review_action
-    return voice.action(action == Action.FLAGGED)
+        return wording.review_action
+    return wording.action(action == Action.FLAGGED)
 
 
 def free_name(name: str, taken: Container[str]) -> str:
@@ -61,7 +59,7 @@ def letters_to_lower(keys: Iterable[str]) -> list[str] | None:
 class Program:
     rule: Rule
     storage: Storage
-    voice: Voice
+    wording: Wording
 
     @property
     def is_packed(self) -> bool:
@@ -115,18 +113,18 @@ class Program:
         return (*comma, ("%", "" if self.rule.scale.in_hundredths else "e-2"))
 
     @cached_property
-    def outputs(self) -> dict[str, tuple[Stairs[Value], ...]]:
+    def outputs(self) -> dict[str, tuple[StepFunction[Value], ...]]:
         """Each added column, for each of `groups` and then everyone else, or once for all."""
         rule = self.rule
-        outputs: dict[str, tuple[Stairs[Value], ...]] = {
+        outputs: dict[str, tuple[StepFunction[Value], ...]] = {
             "flagged": tuple(one.mapped(FLAGS.__getitem__) for one in rule.actions),
             "action": tuple(
-                one.mapped(lambda action: action_word(self.voice, action)) for one in rule.actions
+                one.mapped(lambda action: action_word(self.wording, action)) for one in rule.actions
             ),
         }
         return outputs | ({"tier": (rule.tier.mapped(str),)} if rule.tier else {})
 
-    def branches(self, output: str) -> list[tuple[tuple[str, ...], Stairs[Value]]]:
+    def branches(self, output: str) -> list[tuple[tuple[str, ...], StepFunction[Value]]]:
         """The spellings of each group with its stairs, and last, with none, everyone else's."""
         *own, rest = self.outputs[output]
         is_boolean = self.rule.by in self.storage.booleans

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from cutoff_app.exports.rule.program import Program, Value, remarks
 from cutoff_app.words.figures import score
 from metrics_core.decision.population import Filter
-from metrics_core.decision.stairs import Stairs
+from metrics_core.decision.stairs import StepFunction
 
 _HEAD = '"""Call decide() once for each case."""\n\n'
 _TEXT = '''\
@@ -127,9 +127,9 @@ def _results(program: Program) -> Iterator[str]:
         yield f"{indent}}}"
 
 
-def _climb(stairs: Stairs[Value]) -> str:
-    tests = (f"{result!r} if score >= {score(edge)} else " for edge, result in stairs.from_top)
-    return f"{''.join(tests)}{stairs.values[0]!r}"
+def _climb(steps: StepFunction[Value]) -> str:
+    tests = (f"{result!r} if score >= {score(edge)} else " for edge, result in steps.from_top)
+    return f"{''.join(tests)}{steps.values[0]!r}"
 
 
 def _helpers(program: Program) -> Iterator[str]:

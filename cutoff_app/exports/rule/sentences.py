@@ -7,19 +7,22 @@ from cutoff_app.exports.rule.program import Program
 from cutoff_app.words.figures import bracketed, score
 from cutoff_app.words.grammar import sentence
 from cutoff_app.words.tiers import span
-from cutoff_app.words.voice import Voice
-from metrics_core.base.errors import quoted
-from metrics_core.base.messages import listed, msg, together
-from metrics_core.choice.policy.policy import Action
-from metrics_core.decision.stairs import Stairs
-from metrics_core.intake.rows import described
+from cutoff_app.words.voice import Wording
+from metrics_core.base import listed, msg, quoted, together
+from metrics_core.choice import Action
+from metrics_core.decision.stairs import StepFunction
+from metrics_core.intake import described
 from metrics_core.study.plan import Plan
 
 _LONGEST = 200
 
 
-def verb(voice: Voice, action: Action) -> str:
-    return voice.words.review if action == Action.REVIEWED else voice.verb(action == Action.FLAGGED)
+def verb(wording: Wording, action: Action) -> str:
+    return (
+        wording.words.review
+        if action == Action.REVIEWED
+        else wording.verb(action == Action.FLAGGED)
+    )
 
 
 def summary(program: Program, plan: Plan) -> list[str]:
@@ -36,17 +39,17 @@ def summary(program: Program, plan: Plan) -> list[str]:
 
 def columns(program: Program, plan: Plan) -> Iterator[str]:
     """What the added columns hold."""
-    rule, voice = program.rule, program.voice
+    rule, wording = program.rule, program.wording
     if rule.has_band:
         yield msg(
             "The column flagged is 1 for “{flagged}”, 0 for “{passed}”, and empty for “{review}”.",
-            flagged=voice.action(True),
-            passed=voice.action(False),
-            review=voice.review_action,
+            flagged=wording.action(True),
+            passed=wording.action(False),
+            review=wording.review_action,
         )
     else:
         yield msg(
-            "The column flagged is 1 for “{action}”, and 0 otherwise.", action=voice.action(True)
+            "The column flagged is 1 for “{action}”, and 0 otherwise.", action=wording.action(True)
         )
     if rule.tier and plan.tiers:
         notes = {offer.name: offer.note for offer in plan.tiers.offers}
@@ -65,7 +68,7 @@ def compared_name(program: Program) -> str:
 
 def _comparisons(program: Program) -> Iterator[str]:
     rule = program.rule
-    *own, rest = (_comparison(program, stairs) for stairs in rule.actions)
+    *own, rest = (_comparison(program, steps) for steps in rule.actions)
     if not own:
         yield rest
         return
@@ -80,24 +83,24 @@ def _comparisons(program: Program) -> Iterator[str]:
     )
 
 
-def _comparison(program: Program, stairs: Stairs[Action]) -> str:
-    name, voice, source = compared_name(program), program.voice, program.rule.score
-    if source.form == "class" and (yes := stairs.at(1)) != (no := stairs.at(0)):
+def _comparison(program: Program, steps: StepFunction[Action]) -> str:
+    name, wording, source = compared_name(program), program.wording, program.rule.score
+    if source.form == "class" and (yes := steps.at(1)) != (no := steps.at(0)):
         return sentence(
             msg(
                 "{verb} when {column} is {value}; otherwise {other}.",
-                verb=verb(voice, yes),
+                verb=verb(wording, yes),
                 column=name,
                 value=quoted(source.about),
-                other=verb(voice, no),
+                other=verb(wording, no),
             )
         )
-    if source.form == "class" or not stairs.boundaries:
-        always = verb(voice, stairs.at(0))
+    if source.form == "class" or not steps.boundaries:
+        always = verb(wording, steps.at(0))
         return sentence(msg("{verb} every case, whatever its {column}.", verb=always, column=name))
     return together(
-        sentence(_zone(verb(voice, action), name, low, high))
-        for low, high, action in stairs.spans[::-1]
+        sentence(_zone(verb(wording, action), name, low, high))
+        for low, high, action in steps.spans[::-1]
     )
 
 
@@ -139,7 +142,7 @@ def _conversions(program: Program) -> Iterator[str]:
 def _restated(program: Program, plan: Plan) -> Iterator[str]:
     rule = program.rule
     chosen = {x for _, one in plan.policy.rules for x in (one.threshold, one.review_threshold)}
-    if {edge for stairs in rule.actions for edge in stairs.boundaries} <= chosen:
+    if {edge for steps in rule.actions for edge in steps.boundaries} <= chosen:
         return
     why = msg("the column has single precision")
     if plan.recalibration:

@@ -20,12 +20,10 @@ from cutoff_app.exports.rule.program import (
     remarks,
 )
 from cutoff_app.words.figures import score
-from metrics_core.base.decimals import digits, in_precision
-from metrics_core.base.errors import quoted
-from metrics_core.base.lazy import cached_property
-from metrics_core.base.messages import msg
+from metrics_core.base import cached_property, msg, quoted
 from metrics_core.decision.population import Filter
-from metrics_core.decision.stairs import Stairs
+from metrics_core.decision.stairs import StepFunction
+from metrics_core.numeric import digits, in_precision
 
 TABLE = "predictions"
 _STANDARD_TYPES = {"DOUBLE": "DOUBLE PRECISION", "REAL": "REAL"}
@@ -149,14 +147,14 @@ class _Sql:
             case = case.when(is_own.eq(0), exp.null())
         for role, test in self.program.filters:
             case = case.when(self.fails(role, test), exp.null())
-        for keys, stairs in groups:
-            case = case.when(self.is_among("group", keys), self.climb(exp.case(), stairs))
+        for keys, steps in groups:
+            case = case.when(self.is_among("group", keys), self.climb(exp.case(), steps))
         return self.climb(case, rest)  # type: ignore[return-value]
 
-    def climb(self, case: exp.Case, stairs: Stairs[Value]) -> Node:
-        for edge, result in stairs.from_top:
+    def climb(self, case: exp.Case, steps: StepFunction[Value]) -> Node:
+        for edge, result in steps.from_top:
             case = case.when(self.at_least(edge), self.literal(result))
-        lowest = self.literal(stairs.values[0])
+        lowest = self.literal(steps.values[0])
         return case.else_(lowest) if case.args["ifs"] else lowest
 
     def at_least(self, edge: float) -> Node:

@@ -19,7 +19,7 @@ from pptx.util import Pt
 from cutoff_app.charts.plot import Axis, Plot, Series
 from cutoff_app.exports.printable import on_one_line
 from cutoff_app.words.locales import compact_unit, counts_in_thousands
-from metrics_core.base.messages import say, spoken
+from metrics_core.base import say, spoken
 
 _GRID = RGBColor(0xE0, 0xE0, 0xE0)
 _MARKERS = {

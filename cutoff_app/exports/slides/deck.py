@@ -23,11 +23,11 @@ from cutoff_app.tables.grid import INTERVAL, LIKELY, Cell, Grid, Heading
 from cutoff_app.traffic import give_way
 from cutoff_app.words.figures import Figure, bracketed
 from cutoff_app.words.languages import tag
-from metrics_core.base.messages import msg, plural, say, spoken
+from metrics_core.base import msg, plural, say, spoken
 from metrics_core.decision.decision import Decision
 from metrics_core.decision.history import History
 from metrics_core.study.study import Study
-from metrics_core.sweep.metrics import CELLS, METRICS
+from metrics_core.sweep import CELLS, METRICS
 
 _MOST_SLIDES, _MOST_ROWS, _MOST_COLUMNS = 10, 8, 6
 _SPARED = ("choice", "chance")

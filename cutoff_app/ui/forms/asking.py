@@ -6,8 +6,7 @@ from cutoff_app.state.row_edits import Pick
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.forms import intake
 from cutoff_app.ui.visit import Visit
-from metrics_core.base.errors import listing, quoted
-from metrics_core.base.messages import msg, together
+from metrics_core.base import listing, msg, quoted, together
 from metrics_core.intake import Doubt, UnsureError
 
 
@@ -25,7 +24,7 @@ def _candidates(doubt: Doubt) -> None:
 def doubts(visit: Visit, page: str) -> bool:
     """Whether a doubt takes the page's place. No figure is shown on a guess that may be wrong."""
     doubt = next(iter(visit.study.predictions.doubts), None)
-    if doubt is None or visit.desk.question:
+    if doubt is None or visit.session.question:
         return False
     with st.container(border=True):
         show.answer(doubt.reason)
@@ -36,7 +35,7 @@ def doubts(visit: Visit, page: str) -> bool:
 
 
 def question(visit: Visit, *, with_pickers: bool) -> None:
-    if not (asked := visit.desk.question):
+    if not (asked := visit.session.question):
         return
     with st.container(border=True):
         show.alert("error", asked.error.message)
@@ -47,4 +46,4 @@ def question(visit: Visit, *, with_pickers: bool) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             title = quoted(visit.title)
             show.small(msg("Meanwhile the figures are still those of {title}.", title=title))
-            fields.button("cancel", msg("Cancel"), visit.desk.drop_question)
+            fields.button("cancel", msg("Cancel"), visit.session.drop_question)

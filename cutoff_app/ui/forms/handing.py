@@ -14,8 +14,7 @@ from cutoff_app.state.samples import SAMPLES
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.visit import Download, Visit
 from cutoff_app.words.languages import available, language
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.messages import msg, speaking, spoken
+from metrics_core.base import InputError, msg, quoted, speaking, spoken
 from metrics_core.decision.file import decision_bytes
 from metrics_core.study.edits.words import Include, SetNote, SetReviewDate
 from metrics_core.study.models import challengers
@@ -92,7 +91,7 @@ _DOWNLOADS = {
 
 
 def _file(visit: Visit, suffix: str, study: Study) -> Download:
-    decision, sample = visit.desk.decision(), SAMPLES.get(visit.project.sample or "")
+    decision, sample = visit.session.decision(), SAMPLES.get(visit.project.sample or "")
     words = re.findall(r"\w+", study.plan.notes.title.lower())[:8]
     if not (kind := FORMATS.get(suffix)):
         return Download("-".join([*words, "decision.json"]), decision_bytes(decision))
@@ -102,7 +101,7 @@ def _file(visit: Visit, suffix: str, study: Study) -> Download:
                 decision,
                 partial(completed, study),
                 sample.credit if sample else "",
-                open_history=partial(handed_history, visit.desk),
+                open_history=partial(handed_history, visit.session),
             )
         )
     return Download("-".join([*words, kind.file]), data)

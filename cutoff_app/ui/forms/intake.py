@@ -11,12 +11,9 @@ from cutoff_app.state.desk import Question
 from cutoff_app.state.project import Inputs
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.visit import Visit
-from metrics_core.base.arrays import Direction
-from metrics_core.base.errors import quoted
-from metrics_core.base.messages import msg
-from metrics_core.intake import Roles, Table
-from metrics_core.intake.infer.roles import Form
-from metrics_core.intake.read.join import JoinError
+from metrics_core.base import msg, quoted
+from metrics_core.intake import Form, JoinError, Roles, Table
+from metrics_core.numeric import Direction
 
 _GUESS, _NONE = msg("(work it out)"), msg("(none)")
 _ENCODINGS = {
@@ -56,7 +53,7 @@ _ROLES: dict[edits.ColumnRole, tuple[str, str]] = {
 
 def shown(visit: Visit) -> tuple[Inputs, Table | None, Roles]:
     """The files being worked on, with their table and their settled roles, or those asked for."""
-    if asked := visit.desk.question:
+    if asked := visit.session.question:
         roles = asked.inputs.roles
         about = asked.error.column if asked.error.asks == "positive" else None
         return asked.inputs, asked.table, replace(roles, label=roles.label or about)
@@ -173,7 +170,7 @@ def reading(visit: Visit) -> None:
     if table is None or any(x.encoding for x in layouts) or given.encoding or given.decimal:
         pick("encoding", msg("Encoding"), _ENCODINGS)
         pick("decimal", msg("Decimal mark"), _MARKS)
-    if roles.date or given.date_order or visit.desk.question:
+    if roles.date or given.date_order or visit.session.question:
         pick("date_order", msg("Order of dates"), DATE_ORDERS)
     books = [layout for layout in layouts if len(layout.sheets) > 1]
     for book in books:
@@ -187,7 +184,7 @@ def add_file(visit: Visit) -> None:
     fields.uploader(
         "more files",
         msg("Add a file of outcomes, or of more scores"),
-        lambda sources: edits.AddFiles(visit.desk.take(sources)),
+        lambda sources: edits.AddFiles(visit.session.take(sources)),
         help=msg("It is joined by id, or by position if there is none and the lengths match."),
     )
 

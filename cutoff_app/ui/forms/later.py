@@ -19,8 +19,7 @@ from cutoff_app.state.starting import decision_in
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.projects import turn_to
 from cutoff_app.ui.visit import Visit
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.messages import msg, plural
+from metrics_core.base import InputError, msg, plural, quoted
 from metrics_core.decision.decision import Decision
 from metrics_core.decision.file import is_decision
 from metrics_core.decision.later import later_roles
@@ -45,8 +44,8 @@ def _sample_file(visit: Visit, sample: Sample, name: str) -> AddLater:
     if visit.project.sample != sample.key:
         turn_to(visit, sample.key)
     if visit.project.loaded:
-        visit.desk.apply(HoldDecision(None))
-    return AddLater(((visit.desk.keeper.local_file(sample.path.with_name(name)),),))
+        visit.session.apply(HoldDecision(None))
+    return AddLater(((visit.session.workspace.local_file(sample.path.with_name(name)),),))
 
 
 def next_step(visit: Visit, *, is_empty: bool) -> None:
@@ -77,7 +76,7 @@ def questions(visit: Visit, decision: Decision, found: Gathered) -> None:
             fields.choice("own date order", msg("Dates"), _ORDERS, None, edit, width=300)
     for batch, read in zip(visit.project.later, found.read, strict=True):
         if isinstance(read, InputError):
-            name = quoted(visit.desk.table(batch).name)
+            name = quoted(visit.session.table(batch).name)
             show.alert("error", msg("{file} is not counted. {why}", file=name, why=read.message))
             with st.container(horizontal=True, vertical_alignment="bottom"):
                 if read.asks == "date_order":
@@ -89,7 +88,7 @@ def questions(visit: Visit, decision: Decision, found: Gathered) -> None:
 
 
 def _remove(visit: Visit, batch: Batch) -> None:
-    label = msg("Remove {file}", file=quoted(visit.desk.table(batch).name))
+    label = msg("Remove {file}", file=quoted(visit.session.table(batch).name))
     fields.button(f"remove later {_key(batch)}", label, RemoveLater(batch.files), type="tertiary")
 
 
@@ -97,7 +96,7 @@ def _pickers(
     visit: Visit, decision: Decision, batch: Batch, read: Predictions | Outcomes | InputError
 ) -> None:
     """For the roles whose columns this file lacks, or that the user has named."""
-    table, given = visit.desk.table(batch), batch.roles
+    table, given = visit.session.table(batch), batch.roles
     found = later_roles(decision, table, given)
     named: dict[LaterRole, str | None] = {role: getattr(given, role, None) for role in _ROLES}
     named["score"] = given.scores[0].column if given.scores else None
@@ -130,12 +129,12 @@ def _pickers(
 
 def _take(visit: Visit, sources: tuple[Source, ...]) -> AddLater | None:
     """A saved decision among the files is the one to check."""
-    desk = visit.desk
-    rest = desk.take(source for source in sources if not is_decision(source.data))
-    for file in desk.take(source for source in sources if is_decision(source.data))[:1]:
-        decision_in(file, desk.reader)
-        desk.apply(HoldDecision(file))
-    return adding(desk, rest) if rest else None
+    session = visit.session
+    rest = session.take(source for source in sources if not is_decision(source.data))
+    for file in session.take(source for source in sources if is_decision(source.data))[:1]:
+        decision_in(file, session.reader)
+        session.apply(HoldDecision(file))
+    return adding(session, rest) if rest else None
 
 
 def files(visit: Visit, decision: Decision, found: Gathered) -> None:
@@ -154,7 +153,7 @@ def files(visit: Visit, decision: Decision, found: Gathered) -> None:
     for batch, read in zip(visit.project.later, found.read, strict=True):
         if isinstance(read, InputError):
             continue
-        table = visit.desk.table(batch)
+        table = visit.session.table(batch)
         about = plural("{file}: {n:,} row", "{file}: {n:,} rows", len(table), file=table.name)
         if isinstance(read, Outcomes):
             about = plural(

@@ -11,11 +11,10 @@ from cutoff_app.ui.show import literal
 from cutoff_app.ui.visit import Visit
 from cutoff_app.words.figures import CURRENCIES, count
 from cutoff_app.words.what_if import lever_name
-from metrics_core.base.errors import quoted
-from metrics_core.base.messages import msg, plural
-from metrics_core.money.terms import CampaignTerms, CellTerms, CreditTerms, Terms
+from metrics_core.base import msg, plural, quoted
+from metrics_core.money import CampaignTerms, CellTerms, CreditTerms, Terms
 from metrics_core.study.edits import assumptions as edits
-from metrics_core.sweep.metrics import CELLS
+from metrics_core.sweep import CELLS
 
 _KINDS: dict[Any, str] = {
     "none": msg("Not set"),
@@ -26,7 +25,7 @@ _KINDS: dict[Any, str] = {
 
 
 def draw(visit: Visit) -> None:
-    study, voice = visit.study, visit.voice
+    study, wording = visit.study, visit.wording
     assumptions, terms = study.plan.assumptions, study.plan.assumptions.money
     slots = 7 if isinstance(terms, CellTerms) else 6
     row = st.grid(slots, min_column_width=135, vertical_alignment="bottom")
@@ -59,7 +58,7 @@ def draw(visit: Visit) -> None:
             blank=count(study.sweep.total),
             help=msg(
                 "The {cases} in the coming period. Counts and money scale to it.",
-                cases=voice.words.cases,
+                cases=wording.words.cases,
             ),
         )
     if terms and not isinstance(terms, CreditTerms):
@@ -84,7 +83,7 @@ def _shares(visit: Visit, terms: CampaignTerms | CellTerms) -> None:
         for lever, share in shares.items():
             fields.number(
                 f"share {terms.kind} {lever}",
-                msg("{name}, by amount", name=lever_name(visit.voice, terms, lever)),
+                msg("{name}, by amount", name=lever_name(visit.wording, terms, lever)),
                 share,
                 partial(edits.SetShare, terms.kind, lever),
                 percent=True,
@@ -98,7 +97,7 @@ def _terms(visit: Visit, row: DeltaGenerator, terms: Terms) -> None:
         with row.container():
             fields.number(
                 f"term {terms.kind} {lever}",
-                lever_name(visit.voice, terms, lever),
+                lever_name(visit.wording, terms, lever),
                 terms.levers().get(lever, 0.0),
                 partial(edits.SetTerm, terms.kind, lever),
                 percent=isinstance(terms, CreditTerms),

@@ -10,10 +10,9 @@ from cutoff_app.ui import fields, show
 from cutoff_app.ui.components import grid_with_buttons
 from cutoff_app.ui.visit import Visit
 from cutoff_app.words.threshold import typed_cutoff
-from cutoff_app.words.voice import Voice
-from metrics_core.base.errors import quoted
-from metrics_core.base.messages import msg, say
-from metrics_core.choice.options import Option
+from cutoff_app.words.voice import Wording
+from metrics_core.base import msg, quoted, say
+from metrics_core.choice import Option
 from metrics_core.study.edits import rules
 from metrics_core.study.edits.view import Dismiss, RestoreSuggestions
 from metrics_core.study.options import options_of
@@ -58,7 +57,7 @@ def draw(visit: Visit) -> None:
         fields.button(
             f"pin {plan.model}", msg("Keep it as an option"), partial(_pin, visit, plan.model)
         )
-        verb = visit.voice.words.bold_verb
+        verb = visit.wording.words.bold_verb
         label = msg("Download whom to {act}", act=verb)
         fields.csv_download("list", label, f"{verb}.csv", shortlist_rows)
         if plan.view.dismissed:
@@ -71,14 +70,14 @@ def _today(visit: Visit) -> None:
     study, today = visit.study, visit.study.plan.today
     today = today if today and today.model in study.data.models else None
     model = today.model if today else study.plan.model
-    voice, label = Voice.of(study, model), msg("Cutoff of today’s rule")
+    wording, label = Wording.of(study, model), msg("Cutoff of today’s rule")
     if model != study.plan.model:
         label = msg("Cutoff of today’s rule, on {model}", model=quoted(model))
     fields.text(
         f"today {model}",
         label,
-        voice.cutoff(today.threshold) if today else "",
-        lambda text: rules.SetToday(model, typed_cutoff(voice, text) if text.strip() else None),
+        wording.cutoff(today.threshold) if today else "",
+        lambda text: rules.SetToday(model, typed_cutoff(wording, text) if text.strip() else None),
         placeholder=msg("what the business uses now"),
         help=msg("On the model now chosen. It stays with that model if you switch to another."),
     )

@@ -13,13 +13,10 @@ from cutoff_app.ui.visit import Visit
 from cutoff_app.words import policy as words
 from cutoff_app.words.grammar import sentence
 from cutoff_app.words.threshold import typed_cutoff
-from cutoff_app.words.voice import Voice
-from metrics_core.base.errors import InputError
-from metrics_core.base.messages import msg, say, together
-from metrics_core.choice.policy.policy import Policy
-from metrics_core.choice.policy.refinement import NEEDS_MONEY, Refinement, Step
-from metrics_core.money.measures import estimate
-from metrics_core.money.review import Review
+from cutoff_app.words.voice import Wording
+from metrics_core.base import InputError, msg, say, together
+from metrics_core.choice import NEEDS_MONEY, Policy, Refinement, Step
+from metrics_core.money import Review, estimate
 from metrics_core.study.edits.policy import (
     AdoptBand,
     AdoptGroups,
@@ -42,7 +39,7 @@ def searching() -> AbstractContextManager[object]:
 
 
 def review(visit: Visit) -> None:
-    study, voice = visit.study, visit.voice
+    study, wording = visit.study, visit.wording
     if not study.has_scores or not (box := show.expander("band", msg("Send some to review"))):
         return
     with box:
@@ -50,16 +47,16 @@ def review(visit: Visit) -> None:
             with searching():
                 found = best_band(study)
             _answer(study, found, "adopt band", msg("Adopt this band"), AdoptBand(study.plan.model))
-            _review_terms(study, voice)
-            _best(study, voice, found)
+            _review_terms(study, wording)
+            _best(study, wording, found)
         else:
             show.answer(NEEDS_MONEY)
         if study.plan.policy.has_band:
-            _in_use(study, voice, "band")
+            _in_use(study, wording, "band")
 
 
 def by_group(visit: Visit) -> None:
-    study, voice, title = visit.study, visit.voice, msg("Different cutoffs by group")
+    study, wording, title = visit.study, visit.wording, msg("Different cutoffs by group")
     if not study.has_scores or not (box := show.expander("by group", title)):
         return
     with box:
@@ -75,10 +72,10 @@ def by_group(visit: Visit) -> None:
                 with searching():
                     found = best_groups(study, column)
                 _answer(study, found, f"adopt by {column}", msg("Adopt these cutoffs"), adopt)
-            _best(study, voice, found, words.everyone_else(grouping_of(study, column)))
+            _best(study, wording, found, words.everyone_else(grouping_of(study, column)))
             show.alert("warning", words.CAUTION)
         if study.plan.policy.groups:
-            _in_use(study, voice, "groups")
+            _in_use(study, wording, "groups")
 
 
 def _column(study: Study, columns: list[str]) -> str:
@@ -97,7 +94,7 @@ def _column(study: Study, columns: list[str]) -> str:
 def _answer(study: Study, found: Refinement, key: str, label: str, adopt: Edit) -> None:
     sentence, button = st.columns([5, 1.25], vertical_alignment="center")
     with sentence:
-        show.answer(words.verdict(Voice.of(study), found))
+        show.answer(words.verdict(Wording.of(study), found))
     if found.takes_step:
         in_use, is_wise = (
             found.policy == study.plan.policy,
@@ -113,9 +110,9 @@ def _answer(study: Study, found: Refinement, key: str, label: str, adopt: Edit) 
             )
 
 
-def _review_terms(study: Study, voice: Voice) -> None:
-    review, names = review_of(study), voice.words
-    spoken = voice.event.first(review, review.swapped())[0]
+def _review_terms(study: Study, wording: Wording) -> None:
+    review, names = review_of(study), wording.words
+    spoken = wording.event.first(review, review.swapped())[0]
     asked = with_review(study).plan.assumptions.goal.limits
     limits = {(x.key, x.comparison): x.bound for x in asked if not x.per}
     cost, catch, false_alarm, capacity = st.columns(4, vertical_alignment="bottom")
@@ -126,10 +123,10 @@ def _review_terms(study: Study, voice: Voice) -> None:
     for slot, (term, what) in zip((catch, false_alarm), rates, strict=True):
         with slot:
             fields.number(
-                f"review {term} {voice.event.is_positive}",
+                f"review {term} {wording.event.is_positive}",
                 sentence(msg("{what} that reviewers {verb}", what=what, verb=names.act)),
                 getattr(spoken, term),
-                partial(_set_rate, voice, term),
+                partial(_set_rate, wording, term),
                 percent=True,
             )
     with capacity:
@@ -139,17 +136,17 @@ def _review_terms(study: Study, voice: Voice) -> None:
             limits.get(("reviewed", "<=")),
             _set_capacity,
             blank=msg("no limit"),
-            help=words.capacity_help(voice, study.planned().total),
+            help=words.capacity_help(wording, study.planned().total),
         )
     if study.plan.assumptions.review is None:
         show.small(words.STARTING_REVIEW)
 
 
-def _set_rate(voice: Voice, term: ReviewTerm, share: float) -> SetReviewTerm:
+def _set_rate(wording: Wording, term: ReviewTerm, share: float) -> SetReviewTerm:
     """The form speaks of the event, and a review of the positive class."""
     twin: ReviewTerm = "false_alarm" if term == "catch" else "catch"
     rest = Review(0, share, share).swapped().catch
-    return voice.event.first(SetReviewTerm(term, share), SetReviewTerm(twin, rest))[0]
+    return wording.event.first(SetReviewTerm(term, share), SetReviewTerm(twin, rest))[0]
 
 
 def _set_capacity(reviews: float | None) -> SetCapacity:
@@ -158,30 +155,30 @@ def _set_capacity(reviews: float | None) -> SetCapacity:
     return SetCapacity(reviews)
 
 
-def _best(study: Study, voice: Voice, found: Refinement, *more: str) -> None:
+def _best(study: Study, wording: Wording, found: Refinement, *more: str) -> None:
     if found.takes_step:
-        show.grid(_rules(study, voice, found.policy))
-    show.bullets([*words.notes(voice, found, study.goal), *more])
+        show.grid(_rules(study, wording, found.policy))
+    show.bullets([*words.notes(wording, found, study.goal), *more])
 
 
-def _rules(study: Study, voice: Voice, policy: Policy) -> Grid:
+def _rules(study: Study, wording: Wording, policy: Policy) -> Grid:
     outcomes = rule_outcomes(study, policy, review_of(study), study.planned().total)
-    return tables.rules(voice, policy, outcomes)
+    return tables.rules(wording, policy, outcomes)
 
 
-def _in_use(study: Study, voice: Voice, step: Step) -> None:
+def _in_use(study: Study, wording: Wording, step: Step) -> None:
     """The current policy, with each cutoff to move by hand, and the way back."""
     policy, outcome = study.plan.policy, outcome_of(study, volume=study.planned().total)
     show.heading(msg("In use now"))
     profit = estimate(outcome.points, "profit", study.payoff) if study.payoff else None
-    show.text(words.effect(voice, outcome, profit))
+    show.text(words.effect(wording, outcome, profit))
     if broken := broken_by(study, outcome):
-        breaches = (voice.breach(limit, value) for limit, value in broken.items())
+        breaches = (wording.breach(limit, value) for limit, value in broken.items())
         show.alert("warning", together(msg("It breaks {what}.", what=one) for one in breaches))
     boxes = st.grid(2, min_column_width=300)
     for group, _ in policy.rules:
         with boxes.container(horizontal=True, wrap=False, vertical_alignment="bottom"):
-            _by_hand(study, voice, step, group)
+            _by_hand(study, wording, step, group)
     is_last = not (policy.groups and policy.has_band)
     other = msg("Stop reviewing") if step == "band" else msg("Use one rule for everyone")
     fields.button(
@@ -191,21 +188,21 @@ def _in_use(study: Study, voice: Voice, step: Step) -> None:
     )
 
 
-def _by_hand(study: Study, voice: Voice, step: Step, group: str | None) -> None:
+def _by_hand(study: Study, wording: Wording, step: Step, group: str | None) -> None:
     model, policy = study.plan.model, study.plan.policy
     cutoffs = policy.of(group)
     ends = (cutoffs.threshold, cutoffs.reach(study.sweep.direction))
     for is_review in (False, True)[: 1 + policy.has_band]:
         # The wording's own verb comes first, whichever side the engine flags.
-        is_outer = is_review == voice.event.is_positive if policy.has_band else False
+        is_outer = is_review == wording.event.is_positive if policy.has_band else False
         fields.text(
             f"edge {step} {model} {policy.by!r} {group!r} {is_outer}",
-            words.edge_label(voice, policy, group, is_review=is_review),
-            voice.cutoff(ends[is_outer]),
-            partial(_set_edge, voice, model, group, is_outer),
+            words.edge_label(wording, policy, group, is_review=is_review),
+            wording.cutoff(ends[is_outer]),
+            partial(_set_edge, wording, model, group, is_outer),
         )
 
 
-def _set_edge(voice: Voice, model: str, group: str | None, is_outer: bool, typed: str) -> Edit:
+def _set_edge(wording: Wording, model: str, group: str | None, is_outer: bool, typed: str) -> Edit:
     edit = SetReviewCutoff if is_outer else SetCutoff
-    return edit(model, typed_cutoff(voice, typed), group)
+    return edit(model, typed_cutoff(wording, typed), group)

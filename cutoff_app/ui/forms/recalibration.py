@@ -9,14 +9,12 @@ from cutoff_app.tables import tiers as tables
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.visit import Visit
 from cutoff_app.words.figures import FINE
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.messages import msg, say, together
-from metrics_core.calibration.calibration import Calibration
-from metrics_core.calibration.recalibration import Mapping, Method, fit_mapping, mapping_table
+from metrics_core.analysis import Calibration, Mapping, Method, fit_mapping, mapping_table
+from metrics_core.base import InputError, msg, quoted, say, together
 from metrics_core.study.edits.rules import Recalibrate
 from metrics_core.study.probabilities import calibration_after
 from metrics_core.study.study import Study
-from metrics_core.sweep.stops import slider_stops
+from metrics_core.sweep import slider_stops
 
 _METHODS: dict[Method, str] = {
     "logistic": msg("Logistic: a smooth curve that keeps the ranking"),

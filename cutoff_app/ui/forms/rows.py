@@ -7,17 +7,13 @@ from typing import Any, cast
 
 import streamlit as st
 
-from cutoff_app.state.row_edits import Purpose, SetCondition, SetProofFiles, UseAllRows
+from cutoff_app.state.row_edits import Purpose, SetCondition, SetHoldoutFiles, UseAllRows
 from cutoff_app.state.samples import SAMPLES
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.forms.intake import shown
 from cutoff_app.ui.visit import Visit
-from metrics_core.base.errors import listing, quoted
-from metrics_core.base.messages import msg, msg_in, say
-from metrics_core.intake import Condition
-from metrics_core.intake.proof_file import IN_PROOF_FILE
-from metrics_core.intake.rows import BLANK
-from metrics_core.intake.table.column import Column
+from metrics_core.base import listing, msg, msg_in, quoted, say
+from metrics_core.intake import BLANK, IN_HOLDOUT_FILE, Column, Condition
 
 _COMPARISONS = {
     "=": msg_in("condition", "is"),
@@ -45,28 +41,28 @@ def draw(visit: Visit) -> None:
         if inputs.proof:
             names = listing(file.name for file in inputs.proof)
             show.text(msg("The choice is proved on the rows of {files}.", files=names))
-            fields.button("no proof file", msg("Stop proving on that file"), SetProofFiles(()))
+            fields.button("no proof file", msg("Stop proving on that file"), SetHoldoutFiles(()))
             return
         show.text(msg("Prove the choice on the rows where"))
-        own = [one for one in roles.prove_on or () if one != IN_PROOF_FILE]
+        own = [one for one in roles.prove_on or () if one != IN_HOLDOUT_FILE]
         _conditions(visit, "prove_on", own, table.columns)
         fields.uploader(
             "proof file",
             msg("Or prove it on a later file"),
-            lambda sources: SetProofFiles(visit.desk.take(sources)),
+            lambda sources: SetHoldoutFiles(visit.session.take(sources)),
             help=msg("It needs the same columns. Its rows play no part in any choice."),
         )
-        sample_proof(visit)
+        sample_holdout(visit)
 
 
-def sample_proof(visit: Visit) -> None:
+def sample_holdout(visit: Visit) -> None:
     sample = SAMPLES.get(visit.project.sample or "")
-    if sample and sample.later and not visit.study.predictions.proof:
+    if sample and sample.later and not visit.study.predictions.holdout:
         path = sample.path.with_name(sample.later)
         fields.button(
             "prove the sample",
             msg("Prove it on the later file"),
-            lambda: SetProofFiles((visit.desk.keeper.local_file(path),)),
+            lambda: SetHoldoutFiles((visit.session.workspace.local_file(path),)),
             help=msg("The last fifth of the campaign, which plays no part in the choice."),
         )
 

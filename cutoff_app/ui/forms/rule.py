@@ -14,8 +14,7 @@ from cutoff_app.ui.copy import copy_button
 from cutoff_app.ui.visit import Download, Visit
 from cutoff_app.words import lists
 from cutoff_app.words.grammar import joined
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.messages import msg, say
+from metrics_core.base import InputError, msg, quoted, say
 from metrics_core.decision.applied import Applied
 from metrics_core.decision.rule import Rule
 from metrics_core.decision.storage import score_column
@@ -27,7 +26,7 @@ _LONG_CODE = 24
 
 
 def _text(visit: Visit) -> RuleText:
-    return RuleText(visit.desk.decision_in_use())
+    return RuleText(visit.session.decision_in_use())
 
 
 def _for_new_scores(visit: Visit) -> RuleText:
@@ -68,7 +67,7 @@ def rule(visit: Visit) -> None:
             study = visit.study
             show.small(msg("Control totals: what it must count on this data."))
             applied = study.cached(Rule.apply, text.rule, study.predictions.table)
-            show.grid(control_totals(text.voice, applied))
+            show.grid(control_totals(text.wording, applied))
 
 
 def _dialect_picker() -> None:
@@ -138,11 +137,11 @@ def applying(visit: Visit) -> None:
     columns = joined(map(quoted, dict.fromkeys(wanted)))
     show.text(msg("Upload a file with {columns}. It needs no outcomes.", columns=columns))
     fields.uploader(
-        "new scores", msg("New scores"), lambda files: SetNewScores(visit.desk.take(files))
+        "new scores", msg("New scores"), lambda files: SetNewScores(visit.session.take(files))
     )
     if not batch.files:
         return
-    table = visit.desk.table(batch)
+    table = visit.session.table(batch)
     if not _ask_how_to_read(visit, text.rule, table):
         return
     if filtered:
@@ -159,7 +158,7 @@ def applying(visit: Visit) -> None:
         show.small(msg("Decided: {file}.", file=quoted(table.name)))
         for sentence in lists.sheets_read(table):
             show.small(sentence)
-        show.grid(control_totals(text.voice, applied))
+        show.grid(control_totals(text.wording, applied))
     with choices:
         _the_list(visit, text, applied)
 
@@ -191,18 +190,18 @@ def _renamed(visit: Visit, rule: Rule, table: Table) -> str | None:
 
 def _applied(visit: Visit, rule: Rule) -> Applied:
     batch, cached = visit.project.new_scores, visit.study.cached
-    table = visit.desk.table(batch)
+    table = visit.session.table(batch)
     whole = cached(Rule.apply, rule, table, _renamed(visit, rule, table))
     return cached(Applied.top, whole, batch.top)
 
 
 def _the_list(visit: Visit, text: RuleText, applied: Applied) -> None:
-    label = msg("The most rows to mark “{action}”", action=text.voice.verb(True))
+    label = msg("The most rows to mark “{action}”", action=text.wording.verb(True))
     most = visit.project.new_scores.top
     fields.number("top", label, most, SetTop, blank=msg("as many as the rule marks"), width=320)
-    if cut := lists.how_it_was_cut(text.voice, applied):
+    if cut := lists.how_it_was_cut(text.wording, applied):
         show.alert("info", cut)
-    for breach in lists.over_limits(text.voice, text.decision, applied):
+    for breach in lists.over_limits(text.wording, text.decision, applied):
         show.alert("warning", breach)
     for finding in applied.findings:
         is_serious = finding.code == "rows_left_out" or finding.kind.level == "warning"
@@ -212,7 +211,7 @@ def _the_list(visit: Visit, text: RuleText, applied: Applied) -> None:
 
 
 def _decided(visit: Visit) -> Download:
-    text, table = _for_new_scores(visit), visit.desk.table(visit.project.new_scores)
+    text, table = _for_new_scores(visit), visit.session.table(visit.project.new_scores)
     is_ranked = bool(st.session_state.get(_RANKED))
-    content = decided_csv(text.voice, table, _applied(visit, text.rule), ranked=is_ranked)
+    content = decided_csv(text.wording, table, _applied(visit, text.rule), ranked=is_ranked)
     return Download("decided.csv", content)

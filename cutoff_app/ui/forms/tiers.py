@@ -8,12 +8,11 @@ from cutoff_app.ui import fields, show
 from cutoff_app.ui.visit import Visit
 from cutoff_app.words.figures import percent, score, typed_numbers
 from cutoff_app.words.tiers import fewer_tiers, span
-from metrics_core.base.messages import msg
-from metrics_core.money.terms import CreditTerms
+from metrics_core.analysis import MAX_TIERS, TierPlan
+from metrics_core.base import msg
+from metrics_core.money import CreditTerms
 from metrics_core.study.edits import tiers as edits
 from metrics_core.study.plan import TierMethod
-from metrics_core.tiers.pricing import TierPlan
-from metrics_core.tiers.tiers import MAX_TIERS
 
 _METHODS: dict[TierMethod, str] = {
     "suggested": msg("Suggested"),
@@ -28,7 +27,7 @@ def edges(visit: Visit, tiers: TierPlan) -> None:
     wanted = plan.view.tier_count or max(len(tiers.offers), 2)
     if plan.tiers is None:
         method, wanted = (
-            ("equal", MAX_TIERS) if plan.speech.wording == "campaign" else ("suggested", 5)
+            ("equal", MAX_TIERS) if plan.speech.trade == "campaign" else ("suggested", 5)
         )
     how, many, typed = st.columns([1, 1, 2])
     with how:
@@ -63,7 +62,7 @@ def offers(visit: Visit, tiers: TierPlan) -> None:
     title = msg("Name and price the tiers") if is_priced else msg("Name the tiers")
     if not (box := show.expander("tier offers", title)):
         return
-    for place in visit.voice.tier_order(len(tiers.offers)):
+    for place in visit.wording.tier_order(len(tiers.offers)):
         offer, scores = tiers.offers[place], span(*tiers.spans[place])
         key, target = f"tier {plan.model} {offer.id}", (plan.model, offer.id)
         name, note, margin = box.columns([1.3, 2, 1])

@@ -6,9 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.decimals import shortest_between
-from metrics_core.base.lazy import cached_property
+from metrics_core.base import cached_property
 from metrics_core.choice.policy.budget import Budget
 from metrics_core.choice.policy.grouping import Grouping
 from metrics_core.choice.policy.held_out import folds
@@ -18,12 +16,9 @@ from metrics_core.choice.policy.outcome import Outcome, Parts
 from metrics_core.choice.policy.policy import Cutoffs, Policy
 from metrics_core.choice.policy.search import Ladder, Search, is_curved
 from metrics_core.choice.search import Goal, choose
-from metrics_core.money.measures import measure
-from metrics_core.money.payoff import Payoff
-from metrics_core.money.review import Review, added
-from metrics_core.sweep.metrics import Cells
-from metrics_core.sweep.points import Points
-from metrics_core.sweep.sweep import Sweep
+from metrics_core.money import Payoff, Review, added, measure
+from metrics_core.numeric import Array, shortest_between
+from metrics_core.sweep import Cells, Points, Sweep
 
 _FOLD_STOPS = 4000
 _STOPS_IN_A_ZONE = 20

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metrics_core.base.arrays import Array
 from metrics_core.choice.policy.groups import Members
-from metrics_core.sweep.dataset import Dataset
+from metrics_core.numeric import Array
+from metrics_core.sweep import Dataset
 
 MOST_GROUPS = 50
 FEWEST_CASES = 50

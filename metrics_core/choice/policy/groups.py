@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from metrics_core.base.arrays import Array
+from metrics_core.numeric import Array
 
 _LOWER = str.maketrans(ascii_uppercase, ascii_lowercase)
 _WHOLE = r"^(-?[0-9]+)\.0$"

@@ -6,16 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.draws import SEED
-from metrics_core.base.intervals import Estimate
 from metrics_core.choice.policy.linear import pay_form
 from metrics_core.choice.policy.outcome import Parts
 from metrics_core.choice.policy.policy import Policy
-from metrics_core.money.payoff import Payoff
-from metrics_core.money.review import Review
-from metrics_core.sweep.points import Points
-from metrics_core.sweep.sorted_scores import ClassScores, SortedScores
+from metrics_core.money import Payoff, Review
+from metrics_core.numeric import SEED, Array, Estimate
+from metrics_core.sweep import ClassScores, Points, SortedScores
 
 FOLDS = 5
 

@@ -12,10 +12,10 @@ from functools import partial
 
 import numpy as np
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.lazy import cached_property
+from metrics_core.base import cached_property
 from metrics_core.choice.policy.budget import Budget, interruptibly
 from metrics_core.choice.policy.menu import Menu, Pick, Shortlist
+from metrics_core.numeric import Array
 
 EXACT_STOPS = 51
 """With no more stops than this on any menu, the best answer is sought and not just a close one."""

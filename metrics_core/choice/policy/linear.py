@@ -9,11 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metrics_core.base.arrays import Array
 from metrics_core.choice.search import Limit
-from metrics_core.money.payoff import NOTHING, Payoff
-from metrics_core.money.review import SHARES, ZONES, Review
-from metrics_core.sweep.metrics import CELLS, FLAGGED, METRICS, PASSED, Cells
+from metrics_core.money import NOTHING, SHARES, ZONES, Payoff, Review
+from metrics_core.numeric import Array
+from metrics_core.sweep import CELLS, FLAGGED, METRICS, PASSED, Cells
 
 _NO_REVIEW = Review(0, 0, 0)
 

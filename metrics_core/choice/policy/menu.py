@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.lazy import cached_property
+from metrics_core.base import cached_property
+from metrics_core.numeric import Array
 
 Pick = tuple[int, int]
 """The stop up to which cases are flagged, and that, no earlier, up to which they are reviewed."""

@@ -6,18 +6,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from metrics_core.base import validation
-from metrics_core.base.arrays import Array, Direction
-from metrics_core.base.errors import InputError
-from metrics_core.base.messages import msg
+from metrics_core.base import InputError, msg
 from metrics_core.choice.policy.groups import Members
 from metrics_core.choice.policy.policy import Policy, further
-from metrics_core.money.review import Review, Reviewed, Zone, added, volume, zone
-from metrics_core.sweep.dataset import Dataset
-from metrics_core.sweep.metrics import Cells
-from metrics_core.sweep.points import Point, Points
-from metrics_core.sweep.sorted_scores import ClassScores, SortedScores
-from metrics_core.sweep.sweep import Sweep
+from metrics_core.money import Review, Reviewed, Zone, added, volume, zone
+from metrics_core.numeric import Array, Direction, checked_volume, opposite
+from metrics_core.sweep import Cells, ClassScores, Dataset, Point, Points, SortedScores, Sweep
 
 
 def _as_count(cases: Array) -> float:
@@ -45,6 +39,11 @@ class Outcome(Point):
     @property
     def passed(self) -> float:
         return _as_count(volume(self.points, "passed"))
+
+    def swapped(self) -> "Outcome":
+        policy = self.policy.swapped()
+        threshold = policy.cutoffs.threshold
+        return Outcome(threshold, opposite(self.direction), self.points.swapped(), policy)
 
     def zone(self, name: Zone) -> tuple[float, float]:
         """The positives and the negatives that are sent one way."""
@@ -95,7 +94,7 @@ class Parts:
 
     def scaled_to(self, cases: float | None) -> "Parts":
         """The same mix at another volume. None leaves it as it is."""
-        return self if cases is None else self.times(validation.volume(cases) / self.total)
+        return self if cases is None else self.times(checked_volume(cases) / self.total)
 
     def swapped(self) -> "Parts":
         return Parts(tuple(sweep.swapped() for sweep in self.sweeps))

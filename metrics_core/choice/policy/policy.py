@@ -8,12 +8,10 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import ArrayLike
 
-from metrics_core.base.arrays import Array, Direction
-from metrics_core.base.decimals import in_precision
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.messages import msg
+from metrics_core.base import InputError, msg, quoted
 from metrics_core.choice.policy.groups import Members, group_key
-from metrics_core.money.review import Review
+from metrics_core.money import Review
+from metrics_core.numeric import Array, Direction, in_precision
 
 __all__ = ["Action", "Cutoffs", "Policy", "Review"]
 

@@ -4,9 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from metrics_core.base.errors import InputError
-from metrics_core.base.intervals import Estimate
-from metrics_core.base.messages import msg
+from metrics_core.base import InputError, msg
 from metrics_core.choice.policy.budget import Budget, budgeted
 from metrics_core.choice.policy.chooser import (
     Chooser,
@@ -23,9 +21,9 @@ from metrics_core.choice.policy.outcome import Outcome, Parts
 from metrics_core.choice.policy.policy import Policy
 from metrics_core.choice.policy.search import is_curved
 from metrics_core.choice.search import Goal
-from metrics_core.money.payoff import Payoff
-from metrics_core.money.review import Review
-from metrics_core.sweep.dataset import Dataset
+from metrics_core.money import Payoff, Review
+from metrics_core.numeric import Estimate
+from metrics_core.sweep import Dataset
 
 Step = Literal["band", "groups"]
 NEEDS_MONEY = msg(
@@ -56,7 +54,7 @@ class Refinement:
     """As `gain_held_out`, but over the best policy that lacks only that refinement."""
     step_is_needed: bool
     """Whether the limits cannot be met without it."""
-    proof_cases: float | None
+    holdout_cases: float | None
     """The cases that judged the gains, before any scaling. None if five folds did."""
     review_price: float
     """What one more review would add. 0 if the capacity is not what holds the band back."""
@@ -115,7 +113,7 @@ def refine(
     review: Review | None = None,
     grouping: Grouping | None = None,
     volume: float | None = None,
-    proof: Dataset | None = None,
+    holdout: Dataset | None = None,
     step: Step | None = None,
 ) -> Refinement:
     """The most profitable policy within the goal's limits, whatever the goal's aim.
@@ -133,7 +131,7 @@ def refine(
     chooser = Chooser(whole, parts, replace(goal, aim="profit"), payoff, review, grouping)
     with budgeted() as budget:
         found = Searches(chooser, budget).exactly(chooser.goal)
-        return judge(chooser, found, step, proof, model)
+        return judge(chooser, found, step, holdout, model)
 
 
 def _parted(data: Dataset, model: str, grouping: Grouping | None) -> Parts:
@@ -141,26 +139,26 @@ def _parted(data: Dataset, model: str, grouping: Grouping | None) -> Parts:
 
 
 def judge(
-    chooser: Chooser, found: Found, step: Step, proof: Dataset | None, model: str
+    chooser: Chooser, found: Found, step: Step, holdout: Dataset | None, model: str
 ) -> Refinement:
     """What a search's policy gains on the proof rows, or else across folds."""
     chosen, payoff, review = found.chosen, chooser.payoff, chooser.review
-    proof = proof if proof and proof.used(model).any() else None
+    holdout = holdout if holdout and holdout.used(model).any() else None
     outcome = chooser.outcome(chosen.best or found.nearest)
     simpler, trials = None, None
     with budgeted() as budget:
         if chosen.best:
             budget.on_step(msg("Testing the policy on held-out cases…"))
             simpler = _simpler(chooser, found, step, budget)
-            if not proof:
+            if not holdout:
                 trials = _folds(replace(chooser, goal=found.totals), outcome, step, budget)
             elif not budget.is_spent:
-                trials = [(_parted(proof, model, chooser.grouping), chosen, simpler)]
+                trials = [(_parted(holdout, model, chooser.grouping), chosen, simpler)]
 
     def gain(judged: list[Judged], baseline: Policy | None) -> Estimate:
         if not (chosen.best and baseline):
             return Estimate(math.nan)
-        each = paired_gain(judged, payoff, review, None if proof else (chosen.best, baseline))
+        each = paired_gain(judged, payoff, review, None if holdout else (chosen.best, baseline))
         return Estimate(*(chooser.whole.total * value for value in (each.value, *each.interval)))
 
     done = trials or []
@@ -177,7 +175,7 @@ def judge(
         step,
         over_simpler,
         trials is not None and simpler is None,
-        proof.sweep(model).total if proof else None,
+        holdout.sweep(model).total if holdout else None,
         found.review_price,
         found.bound,
         found.stopped_early,

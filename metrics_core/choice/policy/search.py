@@ -5,18 +5,15 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.lazy import cached_property
+from metrics_core.base import cached_property
 from metrics_core.choice.policy.budget import Budget
 from metrics_core.choice.policy.knapsack import Answer, Knapsack
 from metrics_core.choice.policy.linear import Linearizer, Row, pay_form
 from metrics_core.choice.policy.menu import Menu, Pick
 from metrics_core.choice.search import Goal, Limit
-from metrics_core.money.measures import measure
-from metrics_core.money.payoff import Payoff
-from metrics_core.money.review import Review, Reviewed, added
-from metrics_core.sweep.metrics import add
-from metrics_core.sweep.points import Points
+from metrics_core.money import Payoff, Review, Reviewed, added, measure
+from metrics_core.numeric import Array
+from metrics_core.sweep import Points, add
 
 _ROUNDS = 8
 _ROUNDING = 1e-13

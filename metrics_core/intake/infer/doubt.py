@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from metrics_core.base.errors import InputError, Question, quoted
-from metrics_core.base.findings import Finding
+from metrics_core.base import Finding, InputError, Question, quoted
 from metrics_core.intake.infer.roles import Roles
 from metrics_core.intake.table.column import Column
 

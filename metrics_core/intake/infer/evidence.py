@@ -6,12 +6,11 @@ from itertools import product
 
 import numpy as np
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.errors import InputError, listing, quoted
-from metrics_core.base.messages import msg
+from metrics_core.base import InputError, listing, msg, quoted
 from metrics_core.intake.table.classes import Classes
 from metrics_core.intake.table.column import Column
-from metrics_core.sweep.sweep import Sweep
+from metrics_core.numeric import Array
+from metrics_core.sweep import Sweep
 
 MOST_CLASSES = 20
 FEW_CLASSES = 7

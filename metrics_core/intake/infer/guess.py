@@ -4,9 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from metrics_core.base.errors import InputError, listing, quoted
-from metrics_core.base.findings import Finding
-from metrics_core.base.messages import msg
+from metrics_core.base import Finding, InputError, listing, msg, quoted
 from metrics_core.intake.infer.doubt import Note
 from metrics_core.intake.infer.guess_forms import ScoreReader
 from metrics_core.intake.infer.guess_outcome import guess_outcome, predicted_classes

@@ -5,9 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.messages import msg
+from metrics_core.base import InputError, msg, quoted
 from metrics_core.intake.infer.evidence import Fit, class_count, classes_of, has_classes
 from metrics_core.intake.infer.guess_positive import class_named
 from metrics_core.intake.infer.roles import Score
@@ -16,6 +14,7 @@ from metrics_core.intake.table import names
 from metrics_core.intake.table.codes import find_codes
 from metrics_core.intake.table.column import Column
 from metrics_core.intake.table.limits import MAX_MODELS
+from metrics_core.numeric import Array
 
 ROUNDING = 0.011
 """How far a pair of class probabilities may be from adding to 1, after rounding to two places."""

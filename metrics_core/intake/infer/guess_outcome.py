@@ -4,9 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metrics_core.base.errors import listing, quoted
-from metrics_core.base.findings import Finding
-from metrics_core.base.messages import msg, plural, together
+from metrics_core.base import Finding, listing, msg, plural, quoted, together
 from metrics_core.intake.infer.doubt import Candidate, Doubt, Note, UnsureError
 from metrics_core.intake.infer.evidence import (
     FEW_CLASSES,

@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from metrics_core.base.errors import InputError, listing, quoted
-from metrics_core.base.findings import Finding
-from metrics_core.base.messages import msg, together
+from metrics_core.base import Finding, InputError, listing, msg, quoted, together
 from metrics_core.intake.conditions import Condition
 from metrics_core.intake.infer.doubt import Candidate, Doubt, UnsureError
 from metrics_core.intake.infer.evidence import MOST_CLASSES, classes_of

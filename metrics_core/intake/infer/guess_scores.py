@@ -4,10 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.errors import listing, quoted
-from metrics_core.base.findings import Finding
-from metrics_core.base.messages import msg, plural, together
+from metrics_core.base import Finding, listing, msg, plural, quoted, together
 from metrics_core.intake.infer.doubt import Candidate, Doubt, Note, UnsureError
 from metrics_core.intake.infer.evidence import (
     Fit,
@@ -24,6 +21,7 @@ from metrics_core.intake.infer.score_doubts import nothing_found
 from metrics_core.intake.table import names
 from metrics_core.intake.table.column import Column
 from metrics_core.intake.table.table import CASE_COUNT
+from metrics_core.numeric import Array
 
 _NAMED = 3
 """The least rank of a column that is named like a score."""

@@ -5,10 +5,7 @@ from difflib import get_close_matches
 
 import numpy as np
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.errors import listing, quoted
-from metrics_core.base.findings import Finding
-from metrics_core.base.messages import msg
+from metrics_core.base import Finding, listing, msg, quoted
 from metrics_core.intake.conditions import Condition
 from metrics_core.intake.infer.doubt import Candidate, Doubt, Note
 from metrics_core.intake.infer.evidence import MOST_CLASSES, classes_of
@@ -19,6 +16,7 @@ from metrics_core.intake.table import names
 from metrics_core.intake.table.classes import MAX_CLASSES, truth
 from metrics_core.intake.table.column import Column
 from metrics_core.intake.table.table import CASE_COUNT, Table
+from metrics_core.numeric import Array
 
 _TRAINING, _VALIDATION, _TESTING = range(3)
 
@@ -160,8 +158,8 @@ def guess_split(table: Table, asked: Roles) -> tuple[Roles, list[Note]]:
     trains = (is_named or not (kept & ~is_training).any()) and (kept & is_training).any()
     roles = replace(roles, all_rows=asked.all_rows or bool(trains))
     if asked.prove_on is None and (split.is_sure or training or None not in present.values()):
-        proof = _proof(Split(split.column, present), training_chooses=bool(trains))
-        roles = replace(roles, prove_on=proof)
+        holdout = _holdout(Split(split.column, present), training_chooses=bool(trains))
+        roles = replace(roles, prove_on=holdout)
     if not (split.is_sure or on_split or asked.all_rows) and asked.split is None:
         notes.append(_doubt(split, roles))
     return roles, notes
@@ -188,7 +186,7 @@ def _find(table: Table, asked: Roles) -> Split | None:
     return max(found, key=lambda split: (split.is_sure, len(split.parts)), default=None)
 
 
-def _proof(split: Split, *, training_chooses: bool) -> tuple[Condition, ...]:
+def _holdout(split: Split, *, training_chooses: bool) -> tuple[Condition, ...]:
     """Validation rows choose and the parts after them prove. Without any, the next part chooses."""
     places = sorted({p for p in split.parts.values() if p is not None and (p or training_chooses)})
     later = split.values(*(place for place in places[1:] if place > _VALIDATION))

@@ -6,10 +6,7 @@ from typing import Literal
 import numpy as np
 import pyarrow.compute as pc
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.errors import InputError, listing, quoted
-from metrics_core.base.lazy import cached_property
-from metrics_core.base.messages import msg
+from metrics_core.base import InputError, cached_property, listing, msg, quoted
 from metrics_core.intake.infer.doubt import Candidate, Doubt, UnsureError
 from metrics_core.intake.infer.evidence import classes_of
 from metrics_core.intake.infer.roles import Roles, Score
@@ -20,6 +17,7 @@ from metrics_core.intake.table.column import Column
 from metrics_core.intake.table.limits import MAX_MODELS
 from metrics_core.intake.table.numbers import number
 from metrics_core.intake.table.table import Table
+from metrics_core.numeric import Array
 
 Kind = Literal["models", "tasks", "unsure"]
 

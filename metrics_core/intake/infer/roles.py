@@ -3,13 +3,13 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from metrics_core.base.arrays import Direction, opposite
 from metrics_core.intake.conditions import Condition
 from metrics_core.intake.table import names
 from metrics_core.intake.table.classes import truth
 from metrics_core.intake.table.dates import look_like_dates
 from metrics_core.intake.table.numbers import number
 from metrics_core.intake.table.table import Table
+from metrics_core.numeric import Direction, opposite
 
 Form = Literal["plain", "percent", "vector", "confidence", "class", "logits"]
 

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from metrics_core.base.errors import listing, quoted
-from metrics_core.base.messages import msg, plural, together
+from metrics_core.base import listing, msg, plural, quoted, together
 from metrics_core.intake.infer.doubt import Candidate, Doubt, UnsureError
 from metrics_core.intake.infer.evidence import class_codes, class_count, classes_of, has_classes
 from metrics_core.intake.infer.guess_forms import ScoreReader

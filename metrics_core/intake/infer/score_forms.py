@@ -5,16 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.decimals import complement, from_percent
-from metrics_core.base.errors import InputError, listing, quoted
-from metrics_core.base.findings import Finding
-from metrics_core.base.messages import msg, plural
+from metrics_core.base import Finding, InputError, listing, msg, plural, quoted
 from metrics_core.intake.infer.evidence import classes_of
 from metrics_core.intake.infer.roles import Score
 from metrics_core.intake.table.codes import find_codes
 from metrics_core.intake.table.column import Column
 from metrics_core.intake.table.numbers import Numbers
+from metrics_core.numeric import Array, complement, from_percent
 
 
 def score_values(score: Score, columns: Mapping[str, Column]) -> Numbers:

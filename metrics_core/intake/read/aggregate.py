@@ -10,8 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from metrics_core.base.errors import InputError, listing, quoted
-from metrics_core.base.messages import msg
+from metrics_core.base import InputError, listing, msg, quoted
 from metrics_core.intake.table.names import MISSING
 from metrics_core.intake.table.table import CASE_COUNT
 

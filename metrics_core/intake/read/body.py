@@ -8,10 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.messages import msg, plural, together
+from metrics_core.base import InputError, msg, plural, quoted, together
 from metrics_core.intake.table import limits
+from metrics_core.numeric import Array
 
 _BLOCK_BYTES_A_COLUMN = 1 << 18
 """Small blocks reuse their memory, but a wide table would be left in countless pieces."""

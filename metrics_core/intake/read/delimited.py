@@ -9,8 +9,7 @@ from itertools import groupby, islice
 import pyarrow as pa
 import pyarrow.csv
 
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.messages import msg
+from metrics_core.base import InputError, msg, quoted
 from metrics_core.intake.read.body import check_unnamed, read_body
 from metrics_core.intake.read.header import HEAD_ROWS, find_header
 from metrics_core.intake.read.quotes import with_doubled_quotes

@@ -9,9 +9,7 @@ from dataclasses import replace
 
 from charset_normalizer import from_bytes
 
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.findings import Finding
-from metrics_core.base.messages import msg, together
+from metrics_core.base import Finding, InputError, msg, quoted, together
 from metrics_core.intake.read.delimited import read_delimited
 from metrics_core.intake.read.parquet import read_parquet
 from metrics_core.intake.read.records import is_json, read_json

@@ -9,10 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.errors import InputError, listing, quoted
-from metrics_core.base.findings import Finding
-from metrics_core.base.messages import msg, plural, together
+from metrics_core.base import Finding, InputError, listing, msg, plural, quoted, together
 from metrics_core.intake.read.keys import (
     Keys,
     agree,
@@ -27,6 +24,7 @@ from metrics_core.intake.table.classes import Classes
 from metrics_core.intake.table.column import Column
 from metrics_core.intake.table.limits import check_columns
 from metrics_core.intake.table.table import Table
+from metrics_core.numeric import Array
 
 
 class JoinError(InputError):

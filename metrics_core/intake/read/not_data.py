@@ -12,13 +12,11 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.errors import InputError
-from metrics_core.base.lazy import cached_property
-from metrics_core.base.messages import msg
+from metrics_core.base import InputError, cached_property, msg
 from metrics_core.intake.table import names
 from metrics_core.intake.table.column import Column
 from metrics_core.intake.table.numbers import number
+from metrics_core.numeric import Array
 
 Lines = Array | range
 _TOP, _FOOT = 3, 20

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.messages import msg
+from metrics_core.base import InputError, msg, quoted
 from metrics_core.intake.read.typed import flattened, typed_table
 from metrics_core.intake.table import limits
 from metrics_core.intake.table.limits import check_bytes, check_cells, check_columns

@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.messages import msg
+from metrics_core.base import InputError, msg, quoted
 from metrics_core.intake.read.tidy import Grid
 from metrics_core.intake.table.limits import check_cells, check_columns
 from metrics_core.intake.table.table import Layout

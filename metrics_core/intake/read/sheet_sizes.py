@@ -9,10 +9,9 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.errors import quoted
-from metrics_core.base.messages import msg
+from metrics_core.base import msg, quoted
 from metrics_core.intake.table import limits
+from metrics_core.numeric import Array
 
 # A search cannot be stopped, so each looks only a short way along a tag.
 _SHARED = re.compile(rb"""t=["']s["'][^<>]{0,200}>\s*<(?:\w+:)?v>(\d{1,9})<""")

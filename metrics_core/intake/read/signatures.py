@@ -3,8 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from metrics_core.base.errors import InputError, listing, quoted
-from metrics_core.base.messages import Text, msg
+from metrics_core.base import InputError, Text, listing, msg, quoted
 
 _PICTURE = rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*|BM....\0{4}|....ftyphei"
 _PACKED = rb"BZh[1-9]1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a"

@@ -6,13 +6,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.messages import msg
+from metrics_core.base import InputError, msg, quoted
 from metrics_core.intake.read.not_data import is_blank, not_data
 from metrics_core.intake.table.column import Column
 from metrics_core.intake.table.numbers import Mark, decimal_mark
 from metrics_core.intake.table.table import Layout, Table
+from metrics_core.numeric import Array
 
 
 @dataclass(frozen=True, eq=False)

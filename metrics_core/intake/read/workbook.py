@@ -16,9 +16,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from metrics_core.base.errors import InputError, listing, quoted
-from metrics_core.base.findings import Finding
-from metrics_core.base.messages import msg, together
+from metrics_core.base import Finding, InputError, listing, msg, quoted, together
 from metrics_core.intake.read import sheet_sizes
 from metrics_core.intake.read.header import HEAD_ROWS, find_header
 from metrics_core.intake.read.signatures import refuse_other_archives

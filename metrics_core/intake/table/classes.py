@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.errors import quoted
-from metrics_core.base.messages import listed, msg, plural
+from metrics_core.base import listed, msg, plural, quoted
 from metrics_core.intake.table.names import MISSING, NO, YES, plain
 from metrics_core.intake.table.numbers import number
+from metrics_core.numeric import Array
 
 MAX_CLASSES = 200
 

@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 
-from metrics_core.base.arrays import Array
+from metrics_core.numeric import Array
 
 _SHAPE = re.compile(r"-[1-9]|-99|-?99+[6-9]")
 _NINES = re.compile(r"9|9+[6-9]")

@@ -6,9 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.errors import InputError
-from metrics_core.base.lazy import cached_property
+from metrics_core.base import InputError, cached_property
 from metrics_core.intake.table import names
 from metrics_core.intake.table.classes import MAX_CLASSES, Classes, distinct_text
 from metrics_core.intake.table.codes import find_codes
@@ -22,6 +20,7 @@ from metrics_core.intake.table.numbers import (
     vector_element,
     vector_length,
 )
+from metrics_core.numeric import Array
 
 SAMPLE = 2000
 _FEW = 100

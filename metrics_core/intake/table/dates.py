@@ -14,10 +14,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.messages import msg
+from metrics_core.base import InputError, msg, quoted
 from metrics_core.intake.table.names import Vocabulary, plain
+from metrics_core.numeric import Array
 
 DateOrder = Literal["dmy", "mdy"]
 

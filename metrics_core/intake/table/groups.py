@@ -10,13 +10,12 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.decimals import shortest_between
-from metrics_core.base.messages import msg
+from metrics_core.base import msg
 from metrics_core.intake.table.classes import distinct_text
 from metrics_core.intake.table.column import Column
 from metrics_core.intake.table.names import MISSING, Vocabulary, plain
 from metrics_core.intake.table.numbers import number
+from metrics_core.numeric import Array, shortest_between
 
 Kind = Literal["values", "bands", "periods"]
 BLANK = msg("(blank)")

@@ -2,8 +2,7 @@
 
 import time
 
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.messages import msg, together
+from metrics_core.base import InputError, msg, quoted, together
 
 MAX_BYTES = 1024**3
 MAX_COLUMNS = 2000

@@ -8,15 +8,13 @@ from typing import Literal
 import pandas as pd
 import pyarrow as pa
 
-from metrics_core.base.arrays import Array
-from metrics_core.base.errors import InputError, Question, listing, quoted
-from metrics_core.base.findings import Finding
-from metrics_core.base.messages import msg
+from metrics_core.base import Finding, InputError, Question, listing, msg, quoted
 from metrics_core.intake.table.column import Column
 from metrics_core.intake.table.dates import DateOrder
 from metrics_core.intake.table.limits import MAX_BYTES, check_bytes
 from metrics_core.intake.table.names import plain
 from metrics_core.intake.table.numbers import Mark
+from metrics_core.numeric import Array
 
 CASE_COUNT = "cutoff_case_count"
 """The one column that is read as counts without being named."""

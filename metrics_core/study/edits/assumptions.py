@@ -4,18 +4,15 @@ from abc import abstractmethod
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from metrics_core.base import validation
-from metrics_core.base.errors import InputError
-from metrics_core.base.messages import msg
-from metrics_core.base.periods import Period
-from metrics_core.choice.search import Comparison, Limit
-from metrics_core.money.payoff import mean_amount
-from metrics_core.money.terms import CampaignTerms, CellTerms, CreditTerms, Terms
-from metrics_core.study.edits.words import SetWording
+from metrics_core.base import InputError, msg
+from metrics_core.choice import Limit, Operator
+from metrics_core.money import CampaignTerms, CellTerms, CreditTerms, Terms, mean_amount
+from metrics_core.numeric import Period, checked_volume
+from metrics_core.study.edits.words import SetTrade
 from metrics_core.study.pace import check_period
 from metrics_core.study.plan import Assumptions, Plan
 from metrics_core.study.study import Edit, Study
-from metrics_core.sweep.metrics import Cells
+from metrics_core.sweep import Cells
 
 MoneyKind = Literal["credit", "campaign", "general"]
 
@@ -60,7 +57,7 @@ class SetMoneyKind(Edit):
             other_money=tuple(typed.values()),
         )
         if self.kind == "credit" or self.kind == "campaign":
-            study = study.edited(SetWording(self.kind))
+            study = study.edited(SetTrade(self.kind))
         return replace(study.plan, assumptions=new)
 
 
@@ -123,7 +120,7 @@ class SetVolume(AssumptionEdit):
     cases: float | None
 
     def revised(self, old: Assumptions, study: Study) -> Assumptions:
-        return replace(old, volume=None if self.cases is None else validation.volume(self.cases))
+        return replace(old, volume=None if self.cases is None else checked_volume(self.cases))
 
 
 @dataclass(frozen=True)
@@ -137,7 +134,7 @@ class SetAim(AssumptionEdit):
 @dataclass(frozen=True)
 class SetLimit(AssumptionEdit):
     key: str
-    comparison: Comparison
+    comparison: Operator
     bound: float | None
     """None lifts the limit."""
     per: Period | None = None

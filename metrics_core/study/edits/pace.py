@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from metrics_core.base.periods import Period
-from metrics_core.choice.search import Comparison
+from metrics_core.choice import Operator
+from metrics_core.numeric import Period
 from metrics_core.study.edits.assumptions import SetLimit
 from metrics_core.study.pace import limits_period
 from metrics_core.study.plan import Plan
@@ -15,7 +15,7 @@ class SetLimitPerPeriod(Edit):
     """The period is looked up as this is applied, so one chosen just before it counts."""
 
     key: str
-    comparison: Comparison
+    comparison: Operator
     bound: float | None
 
     def applied(self, study: Study) -> Plan:

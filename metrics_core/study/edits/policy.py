@@ -3,10 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from metrics_core.base.errors import InputError
-from metrics_core.base.messages import msg
-from metrics_core.choice.policy.policy import Cutoffs, Policy
-from metrics_core.choice.policy.refinement import Refinement, Step
+from metrics_core.base import InputError, msg
+from metrics_core.choice import Cutoffs, Policy, Refinement, Step
 from metrics_core.study.edits.assumptions import AssumptionEdit, SetLimit
 from metrics_core.study.edits.rules import UseModel
 from metrics_core.study.plan import Assumptions, Plan

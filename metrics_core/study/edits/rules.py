@@ -2,12 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.messages import msg
-from metrics_core.calibration.recalibration import Method, fit_mapping
-from metrics_core.choice.options import Kind, Pin
-from metrics_core.choice.policy.policy import Policy
-from metrics_core.comparison.matchup import equal_volume
+from metrics_core.analysis import Method, equal_volume, fit_mapping
+from metrics_core.base import InputError, msg, quoted
+from metrics_core.choice import Kind, Pin, Policy
 from metrics_core.study.options import options_of
 from metrics_core.study.plan import ModelPlan, Plan, Recalibration
 from metrics_core.study.study import HARD_CUTOFF, Edit, Study

@@ -3,15 +3,12 @@
 from abc import abstractmethod
 from dataclasses import dataclass, replace
 
-from metrics_core.base.errors import InputError, quoted
-from metrics_core.base.messages import msg
+from metrics_core.analysis import Offer, TierPlan, carried_over, checked_edges, equal_edges
+from metrics_core.base import InputError, msg, quoted
 from metrics_core.study.edits.rules import UseModel
 from metrics_core.study.plan import Plan, TierMethod
 from metrics_core.study.study import Edit, Study
 from metrics_core.study.tiers import edges_through_cutoff, tier_plan
-from metrics_core.tiers.edges import equal_edges
-from metrics_core.tiers.pricing import Offer, TierPlan, carried_over
-from metrics_core.tiers.tiers import checked_edges
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,10 @@ from abc import abstractmethod
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
-from metrics_core.base import validation
-from metrics_core.base.periods import Period
-from metrics_core.choice.options import Kind
-from metrics_core.comparison.matchup import Basis
-from metrics_core.study.plan import Grouping, Plan, Section, View
+from metrics_core.analysis import Basis
+from metrics_core.choice import Kind
+from metrics_core.numeric import Period, checked_volume
+from metrics_core.study.plan import Binning, Plan, Section, View
 from metrics_core.study.study import Edit, Study
 
 
@@ -43,7 +42,7 @@ class SetStep(ViewEdit):
     cases: float
 
     def revised(self, old: View) -> View:
-        return replace(old, step=validation.volume(self.cases))
+        return replace(old, step=checked_volume(self.cases))
 
 
 @dataclass(frozen=True)
@@ -102,7 +101,7 @@ class SetSegmentFigure(ViewEdit):
 
 @dataclass(frozen=True)
 class SetGrouping(ViewEdit):
-    grouping: Grouping
+    grouping: Binning
     section = "segments"
 
     def revised(self, old: View) -> View:

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any, Literal
 
-from metrics_core.base.wording import Wording
-from metrics_core.intake.wording import likely_event
+from metrics_core.base import Trade
+from metrics_core.intake import likely_event
 from metrics_core.study.plan import Plan, Section
 from metrics_core.study.study import Edit, Study
 
@@ -14,15 +14,15 @@ Noun = Literal["cases", "events", "others", "act", "leave", "review"]
 
 
 @dataclass(frozen=True)
-class SetWording(Edit):
-    wording: Wording
+class SetTrade(Edit):
+    trade: Trade
 
     def applied(self, study: Study) -> Plan:
         plan, event = study.plan, study.plan.speech.event
         # Once there is money, the event says which outcome pays, and no wording may move it.
-        if plan.assumptions.money is None and self.wording != "general":
-            event = likely_event(study.predictions, self.wording)
-        return replace(plan, speech=replace(plan.speech, wording=self.wording, event=event))
+        if plan.assumptions.money is None and self.trade != "general":
+            event = likely_event(study.predictions, self.trade)
+        return replace(plan, speech=replace(plan.speech, trade=self.trade, event=event))
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from pytest import approx
 
 from cutoff_app.charts import cutoffs
 from metrics_core import Roles, Score, advise
-from metrics_core.money.terms import CampaignTerms, CreditTerms
+from metrics_core.money import CampaignTerms, CreditTerms
 from tests.support import calibrated, changed, pin, study_of
 
 Y, P = calibrated(0, 500)
@@ -24,7 +24,7 @@ def lender(positive):
     """The same loans, whether the default or the repaid loan is called positive."""
     score = Score("score", "higher" if positive == "1" else "lower")
     loans = study_of(Roles("y", positive, scores=(score,)), y=Y, score=P)
-    terms = {"wording": "credit", "event": "1", "money": CreditTerms(0.15, 0.6, 1000)}
+    terms = {"trade": "credit", "event": "1", "money": CreditTerms(0.15, 0.6, 1000)}
     return changed(loans, threshold=0.25, today=pin("", "score", 0.4), **terms)
 
 
@@ -66,7 +66,7 @@ def test_metrics_against_the_cutoff(read):
 
 
 def test_a_campaigns_profit_is_at_the_planned_volume(read):
-    planned = study(wording="campaign", money=CampaignTerms(20, 100), volume=5000, currency="EUR")
+    planned = study(trade="campaign", money=CampaignTerms(20, 100), volume=5000, currency="EUR")
     chart = read(cutoffs.profit_curve(planned))
     assert chart.titles == ("Share contacted", "Profit")
     assert "€" in chart.layout.yaxis.tickprefix
@@ -95,6 +95,6 @@ def test_a_lenders_trade_off_is_approvals_against_bad_rate(read, positive):
 
 
 def test_any_other_trade_off_is_flags_against_catches(read):
-    chart = read(cutoffs.trade_off(study(wording="campaign", volume=1000)))
+    chart = read(cutoffs.trade_off(study(trade="campaign", volume=1000)))
     assert chart.titles == ("Contacts", "Sales")
     assert_draws(chart, lambda f: 2 * f.sum(), lambda f: 2 * Y[f].sum(), "Today", TODAY)

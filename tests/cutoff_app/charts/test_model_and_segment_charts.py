@@ -6,9 +6,9 @@ from sklearn.metrics import roc_curve
 
 from cutoff_app.charts.models import overlay
 from cutoff_app.charts.segments import segment_dots
-from cutoff_app.words.voice import Voice
+from cutoff_app.words.voice import Wording
 from metrics_core import Roles, Score
-from metrics_core.money.terms import CampaignTerms
+from metrics_core.money import CampaignTerms
 from metrics_core.study.segments import segments_of
 from tests.support import calibrated, changed, study_of
 
@@ -63,9 +63,9 @@ def test_eight_long_names_stay_apart_and_leave_the_curves_their_height():
 
 
 def test_each_groups_bar_is_its_wilson_interval(read):
-    credit = changed(study(score=P), wording="credit")
+    credit = changed(study(score=P), trade="credit")
     result = segments_of(credit, "group")
-    chart = read(segment_dots(Voice.of(credit), result, "false_omission_rate"))
+    chart = read(segment_dots(Wording.of(credit), result, "false_omission_rate"))
     assert chart.titles[0] == "Bad rate among the approved"
     assert chart.layout.yaxis.ticktext == ("a", "b")
     dots = chart.trace("Observed")

@@ -7,7 +7,7 @@ from scipy.stats import binomtest
 from sklearn.isotonic import IsotonicRegression
 
 from cutoff_app.charts import tiers as charts
-from cutoff_app.words.voice import Voice
+from cutoff_app.words.voice import Wording
 from metrics_core import Roles, Score, Sweep, calibrate
 from metrics_core.decision.drift import DriftBins, drift
 from metrics_core.study.tiers import tier_plan, tiers_of
@@ -46,18 +46,18 @@ def test_the_spread_of_scores_has_an_axis_of_its_own(read):
 
 def tier_chart(study, edges):
     plan = tier_plan(study, edges)
-    return charts.tier_rates(Voice.of(study), plan, tiers_of(study, plan))
+    return charts.tier_rates(Wording.of(study), plan, tiers_of(study, plan))
 
 
 @pytest.mark.parametrize(
-    ("wording", "title", "names", "bands"),
+    ("trade", "title", "names", "bands"),
     [
         ("credit", "Default rate", ("A", "B", "C"), [0, 1, 2]),
         ("campaign", "Share who buy", ("1", "2", "3"), [2, 1, 0]),
     ],
 )
-def test_tiers_stand_best_first_with_wilsons_interval(read, wording, title, names, bands):
-    chart = read(tier_chart(changed(study_of(y=Y, score=P), wording=wording), (0.1, 0.4)))
+def test_tiers_stand_best_first_with_wilsons_interval(read, trade, title, names, bands):
+    chart = read(tier_chart(changed(study_of(y=Y, score=P), trade=trade), (0.1, 0.4)))
     assert chart.titles == ("Tier", title)
     assert chart.layout.yaxis.rangemode == "tozero"
     observed, predicted = chart.figure.data
@@ -79,7 +79,7 @@ def test_tiers_stand_best_first_with_wilsons_interval(read, wording, title, name
 def test_tiers_of_points_predict_nothing_and_start_from_the_highest(read):
     points = (700 - 400 * P).round()
     study = study_of(Roles("y", "1", scores=(Score("points", "lower"),)), y=Y, points=points)
-    (observed,) = read(tier_chart(changed(study, wording="credit"), (600,))).figure.data
+    (observed,) = read(tier_chart(changed(study, trade="credit"), (600,))).figure.data
     assert observed.y == approx([Y[points >= 600].mean(), Y[points < 600].mean()])
 
 

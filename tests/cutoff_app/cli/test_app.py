@@ -14,8 +14,7 @@ from cutoff_app.cli import progress
 from cutoff_app.cli.app import app
 from cutoff_app.cli.file_options import FileOptions
 from cutoff_app.words import languages
-from metrics_core.base.errors import InputError, Question
-from metrics_core.base.messages import msg
+from metrics_core.base import InputError, Question, msg
 from tests.support import INPUTS, ROOT
 
 CLEAN = INPUTS / "clean.csv"

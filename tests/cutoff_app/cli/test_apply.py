@@ -7,9 +7,10 @@ import pandas as pd
 import pytest
 
 from metrics_core import Goal, Limit, Roles, Score
-from metrics_core.choice.policy.policy import Cutoffs, Policy, Review
+from metrics_core.choice import Cutoffs, Policy
 from metrics_core.decision.decision import decide
 from metrics_core.decision.file import decision_bytes
+from metrics_core.money import Review
 from tests.support import ROOT, calibrated, changed, recalibrated, study_of
 
 Y, P = calibrated(0, 400)

@@ -9,8 +9,8 @@ import pytest
 from pytest import approx
 
 from cutoff_app.cli import policy, progress
-from metrics_core.choice.policy.policy import Review
 from metrics_core.decision.file import read_decision
+from metrics_core.money import Review
 from tests.policies import after
 from tests.support import ROOT
 

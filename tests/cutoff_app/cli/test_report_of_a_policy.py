@@ -4,9 +4,9 @@ import openpyxl
 import pytest
 from pytest import approx
 
-from cutoff_app.words.proof import proof_verdict
+from cutoff_app.words.proof import holdout_verdict
 from metrics_core import read_predictions
-from metrics_core.choice.policy.chooser import Chooser, Searches
+from metrics_core.choice import Chooser, Searches
 from metrics_core.decision.decision import reopen
 from metrics_core.decision.file import read_decision
 from metrics_core.study.edits.assumptions import SetLimit
@@ -58,18 +58,18 @@ def test_an_old_decision_is_reported_with_its_promise(version, cutoff, tmp_path,
     assert not searches
 
 
-@pytest.mark.parametrize("proof", [(), ("--prove-on", "half=b")])
-def test_the_figures_are_those_that_a_search_would_give(proof, save, monkeypatch):
+@pytest.mark.parametrize("holdout", [(), ("--prove-on", "half=b")])
+def test_the_figures_are_those_that_a_search_would_give(holdout, save, monkeypatch):
     def figures(study):
         profits = [(one.profit.value, *one.profit.interval) for one in options_of(study)]
-        return [figure for profit in profits for figure in profit], proof_verdict(study)
+        return [figure for profit in profits for figure in profit], holdout_verdict(study)
 
-    study = reopened(*save(*proof))
+    study = reopened(*save(*holdout))
     searches = counted(monkeypatch, Searches, "exactly")
     profits, verdict = figures(study)
     assert not searches
     assert (approx(profits), verdict) == figures(study.under(study.plan))
-    assert searches and bool(verdict) == bool(proof)
+    assert searches and bool(verdict) == bool(holdout)
 
 
 def test_a_promise_is_not_taken_for_other_rows_or_other_choices(save, monkeypatch):

@@ -16,10 +16,10 @@ from cutoff_app.exports.slides import slides
 from cutoff_app.exports.workbook import workbook
 from cutoff_app.report.optional import completed
 from metrics_core import Roles, Score, read_predictions
-from metrics_core.choice.policy.policy import Cutoffs, Policy
+from metrics_core.choice import Cutoffs, Policy
 from metrics_core.decision.decision import decide
 from metrics_core.intake import Source
-from metrics_core.money.terms import CreditTerms
+from metrics_core.money import CreditTerms
 from metrics_core.study.plan import Notes
 from metrics_core.study.study import Study
 from tests.policies import BOOK
@@ -48,7 +48,7 @@ def study_with(sign):
     read = read_predictions(Source(text("file") + ".parquet", file.getvalue()), roles=roles)
     study = changed(
         Study.open(read),
-        wording="credit",
+        trade="credit",
         event="1",
         money=CreditTerms(0.1, 0.5, 1000),
         currency=f"k{sign}",

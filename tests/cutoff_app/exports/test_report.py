@@ -15,12 +15,11 @@ from cutoff_app.exports.formats import FORMATS, Handover, format_for
 from cutoff_app.exports.rule import RuleText
 from cutoff_app.report.optional import completed
 from metrics_core import InputError, Roles, Score
-from metrics_core.base.messages import speaking
-from metrics_core.choice.policy.policy import Cutoffs, Policy, Review
-from metrics_core.choice.search import Goal, Limit
+from metrics_core.base import speaking
+from metrics_core.choice import Cutoffs, Goal, Limit, Policy
 from metrics_core.decision.decision import decide
 from metrics_core.decision.history import own_history
-from metrics_core.money.terms import CreditTerms
+from metrics_core.money import CreditTerms, Review
 from metrics_core.study.plan import Nouns
 from tests.dated import study_on, year
 from tests.policies import matrix, refined_study
@@ -39,7 +38,7 @@ def studies():
     loans = changed(
         study_of(y=Y, score=P, rival=(P**2 + Y / 50).round(2), g=np.resize(["a", "b"], 600)),
         threshold=0.3,
-        wording="credit",
+        trade="credit",
         money=CreditTerms(0.15, 0.6, 1000),
         volume=6000,
         goal=Goal("profit", (Limit.parse("recall>=0.6"),)),
@@ -52,7 +51,7 @@ def studies():
         "money": completed(loans),
         "no money": changed(study_of(y=Y, score=P), threshold=0.3),
         "points": changed(
-            study_of(points, y=Y, score=700 - 400 * P), wording="credit", threshold=581
+            study_of(points, y=Y, score=700 - 400 * P), trade="credit", threshold=581
         ),
         "classes": study_of(y=Y, predicted=(P >= 0.3) * 1),
     }
@@ -158,7 +157,7 @@ def test_the_workbook_keeps_remarks_and_says_which_volume(studies):
 def test_the_memo_points_to_no_page_of_the_app():
     y, p = calibrated(0, 4000)
     study = changed(
-        study_of(y=y, score=(p / 4).round(3)), wording="credit", money=CreditTerms(0.15, 0.6, 1000)
+        study_of(y=y, score=(p / 4).round(3)), trade="credit", money=CreditTerms(0.15, 0.6, 1000)
     )
     text = memo_text(study)[0]
     assert "may not be true probabilities" in text

@@ -5,8 +5,8 @@ import pytest
 
 from cutoff_app.exports.rows import shortlist_note, shortlist_rows
 from metrics_core import Goal, Limit, Roles
-from metrics_core.choice.policy.policy import Cutoffs, Policy, Review
-from metrics_core.money.terms import CampaignTerms
+from metrics_core.choice import Cutoffs, Policy
+from metrics_core.money import CampaignTerms, Review
 from tests.support import changed, study_of
 
 SCORES = [0.9, 0.8, 0.6, 0.6, 0.6, 0.5, 0.3, 0.2, 0.1, np.nan]
@@ -24,7 +24,7 @@ def study(*limits, roles=None, **choices):
         n=[2] * 10,
     )
     goal = Goal(None, tuple(map(Limit.parse, limits)))
-    usual = {"policy": Policy.at(0.5), "wording": "campaign", "goal": goal}
+    usual = {"policy": Policy.at(0.5), "trade": "campaign", "goal": goal}
     return changed(opened, **usual | choices)
 
 
@@ -67,5 +67,5 @@ def test_the_list_follows_groups_and_leaves_out_those_in_review():
     policy = Policy(Cutoffs(0.7, 0.2), "channel", (("web", Cutoffs(0.3)),))
     both = {"policy": policy, "review": Review(1, 0.9, 0.1)}
     assert listed(study(**both)) == "abceg"
-    assert listed(study(**both, wording="credit")) == "i"
-    assert listed(study("passed<=2", wording="credit")) == "ih"
+    assert listed(study(**both, trade="credit")) == "i"
+    assert listed(study("passed<=2", trade="credit")) == "ih"

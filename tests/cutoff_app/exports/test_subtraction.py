@@ -16,12 +16,12 @@ from pytest import approx
 from cutoff_app.exports.formats import FORMATS, Handover
 from cutoff_app.live.panel import memo_panel
 from metrics_core import Cells
-from metrics_core.choice.policy.policy import Cutoffs, Policy
+from metrics_core.analysis import default_tiers
+from metrics_core.choice import Cutoffs, Policy
 from metrics_core.decision.decision import decide
 from metrics_core.decision.file import decision_bytes
 from metrics_core.decision.history import own_history
-from metrics_core.money.terms import CellTerms
-from metrics_core.tiers.pricing import default_tiers
+from metrics_core.money import CellTerms
 from tests.support import calibrated, changed, pin, study_of
 
 FALSE_ALARM = 1000  # so that no sum is shortened to millions

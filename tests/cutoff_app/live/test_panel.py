@@ -5,7 +5,7 @@ from pytest import approx
 from cutoff_app.live.frames import MATRIX
 from cutoff_app.live.panel import app_panel, memo_panel
 from cutoff_app.words.figures import money
-from metrics_core.choice.policy.policy import Cutoffs, Policy
+from metrics_core.choice import Cutoffs, Policy
 from metrics_core.study.edits.rules import SetCutoff
 from metrics_core.study.sliding import rows_in, shown_group, slider_table
 from tests.policies import BOOK, EDGES, POLICY, earned, matrix, refined_study, zones

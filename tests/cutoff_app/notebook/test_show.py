@@ -14,7 +14,7 @@ from sklearn.linear_model import LogisticRegression
 from cutoff_app import show
 from cutoff_app.notebook.launch import _as_file
 from metrics_core import InputError, read_predictions
-from metrics_core.base.messages import speaking
+from metrics_core.base import speaking
 from tests.pseudo import PSEUDO, bypassing
 from tests.support import ROOT
 

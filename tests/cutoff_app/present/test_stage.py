@@ -11,8 +11,8 @@ from cutoff_app.live.panel import added_stops, app_panel
 from cutoff_app.present.stage import scenes_of, stage
 from cutoff_app.state.samples import TRAP
 from cutoff_app.words.figures import money
-from metrics_core.base.messages import speaking
-from metrics_core.choice.policy.policy import Policy
+from metrics_core.base import speaking
+from metrics_core.choice import Policy
 from metrics_core.decision.decision import decide
 from metrics_core.decision.history import own_history
 from metrics_core.study.plan import Nouns
@@ -71,7 +71,7 @@ def test_where_the_event_is_the_commoner_class_doing_nothing_misses_the_other():
 
 
 def test_the_story_is_the_same_whichever_class_is_called_positive():
-    credit = {"wording": "credit", "threshold": 0.3}
+    credit = {"trade": "credit", "threshold": 0.3}
     default = scenes(changed(study_of(outcome=Y, score=P), event="1", **credit))
     repaid = study_of(outcome=1 - Y, score=700 - 1000 * P)
     repaid = scenes(changed(repaid, event="0", **credit | {"threshold": 400.5}))

@@ -1,8 +1,8 @@
 import pytest
 
-from cutoff_app.state.keeper import Keeper
+from cutoff_app.state.keeper import Workspace
 
 
 @pytest.fixture
-def keeper(tmp_path):
-    return Keeper(tmp_path / "home")
+def workspace(tmp_path):
+    return Workspace(tmp_path / "home")

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from cutoff_app.state import edits as files
-from cutoff_app.state.keeper import Keeper
+from cutoff_app.state.keeper import Workspace
 from cutoff_app.state.project import File
 from metrics_core import InputError
 from metrics_core.study.edits import assumptions as money
 from metrics_core.study.edits import rules, tiers, view, words
-from tests.desks import MORE_SCORES, desk_on
+from tests.desks import MORE_SCORES, session_on
 
 MODELS = st.sampled_from(["score_a", "score_b"])
 CUTOFFS = st.sampled_from([0.05, 0.185, 0.3, float("inf")])
@@ -46,7 +46,7 @@ EDITS = st.one_of(
     named(
         money.SetMoneyKind,
         st.none() | KINDS,
-        touches=["plan.assumptions.*money*", "plan.speech.wording", "plan.speech.event"],
+        touches=["plan.assumptions.*money*", "plan.speech.trade", "plan.speech.event"],
     ),
     named(
         money.SetTerm,
@@ -73,9 +73,9 @@ EDITS = st.one_of(
     named(tiers.NameTier, MODELS, st.integers(0, 3), TEXTS, touches=TIERS),
     named(tiers.PriceTier, MODELS, st.integers(0, 3), SHARES, touches=TIERS),
     named(
-        words.SetWording,
+        words.SetTrade,
         st.sampled_from(["general", "campaign"]),
-        touches=["plan.speech.wording", "plan.speech.event"],
+        touches=["plan.speech.trade", "plan.speech.event"],
     ),
     named(words.SetNoun, st.just("cases"), TEXTS, touches=["plan.speech.nouns.cases"]),
     named(words.SetNote, st.sampled_from(["title", "reasons"]), TEXTS, touches=["*.notes.{field}"]),
@@ -115,9 +115,9 @@ class Editing(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.folder = tempfile.TemporaryDirectory()
-        self.desk = desk_on(Keeper(Path(self.folder.name)))
-        self.other_server = Keeper(Path(self.folder.name))
-        self.past, self.future = [self.desk.project], []
+        self.session = session_on(Workspace(Path(self.folder.name)))
+        self.other_server = Workspace(Path(self.folder.name))
+        self.past, self.future = [self.session.project], []
 
     def teardown(self):
         self.folder.cleanup()
@@ -125,39 +125,39 @@ class Editing(RuleBasedStateMachine):
     @rule(drawn=st.lists(EDITS, min_size=1, max_size=3))
     def edit(self, drawn):
         for edit, touches in drawn:
-            before = self.desk.project
-            self.desk.take([MORE_SCORES])
+            before = self.session.project
+            self.session.take([MORE_SCORES])
             try:
-                self.desk.apply(edit)
+                self.session.apply(edit)
             except InputError:
-                assert self.desk.project == before
-            old, new = parts(before), parts(self.desk.project)
+                assert self.session.project == before
+            old, new = parts(before), parts(self.session.project)
             for path in old.keys() | new.keys():
                 if old.get(path, "absent") != new.get(path, "absent"):
                     allowed = [one.format(**vars(edit)) for one in touches]
                     allowed += [one[1:] for one in allowed if one[0] == "+" and path not in old]
                     assert any(fnmatchcase(path, one) for one in allowed), (edit, path)
-            if self.desk.project != before:
-                self.past, self.future = [*self.past, self.desk.project], []
+            if self.session.project != before:
+                self.past, self.future = [*self.past, self.session.project], []
 
     @rule()
     def undo(self):
-        self.desk.step(-1)
+        self.session.step(-1)
         if len(self.past) > 1:
             self.future.append(self.past.pop())
 
     @rule()
     def redo(self):
-        self.desk.step(1)
+        self.session.step(1)
         if self.future:
             self.past.append(self.future.pop())
 
     @invariant()
     def stands_where_its_history_says_and_is_stored_whole(self):
-        assert self.desk.question is None
-        assert self.desk.project == self.past[-1]
-        assert self.other_server.head(self.desk.head.id).project == self.past[-1]
-        assert self.desk.study.point.flagged >= 0
+        assert self.session.question is None
+        assert self.session.project == self.past[-1]
+        assert self.other_server.head(self.session.head.id).project == self.past[-1]
+        assert self.session.study.point.flagged >= 0
 
 
 TestEditing = Editing.TestCase

@@ -12,13 +12,22 @@ import pytest
 
 from cutoff_app.state import store
 from cutoff_app.state.edits import SetPositive
-from cutoff_app.state.keeper import Keeper
+from cutoff_app.state.keeper import Workspace
 from cutoff_app.state.project import File, Inputs
 from cutoff_app.state.store import Limits
 from metrics_core import InputError
 from metrics_core.study.edits.rules import SetCutoff
 from metrics_core.study.edits.words import SetNote
-from tests.desks import LOANS, MORE_SCORES, OTHER, P, desk_on, everything_in, reopened, saved_store
+from tests.desks import (
+    LOANS,
+    MORE_SCORES,
+    OTHER,
+    P,
+    everything_in,
+    reopened,
+    saved_store,
+    session_on,
+)
 from tests.support import ROOT, csv_source
 
 
@@ -26,28 +35,28 @@ def files_in(home):
     return {path.name: path.read_bytes() for path in (home / "files").iterdir()}
 
 
-def test_a_users_own_files_are_left_whatever_they_are_called(keeper):
-    home, desk = keeper.disk.folder, desk_on(keeper)
+def test_a_users_own_files_are_left_whatever_they_are_called(workspace):
+    home, session = workspace.disk.folder, session_on(workspace)
     own = {"notes.txt": b"mine", "draft-1234abcd-plan": b"too", File.of(OTHER).digest: OTHER.data}
     for name, data in own.items():
         (home / "files" / name).write_bytes(data)
-    Keeper(home).delete(desk.head.id)
+    Workspace(home).delete(session.head.id)
     assert files_in(home) == own
 
 
 @pytest.mark.parametrize("restores_a_backup", [False, True])
 def test_uploads_outlive_their_database_even_if_sent_again_and_deleted(
-    keeper, tmp_path, restores_a_backup
+    workspace, tmp_path, restores_a_backup
 ):
     with closing(sqlite3.connect(tmp_path / "backup.sqlite")) as backup:
-        keeper.disk._db.backup(backup)
-    desk_on(keeper)
-    shutil.copytree(keeper.disk.folder / "files", (home := tmp_path / "later") / "files")
+        workspace.disk._db.backup(backup)
+    session_on(workspace)
+    shutil.copytree(workspace.disk.folder / "files", (home := tmp_path / "later") / "files")
     if restores_a_backup:
         shutil.copy(tmp_path / "backup.sqlite", home / "projects.sqlite")
-    later = Keeper(home)
-    later.delete(desk_on(later).head.id)
-    later.delete(desk_on(later, OTHER).head.id)
+    later = Workspace(home)
+    later.delete(session_on(later).head.id)
+    later.delete(session_on(later, OTHER).head.id)
     assert files_in(home) == {File.of(LOANS).digest: LOANS.data}
 
 
@@ -69,30 +78,30 @@ desk_on(Keeper(Path(sys.argv[1])))
 
 
 @pytest.mark.parametrize("stage", ["drafted", "renamed"])
-def test_what_a_killed_server_was_writing_is_cleared_away(keeper, stage):
-    home, pipes = keeper.disk.folder, {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+def test_what_a_killed_server_was_writing_is_cleared_away(workspace, stage):
+    home, pipes = workspace.disk.folder, {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     command = [sys.executable, "-c", _STOPS_MIDWAY, str(home), stage]
     with subprocess.Popen(command, cwd=ROOT, **pipes) as server:
         server.stdout.readline()
         server.kill()
     assert list(files_in(home).values()) == [LOANS.data]
-    Keeper(home)
+    Workspace(home)
     assert files_in(home) == {}
 
 
-def test_a_live_servers_draft_is_left_to_it_and_leaves_nothing(keeper):
-    home = keeper.disk.folder
-    with keeper.drafted([File.of(OTHER)], lambda _: OTHER.data):
-        Keeper(home)
+def test_a_live_servers_draft_is_left_to_it_and_leaves_nothing(workspace):
+    home = workspace.disk.folder
+    with workspace.drafted([File.of(OTHER)], lambda _: OTHER.data):
+        Workspace(home)
         assert list(files_in(home).values()) == [OTHER.data]
     assert files_in(home) == {}
 
 
 def test_a_project_that_does_not_fit_leaves_none_of_its_files(tmp_path):
-    keeper = Keeper(tmp_path)
-    keeper.disk.limits = Limits(size=keeper.disk.size() + len(LOANS.data) + len(OTHER.data))
-    desk = desk_on(keeper, LOANS, MORE_SCORES, OTHER)
-    assert (keeper.store_of(desk.head.id), files_in(tmp_path)) == (keeper.memory, {})
+    workspace = Workspace(tmp_path)
+    workspace.disk.limits = Limits(size=workspace.disk.size() + len(LOANS.data) + len(OTHER.data))
+    session = session_on(workspace, LOANS, MORE_SCORES, OTHER)
+    assert (workspace.store_of(session.head.id), files_in(tmp_path)) == (workspace.memory, {})
 
 
 @contextmanager
@@ -111,66 +120,68 @@ def impatient(monkeypatch):
 def test_work_done_under_a_lock_reaches_the_disk_whole_without_a_further_change(
     impatient, tmp_path
 ):
-    keeper = Keeper(tmp_path)
-    desk = desk_on(keeper)
-    desk.apply(SetCutoff("score_a", 0.1))
+    workspace = Workspace(tmp_path)
+    session = session_on(workspace)
+    session.apply(SetCutoff("score_a", 0.1))
     with held(tmp_path, "BEGIN IMMEDIATE"):
         with pytest.raises(InputError, match="locked"):
-            desk.step(-1)
-        desk.apply(SetCutoff("score_a", 0.2))
-        desk.apply(SetCutoff("score_a", 0.3))
-        assert ("locked" in keeper.fault, "damaged" in keeper.fault) == (True, False)
-        desk.browser.rename(desk.head.id, "Spring")
-        link, new = desk.share(), desk_on(keeper, OTHER)
-        keeper.retry()
-    keeper.retry()
-    later = Keeper(tmp_path)
+            session.step(-1)
+        session.apply(SetCutoff("score_a", 0.2))
+        session.apply(SetCutoff("score_a", 0.3))
+        assert ("locked" in workspace.fault, "damaged" in workspace.fault) == (True, False)
+        session.browser.rename(session.head.id, "Spring")
+        link, new = session.share(), session_on(workspace, OTHER)
+        workspace.retry()
+    workspace.retry()
+    later = Workspace(tmp_path)
     assert reopened(later, new.head.id).project == new.project
-    again, cutoffs = reopened(later, desk.head.id), []
-    assert (again.head.name, later.shared(link)) == ("Spring", desk.project)
+    again, cutoffs = reopened(later, session.head.id), []
+    assert (again.head.name, later.shared(link)) == ("Spring", session.project)
     while again.beside(-1):
         cutoffs.append(again.project.plan.threshold)
         again.step(-1)
     assert cutoffs == [0.3, 0.2, 0.1]
 
 
-def test_a_server_that_starts_under_a_lock_still_opens_projects(impatient, keeper):
-    desk = desk_on(keeper)
-    with held(keeper.disk.folder, "BEGIN IMMEDIATE"):
-        assert reopened(Keeper(keeper.disk.folder), desk.head.id).project == desk.project
+def test_a_server_that_starts_under_a_lock_still_opens_projects(impatient, workspace):
+    session = session_on(workspace)
+    with held(workspace.disk.folder, "BEGIN IMMEDIATE"):
+        assert (
+            reopened(Workspace(workspace.disk.folder), session.head.id).project == session.project
+        )
 
 
 def test_a_store_that_cannot_even_be_read_for_a_lock_is_taken_up_afterwards(impatient, tmp_path):
     saved_store(1, tmp_path)
     with held(tmp_path, "BEGIN EXCLUSIVE"):
-        keeper = Keeper(tmp_path)
-        assert ("locked" in keeper.fault, "damaged" in keeper.fault) == (True, False)
-        desk = desk_on(keeper, OTHER)
-    keeper.retry()
-    assert keeper.head("1" * 32).name == "Spring book"
-    assert reopened(Keeper(tmp_path), desk.head.id).project == desk.project
+        workspace = Workspace(tmp_path)
+        assert ("locked" in workspace.fault, "damaged" in workspace.fault) == (True, False)
+        session = session_on(workspace, OTHER)
+    workspace.retry()
+    assert workspace.head("1" * 32).name == "Spring book"
+    assert reopened(Workspace(tmp_path), session.head.id).project == session.project
 
 
 def test_a_reader_holds_nothing_up_and_what_was_deleted_goes_when_it_has_done(
     tmp_path, monkeypatch
 ):
     monkeypatch.setattr(store, "WAIT_SECONDS", 3600)
-    keeper = Keeper(tmp_path)
-    desk = desk_on(keeper)
-    desk.apply(SetNote("reasons", "a secret reason"))
+    workspace = Workspace(tmp_path)
+    session = session_on(workspace)
+    session.apply(SetNote("reasons", "a secret reason"))
     with held(tmp_path, "BEGIN", "SELECT * FROM states"):
-        (deleting := threading.Thread(target=keeper.delete, args=[desk.head.id])).start()
+        (deleting := threading.Thread(target=workspace.delete, args=[session.head.id])).start()
         deleting.join(20)
         assert not deleting.is_alive()
-        assert keeper.head(desk.head.id) is None
-    keeper.retry()
+        assert workspace.head(session.head.id) is None
+    workspace.retry()
     assert b"a secret reason" not in everything_in(tmp_path)
 
 
 def served(home, days=None):
     """As by `streamlit run`, or with 0 days as by `cutoff serve`."""
     limit = {} if days is None else {"CUTOFF_KEEP_DAYS": str(days)}
-    return Keeper.from_environment({"CUTOFF_HOME": str(home)} | limit)
+    return Workspace.from_environment({"CUTOFF_HOME": str(home)} | limit)
 
 
 @pytest.fixture
@@ -186,7 +197,7 @@ def wait(monkeypatch):
 def test_a_project_is_kept_as_long_as_it_was_promised_whoever_serves_it(
     tmp_path, wait, made_under, served_under, kept_for
 ):
-    project_id = desk_on(served(tmp_path, made_under)).head.id
+    project_id = session_on(served(tmp_path, made_under)).head.id
     wait((kept_for or 5000) - 1)
     assert served(tmp_path, served_under).head(project_id)
     assert served(tmp_path, served_under).disk.days_kept(project_id) == kept_for
@@ -195,7 +206,7 @@ def test_a_project_is_kept_as_long_as_it_was_promised_whoever_serves_it(
 
 
 def test_a_project_opened_where_work_is_kept_for_good_is_kept_for_good(tmp_path, wait):
-    project_id = desk_on(served(tmp_path)).head.id
+    project_id = session_on(served(tmp_path)).head.id
     reopened(served(tmp_path, 0), project_id)
     reopened(served(tmp_path), project_id)
     wait(5000)
@@ -213,11 +224,14 @@ def test_only_a_limit_that_was_set_deletes_a_project_of_store_1(tmp_path, wait):
 
 
 def test_in_memory_no_project_makes_way_for_a_file_that_only_waits():
-    keeper, colours = Keeper(), csv_source(label=["red", "blue", "green"] * 900, score=[*P] * 9)
-    desk = desk_on(keeper)
-    keeper.memory.limits = Limits(size=keeper.memory.size() + len(colours.data) - 1)
-    desk.open(Inputs(desk.take([colours])))
-    assert keeper.memory.ids() == [desk.head.id]
-    desk.release()
-    desk.apply(SetPositive("red"))
-    assert desk.project.inputs.files == (File.of(colours),)
+    workspace, colours = (
+        Workspace(),
+        csv_source(label=["red", "blue", "green"] * 900, score=[*P] * 9),
+    )
+    session = session_on(workspace)
+    workspace.memory.limits = Limits(size=workspace.memory.size() + len(colours.data) - 1)
+    session.open(Inputs(session.take([colours])))
+    assert workspace.memory.ids() == [session.head.id]
+    session.release()
+    session.apply(SetPositive("red"))
+    assert session.project.inputs.files == (File.of(colours),)

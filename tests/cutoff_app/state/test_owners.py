@@ -7,13 +7,13 @@ from functools import partial
 import pytest
 
 from cutoff_app.state.browser import Browser
-from cutoff_app.state.desk import Desk
+from cutoff_app.state.desk import Session
 from cutoff_app.state.edits import SetOutcome
-from cutoff_app.state.keeper import Keeper
+from cutoff_app.state.keeper import Workspace
 from cutoff_app.state.project import Inputs
 from metrics_core import InputError
 from metrics_core.study.edits.words import SetNote
-from tests.desks import KEY, OTHER, OTHER_KEY, desk_on, everything_in, reopened, saved_store
+from tests.desks import KEY, OTHER, OTHER_KEY, everything_in, reopened, saved_store, session_on
 from tests.support import csv_source
 
 OLD = "1" * 32
@@ -25,14 +25,14 @@ def ids(browser):
 
 
 @pytest.mark.parametrize("key", [OTHER_KEY, None])
-def test_another_browser_gets_a_copy_and_cannot_touch_the_original(keeper, key):
-    owner = desk_on(keeper)
+def test_another_browser_gets_a_copy_and_cannot_touch_the_original(workspace, key):
+    owner = session_on(workspace)
     owner.apply(SetNote("owner", "Risk"))
     original, link = owner.head, owner.share()
-    other = reopened(keeper, original.id, key)
+    other = reopened(workspace, original.id, key)
     assert (other.project, other.beside(-1), ids(other.browser)) == (original.project, None, [])
     assert other.browser.shares(original.id) == []
-    holding = Desk(keeper, key)
+    holding = Session(workspace, key)
     holding.head = original
     for attempt in (
         partial(other.browser.rename, original.id, "Mine"),
@@ -47,21 +47,21 @@ def test_another_browser_gets_a_copy_and_cannot_touch_the_original(keeper, key):
             attempt()
     other.apply(SetNote("owner", "Me"))
     assert (ids(other.browser), ids(owner.browser)) == ([other.head.id], [original.id])
-    assert keeper.head(original.id) == original
+    assert workspace.head(original.id) == original
     assert [share for share, _ in owner.browser.shares(original.id)] == [link]
 
 
-def test_the_store_holds_a_keys_digest_and_not_the_key(keeper):
-    desk_on(keeper).browser.take_store()
-    stored = everything_in(keeper.disk.folder)
+def test_the_store_holds_a_keys_digest_and_not_the_key(workspace):
+    session_on(workspace).browser.take_store()
+    stored = everything_in(workspace.disk.folder)
     assert hashlib.sha256(KEY.encode()).hexdigest().encode() in stored
     assert KEY.encode() not in stored
 
 
-def test_an_owner_of_the_store_has_every_project_after_a_restart(keeper):
-    first, second = desk_on(keeper), desk_on(keeper, OTHER, key=None)
-    Browser(keeper, OTHER_KEY).take_store()
-    owner = reopened(Keeper(keeper.disk.folder), first.head.id, OTHER_KEY)
+def test_an_owner_of_the_store_has_every_project_after_a_restart(workspace):
+    first, second = session_on(workspace), session_on(workspace, OTHER, key=None)
+    Browser(workspace, OTHER_KEY).take_store()
+    owner = reopened(Workspace(workspace.disk.folder), first.head.id, OTHER_KEY)
     owner.apply(SetNote("owner", "Risk"))
     assert ids(owner.browser) == [first.head.id, second.head.id]
     assert (first.refresh(), ids(first.browser)) == (True, [first.head.id])
@@ -69,18 +69,18 @@ def test_an_owner_of_the_store_has_every_project_after_a_restart(keeper):
 
 def test_a_project_of_store_1_goes_to_the_first_browser_with_a_key_that_opens_it(tmp_path):
     saved_store(1, tmp_path)
-    keeper = Keeper(tmp_path)
-    assert ids(Browser(keeper, KEY)) == []
-    opened = [reopened(keeper, OLD, key).head.id for key in (None, KEY, OTHER_KEY, None, KEY)]
-    assert (opened, ids(Browser(keeper, KEY))) == ([OLD, OLD, "", "", OLD], [OLD])
+    workspace = Workspace(tmp_path)
+    assert ids(Browser(workspace, KEY)) == []
+    opened = [reopened(workspace, OLD, key).head.id for key in (None, KEY, OTHER_KEY, None, KEY)]
+    assert (opened, ids(Browser(workspace, KEY))) == ([OLD, OLD, "", "", OLD], [OLD])
 
 
-def test_a_copy_ends_with_its_link_unless_it_has_been_made_ones_own(keeper):
-    owner = desk_on(keeper)
+def test_a_copy_ends_with_its_link_unless_it_has_been_made_ones_own(workspace):
+    owner = session_on(workspace)
     link = owner.share()
-    looking, gone_on, own = (Desk(keeper, OTHER_KEY) for _ in range(3))
-    for desk in (looking, gone_on, own):
-        desk.show(desk.browser.follow(link))
+    looking, gone_on, own = (Session(workspace, OTHER_KEY) for _ in range(3))
+    for session in (looking, gone_on, own):
+        session.show(session.browser.follow(link))
     own.apply(SetNote("owner", "Me"))
     gone_on.open(Inputs(gone_on.take([OTHER])))
     owner.browser.withdraw(owner.head.id, link)
@@ -97,15 +97,18 @@ def test_a_copy_ends_with_its_link_unless_it_has_been_made_ones_own(keeper):
     assert ids(own.browser) == [own.head.id, gone_on.head.id]
 
 
-def test_files_that_wait_are_their_browsers_alone_and_go_after_a_week(keeper, monkeypatch):
-    desk = desk_on(keeper)
-    desk.open(Inputs(desk.take([WORDS])))
-    other, now = desk_on(keeper, key=OTHER_KEY), time.time()
-    assert (ids(desk.browser), desk.browser.open(desk.waiting_id)) == ([desk.head.id], None)
+def test_files_that_wait_are_their_browsers_alone_and_go_after_a_week(workspace, monkeypatch):
+    session = session_on(workspace)
+    session.open(Inputs(session.take([WORDS])))
+    other, now = session_on(workspace, key=OTHER_KEY), time.time()
+    assert (ids(session.browser), session.browser.open(session.waiting_id)) == (
+        [session.head.id],
+        None,
+    )
     with pytest.raises(InputError, match="is gone"):
-        other.resume(desk.waiting_id)
+        other.resume(session.waiting_id)
     for days, is_kept in ((6, True), (8, False)):
         monkeypatch.setattr(time, "time", lambda days=days: now + days * 86_400)
-        keeper.tidy()
-        assert (b"Oslo" in everything_in(keeper.disk.folder)) == is_kept
-    assert ids(desk.browser) == [desk.head.id]
+        workspace.tidy()
+        assert (b"Oslo" in everything_in(workspace.disk.folder)) == is_kept
+    assert ids(session.browser) == [session.head.id]

@@ -6,7 +6,7 @@ These files stand for what users have saved. They must never be regenerated.
 import pytest
 
 from cutoff_app.state.edits import Reader
-from cutoff_app.state.library import Library
+from cutoff_app.state.library import FileCache
 from cutoff_app.state.project import File, Inputs, Project
 from cutoff_app.state.stored import project_json, read_project
 from metrics_core.decision.decision import decide, reopen
@@ -29,10 +29,10 @@ def test_a_decision_and_a_project_keep_their_rows(saved, file, asked, rows):
     decision = read_decision((ROOT / "tests" / "decisions" / saved).read_bytes())
     source = Source.from_path(FIELD / file)
     study, differences = reopen(decision, read_predictions(source).table)
-    assert (study.sweep.total, study.predictions.proof, differences) == (rows, None, [])
+    assert (study.sweep.total, study.predictions.holdout, differences) == (rows, None, [])
 
     project = Project(Inputs((File.of(source),), roles=asked), decision.roles, decision.plan)
-    reader = Reader(Library(), lambda _: source.data)
+    reader = Reader(FileCache(), lambda _: source.data)
     assert reader.study(read_project(project_json(project))).sweep.total == rows
 
 

@@ -13,8 +13,8 @@ import pytest
 
 from cutoff_app.state import library
 from cutoff_app.state.blobs import Folder
-from cutoff_app.state.desk import Desk
-from cutoff_app.state.keeper import Keeper
+from cutoff_app.state.desk import Session
+from cutoff_app.state.keeper import Workspace
 from cutoff_app.state.project import File, Inputs
 from cutoff_app.state.starting import from_files
 from cutoff_app.state.store import ConflictError, Limits, Store, unstored
@@ -27,148 +27,153 @@ from tests.desks import (
     OTHER,
     OTHER_KEY,
     P,
-    desk_on,
     everything_in,
     reopened,
     saved_store,
+    session_on,
 )
 from tests.support import csv_source
 
 
-def test_a_project_outlives_its_server_with_its_history(keeper):
-    desk = desk_on(keeper)
-    start = desk.project
-    desk.apply(SetCutoff("score_a", 0.3))
-    later = reopened(Keeper(keeper.disk.folder), desk.head.id)
+def test_a_project_outlives_its_server_with_its_history(workspace):
+    session = session_on(workspace)
+    start = session.project
+    session.apply(SetCutoff("score_a", 0.3))
+    later = reopened(Workspace(workspace.disk.folder), session.head.id)
     assert later.study.point.flagged == (P.round(4) >= 0.3).sum()
     later.step(-1)
     assert later.project == start
 
 
-def test_the_store_is_its_owners_alone(keeper):
-    desk = desk_on(keeper)
-    paths = [keeper.disk.folder, *keeper.disk.folder.rglob("*")]
+def test_the_store_is_its_owners_alone(workspace):
+    session = session_on(workspace)
+    paths = [workspace.disk.folder, *workspace.disk.folder.rglob("*")]
     assert len(paths) >= 4
     assert [path for path in paths if stat.S_IMODE(path.stat().st_mode) & 0o077] == []
-    assert len(bytes.fromhex(desk.head.id)) == 16
+    assert len(bytes.fromhex(session.head.id)) == 16
 
 
-def test_two_tabs_keep_both_their_changes_and_each_is_told(keeper):
-    one = desk_on(keeper)
-    other = reopened(Keeper(keeper.disk.folder), one.head.id)
+def test_two_tabs_keep_both_their_changes_and_each_is_told(workspace):
+    one = session_on(workspace)
+    other = reopened(Workspace(workspace.disk.folder), one.head.id)
     stale = other.head
     one.apply(SetCutoff("score_a", 0.3))
     with pytest.raises(ConflictError):
-        keeper.disk.append(stale.id, stale.revision, stale.project, keeper.data)
+        workspace.disk.append(stale.id, stale.revision, stale.project, workspace.data)
     other.apply(SetNote("owner", "Risk"))
     assert (one.refresh(), one.refresh()) == (True, False)
     assert (one.project.plan.threshold, one.project.plan.notes.owner) == (0.3, "Risk")
 
 
-def test_deleting_removes_the_bytes_unless_another_project_has_them(keeper):
-    one, twin = desk_on(keeper), desk_on(keeper)
+def test_deleting_removes_the_bytes_unless_another_project_has_them(workspace):
+    one, twin = session_on(workspace), session_on(workspace)
     one.apply(SetNote("reasons", "a secret reason"))
-    link = keeper.disk.share(one.head.id, one.project)
-    keeper.delete(one.head.id)
-    assert (keeper.head(one.head.id), keeper.shared(link)) == (None, None)
-    assert b"a secret reason" not in everything_in(keeper.disk.folder)
-    assert LOANS.data in everything_in(keeper.disk.folder)
-    keeper.delete(twin.head.id)
-    assert b"L299" not in everything_in(keeper.disk.folder)
+    link = workspace.disk.share(one.head.id, one.project)
+    workspace.delete(one.head.id)
+    assert (workspace.head(one.head.id), workspace.shared(link)) == (None, None)
+    assert b"a secret reason" not in everything_in(workspace.disk.folder)
+    assert LOANS.data in everything_in(workspace.disk.folder)
+    workspace.delete(twin.head.id)
+    assert b"L299" not in everything_in(workspace.disk.folder)
 
 
-def test_a_link_shows_the_moment_it_was_made_until_it_is_withdrawn(keeper):
-    desk = desk_on(keeper)
-    link, then = keeper.disk.share(desk.head.id, desk.project), desk.project
-    desk.apply(SetCutoff("score_a", 0.3))
-    assert (keeper.shared(link), keeper.head(link), keeper.shared(desk.head.id)) == (
+def test_a_link_shows_the_moment_it_was_made_until_it_is_withdrawn(workspace):
+    session = session_on(workspace)
+    link, then = workspace.disk.share(session.head.id, session.project), session.project
+    session.apply(SetCutoff("score_a", 0.3))
+    assert (workspace.shared(link), workspace.head(link), workspace.shared(session.head.id)) == (
         then,
         None,
         None,
     )
-    keeper.disk.withdraw("someone else", link)
-    assert keeper.shared(link) == then
-    keeper.disk.withdraw(desk.head.id, link)
-    assert keeper.shared(link) is None
+    workspace.disk.withdraw("someone else", link)
+    assert workspace.shared(link) == then
+    workspace.disk.withdraw(session.head.id, link)
+    assert workspace.shared(link) is None
 
 
-def test_looking_stores_nothing_until_something_changes(keeper, tmp_path):
+def test_looking_stores_nothing_until_something_changes(workspace, tmp_path):
     (served := tmp_path / "served.csv").write_bytes(LOANS.data)
-    desk = Desk(keeper)
-    desk.show(unstored(from_files(Inputs((keeper.local_file(served),)), desk.reader)))
-    desk.apply(SetNote("owner", ""))
-    assert (desk.head.id, b"L299" in everything_in(keeper.disk.folder)) == ("", False)
-    desk.apply(SetNote("owner", "Risk"))
+    session = Session(workspace)
+    session.show(unstored(from_files(Inputs((workspace.local_file(served),)), session.reader)))
+    session.apply(SetNote("owner", ""))
+    assert (session.head.id, b"L299" in everything_in(workspace.disk.folder)) == ("", False)
+    session.apply(SetNote("owner", "Risk"))
     served.write_bytes(OTHER.data)
-    assert len(reopened(Keeper(keeper.disk.folder), desk.head.id).study.data.models) == 2
+    assert len(reopened(Workspace(workspace.disk.folder), session.head.id).study.data.models) == 2
 
 
-def test_a_served_file_that_has_changed_is_never_taken_for_the_old_one(keeper, tmp_path):
+def test_a_served_file_that_has_changed_is_never_taken_for_the_old_one(workspace, tmp_path):
     (served := tmp_path / "served.csv").write_bytes(LOANS.data)
-    old = keeper.local_file(served)
+    old = workspace.local_file(served)
     served.write_bytes(OTHER.data)
     with pytest.raises(InputError, match="changed or removed"):
-        keeper.data(old)
-    assert keeper.data(keeper.local_file(served)) == OTHER.data
+        workspace.data(old)
+    assert workspace.data(workspace.local_file(served)) == OTHER.data
 
 
-def test_a_full_disk_moves_work_to_memory_and_back(keeper, monkeypatch):
+def test_a_full_disk_moves_work_to_memory_and_back(workspace, monkeypatch):
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     with monkeypatch.context() as patch:
         patch.setattr(Folder, "__setitem__", full)
-        desk = desk_on(keeper)
-        desk.apply(SetCutoff("score_a", 0.3))
-        assert keeper.store_of(desk.head.id) is keeper.memory
-        assert "full" in keeper.fault
-    desk.apply(SetNote("owner", "Risk"))
-    plan = reopened(Keeper(keeper.disk.folder), desk.head.id).study.plan
+        session = session_on(workspace)
+        session.apply(SetCutoff("score_a", 0.3))
+        assert workspace.store_of(session.head.id) is workspace.memory
+        assert "full" in workspace.fault
+    session.apply(SetNote("owner", "Risk"))
+    plan = reopened(Workspace(workspace.disk.folder), session.head.id).study.plan
     assert (plan.threshold, plan.notes.owner) == (0.3, "Risk")
 
 
-def test_others_can_edit_and_delete_while_an_upload_is_being_written(keeper, monkeypatch):
-    editing, deleting, held_up = desk_on(keeper), desk_on(keeper), []
+def test_others_can_edit_and_delete_while_an_upload_is_being_written(workspace, monkeypatch):
+    editing, deleting, held_up = session_on(workspace), session_on(workspace), []
 
     def meanwhile(_handle):
         for work in (
             partial(editing.apply, SetNote("owner", "Risk")),
-            partial(keeper.delete, deleting.head.id),
+            partial(workspace.delete, deleting.head.id),
         ):
             (other := threading.Thread(target=work)).start()
             other.join(5)
             held_up.append(other.is_alive())
 
     monkeypatch.setattr(os, "fsync", meanwhile)
-    uploading = desk_on(keeper, OTHER)
+    uploading = session_on(workspace, OTHER)
     assert held_up == [False, False]
-    assert keeper.head(editing.head.id).project.plan.notes.owner == "Risk"
-    assert keeper.disk.data(uploading.project.inputs.files[0].digest) == OTHER.data
+    assert workspace.head(editing.head.id).project.plan.notes.owner == "Risk"
+    assert workspace.disk.data(uploading.project.inputs.files[0].digest) == OTHER.data
 
 
-def test_a_table_that_is_refused_leaves_nothing_on_the_disk_once_it_is_cancelled(keeper):
-    desk = desk_on(keeper, csv_source("words.csv", tree=["Ash", "Oak"], town=["Oslo", "Rome"]))
-    assert desk.question.table is not None
-    desk.drop_question()
-    assert list((keeper.disk.folder / "files").iterdir()) == []
-    assert b"words.csv" not in everything_in(keeper.disk.folder)
+def test_a_table_that_is_refused_leaves_nothing_on_the_disk_once_it_is_cancelled(workspace):
+    session = session_on(
+        workspace, csv_source("words.csv", tree=["Ash", "Oak"], town=["Oslo", "Rome"])
+    )
+    assert session.question.table is not None
+    session.drop_question()
+    assert list((workspace.disk.folder / "files").iterdir()) == []
+    assert b"words.csv" not in everything_in(workspace.disk.folder)
 
 
-def test_a_database_that_fills_up_midway_loses_no_edit(keeper):
-    desk = desk_on(keeper)
-    keeper.disk._db.execute("PRAGMA max_page_count = 1")
-    desk.apply(SetNote("reasons", "long " * 4000))
-    assert "full" in keeper.fault
-    assert keeper.head(desk.head.id).project.plan.notes.reasons.startswith("long")
+def test_a_database_that_fills_up_midway_loses_no_edit(workspace):
+    session = session_on(workspace)
+    workspace.disk._db.execute("PRAGMA max_page_count = 1")
+    session.apply(SetNote("reasons", "long " * 4000))
+    assert "full" in workspace.fault
+    assert workspace.head(session.head.id).project.plan.notes.reasons.startswith("long")
 
 
-def test_a_store_that_fails_under_an_open_project_leaves_it_in_memory(keeper):
-    desk = desk_on(keeper)
-    desk.apply(SetCutoff("score_a", 0.3))
-    keeper.disk._db.execute("ALTER TABLE projects RENAME TO lost")
-    desk.refresh()
-    desk.apply(SetNote("owner", "Risk"))
-    assert ("damaged" in keeper.fault, keeper.head(desk.head.id).project.plan.threshold) == (
+def test_a_store_that_fails_under_an_open_project_leaves_it_in_memory(workspace):
+    session = session_on(workspace)
+    session.apply(SetCutoff("score_a", 0.3))
+    workspace.disk._db.execute("ALTER TABLE projects RENAME TO lost")
+    session.refresh()
+    session.apply(SetNote("owner", "Risk"))
+    assert (
+        "damaged" in workspace.fault,
+        workspace.head(session.head.id).project.plan.threshold,
+    ) == (
         True,
         0.3,
     )
@@ -195,102 +200,104 @@ def spoil_version(home):
 def test_a_store_that_cannot_be_used_is_named_and_left_alone(tmp_path, spoil, says):
     spoil(tmp_path / "home")
     before = everything_in(tmp_path)
-    keeper = Keeper(tmp_path / "home")
-    desk_on(keeper).apply(SetCutoff("score_a", 0.3))
-    assert says in keeper.fault
+    workspace = Workspace(tmp_path / "home")
+    session_on(workspace).apply(SetCutoff("score_a", 0.3))
+    assert says in workspace.fault
     assert everything_in(tmp_path) == before
 
 
-def test_a_damaged_project_or_file_is_named(keeper):
-    desk, home = desk_on(keeper), keeper.disk.folder
+def test_a_damaged_project_or_file_is_named(workspace):
+    session, home = session_on(workspace), workspace.disk.folder
     (home / "files" / File.of(LOANS).digest).write_bytes(LOANS.data[:-9])
     with pytest.raises(InputError, match="missing or damaged"):
-        reopened(Keeper(home), desk.head.id)
-    desk_on(keeper)
-    assert reopened(Keeper(home), desk.head.id).project == desk.project
-    keeper.disk._db.execute("UPDATE states SET body = substr(body, 1, 99)")
+        reopened(Workspace(home), session.head.id)
+    session_on(workspace)
+    assert reopened(Workspace(home), session.head.id).project == session.project
+    workspace.disk._db.execute("UPDATE states SET body = substr(body, 1, 99)")
     with pytest.raises(InputError, match="damaged"):
-        keeper.head(desk.head.id)
+        workspace.head(session.head.id)
 
 
 def test_at_its_cap_a_disk_takes_no_more_and_memory_drops_the_oldest(tmp_path):
     room = Store(None, Limits()).size() + len(LOANS.data) + 5000
-    on_disk, in_memory = Keeper(tmp_path, Limits(size=room)), Keeper()
+    on_disk, in_memory = Workspace(tmp_path, Limits(size=room)), Workspace()
     in_memory.memory.limits = Limits(size=room)
-    first, second = desk_on(on_disk), desk_on(on_disk, LOANS, MORE_SCORES, OTHER)
-    stores = [on_disk.store_of(desk.head.id) for desk in (first, second)]
+    first, second = session_on(on_disk), session_on(on_disk, LOANS, MORE_SCORES, OTHER)
+    stores = [on_disk.store_of(session.head.id) for session in (first, second)]
     assert (stores, "size cap" in on_disk.fault) == ([on_disk.disk, on_disk.memory], True)
-    first, second = desk_on(in_memory), desk_on(in_memory, OTHER)
-    assert [bool(in_memory.head(desk.head.id)) for desk in (first, second)] == [False, True]
+    first, second = session_on(in_memory), session_on(in_memory, OTHER)
+    assert [bool(in_memory.head(session.head.id)) for session in (first, second)] == [False, True]
 
 
 def test_a_project_goes_when_it_has_been_unused_too_long(tmp_path, monkeypatch):
-    keeper = Keeper.from_environment({"CUTOFF_HOME": str(tmp_path), "CUTOFF_KEEP_DAYS": "30"})
-    old, used, now = desk_on(keeper), desk_on(keeper, OTHER), time.time()
+    workspace = Workspace.from_environment({"CUTOFF_HOME": str(tmp_path), "CUTOFF_KEEP_DAYS": "30"})
+    old, used, now = session_on(workspace), session_on(workspace, OTHER), time.time()
     monkeypatch.setattr(time, "time", lambda: now + 29 * 86_400)
-    keeper.disk.touch(used.head.id)
+    workspace.disk.touch(used.head.id)
     monkeypatch.setattr(time, "time", lambda: now + 31 * 86_400)
-    keeper.tidy()
-    assert [bool(keeper.head(desk.head.id)) for desk in (old, used)] == [False, True]
+    workspace.tidy()
+    assert [bool(workspace.head(session.head.id)) for session in (old, used)] == [False, True]
     assert b"L299" not in everything_in(tmp_path)
 
 
 def test_with_no_home_nothing_is_written():
-    assert Keeper.from_environment({}).disk is None
+    assert Workspace.from_environment({}).disk is None
 
 
-def test_visitors_share_what_they_read_and_it_goes_when_they_do(keeper, monkeypatch):
-    one, other = desk_on(keeper), desk_on(keeper)
+def test_visitors_share_what_they_read_and_it_goes_when_they_do(workspace, monkeypatch):
+    one, other = session_on(workspace), session_on(workspace)
     assert one.study.predictions is other.study.predictions
     table = weakref.ref(one.study.predictions.table)
     monkeypatch.setattr(library, "LINGER_SECONDS", -1)
-    for desk, is_held in ((one, True), (other, False)):
-        desk.release()
-        keeper.library.tidy()
+    for session, is_held in ((one, True), (other, False)):
+        session.release()
+        workspace.library.tidy()
         gc.collect()
         assert (table() is not None) == is_held
     assert one.study.point.flagged > 0
 
 
-def test_a_later_release_that_guesses_otherwise_opens_the_same_roles(keeper):
-    desk = desk_on(keeper)
-    settled = replace(desk.project.roles, scores=desk.project.roles.scores[:1])
-    assert desk.reader.study(replace(desk.project, roles=settled)).predictions.roles == settled
+def test_a_later_release_that_guesses_otherwise_opens_the_same_roles(workspace):
+    session = session_on(workspace)
+    settled = replace(session.project.roles, scores=session.project.roles.scores[:1])
+    assert (
+        session.reader.study(replace(session.project, roles=settled)).predictions.roles == settled
+    )
 
 
 def test_store_version_1_opens_whole(tmp_path):
     saved_store(1, tmp_path)
-    keeper = Keeper(tmp_path)
-    desk = reopened(keeper, "1" * 32)
-    plan = desk.project.plan
-    assert (desk.head.name, plan.threshold, plan.notes.owner) == ("Spring book", 0.3, "Risk")
+    workspace = Workspace(tmp_path)
+    session = reopened(workspace, "1" * 32)
+    plan = session.project.plan
+    assert (session.head.name, plan.threshold, plan.notes.owner) == ("Spring book", 0.3, "Risk")
     assert (plan.tiers.edges, plan.assumptions.money.margin) == ((0.1, 0.3), 0.2)
-    assert desk.study.point.flagged == (P.round(4) >= 0.3).sum()
-    assert keeper.shared("2" * 32) == desk.project
-    desk.step(-1)
-    assert desk.project.plan.notes.owner == ""
+    assert session.study.point.flagged == (P.round(4) >= 0.3).sum()
+    assert workspace.shared("2" * 32) == session.project
+    session.step(-1)
+    assert session.project.plan.notes.owner == ""
 
 
-def test_a_store_of_version_1_is_brought_to_the_tables_of_a_new_one(keeper, tmp_path):
+def test_a_store_of_version_1_is_brought_to_the_tables_of_a_new_one(workspace, tmp_path):
     saved_store(1, tmp_path / "old")
     query = "SELECT sql FROM sqlite_master ORDER BY name"
-    old = Keeper(tmp_path / "old").disk
-    assert (old._all(query), old._one("PRAGMA user_version")) == (keeper.disk._all(query), 2)
+    old = Workspace(tmp_path / "old").disk
+    assert (old._all(query), old._one("PRAGMA user_version")) == (workspace.disk._all(query), 2)
 
 
 def test_store_version_2_opens_whole(tmp_path, monkeypatch):
     saved_store(2, tmp_path)
     monkeypatch.setattr(time, "time", lambda: 1.8e9)
-    keeper = Keeper(tmp_path, Limits(days=10))
-    desk = reopened(keeper, "1" * 32)
-    assert (desk.head.name, desk.project.plan.threshold) == ("Spring book", 0.3)
-    assert desk.study.point.flagged == (P.round(4) >= 0.3).sum()
-    assert keeper.shared("2" * 32) == desk.project
-    assert [keeper.disk.days_kept(digit * 32) for digit in "13"] == [None, 30]
-    assert reopened(keeper, "3" * 32).head.id == ""
-    desk.resume("4" * 32)
-    assert (desk.question.amends, desk.question.inputs.roles.label) == (True, "balance")
-    owner = Desk(keeper, OTHER_KEY).browser
+    workspace = Workspace(tmp_path, Limits(days=10))
+    session = reopened(workspace, "1" * 32)
+    assert (session.head.name, session.project.plan.threshold) == ("Spring book", 0.3)
+    assert session.study.point.flagged == (P.round(4) >= 0.3).sum()
+    assert workspace.shared("2" * 32) == session.project
+    assert [workspace.disk.days_kept(digit * 32) for digit in "13"] == [None, 30]
+    assert reopened(workspace, "3" * 32).head.id == ""
+    session.resume("4" * 32)
+    assert (session.question.amends, session.question.inputs.roles.label) == (True, "balance")
+    owner = Session(workspace, OTHER_KEY).browser
     for entry in owner.entries():
         owner.delete(entry.id)
     assert [path.read_bytes() for path in (tmp_path / "files").iterdir()] == [OTHER.data]

@@ -10,7 +10,7 @@ from jinja2 import Environment, nodes
 from cutoff_app.words import figures, languages
 from cutoff_app.words.catalogues import extracted, source_files
 from cutoff_app.words.grammar import joined, lowered, sentence
-from metrics_core.base.messages import ENGLISH, msg, plural, say
+from metrics_core.base import ENGLISH, msg, plural, say
 from tests.support import ROOT
 
 LITERALS = {"msg": 1, "msg_in": 2, "plural": 2}

@@ -14,8 +14,7 @@ from cutoff_app.charts.base import canvas
 from cutoff_app.charts.money import in_readers_units
 from cutoff_app.words import figures
 from cutoff_app.words.languages import language
-from metrics_core.base.errors import InputError
-from metrics_core.base.messages import msg, say, speaking, together
+from metrics_core.base import InputError, msg, say, speaking, together
 from tests.japanese import english_in, loans_in_japanese
 
 JAPANESE = language("ja")

@@ -11,17 +11,16 @@ from cutoff_app.words.models import gain_note
 from cutoff_app.words.policy import rule
 from cutoff_app.words.proof import profit_phrase
 from cutoff_app.words.threshold import effect_at
-from cutoff_app.words.voice import Voice
+from cutoff_app.words.voice import Wording
 from metrics_core import Roles, Score
-from metrics_core.base.intervals import Estimate
-from metrics_core.base.messages import say, speaking
-from metrics_core.choice.policy.policy import Cutoffs, Policy
-from metrics_core.choice.search import Goal, Limit
+from metrics_core.base import say, speaking
+from metrics_core.choice import Cutoffs, Goal, Limit, Policy
+from metrics_core.numeric import Estimate
 from metrics_core.study.choosing import advice_of
 from metrics_core.study.edits.rules import SetCutoff
 from metrics_core.study.models import standings_of
 from metrics_core.study.plan import Nouns
-from metrics_core.sweep.event import Event
+from metrics_core.sweep import Event
 from tests.pseudo import PSEUDO
 from tests.support import calibrated, changed, study_of
 
@@ -46,21 +45,21 @@ def aiming(aim, *limits):
     ],
 )
 def test_a_miss_has_the_digits_to_be_seen(limit, value, expected):
-    voice = Voice("general", Event(), "higher", "USD")
-    assert voice.breach(Limit.parse(limit), value).endswith(expected)
+    wording = Wording("general", Event(), "higher", "USD")
+    assert wording.breach(Limit.parse(limit), value).endswith(expected)
 
 
 def test_the_nearest_cutoff_visibly_misses():
     goal = Goal("f1", (Limit.parse("recall>=1"), Limit.parse("precision>=0.80001")))
     study = changed(study_of(**TEN), goal=goal)
-    text = limits.infeasible(Voice.of(study), advice_of(study).choice)
+    text = limits.infeasible(Wording.of(study), advice_of(study).choice)
     assert "at least 80.001%. The nearest" in text
     assert text.endswith("80.000%.")  # four of five
 
 
 def test_only_a_limit_that_sets_the_cutoff_is_called_a_toss_up():
     def note(study):
-        (found,) = limits.limit_notes(Voice.of(study), advice_of(study))
+        (found,) = limits.limit_notes(Wording.of(study), advice_of(study))
         return found
 
     pressed = advice_of(aiming("recall", "precision>=0.3")).choice.point.precision
@@ -83,17 +82,17 @@ def test_optimism_is_shown_for_an_aim_that_is_not_profit():
 
 def test_the_users_own_words_replace_the_wordings():
     study = changed(study_of(**TEN), nouns=FRAUD, threshold=0.5)
-    voice = Voice.of(study)
-    assert effect_at(voice, study.point) == (
+    wording = Wording.of(study)
+    assert effect_at(wording, study.point) == (
         "At 0.50 you block 50.0% of transactions, and with them 100% of the frauds. "
         "Of those you block, 80.0% are frauds."
     )
-    assert [voice.name(key) for key in ("fp", "recall")] == [
+    assert [wording.name(key) for key in ("fp", "recall")] == [
         "Genuine transactions you block",
         "Share of frauds you block",
     ]
-    assert voice.cutoff(np.inf) == "block no transactions"
-    assert (voice.action(True), voice.action(False), voice.review_action) == (
+    assert wording.cutoff(np.inf) == "block no transactions"
+    assert (wording.action(True), wording.action(False), wording.review_action) == (
         "block",
         "allow",
         "inspect",
@@ -102,24 +101,24 @@ def test_the_users_own_words_replace_the_wordings():
 
 def test_own_words_follow_the_event_when_the_other_class_is_positive():
     roles = Roles("y", "0", scores=(Score("score", "lower"),))
-    study = changed(study_of(roles, **TEN), wording="credit", event="1", nouns=FRAUD, threshold=0.5)
-    voice = Voice.of(study)
-    assert (voice.name("tn"), study.point.counts.tn) == ("Frauds you block", 4)
-    assert (voice.action(True), voice.flagging) == ("allow", "choosing to allow")
+    study = changed(study_of(roles, **TEN), trade="credit", event="1", nouns=FRAUD, threshold=0.5)
+    wording = Wording.of(study)
+    assert (wording.name("tn"), study.point.counts.tn) == ("Frauds you block", 4)
+    assert (wording.action(True), wording.flagging) == ("allow", "choosing to allow")
 
 
 def test_braces_in_the_users_words_stay_text_in_the_panel():
     study = changed(study_of(**TEN), nouns=Nouns("{0} {x}"), threshold=0.5)
     panel = app_panel(study, ())
     shown = panel.content["text"]["effect"][panel.index(0.5)]
-    assert shown == effect_at(Voice.of(study), study.point)
+    assert shown == effect_at(Wording.of(study), study.point)
     assert "of {0} {x} and" in shown
 
 
 def test_actions_are_written_in_english_and_shown_in_the_language():
-    voice = Voice("credit", Event(), "higher")
+    wording = Wording("credit", Event(), "higher")
     with speaking(PSEUDO):
-        assert (say(voice.action(True)), say(voice.verb(True))) == ("decline", "⟦decline⟧")
+        assert (say(wording.action(True)), say(wording.verb(True))) == ("decline", "⟦decline⟧")
 
 
 def test_two_languages_never_share_a_cached_panel():
@@ -142,7 +141,7 @@ def test_two_languages_never_share_a_cached_panel():
     ],
 )
 def test_a_loss_and_its_range_are_on_one_footing(profit, expected):
-    assert profit_phrase(Voice.of(study_of(**TEN)), profit) == expected
+    assert profit_phrase(Wording.of(study_of(**TEN)), profit) == expected
 
 
 @pytest.mark.parametrize(
@@ -164,4 +163,4 @@ def test_one_case_is_not_counted_in_the_plural(other, expected):
     [(0.8, "flag 0.80 or more and review 0.30 to under 0.80"), (np.inf, "review 0.30 or more")],
 )
 def test_a_band_with_nothing_beyond_it_names_only_the_review(threshold, expected):
-    assert rule(Voice.of(study_of(**TEN)), Policy(Cutoffs(threshold, 0.3))) == expected
+    assert rule(Wording.of(study_of(**TEN)), Policy(Cutoffs(threshold, 0.3))) == expected

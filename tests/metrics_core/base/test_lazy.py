@@ -1,7 +1,7 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from metrics_core.base.lazy import cached_property
+from metrics_core.base import cached_property
 
 
 def test_two_instances_are_worked_out_at_once_and_each_only_once():

@@ -6,9 +6,8 @@ import pytest
 from scipy.stats import binomtest
 
 from metrics_core import Goal, Limit, Sweep, advise, choose
-from metrics_core.choice.advice import is_toss_up
-from metrics_core.money.measures import estimate
-from metrics_core.money.terms import CampaignTerms
+from metrics_core.choice import is_toss_up
+from metrics_core.money import CampaignTerms, estimate
 from tests.support import Rows, calibrated
 
 DATA = Rows(*calibrated(0, 400))

@@ -15,8 +15,8 @@ from metrics_core.decision.file import decision_bytes, read_decision
 from metrics_core.decision.later import later_predictions
 from metrics_core.decision.recheck import recheck
 from metrics_core.decision.remedy import remedy
-from metrics_core.intake.read.files import read_table
-from metrics_core.money.terms import CampaignTerms, CellTerms, CreditTerms
+from metrics_core.intake import read_table
+from metrics_core.money import CampaignTerms, CellTerms, CreditTerms
 from metrics_core.study.choosing import advice_of
 from metrics_core.study.plan import Notes
 from metrics_core.study.tiers import tier_plan
@@ -41,7 +41,7 @@ pins = st.builds(pin, texts, st.just("score"), thresholds)
 choices = st.fixed_dictionaries(
     {
         "threshold": thresholds,
-        "wording": st.sampled_from(["general", "credit", "campaign"]),
+        "trade": st.sampled_from(["general", "credit", "campaign"]),
         "money": st.none()
         | st.builds(CampaignTerms, shares, shares)
         | st.builds(CreditTerms, shares, shares, st.none() | st.floats(1, 1e6))
@@ -166,7 +166,7 @@ def test_other_data_says_what_differs():
 
 def decided(seed, n=4000, **choices):
     y, p = calibrated(seed, n)
-    terms = {"wording": "credit", "money": CreditTerms(0.15, 0.6, 1000)} | choices
+    terms = {"trade": "credit", "money": CreditTerms(0.15, 0.6, 1000)} | choices
     study = changed(study_of(y=y, score=p.round(4)), **terms)
     return decide(changed(study, threshold=advice_of(study).choice.point.threshold))
 

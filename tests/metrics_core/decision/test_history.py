@@ -10,19 +10,19 @@ from pytest import approx
 from cutoff_app.words import periods as words
 from cutoff_app.words import recheck as recheck_words
 from metrics_core import InputError, Limit, Roles, Score
-from metrics_core.choice.policy.policy import Cutoffs, Policy, Review
+from metrics_core.choice import Cutoffs, Policy
 from metrics_core.decision.cases import gather
 from metrics_core.decision.decision import decide
 from metrics_core.decision.history import history
 from metrics_core.decision.matching import late_outcomes
 from metrics_core.decision.recheck import recheck
-from metrics_core.intake.read.frames import frame_table
-from metrics_core.money.terms import CampaignTerms
+from metrics_core.intake import frame_table
+from metrics_core.money import CampaignTerms, Review
 from tests.dated import over_time, read, study_on, year
 
 THEN = year(0, start="2024-01-01")
 DECISION = decide(study_on(THEN))
-VOICE = recheck_words.decision_voice(DECISION)
+WORDING = recheck_words.decision_wording(DECISION)
 STABLE = year(1)
 
 
@@ -33,7 +33,7 @@ def checked(decision, frame):
 def test_a_stable_year_holds_and_each_month_is_counted():
     found = over_time(DECISION, STABLE)
     assert found.statuses == ["holds"] * 12
-    assert words.headline(VOICE, found).startswith("It has held: in 12 months")
+    assert words.headline(WORDING, found).startswith("It has held: in 12 months")
     pay = np.where(STABLE["score"] >= 0.2, 0, np.where(STABLE["y"] == 1, -600, 150))
     expected = pd.Series(pay).groupby(STABLE["day"].str[:7]).mean() * 1000
     assert found.actual("profit").value == approx(expected.to_numpy())
@@ -43,7 +43,7 @@ def test_a_stable_year_holds_and_each_month_is_counted():
 def test_it_says_when_it_fell_short_and_why(change, cause):
     found = over_time(DECISION, year(2, since="2025-10-01", **change))
     story = "It held for 9 months, and has fallen short since Oct 2025."
-    assert words.headline(VOICE, found).startswith(story)
+    assert words.headline(WORDING, found).startswith(story)
     assert (found.status, found.verdict.causes) == ("broken", (cause,))
 
 
@@ -57,7 +57,7 @@ def test_a_bad_month_that_has_passed_is_not_called_a_lasting_fall():
     march = year(3, 4000, start="2025-03-01", days=31, level=1.5)
     found = over_time(DECISION, pd.concat([STABLE[STABLE["day"].str[5:7] != "03"], march]))
     assert (found.since, found.status) == (None, "watch")
-    assert words.headline(VOICE, found).startswith("It fell short in Mar 2025, out of 12 months")
+    assert words.headline(WORDING, found).startswith("It fell short in Mar 2025, out of 12 months")
 
 
 def test_a_period_whose_bad_outcomes_came_first_is_not_judged():
@@ -143,7 +143,7 @@ def test_it_says_that_the_real_event_rate_is_not_carried_over():
 def test_a_headline_names_whatever_its_table_shows_to_have_moved():
     # As many default as before, but now just the riskiest.
     riskiest = THEN["score"].rank(method="first", ascending=False) <= THEN["y"].sum()
-    said = recheck_words.verdict(VOICE, checked(DECISION, THEN.assign(y=riskiest.astype(int))))
+    said = recheck_words.verdict(WORDING, checked(DECISION, THEN.assign(y=riskiest.astype(int))))
     assert said.startswith("Holds: profit")
     assert "Moved beyond noise: profit" in said
     assert "AUC" in said
@@ -152,7 +152,7 @@ def test_a_headline_names_whatever_its_table_shows_to_have_moved():
 def test_a_headline_does_not_blame_a_mix_that_stayed():
     decision = decide(study_on(THEN, money=CampaignTerms(5, 100)))
     result = checked(decision, year(0, level=0.3))
-    assert recheck_words.verdict(VOICE, result).startswith("Watch: event rate is")
+    assert recheck_words.verdict(WORDING, result).startswith("Watch: event rate is")
     assert result.drift.psi < 1e-9
 
 

@@ -9,8 +9,7 @@ import polars as pl
 import pytest
 
 from metrics_core import InputError, Sweep, count_by_score
-from metrics_core.intake.aggregate import count_files
-from metrics_core.intake.read.aggregate import matching_files
+from metrics_core.intake import count_files, matching_files
 from tests.support import Rows, calibrated
 
 GRID = np.array([float(f"{n}e-2") for n in range(-20, 102)])

@@ -9,11 +9,8 @@ from scipy.integrate import quad
 from scipy.stats import beta
 
 from metrics_core import Cells, Goal, Limit, Payoff, Sweep, advise, choose
-from metrics_core.choice.advice import extend
-from metrics_core.choice.near_best import near_best, sensitivity
-from metrics_core.money.measures import estimate
-from metrics_core.money.payoff import payoff_findings, profit_error
-from metrics_core.money.terms import CampaignTerms, CreditTerms
+from metrics_core.choice import extend, near_best, sensitivity
+from metrics_core.money import CampaignTerms, CreditTerms, estimate, payoff_findings, profit_error
 from metrics_core.study.choosing import advice_of
 from metrics_core.study.probabilities import calibration_of
 from metrics_core.study.rereading import swapped_plan
@@ -206,7 +203,7 @@ def test_swapping_the_positive_class_changes_no_decision():
     y, p = calibrated(0, 2000)
     goal = Goal(None, (Limit("false_omission_rate", "<=", 0.13),))
     study = changed(
-        study_of(y=y, score=p), wording="credit", money=CreditTerms(0.15, 0.6, 100), goal=goal
+        study_of(y=y, score=p), trade="credit", money=CreditTerms(0.15, 0.6, 100), goal=goal
     )
     swapped = Study(study.predictions.swapped(), swapped_plan(study))
     assert swapped.profit.value == approx(study.profit.value)

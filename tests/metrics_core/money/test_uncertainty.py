@@ -3,8 +3,7 @@
 import numpy as np
 from pytest import approx
 
-from metrics_core.money.measures import estimate
-from metrics_core.money.terms import CreditTerms
+from metrics_core.money import CreditTerms, estimate
 from tests.support import Rows, calibrated
 
 LOANS = CreditTerms(margin=0.15, loss=0.6).payoff()

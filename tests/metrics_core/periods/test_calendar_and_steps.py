@@ -5,7 +5,7 @@ from pytest import approx
 from sklearn.isotonic import IsotonicRegression
 
 from metrics_core import Sweep
-from metrics_core.base.periods import first_days, period_numbers
+from metrics_core.numeric import first_days, period_numbers
 from metrics_core.periods.calendar import Days
 from metrics_core.periods.steps import fit_steps
 from tests.dated import year

@@ -7,18 +7,15 @@ import pandas as pd
 import pytest
 
 from metrics_core import InputError, Limit
+from metrics_core.choice import Budget, Knapsack, Ladder, budgeted
 from metrics_core.choice.policy import knapsack
-from metrics_core.choice.policy.budget import Budget, budgeted
-from metrics_core.choice.policy.knapsack import Knapsack
-from metrics_core.choice.policy.policy import Review
-from metrics_core.choice.policy.search import Ladder
 from metrics_core.decision.decision import decide
 from metrics_core.decision.file import decision_bytes, read_decision
 from metrics_core.decision.recheck import recheck
-from metrics_core.money.terms import CampaignTerms
+from metrics_core.money import CampaignTerms, Review
 from metrics_core.study.choosing import advice_of
 from metrics_core.study.edits.pace import SetLimitPerPeriod, SetLimitsPeriod
-from metrics_core.study.pace import paces_of
+from metrics_core.study.pace import period_loads_of
 from metrics_core.study.searching import searched
 from metrics_core.study.study import Study
 from tests.dated import over_time, study_on, year
@@ -49,7 +46,7 @@ def test_the_choice_is_the_lowest_cutoff_that_holds_on_all_but_a_twentieth_of_da
 
 
 def test_the_days_that_break_a_limit_are_named():
-    (pace,) = paces_of(study_on(DAYS, limits=[Limit.parse("flagged<=20/day")]))
+    (pace,) = period_loads_of(study_on(DAYS, limits=[Limit.parse("flagged<=20/day")]))
     loads = each_day(DAYS["score"] >= 0.2)
     assert pace.loads.tolist() == loads.tolist()
     broken = [str(span.start) for span, x in zip(pace.spans, pace.broken, strict=True) if x]
@@ -58,7 +55,7 @@ def test_the_days_that_break_a_limit_are_named():
 
 def test_a_band_fills_its_daily_capacity_and_keeps_to_it():
     study = study_on(DAYS, limits=[Limit.parse("reviewed<=12/day")], review=Review(5, 0.9, 0.1))
-    cutoffs = searched(study, band=True, by=None, step=None, proof=None).policy.cutoffs
+    cutoffs = searched(study, band=True, by=None, step=None, holdout=None).policy.cutoffs
     loads = each_day(DAYS["score"].between(cutoffs.review_threshold, cutoffs.threshold, "left"))
     assert np.sort(loads)[-4] in (11, 12)
 
@@ -85,14 +82,14 @@ def test_a_limit_per_period_needs_dates_and_a_count():
 
 def test_cutoffs_by_group_keep_to_a_daily_limit():
     study = study_on(DAYS, money=CALLS, limits=[Limit.parse("flagged<=20/day")])
-    policy = searched(study, band=False, by="channel", step=None, proof=None).policy
+    policy = searched(study, band=False, by="channel", step=None, holdout=None).policy
     cutoffs = DAYS["channel"].map(lambda channel: policy.of(channel).threshold)
     assert policy.groups
     assert np.sort(each_day(DAYS["score"] >= cutoffs))[-4] in (19, 20)
 
 
 def by_channel(study, *, band=False, **options):
-    return searched(study, band=band, by="channel", **{"step": None, "proof": None} | options)
+    return searched(study, band=band, by="channel", **{"step": None, "holdout": None} | options)
 
 
 def every_pair(rows, limit):
@@ -119,7 +116,7 @@ def test_wherever_time_runs_out_a_daily_limit_is_kept_and_the_bound_holds(limit,
     for checks in itertools.count(step=7):
         study = Study(start.predictions, start.plan)
         with budgeted(after(checks)):
-            found = by_channel(study, proof=study.data)
+            found = by_channel(study, holdout=study.data)
         assert found.feasible and found.profit in allowed
         assert found.profit_one_cutoff <= found.profit <= allowed.max() <= found.bound + 1e-6
         assert found.stopped_early or checks
@@ -132,7 +129,7 @@ def test_the_single_cutoff_to_beat_is_the_best_that_keeps_to_its_days():
     study = study_on(DAYS, money=CALLS, limits=[Limit.parse("flagged<=20/day")])
     known = DAYS.dropna().astype({"y": int})
     flagged = known["score"] >= advice_of(study).choice.point.threshold
-    alone = searched(study, band=False, by=None, step=None, proof=None)
+    alone = searched(study, band=False, by=None, step=None, holdout=None)
     assert by_channel(study).profit_one_cutoff == alone.profit == (100 * known["y"] - 5) @ flagged
     assert alone.is_best
 
@@ -147,7 +144,7 @@ def test_daily_limits_take_one_full_search_however_the_policy_is_judged(monkeypa
     monkeypatch.setattr(Knapsack, "solve", solving)
     limits = map(Limit.parse, ["reviewed<=12/day", "flagged<=9/day"])
     study = study_on(DAYS, limits=limits, review=Review(5, 0.9, 0.1))
-    policies = {by_channel(study, band=True, proof=rows).policy for rows in (None, study.data)}
+    policies = {by_channel(study, band=True, holdout=rows).policy for rows in (None, study.data)}
     assert len(policies) == len(full) == 1
 
 
@@ -155,7 +152,7 @@ def test_the_rounds_share_their_menus(monkeypatch):
     menus, steps = counted(monkeypatch, Ladder, "menu"), []
     study = study_on(DAYS, money=CALLS, limits=[Limit.parse("flagged<=20/day")])
     with budgeted(Budget(on_step=steps.append)):
-        by_channel(study, proof=study.data)
+        by_channel(study, holdout=study.data)
     assert "Fitting the limits per period, round 3 of 10…" in steps
     assert len(menus) == 3  # two channels, and everyone else
 
@@ -173,4 +170,4 @@ def test_totals_that_stand_in_for_a_daily_limit_are_not_solved_to_the_last_cent(
     programs, rows = counted(monkeypatch, Knapsack, "_integer_program"), year(0, 12_000, days=12)
     rows["score"], rows["channel"] = (rows["score"] * 40).round() / 40, rows.index % 12
     study = study_on(rows, limits=[Limit.parse("flagged<=150/day")])
-    assert by_channel(study, proof=study.data).feasible and not programs
+    assert by_channel(study, holdout=study.data).feasible and not programs

@@ -2,7 +2,7 @@ import numpy as np
 from pytest import approx
 
 from metrics_core import Goal, Limit
-from metrics_core.money.terms import CampaignTerms
+from metrics_core.money import CampaignTerms
 from metrics_core.study.options import options_of
 from tests.support import calibrated, changed, pin, study_of
 

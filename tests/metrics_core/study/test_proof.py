@@ -5,12 +5,12 @@ import pytest
 from pytest import approx
 
 from cutoff_app.words.headline import headline
-from cutoff_app.words.proof import proof_verdict
+from cutoff_app.words.proof import holdout_verdict
 from metrics_core import Roles
 from metrics_core.decision.decision import decide, reopen
 from metrics_core.decision.file import decision_bytes, read_decision
-from metrics_core.intake.predictions import read_tables
-from metrics_core.money.terms import CampaignTerms
+from metrics_core.intake import read_tables
+from metrics_core.money import CampaignTerms
 from metrics_core.study.checks import all_findings
 from metrics_core.study.choosing import advice_of
 from metrics_core.study.tiers import tier_plan
@@ -47,7 +47,7 @@ def test_the_promise_is_the_proof_rows_own_figures_with_no_correction():
 def test_it_leads_with_the_proof_and_says_when_that_falls_short(y, falls_short):
     one = study(y, threshold=0.22)
     assert "On 2,000 other cases that played no part in the choice" in headline(one)
-    assert ("falls short" in proof_verdict(one).message) == falls_short
+    assert ("falls short" in holdout_verdict(one).message) == falls_short
     assert ("holdout_falls_short" in [f.code for f in all_findings(one)]) == falls_short
 
 
@@ -61,7 +61,7 @@ def test_a_saved_decision_keeps_its_filter_and_its_proof_rows():
     one = study_of(Roles(where=("shop!=a",), prove_on=("part=2",)), **columns)
     saved = read_decision(decision_bytes(decide(one)))
     again, differences = reopen(saved, read_tables([csv_source(**columns)], None, None))
-    assert (again.sweep.total, again.predictions.proof.used("score").sum()) == (2000, 2000)
+    assert (again.sweep.total, again.predictions.holdout.used("score").sum()) == (2000, 2000)
     assert (differences, decide(again).promise) == ([], saved.promise)
 
 
@@ -73,4 +73,4 @@ def test_a_version_1_decision_reopens_on_all_the_rows_that_it_was_made_on():
     again, _ = reopen(
         read_decision(json.dumps(content).encode()), read_tables([source], None, None)
     )
-    assert (again.sweep.total, again.predictions.proof) == (6000, None)
+    assert (again.sweep.total, again.predictions.holdout) == (6000, None)

@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from metrics_core.base.errors import InputError
-from metrics_core.choice.policy.policy import Action, Cutoffs, Policy, Review
+from metrics_core.analysis import Offer, TierPlan
+from metrics_core.base import InputError
+from metrics_core.choice import Action, Cutoffs, Policy
 from metrics_core.intake import Roles, Score
-from metrics_core.money.terms import CampaignTerms, CellTerms, CreditTerms
+from metrics_core.money import CampaignTerms, CellTerms, CreditTerms, Review
 from metrics_core.study.choosing import advice_of
 from metrics_core.study.edits.assumptions import SetLimit, SetShare
 from metrics_core.study.edits.policy import (
@@ -17,11 +18,10 @@ from metrics_core.study.edits.policy import (
     SetReviewCutoff,
     SetReviewTerm,
 )
-from metrics_core.study.edits.words import SetWording
+from metrics_core.study.edits.words import SetTrade
 from metrics_core.study.policy import actions_of
 from metrics_core.study.searching import group_columns, refined_optimism
 from metrics_core.study.tiers import pricing_of, treatment_of
-from metrics_core.tiers.pricing import Offer, TierPlan
 from tests.support import changed, study_of
 
 RANDOM = np.random.default_rng(0)
@@ -36,7 +36,7 @@ def loans(positive="1"):
     way = "higher" if positive == "1" else "lower"
     roles = Roles(positive=positive, amount="amount", scores=(Score("score", direction=way),))
     study = study_of(roles, default=BAD.astype(int), score=SCORE, channel=CHANNEL, amount=AMOUNT)
-    return changed(study, money=CreditTerms(0.2, 0.6), wording="credit", event="1")
+    return changed(study, money=CreditTerms(0.2, 0.6), trade="credit", event="1")
 
 
 def test_adopting_counts_what_was_typed_just_before():
@@ -72,13 +72,13 @@ def test_groups_cannot_be_the_outcome():
         loans().edited(AdoptGroups("score", "default"))
 
 
-@pytest.mark.parametrize("wording", ["credit", "general", "campaign"])
+@pytest.mark.parametrize("trade", ["credit", "general", "campaign"])
 @pytest.mark.parametrize("positive", ["1", "0"])
-def test_tiers_and_prices_follow_the_policy_in_any_wording(wording, positive):
+def test_tiers_and_prices_follow_the_policy_in_any_wording(trade, positive):
     policy, review, declined_key = POLICY, Review(10, 0.8, 0.25), "flagged_share"
     if positive == "0":
         policy, review, declined_key = policy.swapped(), review.swapped(), "passed_share"
-    study = changed(loans(positive), policy=policy, review=review).edited(SetWording(wording))
+    study = changed(loans(positive), policy=policy, review=review).edited(SetTrade(trade))
     declined = np.where(CHANNEL == "web", 0.25, 0.5) <= SCORE
     reviewed = ~declined & (np.where(CHANNEL == "web", 0.1, 0.3) <= SCORE)
     lent = AMOUNT * np.select([declined, reviewed], [0, np.where(BAD, 0.2, 0.75)], 1)

@@ -12,8 +12,8 @@ from scipy.stats import binomtest
 from sklearn import metrics as sk
 
 from metrics_core import METRICS, Cells, Sweep
-from metrics_core.base.intervals import holm, wilson
-from metrics_core.sweep.metrics import mirrored
+from metrics_core.numeric import holm, wilson
+from metrics_core.sweep import mirrored
 from tests.support import Rows, calibrated, rows
 
 cutoffs = st.integers(0, 21).map(lambda n: n / 20)

@@ -10,12 +10,17 @@ from pytest import approx
 from sklearn import metrics as sk
 
 from metrics_core import InputError, Sweep, choose, gains_curve, lift_curve, pr_curve, roc_curve
-from metrics_core.base.decimals import complement, from_percent, shortest_between
-from metrics_core.choice.start import youden_cutoff
-from metrics_core.sweep.checks import cutoff_findings, sample_findings, score_findings
-from metrics_core.sweep.curves import spread_cutoffs
-from metrics_core.sweep.pooled import private_stops
-from metrics_core.sweep.stops import histogram, slider_stops
+from metrics_core.choice import youden_cutoff
+from metrics_core.numeric import complement, from_percent, shortest_between
+from metrics_core.sweep import (
+    cutoff_findings,
+    histogram,
+    private_stops,
+    sample_findings,
+    score_findings,
+    slider_stops,
+    spread_cutoffs,
+)
 from tests.support import Rows, calibrated, delong_variance, outranks, rows
 
 sweep_of = Sweep.from_predictions

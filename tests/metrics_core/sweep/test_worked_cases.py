@@ -6,9 +6,8 @@ from pytest import approx
 from scipy.stats import binomtest
 
 from metrics_core import Sweep
-from metrics_core.money.measures import estimate
-from metrics_core.sweep.checks import cutoff_findings
-from metrics_core.sweep.dataset import Dataset, Model
+from metrics_core.money import estimate
+from metrics_core.sweep import Dataset, Model, cutoff_findings
 
 
 def sweep_of(tp, fp, fn, tn):

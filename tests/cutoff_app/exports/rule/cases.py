@@ -12,14 +12,14 @@ import pyarrow.parquet as pq
 from cutoff_app.exports.rows import decided_csv
 from cutoff_app.exports.rule import RuleText
 from metrics_core import Roles, Score, read_predictions
-from metrics_core.base.lazy import cached_property
-from metrics_core.choice.policy.policy import Cutoffs, Policy, Review
+from metrics_core.analysis import Offer, TierPlan
+from metrics_core.base import cached_property
+from metrics_core.choice import Cutoffs, Policy
 from metrics_core.decision.decision import decide
-from metrics_core.intake import Source
-from metrics_core.intake.predictions import read_tables
+from metrics_core.intake import Source, read_tables
+from metrics_core.money import Review
 from metrics_core.study.plan import Nouns
 from metrics_core.study.study import Study
-from metrics_core.tiers.pricing import Offer, TierPlan
 from tests.support import changed, recalibrated
 
 TIER_EDGES = (0.29, 0.7)
@@ -85,7 +85,7 @@ class Case:
             study,
             policy=self.policy,
             review=Review(1, 0.9, 0.1),
-            wording="credit",
+            trade="credit",
             nouns=self.nouns,
             tiers=TierPlan(TIER_EDGES, tuple(map(Offer, TIERS, range(3)))),
             sections=("tiers",),
@@ -114,7 +114,7 @@ class Case:
     @cached_property
     def applied(self):
         """The names of the three columns that `apply` adds, and then each row's cells."""
-        listed = decided_csv(self.text.voice, self.table, self.text.rule.apply(self.table))
+        listed = decided_csv(self.text.wording, self.table, self.text.rule.apply(self.table))
         rows = csv.reader(io.StringIO(listed.decode("utf-8-sig"), newline=""))
         return [tuple(row[-3:]) for row in rows]
 

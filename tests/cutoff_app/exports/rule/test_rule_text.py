@@ -12,8 +12,8 @@ import sqlglot
 from cutoff_app.exports.rule import RuleText
 from cutoff_app.exports.rule.dialects import NAMES
 from metrics_core import InputError, Score
-from metrics_core.base.messages import say, speaking
-from metrics_core.choice.policy.policy import Cutoffs, Policy
+from metrics_core.base import say, speaking
+from metrics_core.choice import Cutoffs, Policy
 from metrics_core.decision.decision import decide
 from metrics_core.decision.file import decision_bytes, read_decision
 from tests.cutoff_app.exports.rule.cases import CASES, POINTS, Case, by_group

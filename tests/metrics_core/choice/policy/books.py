@@ -6,11 +6,9 @@ from itertools import combinations_with_replacement, product
 
 import numpy as np
 
-from metrics_core.choice.policy.groups import Members
-from metrics_core.money.payoff import Payoff
-from metrics_core.money.review import Review
-from metrics_core.sweep.dataset import Dataset, Model
-from metrics_core.sweep.metrics import METRICS, Cells
+from metrics_core.choice import Members
+from metrics_core.money import Payoff, Review
+from metrics_core.sweep import METRICS, Cells, Dataset, Model
 
 
 @dataclass

@@ -8,12 +8,9 @@ import pyarrow as pa
 import pytest
 from pytest import approx
 
-from metrics_core.base.errors import InputError
-from metrics_core.choice.policy.groups import Members, group_key
-from metrics_core.choice.policy.outcome import Parts
-from metrics_core.choice.policy.policy import Action, Cutoffs, Policy
-from metrics_core.money.measures import MEASURES, estimate, measure
-from metrics_core.money.payoff import profit_error
+from metrics_core.base import InputError
+from metrics_core.choice import Action, Cutoffs, Members, Parts, Policy, group_key
+from metrics_core.money import MEASURES, estimate, measure, profit_error
 from tests.metrics_core.choice.policy.books import Book, figure
 
 SEEDS = range(4)

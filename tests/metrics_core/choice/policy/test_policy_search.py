@@ -3,11 +3,9 @@
 import numpy as np
 import pytest
 
-from metrics_core.choice.policy.grouping import Grouping
+from metrics_core.choice import Goal, Grouping, Limit, refine
 from metrics_core.choice.policy.menu import window_max
-from metrics_core.choice.policy.refinement import refine
-from metrics_core.choice.search import Goal, Limit
-from metrics_core.money.measures import MEASURES
+from metrics_core.money import MEASURES
 from tests.metrics_core.choice.policy.books import Book, figure
 
 STRAIGHT = [key for key in MEASURES if key != "mcc"]
@@ -22,7 +20,7 @@ def refined(book, limits=(), *, band=True, by_group=True, safe=False, **options)
         review=book.review if band else None,
         grouping=Grouping.of("g", book.members, book.data, "m") if by_group else None,
         # Proof rows spare these tests the five folds.
-        **{"proof": book.data} | options,
+        **{"holdout": book.data} | options,
     )
 
 

@@ -7,14 +7,11 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from metrics_core.base.errors import InputError
-from metrics_core.base.intervals import Z95
-from metrics_core.choice.policy.grouping import Grouping
+from metrics_core.base import InputError
+from metrics_core.choice import Goal, Grouping, Limit, Parts, choose, refine
 from metrics_core.choice.policy.held_out import folds
-from metrics_core.choice.policy.outcome import Parts
-from metrics_core.choice.policy.refinement import refine
-from metrics_core.choice.search import Goal, Limit, choose
-from metrics_core.sweep.dataset import Dataset, Model
+from metrics_core.numeric import Z95
+from metrics_core.sweep import Dataset, Model
 from tests.metrics_core.choice.policy.books import Book
 
 
@@ -42,8 +39,8 @@ def test_small_and_blank_groups_keep_the_best_rule_for_everyone():
 def test_proof_rows_judge_by_their_paired_differences(seed):
     book = Book.random(seed, groups=3, distinct=20, rows=2000)
     held = np.arange(len(book.group)) % 2 == 0
-    data, proof = book.data.within(~held), book.data.within(held)
-    found = by_group(book, data=data, review=book.review, proof=proof, volume=1000)
+    data, holdout = book.data.within(~held), book.data.within(held)
+    found = by_group(book, data=data, review=book.review, holdout=holdout, volume=1000)
     single = choose(data.sweep("m"), Goal(), book.payoff).point.threshold
     pays = (
         book.by_case(*book.zones_of(found.policy))[6] - book.by_case(*book.zones(single, None))[6]
@@ -65,9 +62,9 @@ def test_each_fold_is_judged_by_what_the_others_choose(seed):
     for fold in dealt:
         amounts = np.concatenate([one.amount for one in fold.sweeps[0].classes])
         held = np.isin(book.data.amount, amounts)
-        data, proof = book.data.within(~held), book.data.within(held)
+        data, holdout = book.data.within(~held), book.data.within(held)
         one = refine(
-            data, "m", goal, book.payoff, review=book.review, proof=proof, volume=whole.total
+            data, "m", goal, book.payoff, review=book.review, holdout=holdout, volume=whole.total
         )
         expected += one.gain_held_out.value * fold.total / whole.total
     found = refine(book.data, "m", goal, book.payoff, review=book.review)
@@ -96,7 +93,7 @@ def test_one_more_review_is_worth_the_slope_of_the_best_profit():
 
     def at(capacity):
         goal = Goal(None, (Limit("reviewed", "<=", capacity),))
-        return refine(book.data, "m", goal, book.payoff, review=book.review, proof=book.data)
+        return refine(book.data, "m", goal, book.payoff, review=book.review, holdout=book.data)
 
     slope = (at(14_000).profit - at(6_000).profit) / 8000
     assert at(10_000).review_price == approx(slope, rel=0.15)

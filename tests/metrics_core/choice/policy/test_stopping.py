@@ -6,9 +6,8 @@ import math
 import numpy as np
 import pytest
 
+from metrics_core.choice import Budget, Limit, budgeted
 from metrics_core.choice.policy import knapsack
-from metrics_core.choice.policy.budget import Budget, budgeted
-from metrics_core.choice.search import Limit
 from tests.metrics_core.choice.policy.books import Book, figure
 from tests.metrics_core.choice.policy.test_policy_search import best_of, check, refined
 from tests.policies import after
@@ -56,7 +55,7 @@ def test_wherever_time_runs_out_the_answer_is_allowed_and_claims_no_more_than_is
 def test_with_no_time_at_all_the_best_single_cutoff_is_kept_and_no_gain_is_claimed():
     book, limits = Book.random(0, groups=3, distinct=12), [Limit("flagged", "<=", 40)]
     with budgeted(Budget(0)):
-        found = refined(book, limits, band=False, proof=None)
+        found = refined(book, limits, band=False, holdout=None)
     single = best_of(book.every_policy(band=False, by_group=False), limits)
     assert check(book, found, limits) == pytest.approx(single)
     assert math.isnan(found.gain_held_out.value)

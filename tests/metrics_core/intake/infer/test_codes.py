@@ -41,7 +41,7 @@ def test_codes_are_blanks(name, codes):
     assert list(score.codes) == codes
     scores = (one.data.models[score.column].scores for one in (coded, blank))
     assert np.array_equal(*scores, equal_nan=True)
-    assert coded.account(score.column).used == 370
+    assert coded.row_counts(score.column).used == 370
     said = {finding.code: finding.message for finding in coded.findings}
     assert "on 30 rows" in said["missing_code"]
 
@@ -63,12 +63,12 @@ def test_codes_are_blanks(name, codes):
 )
 def test_a_value_that_could_be_a_score_is_one(scores, odd, is_code):
     read = read_predictions(pd.DataFrame({"y": Y, "score": with_gaps(scores, [odd])}))
-    assert read.account("score").used == (370 if is_code else 400)
+    assert read.row_counts("score").used == (370 if is_code else 400)
 
 
 def test_a_code_among_declared_percentages_and_one_that_is_named():
     frame = pd.DataFrame({"y": Y, "score": with_gaps((100 * P).round(), [-1])})
-    assert read_predictions(frame, roles=Roles(percent=True)).account("score").used == 370
+    assert read_predictions(frame, roles=Roles(percent=True)).row_counts("score").used == 370
     frame["score"] = with_gaps(POINTS, [0])
     named = Roles(scores=(Score("score", codes=(0,)),))
-    assert read_predictions(frame, roles=named).account("score").used == 370
+    assert read_predictions(frame, roles=named).row_counts("score").used == 370

@@ -5,8 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from metrics_core import InputError
-from metrics_core.intake import Condition
-from metrics_core.intake.table.column import Column
+from metrics_core.intake import Column, Condition
 
 TEXT = st.text('ab ,"=<>!()1é', min_size=1, max_size=6).map(str.strip).filter(bool)
 

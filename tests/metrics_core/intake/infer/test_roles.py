@@ -3,7 +3,7 @@ import pytest
 from pytest import approx
 
 from metrics_core import InputError, Roles, Score, read_predictions
-from metrics_core.intake.wording import likely_event, likely_wording
+from metrics_core.intake import likely_event, likely_trade
 from tests.support import calibrated, csv_source
 
 Y, P = calibrated(3, 300, 2, 3)
@@ -253,7 +253,7 @@ def test_files_join_by_id_as_several_models():
     )
     assert list(predictions.data.models) == ["score (old)", "score (new)"]
     assert predictions.data.sweep("score (old)").at(0.5).tp == (Y & HARD)[5:-2].sum()
-    assert predictions.account("score (old)").left_out == {"no score": 5, "outcome unknown": 2}
+    assert predictions.row_counts("score (old)").left_out == {"no score": 5, "outcome unknown": 2}
     assert codes(predictions).count("unmatched_ids") == 2
 
 
@@ -308,4 +308,4 @@ def test_ids_that_rise_but_for_one_repeat_are_reported(form, place):
 )
 def test_the_default_is_found_whichever_class_is_positive(label, values, positive, event):
     predictions = read(Roles(positive=positive), **{label: values, "score": P})
-    assert (likely_wording(predictions), likely_event(predictions, "credit")) == ("credit", event)
+    assert (likely_trade(predictions), likely_event(predictions, "credit")) == ("credit", event)

@@ -8,9 +8,16 @@ import pytest
 from pytest import approx
 
 from metrics_core import InputError, Roles, Score, read_predictions
-from metrics_core.intake import Condition, Source, UnsureError
-from metrics_core.intake.predictions import predictions_from, read_tables, with_roles
-from metrics_core.intake.proof_file import IN_PROOF_FILE, with_proof_rows
+from metrics_core.intake import (
+    IN_HOLDOUT_FILE,
+    Condition,
+    Source,
+    UnsureError,
+    predictions_from,
+    read_tables,
+    with_holdout_rows,
+    with_roles,
+)
 from tests.support import Rows, calibrated, csv_source
 
 N = 120
@@ -34,13 +41,13 @@ def read(roles=None, **columns):
     assert (again.roles, again.doubts) == (predictions.roles, ())
     for model in predictions.data.models:
         assert parts(again, model) == parts(predictions, model)
-        account = predictions.account(model)
-        assert account.read == len(table) == account.used + len(predictions.left_out(model))
+        row_counts = predictions.row_counts(model)
+        assert row_counts.read == len(table) == row_counts.used + len(predictions.left_out(model))
     return predictions
 
 
 def parts(predictions, model="p"):
-    both = predictions.data, predictions.proof
+    both = predictions.data, predictions.holdout
     return tuple(np.flatnonzero(one.used(model)).tolist() if one else None for one in both)
 
 
@@ -184,18 +191,18 @@ def test_proof_from_a_date_and_what_a_later_file_keeps():
     inside = (ROWS % 3 < 2) & (ROWS % 10 > 0) & (ROWS >= 4)
     choose, prove = (ROWS[inside & side].tolist() for side in (ROWS < 90, ROWS >= 90))
     assert parts(predictions) == parts(predictions.swapped()) == (choose, prove)
-    assert predictions.swapped().proof.sweep("p").positives == (1 - Y[prove]).sum()
+    assert predictions.swapped().holdout.sweep("p").positives == (1 - Y[prove]).sum()
     assert predictions.population.sweep("p").total == inside.sum()
     use, roles = predictions.row_use("p"), predictions.roles
-    assert (use.choosing, use.proving, use.filtered) == (len(choose), len(prove), (~inside).sum())
+    assert (use.choosing, use.held_out, use.filtered) == (len(choose), len(prove), (~inside).sum())
     assert (use.by_date, roles.date) == (True, "opened")
     assert roles.population_filters == (Condition.parse("product=card"),)
 
     kept = replace(roles.pooled(), where=roles.population_filters + roles.outcome_filters)
     later = with_roles(table_of(**BOOK), kept, later=True)
-    assert later.account("p").left_out == {"does not meet the filter": 40, "outcome unknown": 8}
+    assert later.row_counts("p").left_out == {"does not meet the filter": 40, "outcome unknown": 8}
     bare = with_roles(table_of(default=Y, p=P), kept, later=True)
-    assert (bare.account("p").used, codes(bare)) == (N, ["filter_unmatched"])
+    assert (bare.row_counts("p").used, codes(bare)) == (N, ["filter_unmatched"])
 
 
 def test_an_ambiguous_date_raises_nothing_until_it_is_used():
@@ -205,9 +212,9 @@ def test_an_ambiguous_date_raises_nothing_until_it_is_used():
 def test_a_later_file_proves():
     text = pd.DataFrame({"P": OTHER, "y": Y}).to_csv(sep=";", decimal=",", index=False)
     later = read_tables([Source("later.csv", text.encode())], None, None)
-    table = with_proof_rows(table_of(id=IDS, y=Y, p=P), later)
-    predictions = predictions_from(table, Roles(prove_on=(IN_PROOF_FILE,)))
-    for data, scores in ((predictions.data, P), (predictions.proof, OTHER)):
+    table = with_holdout_rows(table_of(id=IDS, y=Y, p=P), later)
+    predictions = predictions_from(table, Roles(prove_on=(IN_HOLDOUT_FILE,)))
+    for data, scores in ((predictions.data, P), (predictions.holdout, OTHER)):
         assert list(data.sweep("p").at(0.4).counts) == Rows(Y, scores).cells(0.4)
     assert (predictions.row_use("p").by_file, codes(predictions)) == (True, [])
     assert predictions.roles.segments == ()
@@ -247,7 +254,7 @@ def test_models_in_rows_become_models(columns, models):
     predictions = read(**columns)
     assert (list(predictions.data.models), codes(predictions)) == (models, ["models_in_rows"])
     assert cases(predictions) == WIDE
-    assert predictions.account(models[1]).left_out == {"another model’s row": N}
+    assert predictions.row_counts(models[1]).left_out == {"another model’s row": N}
 
 
 def test_stacked_models_with_a_split_and_missing_cases():
@@ -255,7 +262,7 @@ def test_stacked_models_with_a_split_and_missing_cases():
     predictions = read(**columns)
     assert parts(predictions, "zeta") == (thirds(1), thirds(2))
     assert parts(predictions, "alpha") == (thirds(1), thirds(2)[:-5])
-    assert predictions.proof.models["alpha"].scores[80:115] == approx(OTHER[80:115])
+    assert predictions.holdout.models["alpha"].scores[80:115] == approx(OTHER[80:115])
 
 
 def test_a_stacked_model_is_named_filtered_and_applied():
@@ -286,7 +293,7 @@ def test_a_stacked_model_is_named_filtered_and_applied():
 )
 def test_parts_that_hold_different_cases_are_one_model(columns):
     predictions = read(**columns)
-    assert (predictions.account("p").used, predictions.doubts) == (2 * N, ())
+    assert (predictions.row_counts("p").used, predictions.doubts) == (2 * N, ())
 
 
 @pytest.mark.parametrize(
@@ -351,7 +358,7 @@ NO_PART = "in no known part of the split"
 def test_rows_of_no_known_part_are_left_out_and_counted(name, values, strays, choose, prove):
     predictions = read(y=Y, p=P, **{name: with_strays(values, *strays)})
     assert (parts(predictions), predictions.doubts) == ((known(*choose), known(*prove)), ())
-    assert predictions.account("p").left_out[NO_PART] == 12
+    assert predictions.row_counts("p").left_out[NO_PART] == 12
     rows = predictions.left_out("p")
     assert rows.index[rows["left out because"] == NO_PART].tolist() == (ROWS[STRAY] + 2).tolist()
     (finding,) = (f for f in predictions.findings_for("p") if f.code == "part_unknown")
@@ -408,8 +415,8 @@ def test_with_the_training_rows_strays_wait_until_nothing_is_held_out():
 
 def test_later_rows_that_the_split_never_reached_still_prove():
     table = table_of(y=Y, p=P, split=with_strays(["train", "test", "test"], ""))
-    both = with_proof_rows(table, table_of(y=Y, p=OTHER))
-    predictions = predictions_from(both, Roles(prove_on=(IN_PROOF_FILE,)))
+    both = with_holdout_rows(table, table_of(y=Y, p=OTHER))
+    predictions = predictions_from(both, Roles(prove_on=(IN_HOLDOUT_FILE,)))
     assert parts(predictions) == (known(1, 2), (ROWS + N).tolist())
 
 
@@ -421,7 +428,7 @@ def test_each_stacked_model_has_its_own_account_lines_and_rows():
     columns["split"][[50, N + 50]] = "valid"
     columns = {name: np.delete(cells, N + 55) for name, cells in columns.items()}
     predictions = read(**columns)
-    assert predictions.account("alpha").left_out == {
+    assert predictions.row_counts("alpha").left_out == {
         "another model’s row": N,
         "training row": 36,
         NO_PART: 11,
@@ -449,7 +456,7 @@ def test_each_stacked_model_has_its_own_account_lines_and_rows():
 def test_stacked_models_that_share_no_case_do_not_lack_each_others_scores():
     columns = stacked(y=np.append(Y, Y[::-1]), id=np.arange(2 * N))
     predictions = read(Roles(model_column="model"), **columns)
-    assert predictions.account("alpha").left_out == {"another model’s row": N}
+    assert predictions.row_counts("alpha").left_out == {"another model’s row": N}
 
 
 def test_misspellings_do_not_silence_the_question_about_an_unknown_part():

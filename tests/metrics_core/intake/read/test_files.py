@@ -14,10 +14,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from metrics_core import InputError, Roles, read_predictions
-from metrics_core.intake import Reading, Source
-from metrics_core.intake.read.files import read_table
+from metrics_core.intake import Reading, Source, number, read_table
 from metrics_core.intake.table import limits
-from metrics_core.intake.table.numbers import number, parse_numbers
+from metrics_core.intake.table.numbers import parse_numbers
 from tests.support import INPUTS
 
 CLEAN = pd.read_csv(INPUTS / "clean.csv")
@@ -142,8 +141,8 @@ def test_damaged_bytes_give_a_result_or_a_clear_error(kind, where, junk, lost):
         assert len(str(error)) > 25
         assert "\n" not in str(error)
     else:
-        account = predictions.account(predictions.roles.scores[0].column)
-        assert 2 <= account.used <= account.read
+        row_counts = predictions.row_counts(predictions.roles.scores[0].column)
+        assert 2 <= row_counts.used <= row_counts.read
 
 
 @pytest.mark.parametrize(
@@ -227,8 +226,8 @@ def test_every_row_is_accounted_for():
         11: "totals row",
         12: "footnote",
     }
-    account = predictions.account("score")
-    assert (account.read, account.used) == (10, 3)
+    row_counts = predictions.row_counts("score")
+    assert (row_counts.read, row_counts.used) == (10, 3)
     assert predictions.table.frame()["id"].iloc[0] == "007"
 
 

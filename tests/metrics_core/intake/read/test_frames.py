@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 
 from metrics_core import InputError
-from metrics_core.intake.read.frames import frame_table, is_frame
+from metrics_core.intake import frame_table, is_frame
 
 FRAME = pd.DataFrame(
     {

@@ -4,10 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from metrics_core.intake import Reading, Source
-from metrics_core.intake.read.files import read_table
-from metrics_core.intake.read.join import JoinError, join_tables
-from metrics_core.intake.read.keys import id_columns
+from metrics_core.intake import JoinError, Reading, Source, id_columns, read_table
+from metrics_core.intake.read.join import join_tables
 
 N = 40
 ORDER = np.random.default_rng(0).permutation(N)

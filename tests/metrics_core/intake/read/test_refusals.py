@@ -12,9 +12,8 @@ import pytest
 import xlsxwriter
 
 from metrics_core import InputError
-from metrics_core.intake import Reading, Source
+from metrics_core.intake import Reading, Source, read_table
 from metrics_core.intake.read import sheet_sizes, workbook
-from metrics_core.intake.read.files import read_table
 from metrics_core.intake.table import limits
 
 LONG = "x" * 32_000

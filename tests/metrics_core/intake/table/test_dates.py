@@ -5,9 +5,7 @@ import pyarrow as pa
 import pytest
 
 from metrics_core import InputError
-from metrics_core.intake import Reading, Source
-from metrics_core.intake.read.files import read_table
-from metrics_core.intake.table.column import Column
+from metrics_core.intake import Column, Reading, Source, read_table
 
 
 def column(*cells, name="x", **options):

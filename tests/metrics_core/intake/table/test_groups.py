@@ -3,8 +3,7 @@ import pyarrow as pa
 import pytest
 
 from metrics_core import InputError
-from metrics_core.intake.table.column import Column
-from metrics_core.intake.table.groups import group_rows
+from metrics_core.intake import Column, group_rows
 
 DECADES = ["under 30", "30 to under 40", "40 to under 50", "50 to under 60", "60 or more"]
 

@@ -1,0 +1,116 @@
+"""Calibration, tiers, model comparison and segments."""
+
+from metrics_core.analysis.breakdown import Grouped, counted_rows
+from metrics_core.analysis.calibration import Calibration, brier_score, calibrate, check_level
+from metrics_core.analysis.comparison import (
+    FEWEST_TO_COMPARE,
+    Comparison,
+    Pair,
+    Shared,
+    Verdict,
+    check_comparable,
+    compare,
+    paired_aucs,
+)
+from metrics_core.analysis.edges import equal_edges, round_edges, suggested_edges, through_cutoff
+from metrics_core.analysis.gaps import FEWEST_IN_SEGMENT, Gap
+from metrics_core.analysis.matchup import Basis, Crossing, Matchup, crossing, equal_volume, match_up
+from metrics_core.analysis.pricing import (
+    Offer,
+    Pricing,
+    TierPlan,
+    best_first,
+    carried_over,
+    default_tiers,
+    price_tiers,
+)
+from metrics_core.analysis.recalibration import (
+    LogisticMapping,
+    Mapping,
+    Method,
+    cross_validated,
+    fit_mapping,
+    mapping_table,
+)
+from metrics_core.analysis.screening import Screening
+from metrics_core.analysis.segments import MOST_DRAWN, Segments, by_segment
+from metrics_core.analysis.tiers import (
+    MAX_TIERS,
+    Light,
+    Neighbours,
+    Tier,
+    bands,
+    checked_edges,
+    tier_table,
+    unclear_neighbours,
+)
+from metrics_core.analysis.volume import (
+    AtVolume,
+    Standings,
+    Top,
+    Volume,
+    at_volume,
+    standings,
+    volume_of,
+)
+
+__all__ = [
+    "FEWEST_IN_SEGMENT",
+    "FEWEST_TO_COMPARE",
+    "MAX_TIERS",
+    "MOST_DRAWN",
+    "AtVolume",
+    "Basis",
+    "Calibration",
+    "Comparison",
+    "Crossing",
+    "Gap",
+    "Grouped",
+    "Light",
+    "LogisticMapping",
+    "Mapping",
+    "Matchup",
+    "Method",
+    "Neighbours",
+    "Offer",
+    "Pair",
+    "Pricing",
+    "Screening",
+    "Segments",
+    "Shared",
+    "Standings",
+    "Tier",
+    "TierPlan",
+    "Top",
+    "Verdict",
+    "Volume",
+    "at_volume",
+    "bands",
+    "best_first",
+    "brier_score",
+    "by_segment",
+    "calibrate",
+    "carried_over",
+    "check_comparable",
+    "check_level",
+    "checked_edges",
+    "compare",
+    "counted_rows",
+    "cross_validated",
+    "crossing",
+    "default_tiers",
+    "equal_edges",
+    "equal_volume",
+    "fit_mapping",
+    "mapping_table",
+    "match_up",
+    "paired_aucs",
+    "price_tiers",
+    "round_edges",
+    "standings",
+    "suggested_edges",
+    "through_cutoff",
+    "tier_table",
+    "unclear_neighbours",
+    "volume_of",
+]

@@ -1,0 +1,243 @@
+"""Which of several models ranks the same rows better, over all cutoffs."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Literal
+
+import numpy as np
+
+from metrics_core.base import InputError, listing, msg, quoted
+from metrics_core.numeric import Array, Estimate, holm, ranks_among
+from metrics_core.sweep import Dataset, Ranking
+
+Verdict = Literal["better", "worse", "same"]
+ALPHA = 0.05
+FEWEST_TO_COMPARE = 10
+"""With fewer cases than this of either outcome, no model is called better or worse."""
+
+
+@dataclass(frozen=True, eq=False)
+class Shared:
+    """Two models, and the rows with an outcome that both scored."""
+
+    champion: str
+    challenger: str
+    data: Dataset
+    """With only those rows in play."""
+    rows: int
+    rarer: float
+    """The cases of the rarer outcome, before any weight. With none there is nothing to compare."""
+
+    @classmethod
+    def of(cls, data: Dataset, champion: str, challenger: str) -> "Shared":
+        first, second = data.used(champion), data.used(challenger)
+        both = first & second
+        classes = (both & (data.outcome == value) for value in (1, 0))
+        cases = (
+            np.count_nonzero(c) if data.count is None else data.count[c].sum() for c in classes
+        )
+        narrowed = data if np.array_equal(first, second) else data.within(both)
+        return cls(champion, challenger, narrowed, int(np.count_nonzero(both)), float(min(cases)))
+
+
+@dataclass(frozen=True)
+class Pair:
+    """One challenger's AUC against the champion's. What cannot be tested is NaN."""
+
+    champion: str
+    challenger: str
+    difference: Estimate
+    """The challenger's AUC less the champion's."""
+    z: float
+    p: float
+    p_adjusted: float
+    """After Holm's correction for the number of challengers."""
+    rows: int = 0
+    """Those with an outcome that these two models scored."""
+    has_enough: bool = True
+
+    @property
+    def verdict(self) -> Verdict:
+        """ "same" means that this data cannot tell them apart."""
+        return verdict(self.difference.value, self.p_adjusted if self.has_enough else math.nan)
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    data: Dataset
+    """Narrowed to the rows that every model scored."""
+    rankings: dict[str, Ranking]
+    """On the rows of a model's pair; but on all its own if it is in several pairs, or in none."""
+    pairs: tuple[Pair, ...]
+    method: Literal["DeLong", "linearised"]
+    rows: int
+    """Those with an outcome that every model scored. A pair may have more."""
+    rows_lost: int
+    """Rows with an outcome that some of the models scored and some did not."""
+    judged_on: dict[str, Dataset]
+    """The rows behind each ranking."""
+
+    def pair(self, challenger: str) -> Pair:
+        return next(pair for pair in self.pairs if pair.challenger == challenger)
+
+
+def compare(data: Dataset, models: Sequence[str]) -> Comparison:
+    """Test whether each challenger's ROC AUC differs from the champion's.
+
+    Each pair is compared on the rows with an outcome that those two models scored, by DeLong's
+    paired test. With sampling weights, the variance of the same placements is linearised.
+
+    Parameters
+    ----------
+    data : Dataset
+        The `data` of what `read_predictions` returns.
+    models : sequence of str
+        The champion's name, then each challenger's.
+
+    Returns
+    -------
+    Comparison
+        `pairs` has one entry for each challenger, in order. Its `difference` is the challenger's
+        AUC less the champion's, with a 95% interval; `p` is two-sided, and `p_adjusted` has Holm's
+        correction. Its `verdict` is "better" or "worse" where `p_adjusted < 0.05` and each outcome
+        has at least ten cases, and otherwise "same". A pair whose `rows` do not hold both outcomes
+        has NaN throughout. `rankings` has each model's AUC, average precision and KS.
+
+    Raises
+    ------
+    InputError
+        With fewer than two models or an unknown one, or if no pair can be tested.
+
+    Examples
+    --------
+    >>> from metrics_core import Roles, Score, read_predictions
+    >>> from metrics_core.intake import Source
+    >>> file = Source("a.csv", b"y,old,new\\n1,.9,.8\\n0,.6,.3\\n1,.4,.7\\n0,.1,.2\\n")
+    >>> roles = Roles("y", scores=(Score("old"), Score("new")))
+    >>> (pair,) = compare(read_predictions(file, roles=roles).data, ["old", "new"]).pairs
+    >>> pair.difference.value, pair.rows, pair.verdict
+    (0.25, 4, 'same')
+    """
+    for name in models:
+        if name not in data.models:
+            raise InputError(
+                msg(
+                    "There is no model {name}. Choose from {models}.",
+                    name=quoted(name),
+                    models=listing(data.models),
+                )
+            )
+    pairs = tuple(Shared.of(data, models[0], name) for name in models[1:])
+    check_comparable(pairs)
+    return paired_aucs(data, pairs)
+
+
+def check_comparable(pairs: Sequence[Shared]) -> None:
+    if not pairs:
+        raise InputError(
+            msg("Comparing needs two models or more, but there is only one score column.")
+        )
+    if not any(pair.rarer for pair in pairs):
+        raise InputError(
+            msg(
+                "No other model scored rows of both outcomes that {champion} scored too. "
+                "Score the same cases with each model.",
+                champion=quoted(pairs[0].champion),
+            )
+        )
+
+
+def verdict(gain: float, p: float) -> Verdict:
+    return "same" if not p < ALPHA else "better" if gain > 0 else "worse"
+
+
+def z_test(gain: float, error: float) -> tuple[float, float]:
+    """z and its two-sided p."""
+    if error < 1e-14:  # every case is placed alike, or shifted alike
+        z = 0.0 if abs(gain) < 1e-12 else math.copysign(math.inf, gain)
+    else:
+        z = gain / error
+    return z, math.erfc(abs(z) / math.sqrt(2))
+
+
+def adjusted(p_values: Sequence[float]) -> list[float]:
+    """By Holm's method. A test that could not be made stays NaN, and is not counted."""
+    made = iter(holm([p for p in p_values if not math.isnan(p)]))
+    return [p if math.isnan(p) else next(made) for p in p_values]
+
+
+def paired_aucs(data: Dataset, shared: Sequence[Shared]) -> Comparison:
+    champion, placements = shared[0].champion, cache(_placements)
+    models = [champion, *(one.challenger for one in shared)]
+    testable = [one for one in shared if one.rarer]
+    judged_on = dict.fromkeys(models, data) | {one.challenger: one.data for one in testable}
+    if len(testable) == 1:
+        judged_on[champion] = testable[0].data
+    pairs = []
+    for one in shared:
+        gap = error = math.nan
+        if one.rarer:
+            gap = one.data.sweep(one.challenger).roc_auc - one.data.sweep(champion).roc_auc
+            both = placements(one.data, champion), _placements(one.data, one.challenger)
+            error = math.sqrt(_variance(one.data, champion, *both))
+        z, p = z_test(gap, error)
+        difference, enough = Estimate.normal(gap, error), one.rarer >= FEWEST_TO_COMPARE
+        pairs.append(Pair(champion, one.challenger, difference, z, p, p, one.rows, enough))
+    corrected = zip(pairs, adjusted([pair.p for pair in pairs]), strict=True)
+    used = [data.used(name) for name in models]
+    by_all, by_any = (int(join.reduce(used).sum()) for join in (np.logical_and, np.logical_or))
+    return Comparison(
+        data.on_common_rows(models),
+        {name: rows.sweep(name).ranking for name, rows in judged_on.items()},
+        tuple(replace(pair, p_adjusted=p) for pair, p in corrected),
+        "DeLong" if data.weight is None else "linearised",
+        rows=by_all,
+        rows_lost=by_any - by_all,
+        judged_on=judged_on,
+    )
+
+
+def _classes(data: Dataset, model: str) -> list[Array]:
+    used = data.used(model)
+    return [used & (data.outcome == value) for value in (1, 0)]
+
+
+def _placements(data: Dataset, model: str) -> list[Array]:
+    """For each row of each class, the share of the other class that it ranks rightly against."""
+    sweep, placements = data.sweep(model), []
+    sides = zip(_classes(data, model), sweep.classes, sweep.classes[::-1], strict=True)
+    for rows, own, other in sides:
+        under, through = map(other.below, _ranks(own.scores, other.scores))
+        share = np.empty(len(own.scores))
+        share[np.argsort(data.models[model].scores[rows])] = (under + through) / (2 * other.total())
+        should_be_higher = (own is sweep.scores.positives) == (sweep.direction == "higher")
+        placements.append(share if should_be_higher else 1 - share)
+    return placements
+
+
+def _ranks(own: Array, other: Array) -> Sequence[Array]:
+    """`ranks_among`, for two arrays that are both sorted."""
+    if len(own) <= len(other):
+        return ranks_among(own, other)
+    # It is quicker to place the rarer class among the commoner one, and count along.
+    under, through = ranks_among(other, own)
+    return [np.bincount(at, minlength=len(own) + 1)[:-1].cumsum() for at in (through, under)]
+
+
+def _variance(data: Dataset, model: str, first: list[Array], second: list[Array]) -> float:
+    """Σw²(gap − mean)² / (Σw)² in each class, which without weights is DeLong's variance."""
+    variance = 0.0
+    classes = zip(_classes(data, model), data.sweep(model).classes, first, second, strict=True)
+    for rows, own, one, other in classes:
+        if own.size <= 1 + 1e-9:
+            return math.nan
+        mass = squares = None if data.count is None else data.count[rows]
+        if data.weight is not None:
+            mass = data.weight[rows] * (1 if mass is None else mass)
+            squares = mass * data.weight[rows]
+        gap = other - one
+        spread = np.average((gap - np.average(gap, weights=mass)) ** 2, weights=squares)
+        variance += spread / (own.size - 1)
+    return variance

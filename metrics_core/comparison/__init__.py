@@ -1,1 +1,0 @@
-"""Several models on the same rows: over all cutoffs, and where the business operates."""

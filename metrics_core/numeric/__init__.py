@@ -1,0 +1,73 @@
+"""Arrays, decimals, intervals and calendar periods: the arithmetic that every subject shares."""
+
+from metrics_core.numeric.arrays import Array, Direction, opposite, ranks_among, ratio, run_edges
+from metrics_core.numeric.decimals import (
+    complement,
+    decimal_places,
+    digits,
+    from_percent,
+    in_precision,
+    multiples,
+    round_step,
+    shortest_between,
+)
+from metrics_core.numeric.intervals import (
+    DRAWS,
+    SEED,
+    Z95,
+    Estimate,
+    draw_cases,
+    holm,
+    kish,
+    rate_size,
+    wilson,
+    z_for,
+)
+from metrics_core.numeric.periods import PERIODS, Period, first_days, period_numbers
+from metrics_core.numeric.validation import (
+    LARGEST,
+    checked_event_rate,
+    checked_outcomes,
+    checked_scores,
+    checked_sizes,
+    checked_volume,
+    unfit_sizes,
+)
+
+__all__ = [
+    "DRAWS",
+    "LARGEST",
+    "PERIODS",
+    "SEED",
+    "Z95",
+    "Array",
+    "Direction",
+    "Estimate",
+    "Period",
+    "checked_event_rate",
+    "checked_outcomes",
+    "checked_scores",
+    "checked_sizes",
+    "checked_volume",
+    "complement",
+    "decimal_places",
+    "digits",
+    "draw_cases",
+    "first_days",
+    "from_percent",
+    "holm",
+    "in_precision",
+    "kish",
+    "multiples",
+    "opposite",
+    "period_numbers",
+    "ranks_among",
+    "rate_size",
+    "ratio",
+    "round_step",
+    "run_edges",
+    "shortest_between",
+    "unfit_sizes",
+    "wilson",
+    "z_for",
+]

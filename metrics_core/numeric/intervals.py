@@ -1,0 +1,136 @@
+"""Estimates with their uncertainty. Intervals are 95% unless a `z` says otherwise."""
+
+import math
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from metrics_core.numeric.arrays import Array, ratio
+
+
+def z_for(alpha: float) -> float:
+    """The normal quantile that leaves `alpha` in the two tails together."""
+    return NormalDist().inv_cdf(1 - alpha / 2)
+
+
+Z95 = z_for(0.05)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure and its interval. What is undefined is NaN."""
+
+    value: float
+    low: float = math.nan
+    high: float = math.nan
+
+    @classmethod
+    def normal(cls, value: float, error: float) -> "Estimate":
+        return cls(value, value - Z95 * error, value + Z95 * error)
+
+    @classmethod
+    def each(cls, values: Array, lows: Array, highs: Array) -> list["Estimate"]:
+        return list(map(cls, values.tolist(), lows.tolist(), highs.tolist()))
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return self.low, self.high
+
+    @property
+    def sign(self) -> int:
+        """1 or −1 when the whole interval lies on that side of zero, else 0."""
+        return int(self.low > 0) - int(self.high < 0)
+
+    def minus(self, other: "Estimate") -> "Estimate":
+        """The difference from an independent estimate (Newcombe's interval)."""
+        gap = self.value - other.value
+        down = math.hypot(self.value - self.low, other.high - other.value)
+        up = math.hypot(self.high - self.value, other.value - other.low)
+        return Estimate(gap, gap - down, gap + up)
+
+    def over(self, other: "Estimate") -> "Estimate":
+        """The ratio to an independent positive estimate: the same method on the log scale."""
+        if not other.value > 0:
+            return Estimate(math.nan)
+        if self.value == 0:
+            return Estimate(0.0, 0.0, self.high / other.value)
+        with np.errstate(divide="ignore"):
+            top, bottom = (Estimate(*np.log([e.value, e.low, e.high])) for e in (self, other))
+        gap = top.minus(bottom)
+        return Estimate(self.value / other.value, math.exp(gap.low), math.exp(gap.high))
+
+    def widened(self, z: float) -> "Estimate":
+        """This 95% interval stretched to another level."""
+        down, up = self.value - self.low, self.high - self.value
+        return Estimate(self.value, self.value - down * z / Z95, self.value + up * z / Z95)
+
+    def shifted(self, by: float) -> "Estimate":
+        return Estimate(self.value + by, self.low + by, self.high + by)
+
+    def clipped(self, low: float, high: float) -> "Estimate":
+        return Estimate(*np.clip([self.value, self.low, self.high], low, high).tolist())
+
+
+def wilson(rate: ArrayLike, size: ArrayLike, z: float = Z95) -> tuple[Array, Array]:
+    """Wilson's score interval for a rate seen in `size` cases.
+
+    >>> [round(float(end), 4) for end in wilson(0.5, 100)]
+    [0.4038, 0.5962]
+    """
+    p = np.clip(np.asarray(rate, dtype=np.float64), 0, 1)
+    pull = ratio(z * z, size)
+    centre = (p + pull / 2) / (1 + pull)
+    half = np.sqrt(p * (1 - p) * pull + pull * pull / 4) / (1 + pull)
+    return np.where(p == 0, 0.0, centre - half), np.where(p == 1, 1.0, centre + half)
+
+
+def kish(weights: ArrayLike, squared_weights: ArrayLike) -> Array:
+    """How many equally weighted cases would tell as much, from Σw and Σw²."""
+    return ratio(np.square(np.asarray(weights, dtype=np.float64)), squared_weights)
+
+
+def rate_size(part: Array, rest: Array, part_squares: Array, rest_squares: Array) -> Array:
+    """How many equally weighted cases would tell as much about `r = part / (part + rest)`.
+
+    It takes Σw and Σw² of the cases that count towards the rate and of the rest. The size is
+    r(1 − r) / v, with the linearised variance v = Σw²(x − r)² / (Σw)². Kish's size is the same only
+    where weights are unrelated to `x`, and stands in where `r` is 0 or 1.
+
+    >>> float(rate_size(*np.array([30, 70, 30, 70])))
+    100.0
+    """
+    total = part + rest
+    spread = ratio(part_squares, part) * rest + ratio(rest_squares, rest) * part
+    mixed = (part > 0) & (rest > 0) & (spread > 0)
+    return ratio(total * total, np.where(mixed, spread, part_squares + rest_squares))
+
+
+def holm(p_values: list[float]) -> list[float]:
+    """P-values adjusted for being one of several, by Holm's step-down method."""
+    order = np.argsort(p_values)
+    adjusted = np.empty(len(order))
+    steps = np.asarray(p_values)[order] * np.arange(len(order), 0, -1)
+    adjusted[order] = np.minimum(np.maximum.accumulate(steps), 1)
+    return adjusted.tolist()
+
+
+# Seeded draws on summaries, so that more rows cost no more time.
+
+
+SEED = 20240229
+DRAWS = 200
+
+
+def draw_cases(
+    random: np.random.Generator, mass: Array, squares: Array, *, by_class: bool, draws: int = DRAWS
+) -> tuple[Array, Array]:
+    """Resample bins of cases, given each bin's Σw and Σw², with one row for each class.
+
+    Returns the cases drawn, shaped (draws, class, bin), and the weight that each one carries.
+    """
+    size = np.nan_to_num(kish(mass, squares))
+    strata = size if by_class else size.reshape(1, -1)
+    drawn = [random.multinomial(max(round(s.sum()), 1), s / s.sum(), draws) for s in strata]
+    return np.hstack(drawn).reshape(draws, *size.shape), np.nan_to_num(ratio(mass, size))

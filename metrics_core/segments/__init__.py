@@ -1,1 +1,0 @@
-"""How one rule treats different groups."""
