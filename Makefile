@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint bench constraints
+.PHONY: run test quick lint bench constraints
 
 run: $(VENV)/.app
 	$(BIN)/cutoff serve $(ARGS)
@@ -10,6 +10,11 @@ run: $(VENV)/.app
 test: $(VENV)/.dev
 	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= \
 	  $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
+
+# All but the tests that start a browser, a server or an office suite.
+quick:
+	$(MAKE) test ARGS="--ignore tests/browser --ignore-glob '*/test_everywhere.py' \
+	  --ignore tests/cutoff_app/test_listening.py -k 'not spark' $(ARGS)"
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -1,17 +1,15 @@
-"""Cutoff's entry point: navigation, and the sidebar that all pages share."""
+"""Cutoff's entry point: the list of pages, each of which is drawn inside the frame."""
 
-import gc
 from importlib import import_module
 
 import streamlit as st
-from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
 from streamlit import net_util
 from streamlit.navigation.page import StreamlitPage
 
 from cutoff_app.paths import HOME, PACKAGE
 from cutoff_app.ui import frame, languages, presence
-from cutoff_app.ui.cookie import KeyMiddleware
+from cutoff_app.ui.presence import KeyMiddleware
 from metrics_core.base import msg, say, speaking
 
 PAGES = {
@@ -49,12 +47,6 @@ app = st.App(main, middleware=[Middleware(KeyMiddleware, presence.workspace)])
 # To judge a socket that another site opens, Streamlit would ask an outside service for our address.
 net_util.get_external_ip = lambda: None  # type: ignore[assignment]
 
-# A larger upload passes through a temporary file, which is slower.
-MultiPartParser.spool_max_size = 64 * 1024**2
-
 # The engine loads these when it first needs them, which would keep some visitor waiting.
 for library in ("scipy.optimize", "sklearn.isotonic", "sklearn.linear_model"):
     import_module(library)
-
-# Every visitor waits while garbage is collected. The libraries would be most of that wait.
-gc.freeze()

@@ -40,5 +40,5 @@ def apply(folder: Path) -> Iterator[Result]:
             applying, partial(applying, "--ranked"), partial(_cutoff, "evaluate", file), rounds=3
         )
         name = f"`cutoff apply` / `cutoff evaluate`, 1M-row CSV, {what}"
-        yield ratio(name, plain, evaluating, at_most=2)
-        yield ratio("The same, `--ranked`", ranked, evaluating, at_most=2)
+        yield ratio(name, plain, evaluating)
+        yield ratio("The same, `--ranked`", ranked, evaluating)

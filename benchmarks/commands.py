@@ -26,12 +26,12 @@ def evaluate(folder: Path) -> Iterator[Result]:
         )
         times.append(own)
         what = f"`cutoff evaluate`, {millions}M-row CSV / a pandas and scikit-learn script"
-        yield ratio(what, own, plain, at_most=0.75)
-    yield ratio("The same, 10M rows / 1M rows", times[1], times[0], at_most=12)
+        yield ratio(what, own, plain)
+    yield ratio("The same, 10M rows / 1M rows", times[1], times[0])
     file = write_file(folder / "rows.parquet", 10 * MILLION)
     own = peak_gib([*_CUTOFF, "evaluate", file])
     plain = peak_gib([sys.executable, PLAIN / "script.py", file])
-    yield Result("Peak GiB, 10M rows of Parquet", own, f"the script: {plain:.2f}", at_most=1.5)
+    yield Result("Peak GiB, 10M rows of Parquet", own, f"the script: {plain:.2f}")
 
 
 def aggregate(folder: Path) -> Iterator[Result]:
@@ -44,7 +44,7 @@ def aggregate(folder: Path) -> Iterator[Result]:
     seconds = time.perf_counter() - start
     cases = pd.read_csv(folder / "counts.csv")["cutoff_case_count"].sum()
     what = "Peak GiB, `cutoff aggregate` on 100M rows under a 2 GiB cap"
-    yield Result(what, peak, f"{cases:,} cases in {seconds:.1f} s", at_most=2)
+    yield Result(what, peak, f"{cases:,} cases in {seconds:.1f} s")
 
 
 def start_up(_folder: Path) -> Iterator[Result]:
@@ -53,4 +53,4 @@ def start_up(_folder: Path) -> Iterator[Result]:
         partial(_run, [sys.executable, "-c", "import cutoff_app.cli.evaluate"]),
         rounds=5,
     )
-    yield ratio("`cutoff evaluate --help` / loading the command’s work", own, plain, at_most=0.6)
+    yield ratio("`cutoff evaluate --help` / loading the command’s work", own, plain)

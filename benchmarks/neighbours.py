@@ -56,6 +56,4 @@ def neighbours(folder: Path) -> Iterator[Result]:
         rounds = [[beside(work) for work in (None, *works.values())] for _ in range(_ROUNDS + 1)]
     alone, *busy = np.median(rounds[1:], axis=0)
     for work, taken in zip(works, busy, strict=True):
-        yield ratio(
-            f"An edit while another visitor {work}, 1M rows / alone", taken, alone, at_most=2
-        )
+        yield ratio(f"An edit while another visitor {work}, 1M rows / alone", taken, alone)

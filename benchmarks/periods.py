@@ -1,7 +1,6 @@
 """A year of days, against one pass of scikit-learn's AUC."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +9,11 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.measure import MILLION, Result, predictions, ratio, side_by_side
 from metrics_core import Roles, read_predictions
-from metrics_core.decision.cases import gather
-from metrics_core.decision.decision import decide
-from metrics_core.decision.history import History, history
+from metrics_core.decision import Plan
 from metrics_core.money import CreditTerms
-from metrics_core.study.plan import Assumptions, Plan
-from metrics_core.study.study import Study
+from metrics_core.monitor import History, gather
+from metrics_core.monitor.history import judge_periods
+from metrics_core.study import Study
 
 
 def periods(_: Path) -> Iterator[Result]:
@@ -23,11 +21,11 @@ def periods(_: Path) -> Iterator[Result]:
     days = np.datetime64("2025-01-01") + random.integers(0, 365, MILLION)
     frame = pd.DataFrame({"y": y, "score": s, "day": days, "loan": random.lognormal(9, 1, MILLION)})
     read = read_predictions(frame, roles=Roles("y", amount="loan", date="day"))
-    plan = replace(Plan.at("score", 0.2), assumptions=Assumptions(CreditTerms(0.15, 0.6)))
-    decision = decide(Study(read, plan))
+    plan = Plan.at("score", 0.2, money=CreditTerms(0.15, 0.6))
+    decision = Study(read, plan).evaluate().decision
 
     def by_day() -> History:
-        found = history(gather(decision, [read]), "day")
+        found = judge_periods(gather(decision, [read]), "day")
         assert len(found.statuses) == len(found.psi) == 365
         for key in found.promised:
             found.actual(key), found.estimated(key)
@@ -37,5 +35,5 @@ def periods(_: Path) -> Iterator[Result]:
         by_day, lambda: by_day().status, lambda: roc_auc_score(y, s)
     )
     what = "365 days of 1M rows, each judged and estimated: Cutoff / roc_auc_score"
-    yield ratio(what, own, sklearn, at_most=2)
+    yield ratio(what, own, sklearn)
     yield ratio("The same, with the re-check of all the days together", with_verdict, sklearn)

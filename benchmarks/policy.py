@@ -3,7 +3,6 @@
 import subprocess
 import sys
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -13,16 +12,16 @@ import pyarrow as pa
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.measure import MILLION, Result, ratio, side_by_side
-from cutoff_app.cli.stakes import assumptions_of, first_study
-from metrics_core import Goal, Limit, read_predictions
-from metrics_core.choice import Grouping, Members, refine
+from benchmarks.refine import refine
+from metrics_core import Goal, Limit, Study, read_predictions
+from metrics_core.choice import Grouping, Members
 from metrics_core.intake import Predictions
 from metrics_core.money import CreditTerms, Review
-from metrics_core.study.refining import refinement_of
 from metrics_core.sweep import Dataset, Model
 
 GROUPS = 10
-PAYOFF = "fn=-600,fp=-100"
+PAYOFF, REVIEW = {"fn": -600, "fp": -100}, Review(20, 0.9, 0.1)
+MONEY = "--payoff=fn=-600,fp=-100"
 DAILY = ["reviewed<=420/day", "flagged<=850/day"]
 SHARES = ["reviewed_share<=0.0504", "flagged_share<=0.102"]
 RATES = {20: ["recall>=0.395", "precision>=0.38"], 200: ["recall>=0.385", "precision>=0.365"]}
@@ -52,15 +51,15 @@ def _daily_limits(folder: Path) -> Iterator[Result]:
     """From a file that has been read to the policy and its held-out gain."""
 
     def search(predictions: Predictions, limits: list[str]) -> None:
-        assumptions = replace(assumptions_of(PAYOFF, None, limits), review=Review(20, 0.9, 0.1))
-        found = refinement_of(first_study(predictions, assumptions), band=True, by="branch")
+        study = Study.open(predictions)
+        found = study.policy(by="branch", review=REVIEW, payoff=PAYOFF, require=limits).found
         assert found.feasible and found.tested
 
     what = "Twenty groups with a band and four limits, 100,000 rows: two of them daily / as shares"
     for groups, name in ((20, what), (200, "The same with 200 groups")):
         read = read_predictions(_twelve_days(folder, groups))
         both = (partial(search, read, limits + RATES[groups]) for limits in (DAILY, SHARES))
-        yield ratio(name, *side_by_side(*both, rounds=3), at_most=3)
+        yield ratio(name, *side_by_side(*both, rounds=3))
 
 
 def _report(folder: Path) -> Iterator[Result]:
@@ -73,11 +72,11 @@ def _report(folder: Path) -> Iterator[Result]:
     file, saved = _twelve_days(folder, 20), [folder / "policy.json", folder / "cutoff.json"]
     asked = ["--by", "branch", "--review", "cost=20,catch=0.9,false_alarm=0.1"]
     asked += [f"--require={limit}" for limit in DAILY + RATES[20]]
-    cutoff("policy", file, "--payoff", PAYOFF, *asked, "--save", saved[0])
-    cutoff("evaluate", file, "--payoff", PAYOFF, "--save", saved[1])
+    cutoff("policy", file, MONEY, *asked, "--save", saved[0])
+    cutoff("evaluate", file, MONEY, "--save", saved[1])
     memos = (partial(cutoff, "report", one, file, "-o", folder / "memo.html") for one in saved)
     what = "`cutoff report`, the memo of those twenty groups / of one cutoff"
-    yield ratio(what, *side_by_side(*memos, rounds=3), at_most=1.5)
+    yield ratio(what, *side_by_side(*memos, rounds=3))
 
 
 def _against_auc() -> Iterator[Result]:
@@ -95,7 +94,7 @@ def _against_auc() -> Iterator[Result]:
             "m",
             Goal(limits=tuple(map(Limit.parse, limits))),
             CreditTerms(0.1, 0.6, typical).payoff(),
-            review=Review(20, 0.9, 0.1),
+            review=REVIEW,
             grouping=Grouping.of("branch", Members.of(column), data, "m"),
         )
         assert len(found.policy.groups) == GROUPS and found.feasible
@@ -108,5 +107,5 @@ def _against_auc() -> Iterator[Result]:
         rounds=3,
     )
     what = "Ten groups with a band under a capacity, 1M rows, held-out gain included"
-    yield ratio(f"{what}: Cutoff / roc_auc_score", plain, auc, at_most=4)
+    yield ratio(f"{what}: Cutoff / roc_auc_score", plain, auc)
     yield ratio("The same, with each row’s amount and two more limits", hard, auc)

@@ -7,6 +7,7 @@ __all__ = [
     "METRICS",
     "Cells",
     "Condition",
+    "Decision",
     "Goal",
     "InputError",
     "Limit",
@@ -14,6 +15,7 @@ __all__ = [
     "Point",
     "Roles",
     "Score",
+    "Study",
     "Sweep",
     "advise",
     "calibrate",
@@ -36,6 +38,7 @@ if TYPE_CHECKING:
     from metrics_core.choice import Goal, Limit, advise, choose
     from metrics_core.intake import Condition, Roles, Score, count_by_score, read_predictions
     from metrics_core.money import Payoff, threshold_table
+    from metrics_core.study import Decision, Study
     from metrics_core.sweep import (
         METRICS,
         Cells,
@@ -48,13 +51,13 @@ if TYPE_CHECKING:
     )
 else:
     # Each name is loaded at its first use, so that a message or an error costs no pandas.
-    _SUBJECTS = ("base", "sweep", "money", "choice", "intake", "analysis")
+    _SUBJECTS = ("base", "sweep", "money", "choice", "intake", "analysis", "study")
 
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         subjects = (import_module(f"{__name__}.{subject}") for subject in _SUBJECTS)
-        return next(getattr(one, name) for one in subjects if name in one.__all__)
+        return next(getattr(one, name) for one in subjects if hasattr(one, name))
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *__all__})

@@ -2,17 +2,14 @@
 
 import streamlit as st
 
-from cutoff_app.state.edits import HoldDecision
-from cutoff_app.state.uploads import load_decision
+from cutoff_app.projects.edits import set_field
+from cutoff_app.projects.plan_edits import adopt_suggestion
+from cutoff_app.projects.uploads import load_decision
 from cutoff_app.ui import fields, show
-from cutoff_app.ui.forms import handing, rule
+from cutoff_app.ui.forms import hand_over as form
 from cutoff_app.ui.visit import current
-from cutoff_app.words import decide as words
-from cutoff_app.words.headline import headline
-from cutoff_app.words.limits import broken_limits
-from cutoff_app.words.proof import holdout_verdict
+from cutoff_app.views.decide import better_on_offer, headline_section
 from metrics_core.base import msg, quoted
-from metrics_core.study.edits.rules import AdoptSuggestion
 
 visit = current()
 study, loaded = visit.study, visit.project.loaded
@@ -28,36 +25,35 @@ with st.container():
         )
         show.small(msg("Upload that file in the sidebar to restore every page and write the memo."))
         fields.button(
-            "put away", msg("Hand over this project’s own rule instead"), HoldDecision(None)
+            "put away", msg("Hand over this project’s own rule instead"), set_field("loaded")(None)
         )
     else:
-        show.answer(headline(study))
-        if verdict := holdout_verdict(study):
-            show.alert(verdict.tone, verdict.message)
-        for message in broken_limits(study):
+        result = study.evaluate()
+        show.section(headline_section(result), leads=True)
+        for message in result.broken_limits:
             show.alert("warning", message)
-        if different := words.better_on_offer(study):
+        if different := better_on_offer(result):
             with st.container(horizontal=True, vertical_alignment="center"):
                 show.alert("info", different)
-                fields.button("adopt", msg("Adopt it"), AdoptSuggestion("best"))
+                fields.button("adopt", msg("Adopt it"), adopt_suggestion("best"))
 
 with st.container():
     if not loaded:
-        handing.notes(visit)
-        handing.sections(visit)
-        handing.downloads(visit)
+        form.notes(visit)
+        form.topics(visit)
+        form.downloads(visit)
 
 names = {
     "rule": msg("The rule"),
     "apply": msg("Apply to new scores"),
     "load": msg("Load a decision"),
 }
-section, tab = show.tabs("hand over", names)
+opened, tab = show.tabs("hand over", names)
 with tab:
-    if section == "rule":
-        rule.rule(visit)
-    elif section == "apply":
-        rule.applying(visit)
+    if opened == "rule":
+        form.rule(visit)
+    elif opened == "apply":
+        form.new_scores(visit)
     else:
         show.text(
             msg("A saved decision applies to new scores. With its data, it restores every page.")

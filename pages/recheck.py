@@ -2,67 +2,52 @@
 
 import streamlit as st
 
-from cutoff_app.charts import periods as charts
-from cutoff_app.charts.tiers import score_mix
-from cutoff_app.state.later import gathered, history_on
-from cutoff_app.state.later_edits import OfferCutoff
-from cutoff_app.tables import periods as tables
-from cutoff_app.tables import recheck as recheck_tables
+from cutoff_app.projects.edits import set_field
+from cutoff_app.projects.later import gathered
+from cutoff_app.projects.plan_edits import pin_policy
 from cutoff_app.ui import fields, show
-from cutoff_app.ui.forms import later, pace
+from cutoff_app.ui.forms import later
+from cutoff_app.ui.forms.decide import show_period_limits
 from cutoff_app.ui.visit import current
-from cutoff_app.words import periods as words
-from cutoff_app.words import recheck as recheck_words
-from cutoff_app.words.grammar import sentence
-from cutoff_app.words.notices import Tone
-from metrics_core.base import InputError, msg, say, together
+from cutoff_app.views import over_time as view
+from cutoff_app.views import recheck, timelines
+from metrics_core.base import InputError, msg, say
 from metrics_core.choice import Policy
-from metrics_core.decision.history import History
-from metrics_core.decision.recheck import Recheck, Status
-from metrics_core.decision.remedy import Remedy
-from metrics_core.study.edits.view import SetPeriod
+from metrics_core.monitor import History, Recheck, Remedy
+from metrics_core.wording import sentence
 
 LISTED = 60
-TONES: dict[Status, Tone] = {
-    "holds": "good",
-    "watch": "warning",
-    "broken": "error",
-    "unknown": "info",
-}
 
 visit = current()
 decision = visit.session.decision_in_use()
-wording = recheck_words.decision_wording(decision)
+wording = decision.wording
 found = gathered(visit.session, decision)
 
 
 def timeline(history: History) -> None:
-    main, *others = tables.figure_keys(wording, history)
+    main, *others = history.followed
     title, picker = st.columns([4, 1], vertical_alignment="bottom")
     with title:
-        show.heading(words.per_unit(wording, main))
+        show.heading(view.per_unit(wording, main))
     if history.period:
-        names = {period: words.PERIOD_NAMES[period] for period in history.cases.days.offered}
+        names = {period: view.PERIOD_NAMES[period] for period in history.cases.days.offered}
+        edit = set_field("plan.view.period")
         with picker:
-            hidden = {"label_visibility": "collapsed"}
-            fields.choice("period", msg("Period"), names, history.period, SetPeriod, **hidden)
+            fields.choice(
+                "period", msg("Period"), names, history.period, edit, label_visibility="collapsed"
+            )
     if len(history.spans) == 1:
         return
-    show.chart(
-        charts.over_time(wording, history, main, history.actual(main)),
-        words.per_unit(wording, main),
-    )
+    show.chart(timelines.against_promise(history, main), view.per_unit(wording, main))
     first, *slots = st.columns(1 + len(others))
     with first:
         label = msg("{cases}, grey until the outcome is in", cases=wording.words.cases)
         show.small(sentence(label))
-        show.chart(charts.volume(history), msg("Volume by period"))
+        show.chart(timelines.volume(history), msg("Volume by period"))
     for slot, key in zip(slots, others, strict=True):
         with slot:
-            show.small(name := words.per_unit(wording, key))
-            show.chart(
-                charts.over_time(wording, history, key, history.actual(key), small=True), name
-            )
+            show.small(name := view.per_unit(wording, key))
+            show.chart(timelines.against_promise(history, key, small=True), name)
 
 
 def offer(remedy: Remedy | None, name: str) -> None:
@@ -74,72 +59,53 @@ def offer(remedy: Remedy | None, name: str) -> None:
     else:
         label = msg("Offer {cutoff} on Decide", cutoff=wording.cutoff(remedy.threshold))
         key = f"offer {model} {remedy.threshold} {remedy.key}"
-        fields.button(key, label, OfferCutoff(model, remedy.threshold, say(name)))
+        fields.button(key, label, pin_policy(model, say(name), Policy.at(remedy.threshold)))
 
 
-def judged(history: History, result: Recheck) -> None:
-    when = words.stretch(history, history.focus, as_title=True)
+def judged(history: History, verdict: Recheck) -> None:
+    when = view.stretch(history, history.focus, as_title=True)
+    promised, moved, steps = recheck.judged_sections(verdict, history.remedy)
     figures, story = st.columns([1.2, 1], gap="large")
     with figures:
         show.heading(msg("Promised against actual: {when}", when=when))
-        show.grid(grid := recheck_tables.promised_and_actual(wording, result))
-        show.small(grid.volume)
+        show.section(promised)
     with story:
-        show.heading(msg("What moved"))
-        show.bullets(recheck_words.what_moved(wording, result))
-        show.heading(msg("What to do"))
-        show.bullets(recheck_words.next_steps(wording, result, history.remedy))
+        show.section(moved)
+        show.section(steps)
         offer(history.remedy, msg("Best for {when}", when=when))
 
 
-def waiting(history: History, result: Recheck) -> None:
-    show.heading(msg("Before outcomes arrive"))
-    estimate = recheck_words.estimate_note(wording, result)
-    show.text(together([words.waiting_note(wording, history), estimate]))
-    caveats = recheck_words.blind_spot(decision), words.past_errors(wording, history)
-    show.alert("info", together(caveats))
+def waiting(history: History, outlook: Recheck) -> None:
+    show.section(view.waiting_section(history, outlook))
+    estimated, expected = recheck.estimated_sections(outlook)
     figures, story = st.columns([1.2, 1], gap="large")
     with figures:
-        show.grid(grid := recheck_tables.promised_and_estimated(wording, result))
-        show.small(grid.volume)
+        show.section(estimated)
     with story:
-        show.grid(recheck_tables.estimated_matrix(wording, result))
-        remedy = history.remedy_ahead
-        notes = [recheck_words.remedy_note(wording, result, remedy)] if remedy else []
-        show.bullets([*recheck_words.what_moved(wording, result), *notes])
-        offer(remedy, msg("The promised volume"))
+        show.section(expected)
+        show.section(view.ahead_section(history, outlook))
+        offer(history.remedy_ahead, msg("The promised volume"))
 
 
 def details(history: History) -> None:
     if len(history.spans) > 1 and (box := show.expander("periods", msg("Each period"))):
         with box:
-            show.grid(tables.by_period(wording, history, last=LISTED))
-            if len(history.spans) > LISTED:
-                show.small(msg("These are the last {n}. The workbook has them all.", n=LISTED))
-            show.small(words.METHOD)
-    latest = history.outlook or history.verdict
-    if latest and (box := show.expander("score mix", msg("The mix of scores"))):
+            show.section(view.periods_section(history, last=LISTED))
+    if box := show.expander("score mix", msg("The mix of scores")):
         with box:
-            when = words.stretch(history, history.waiting if history.outlook else history.focus)
-            show.small(msg("“Now” is {when}.", when=when))
-            mix = score_mix(decision.promise.drift, latest.drift)
-            show.chart(mix, msg("Share of cases by score, then and now"))
-            if latest.tier_shares and "tiers" in decision.plan.sections:
-                show.grid(recheck_tables.tier_mix(latest))
+            show.section(view.mix_section(history))
 
 
 try:
-    history, problem = history_on(visit.session, found.cases) if found.cases else None, ""
+    history, problem = found.history(visit.project.plan.view.period), ""
 except InputError as error:  # the files stay in reach, so that the decision can be replaced
     history, problem = None, error.message
 with st.container():
     if problem:
         show.alert("error", problem)
     elif history:
-        show.status(TONES[history.status], words.headline(wording, history))
-        if history.verdict and (why := recheck_words.cause(history.verdict)):
-            show.text(why)
-        show.small(words.subject(wording, history))
+        show.section(view.status_section(history), leads=True)
+        show.small(view.subject(wording, history))
     elif not (found.read or found.own_problem):
         show.answer(msg("Add a later file to see whether the decision has kept its promise."))
         show.text(
@@ -162,7 +128,7 @@ with st.container():
             waiting(history, history.outlook)
         if history.period_loads:
             show.heading(msg("Limits per period"))
-            pace.show_period_limits(wording, history.period_loads)
+            show_period_limits(wording, history.period_loads)
         details(history)
         for finding in history.cases.findings:
             show.alert(finding.kind.level, finding.message)

@@ -2,42 +2,33 @@
 
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
-from cutoff_app.charts.segments import segment_dots
-from cutoff_app.state.edits import SetReading
-from cutoff_app.state.samples import CREDIT
-from cutoff_app.tables import segments as tables
+from cutoff_app.projects.edits import Edit, set_field, set_reading
+from cutoff_app.projects.plan_edits import group_by, set_binning
+from cutoff_app.projects.starting import CREDIT
 from cutoff_app.ui import fields, projects, show
 from cutoff_app.ui.visit import current
-from cutoff_app.words import segments as words
-from cutoff_app.words.figures import typed_numbers
-from cutoff_app.words.voice import Wording
-from metrics_core.analysis import Segments
-from metrics_core.base import InputError, msg, say, together
+from cutoff_app.views import segments as view
+from metrics_core.base import InputError, msg, say
+from metrics_core.decision import Binning
 from metrics_core.intake import Groups
-from metrics_core.study.edits.view import GroupBy, SetGrouping, SetSegmentFigure
-from metrics_core.study.plan import Binning
-from metrics_core.study.segments import grouping_of, segment_column, segment_columns, segments_of
+from metrics_core.study import Study
+from metrics_core.wording import typed_numbers
 
 NEXT = msg("Next: has it held over time?")
 visit = current()
 study, wording = visit.study, visit.wording
-with st.container(key="thinking"), st.spinner(say(msg("Looking for groups that differ…"))):
-    offered, column = segment_columns(study), segment_column(study) or ""
-    result: Segments | InputError | None
-    try:
-        result = segments_of(study, column) if column else None
-    except InputError as error:
-        result = error
 
 
-def as_code(column: str, is_code: bool) -> SetGrouping:
-    return SetGrouping(Binning(column, is_code, grouping_of(visit.study, column).edges))
+def as_code(column: str, is_code: bool) -> Edit:
+    latest = visit.study.segments(column)
+    return set_binning(Binning(column, is_code, latest.binning.edges if latest else ()))
 
 
-def in_bands(column: str, typed: str) -> SetGrouping:
-    return SetGrouping(Binning(column, False, tuple(sorted(set(typed_numbers(typed))))))
+def in_bands(column: str, typed: str) -> Edit:
+    return set_binning(Binning(column, False, tuple(sorted(set(typed_numbers(typed))))))
 
 
 def grouping(groups: Groups) -> None:
@@ -60,10 +51,19 @@ def remedies(error: InputError) -> None:
         if error.asks == "date_order":
             orders = {"dmy": msg("The day comes first"), "mdy": msg("The month comes first")}
             for order, label in orders.items():
-                fields.button(f"date order {order}", label, SetReading("date_order", order))
+                fields.button(f"date order {order}", label, set_reading("date_order", order))
         label = msg("Make each value a group")
         fields.button(f"values {column}", label, partial(as_code, column, True))
 
+
+def every_group(study: Study) -> pd.DataFrame:
+    latest = study.segments(column)
+    return view.every_group(latest) if latest else pd.DataFrame()
+
+
+with st.container(key="thinking"), st.spinner(say(msg("Looking for groups that differ…"))):
+    offered, result = study.segment_columns, study.segments()
+    problem = result and result.problem
 
 if result is None:
     show.answer(msg("There is no column to group by."))
@@ -73,48 +73,40 @@ if result is None:
     show.link("recheck", NEXT)
     show.stop()
 
+column = result.column
 with st.container():
-    if isinstance(result, InputError):
-        show.alert("error", result.message)
-        remedies(result)
+    if problem:
+        show.alert("error", problem.message)
+        remedies(problem)
     else:
-        show.answer(words.segments_verdict(wording, column, result))
-        show.bullets(words.further_notes(wording, result))
-        if len(offered) > 1 and offered[0] != column and not (result.gaps or result.tested):
+        show.section(view.gaps_section(result), leads=True)
+        is_untested = not (result.segments.gaps or result.segments.tested)
+        if len(offered) > 1 and offered[0] != column and is_untested:
             label = msg("Group by {column} instead", column=offered[0])
-            fields.button(f"group by {offered[0]}", label, GroupBy(offered[0]))
+            fields.button(f"group by {offered[0]}", label, group_by(offered[0]))
 
 by, figure, against = st.columns(3)
 with by:
     about = msg("Columns that show a gap come first.")
     columns = list(dict.fromkeys([*offered, column]))
-    fields.choice("group by", msg("Group by"), columns, column, GroupBy, help=about)
-if isinstance(result, InputError):
+    fields.choice("group by", msg("Group by"), columns, column, group_by, help=about)
+if problem:
     show.link("recheck", NEXT)
     show.stop()
 
-key = result.figure(study.plan.view.segment_figure)
-reference = result.reference(study.plan.view.reference)
 with figure:
-    names = {one: words.figure_name(wording, one) for one in result.figures}
-    fields.choice("segment figure", msg("Figure"), names, key, SetSegmentFigure)
+    names = {one: view.figure_name(wording, one) for one in result.segments.figures}
+    edit = set_field("plan.view.segment_figure")
+    fields.choice("segment figure", msg("Figure"), names, result.figure, edit)
 with against:
-    groups = {str(name): name for name in result.references(reference)}
-    label = msg("Reference group")
-    fields.choice(f"reference {column}", label, groups, str(reference), partial(GroupBy, column))
+    groups = {str(name): name for name in result.segments.references(result.reference)}
+    label, chosen = msg("Reference group"), str(result.reference)
+    fields.choice(f"reference {column}", label, groups, chosen, partial(group_by, column))
 with st.container():
     if study.predictions.table.column(column).is_numeric:
-        grouping(result.groups.grouped.groups)
+        grouping(result.segments.groups.grouped.groups)
 
-dots = segment_dots(wording, result, key, reference=reference)
-show.chart(dots, msg("Each group’s figure, with its interval"))
-show.grid(tables.segments(wording, result, reference))
-show.small(words.ratio_note(wording, reference))
-show.small(together([words.method_note(wording, result), msg("A hollow dot marks a small group.")]))
-fields.csv_download(
-    f"groups {column}",
-    msg("Download every group"),
-    "segments.csv",
-    lambda study: tables.every_group(Wording.of(study), segments_of(study, column)),
-)
+show.section(view.groups_section(result))
+show.small(msg("A hollow dot marks a small group."))
+fields.csv_download(f"groups {column}", msg("Download every group"), "segments.csv", every_group)
 show.link("recheck", NEXT)

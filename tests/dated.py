@@ -8,13 +8,12 @@ from scipy.special import expit
 
 from metrics_core import Goal, Roles, read_predictions
 from metrics_core.choice import Policy
-from metrics_core.decision.cases import gather
-from metrics_core.decision.history import history
-from metrics_core.decision.later import later_predictions
+from metrics_core.decision import ModelPlan, Plan
 from metrics_core.intake import frame_table
 from metrics_core.money import CreditTerms
-from metrics_core.study.plan import Assumptions, ModelPlan, Plan
-from metrics_core.study.study import Study
+from metrics_core.monitor import gather, later_predictions
+from metrics_core.monitor.history import judge_periods
+from metrics_core.study import Study
 
 LOANS = CreditTerms(0.15, 0.6, 1000)
 
@@ -39,8 +38,9 @@ def year(seed, n=24_000, *, start="2025-01-01", days=365, mix=0.0, level=0.0, si
 def study_on(frame, policy=None, money=LOANS, limits=(), review=None, **roles):
     predictions = read_predictions(frame, roles=Roles("y", **roles))
     plan = Plan("score", (ModelPlan("score", policy or Policy.at(0.2)),))
-    assumptions = Assumptions(money, goal=Goal(None, tuple(limits)), review=review)
-    return Study(predictions, replace(plan, assumptions=assumptions))
+    return Study(
+        predictions, replace(plan, money=money, goal=Goal(None, tuple(limits)), review=review)
+    )
 
 
 def read(decision, frame, name="later"):
@@ -49,4 +49,4 @@ def read(decision, frame, name="later"):
 
 def over_time(decision, *frames, period="month"):
     later = [read(decision, frame, f"file {n}") for n, frame in enumerate(frames, 1)]
-    return history(gather(decision, later), period)
+    return judge_periods(gather(decision, later), period)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from metrics_core import Roles, Score
-from metrics_core.choice import Budget, Cutoffs, Policy
+from metrics_core.choice import Cutoffs, Policy, TimeLimit
 from metrics_core.money import CreditTerms, Review
 from tests.support import calibrated, changed, study_of
 
@@ -56,7 +56,7 @@ def earned(**moved):
 def after(checks, **options):
     """A budget that runs out once it has been asked so many times, whatever the clock says."""
     ticks = itertools.count(step=1000)
-    return Budget(1000 * (checks + 1), clock=ticks.__next__, **options)
+    return TimeLimit(1000 * (checks + 1), clock=ticks.__next__, **options)
 
 
 def counted(monkeypatch, owner, name):

@@ -3,16 +3,19 @@
 import json
 from dataclasses import dataclass, replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
 
+from cutoff_app.projects.edits import Draft
+from cutoff_app.projects.plan_edits import recalibrate
+from cutoff_app.projects.project import Inputs, Project
 from metrics_core import Sweep, read_predictions
 from metrics_core.choice import Pin, Policy
 from metrics_core.intake import Source
-from metrics_core.study.edits.rules import Recalibrate
-from metrics_core.study.study import Study
+from metrics_core.study import Study
 
 ROOT = Path(__file__).parent.parent
 INPUTS = ROOT / "tests" / "inputs"
@@ -110,7 +113,7 @@ def csv_source(name="data.csv", **columns):
 
 
 def study_of(roles=None, **columns):
-    return Study.open(read_predictions(csv_source(**columns), roles=roles))
+    return opened(read_predictions(csv_source(**columns), roles=roles))
 
 
 def changed(study, *, threshold=None, **choices):
@@ -118,13 +121,25 @@ def changed(study, *, threshold=None, **choices):
     plan = study.plan
     own = plan.of(plan.model)
     own = own if threshold is None else replace(own, policy=Policy.at(threshold))
-    parts = {"own": own, "plan": plan}
-    parts |= {name: getattr(plan, name) for name in ("assumptions", "speech", "view")}
+    parts = {"own": own, "plan": plan, "view": plan.view}
     for name, value in choices.items():
         place = next(place for place, part in parts.items() if name in vars(part))
         parts[place] = replace(parts[place], **{name: value})
-    own, plan = parts.pop("own"), parts.pop("plan")
-    return study.under(replace(plan, **parts).with_model_plan(own))
+    return study.under(replace(parts["plan"], view=parts["view"]).with_model_plan(parts["own"]))
+
+
+def edited(study, *edits):
+    """After edits to its plan, as a page would make them."""
+    for edit in edits:
+        project = Project(Inputs(()), study.predictions.roles, study.plan)
+        reader = SimpleNamespace(study=lambda _, now=study: now)
+        study = study.under(edit.applied(Draft(project, reader)).plan)
+    return study
+
+
+def opened(predictions):
+    """As a project begins, but in general words whatever the columns are called."""
+    return Study.open(predictions).with_choices(trade="general", event=predictions.roles.positive)
 
 
 def pin(name, model, threshold):
@@ -132,4 +147,4 @@ def pin(name, model, threshold):
 
 
 def recalibrated(study, method):
-    return study.edited(Recalibrate(study.plan.model, method))
+    return edited(study, recalibrate(study.plan.model, method))

@@ -32,13 +32,13 @@ def test_commands_print_what_is_shown(page, cutoff):
 
 def test_python_examples():
     result = doctest.testfile(
-        str(ROOT / "docs" / "reference.md"), module_relative=False, encoding="utf-8"
+        str(ROOT / "docs" / "python.md"), module_relative=False, encoding="utf-8"
     )
     assert (result.failed, result.attempted > 10) == (0, True)
 
 
 def test_every_public_name_and_metric_is_documented():
-    assert [n for n in metrics_core.__all__ if f"`{n}`" not in TEXT["docs/reference.md"]] == []
+    assert [n for n in metrics_core.__all__ if f"`{n}" not in TEXT["docs/python.md"]] == []
     for metric in metrics_core.METRICS.values():
         assert f"| `{metric.key}` | {metric.name} | {metric.formula} |" in TEXT["docs/methods.md"]
 
@@ -51,3 +51,10 @@ def test_links_lead_somewhere():
             if anchor:
                 titles = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
                 assert anchor in [title.lower().replace(" ", "-") for title in titles]
+
+
+def test_the_files_that_the_manual_names_exist():
+    pattern = r"`((?:metrics_core|cutoff_app|tests|benchmarks)/[\w/]+(?:\.py)?)`"
+    named = {path for text in TEXT.values() for path in re.findall(pattern, text)}
+    assert len(named) > 10
+    assert [path for path in named if not (ROOT / path).exists()] == []

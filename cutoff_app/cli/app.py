@@ -12,17 +12,14 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperOption
 
-from cutoff_app.cli.commands import COMMANDS, Command
-from cutoff_app.cli.console import use_plain_signs_where_needed
-from cutoff_app.cli.file_options import given_twice
-from cutoff_app.cli.output import warn
-from cutoff_app.cli.progress import doing, showing_progress
-from cutoff_app.memory import share_one_heap
+from cutoff_app.cli.console import doing, showing_progress, use_plain_signs_where_needed, warn
+from cutoff_app.cli.options import COMMANDS, Command
 from metrics_core.base import (
     ENGLISH,
     InputError,
     Language,
     NoCutoffError,
+    given_twice,
     listing,
     msg,
     quoted,
@@ -34,10 +31,9 @@ _OF_NO_COMMAND = ("--help", "--version")
 
 
 def run(arguments: list[str]) -> None:
+    """Run the command that these words name, by default `serve`. It ends in `SystemExit`."""
     if not arguments or (arguments[0].startswith("--") and arguments[0] not in _OF_NO_COMMAND):
         arguments = ["serve", *arguments]
-    if arguments[0] == "serve":
-        share_one_heap()
     use_plain_signs_where_needed()
     with _refusing():
         app(arguments, prog_name="cutoff")
@@ -47,7 +43,7 @@ def _perform(command: type[Command], values: dict[str, Any]) -> None:
     with speaking(_language(values["language"])), _refusing(values), showing_progress():
         options = command(**values)
         with doing(msg("Starting…")):
-            work = resolve_name(command.work)
+            work = resolve_name(f"cutoff_app.cli.commands:{command.name}")
         with speaking(ENGLISH if values.get("as_json") else spoken()), doing(command.step):
             work(options)
 
@@ -55,7 +51,7 @@ def _perform(command: type[Command], values: dict[str, Any]) -> None:
 def _language(code: str) -> Language:
     if code.replace("_", "-").lower().partition("-")[0] == ENGLISH.code:
         return ENGLISH
-    from cutoff_app.words import languages
+    from cutoff_app.text import languages
 
     if (found := languages.language(code)) is ENGLISH:
         raise InputError(
@@ -155,5 +151,4 @@ def _options(
 
 
 for one in COMMANDS:
-    name = one.work.partition(":")[2]
-    app.command(name, cls=_OneValueEach, help=one.__doc__)(_as_function(one))
+    app.command(one.name, cls=_OneValueEach, help=one.__doc__)(_as_function(one))

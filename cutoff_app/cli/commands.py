@@ -1,252 +1,326 @@
-"""Every command and its options. `--help` loads this module, so it imports no numeric library.
+"""Each command asks a `Study` or a `Decision`, and prints the result or writes a file.
 
-A class is a command, its docstring the help, and its fields the arguments and options. `work` names
-the function that is then imported and called with it, and which gives the command its name.
+A command's help is the docstring of its class in options.py.
 """
 
-from dataclasses import dataclass
+import json
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import fields
 from pathlib import Path
-from typing import Annotated, ClassVar, Literal, get_args
+from typing import Any, TypeVar
 
-from typer import Argument, Option
-
-from cutoff_app.cli.file_options import FileOptions
-from metrics_core.base import InputError, msg
-
-Period = Literal["day", "week", "month", "quarter"]
-_PERIODS = "|".join(get_args(Period))
-File = Annotated[
-    Path, Argument(metavar="FILE", help="Predictions: CSV, Excel, Parquet or JSON Lines.")
-]
-AsJson = Annotated[bool, Option("--json", help="Print JSON, with nothing rounded.")]
-DecisionFile = Annotated[Path, Argument(metavar="DECISION", help="A saved decision.")]
-Output = Annotated[Path, Option("--output", "-o", metavar="FILE", help="Where to write.")]
-Limits = Annotated[
-    list[str] | None,
-    Option(
-        "--require",
-        metavar="LIMIT",
-        help="Such as 'recall>=0.8', 'flagged<=120/day' or 'reviewed<=500'.",
-    ),
-]
-FixedPay = Annotated[
-    str | None, Option("--payoff", metavar="CELLS", help="What each case pays, as in tp=90,fp=-10.")
-]
-PayPerAmount = Annotated[
-    str | None,
-    Option(
-        "--payoff-per-amount", metavar="CELLS", help="Shares of the amount, as in fn=-0.6,tn=0.15."
-    ),
-]
-Save = Annotated[Path | None, Option("--save", metavar="DECISION", help="Write a decision file.")]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Command:
-    work: ClassVar[str]
-    step: ClassVar[str | None] = None
-    """What the terminal says while the work lasts."""
-
-    language: Annotated[
-        str, Option(metavar="CODE", help="The language to speak, such as ja. JSON stays English.")
-    ] = "en"
-
-
-@dataclass(frozen=True, kw_only=True)
-class ServeOptions(Command, FileOptions):
-    """Open the dashboard. It listens on this machine only."""
-
-    work = "cutoff_app.cli.serve:serve"
-
-    file: Annotated[Path | None, Argument(metavar="[FILE]", help="Predictions to open.")] = None
-    port: Annotated[
-        int | None,
-        Option(metavar="N", min=1, max=65535, help="By default, the first free one from 8501."),
-    ] = None
-    browser: Annotated[bool, Option(help="Open the app in a browser.")] = True
-
-
-@dataclass(frozen=True, kw_only=True)
-class EvaluateOptions(Command, FileOptions):
-    """Show what a cutoff does, or find the best one."""
-
-    work = "cutoff_app.cli.evaluate:evaluate"
-    step = msg("Judging the cutoffs…")
-
-    file: File
-    threshold: Annotated[
-        str | None, Option(metavar="T", help="The cutoff, evaluated as given.")
-    ] = None
-    maximize: Annotated[
-        str | None,
-        Option(
-            metavar="METRIC",
-            help="profit or a metric. By default, profit if there is a payoff, else youden.",
-        ),
-    ] = None
-    require: Limits = None
-    safe: Annotated[
-        bool, Option("--safe", help="Every limit must hold across its whole interval.")
-    ] = False
-    payoff: FixedPay = None
-    payoff_per_amount: PayPerAmount = None
-    segment: Annotated[
-        str | None, Option(metavar="COL", help="Break the figures down by a column.")
-    ] = None
-    period: Annotated[
-        Period | None,
-        Option(metavar=_PERIODS, help="Also show each period, by its dates."),
-    ] = None
-    save: Save = None
-    as_json: AsJson = False
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.threshold is not None and self.maximize:
-            raise InputError(msg("Give --threshold or --maximize, not both."))
-
-
-@dataclass(frozen=True, kw_only=True)
-class PolicyOptions(Command, FileOptions):
-    """Find the most profitable review band, or cutoffs by group, and test what they gain."""
-
-    work = "cutoff_app.cli.policy:policy"
-    step = msg("Searching for the best policy…")
-
-    file: File
-    by: Annotated[
-        str | None, Option(metavar="COL", help="Give each group of this column its own cutoffs.")
-    ] = None
-    review: Annotated[
-        str | None,
-        Option(
-            metavar="TERMS",
-            help="Allow a review band: what a review costs, and the shares of positives and of "
-            "negatives that it flags, as in cost=40,catch=0.9,false_alarm=0.1.",
-        ),
-    ] = None
-    require: Limits = None
-    payoff: FixedPay = None
-    payoff_per_amount: PayPerAmount = None
-    save: Save = None
-    as_json: AsJson = False
-
-
-@dataclass(frozen=True, kw_only=True)
-class CompareOptions(Command, FileOptions):
-    """Test challengers against a champion, which is the first --score."""
-
-    work = "cutoff_app.cli.compare:compare"
-    step = msg("Comparing the models…")
-
-    file: File
-    flagged: Annotated[
-        str | None,
-        Option(metavar="N|SHARE", help="Also compare at this volume, such as 500, 0.05 or 5%."),
-    ] = None
-    as_json: AsJson = False
-
-
-@dataclass(frozen=True, kw_only=True)
-class TiersOptions(Command, FileOptions):
-    """Check the probabilities, and show how each band of scores turned out."""
-
-    work = "cutoff_app.cli.tiers:tiers"
-    step = msg("Working out the tiers…")
-
-    file: File
-    edges: Annotated[str | None, Option(metavar="LIST", help="Such as 0.05,0.1,0.2.")] = None
-    tiers: Annotated[int | None, Option(metavar="N", help="That many tiers of equal size.")] = None
-    as_json: AsJson = False
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.edges is not None and self.tiers is not None:
-            raise InputError(msg("Give --edges or --tiers, not both."))
-
-
-@dataclass(frozen=True, kw_only=True)
-class ReportOptions(Command, FileOptions):
-    """Write the memo (.html), the slides (.pptx), the workbook (.xlsx) or the rule (.sql, .py)."""
-
-    work = "cutoff_app.cli.report:report"
-    step = msg("Building the report…")
-
-    decision: DecisionFile
-    file: File
-    output: Output
-    dialect: Annotated[
-        str | None,
-        Option(metavar="NAME", help="For .sql: postgres, mysql, spark or another SQLGlot name."),
-    ] = None
-    later: Annotated[
-        list[Path] | None,
-        Option(metavar="FILE", help="Later scores or outcomes, for Over time. May be repeated."),
-    ] = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class ApplyOptions(Command, FileOptions):
-    """Decide new scores, which need no outcomes, and write the list."""
-
-    work = "cutoff_app.cli.apply:apply"
-    step = msg("Deciding the cases…")
-
-    decision: DecisionFile
-    file: File
-    output: Output
-    ranked: Annotated[bool, Option("--ranked", help="Put the best prospects first.")] = False
-    top: Annotated[
-        int | None, Option(metavar="N", help="Flag no more than the N with the best scores.")
-    ] = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class RecheckOptions(Command, FileOptions):
-    """Check a decision against a later file."""
-
-    work = "cutoff_app.cli.recheck:recheck"
-    step = msg("Checking the decision…")
-
-    decision: DecisionFile
-    file: File
-    period: Annotated[
-        Period | None,
-        Option(metavar=_PERIODS, help="Also judge each period, by its dates."),
-    ] = None
-    as_json: AsJson = False
-
-
-@dataclass(frozen=True, kw_only=True)
-class AggregateOptions(Command):
-    """Count data too large to load, by outcome and score. The result opens like any file."""
-
-    work = "cutoff_app.cli.aggregate:aggregate"
-    step = msg("Counting the cases…")
-
-    source: Annotated[
-        str, Argument(metavar="SOURCE", help="Parquet or CSV: a file, a folder or a quoted glob.")
-    ]
-    label: Annotated[str, Option(metavar="COL", help="The outcome column.")]
-    score: Annotated[str, Option(metavar="COL", help="The score column.")]
-    output: Output
-    segment: Annotated[
-        list[str] | None, Option(metavar="COL", help="A column to keep. May be repeated.")
-    ] = None
-    decimals: Annotated[
-        int, Option(metavar="N", help="The places that scores are rounded down to.")
-    ] = 4
-    all_rows: Annotated[bool, Option("--all-rows", help="Count the training rows too.")] = False
-
-
-COMMANDS = (
-    ServeOptions,
+from cutoff_app.cli.console import doing, now_doing, paused, warn
+from cutoff_app.cli.options import (
+    AggregateOptions,
+    ApplyOptions,
+    CompareOptions,
     EvaluateOptions,
     PolicyOptions,
-    CompareOptions,
-    TiersOptions,
-    ReportOptions,
-    ApplyOptions,
     RecheckOptions,
-    AggregateOptions,
+    ReportOptions,
+    ServeOptions,
+    TiersOptions,
 )
+from cutoff_app.render.csv import csv_bytes, decided_csv
+from cutoff_app.render.formats import format_for
+from cutoff_app.render.rules import RuleText, control_totals
+from cutoff_app.render.rules.dialects import STANDARD_CAUTION, dialect_named
+from cutoff_app.render.terminal import print_section
+from cutoff_app.views import compare as compare_view
+from cutoff_app.views import decide, lists, over_time, segments
+from cutoff_app.views import policy as policy_view
+from cutoff_app.views import recheck as recheck_view
+from cutoff_app.views import tiers as tiers_view
+from cutoff_app.views.data import findings_section, reading_section
+from cutoff_app.views.hand_over import Handover
+from cutoff_app.views.section import Section
+from metrics_core.base import InputError, check_target, msg, plural, quoted, together, write_file
+from metrics_core.choice import Limit, TimeLimit, is_solving, time_limited
+from metrics_core.decision import Applied
+from metrics_core.intake import CASE_COUNT, count_files, matching_files
+from metrics_core.money import Review
+from metrics_core.monitor import History
+from metrics_core.study import (
+    ComparisonResult,
+    Decision,
+    PolicyResult,
+    ReadOptions,
+    Result,
+    Study,
+    TierResult,
+)
+from metrics_core.sweep import CELLS
+from metrics_core.wording import count, typed_number, typed_numbers
+
+FAILED_CHECK = 4
+"""The exit status of `recheck --fail-on`."""
+
+
+def serve(options: ServeOptions) -> None:
+    from cutoff_app.cli.serve import start  # no other command needs the store
+
+    start(options)
+
+
+def evaluate(options: EvaluateOptions) -> None:
+    stakes = _stakes(options)
+    threshold = None if options.threshold is None else typed_number(options.threshold)
+    result = _study(options).evaluate(
+        threshold=threshold,
+        maximize=options.maximize,
+        safe=options.safe,
+        segment=options.segment,
+        period=options.period,
+        **stakes,
+    )
+    if options.save:
+        _write(options.save, result.decision.to_bytes())
+    if options.as_json:
+        _print_json(result)
+        return
+    _show(
+        reading_section(result.study),
+        *decide.sections(result),
+        *(segments.sections(result.segments) if result.segments else ()),
+        *(over_time.sections(result.history) if result.history else ()),
+        findings_section(result.findings),
+    )
+
+
+def policy(options: PolicyOptions) -> None:
+    if not (options.payoff or options.payoff_per_amount):
+        raise InputError(
+            msg(
+                "A policy is chosen for profit. Say what each outcome costs or earns, with "
+                "--payoff or --payoff-per-amount."
+            )
+        )
+    stakes, review = _stakes(options), None if options.review is None else _review(options.review)
+    study = _study(options)
+    with _stoppable(), time_limited(TimeLimit(on_step=now_doing)):
+        result = study.policy(by=options.by, review=review, **stakes)
+        if options.save:
+            _write(options.save, result.decision.to_bytes())
+        _answer(options, result, policy_view.sections)
+
+
+def compare(options: CompareOptions) -> None:
+    _answer(options, _study(options).compare(flagged=options.flagged), compare_view.sections)
+
+
+def tiers(options: TiersOptions) -> None:
+    edges = None if options.edges is None else typed_numbers(options.edges)
+    _answer(options, _study(options).tiers(edges=edges, tiers=options.tiers), tiers_view.sections)
+
+
+def recheck(options: RecheckOptions) -> None:
+    decision = Decision.load(options.decision)
+    with _reading(options.file):
+        result = decision.recheck(options.file, period=options.period, **options.reading_keywords)
+    if options.as_json:
+        _print_json(result)
+    else:
+        periods = over_time.sections(result.history) if result.history else ()
+        _show(*periods, *recheck_view.sections(result), findings_section(result.whole.findings))
+    if options.fail_on and result.fails_on(options.fail_on):
+        sys.exit(FAILED_CHECK)
+
+
+def apply(options: ApplyOptions) -> None:
+    check_target(options.output, [options.decision, *options.paths(options.file)])
+    decision, asked = Decision.load(options.decision), ReadOptions.of(options.reading_keywords)
+    with _reading(options.file):
+        table = asked.table(options.file, keep_rows=True)
+    applied, wording = decision.applied_to(table, asked).top(options.top), decision.wording
+    _write(options.output, decided_csv(decision, table, applied, ranked=options.ranked))
+    _show(
+        _said(*lists.sheets_read(table), msg("Wrote {file}.", file=options.output)),
+        Section("totals", grids=[control_totals(wording, applied)]),
+        _said(*lists.about_length(wording, decision, applied)),
+        findings_section(applied.findings),
+    )
+
+
+def report(options: ReportOptions) -> None:
+    output = options.output
+    kind, dialect = format_for(output.name), dialect_named(options.dialect)
+    if dialect and kind.suffix != ".sql":
+        raise InputError(
+            msg("A dialect is for a file that ends in .sql, not {file}.", file=quoted(output.name))
+        )
+    check_target(output, [options.decision, *options.paths(options.file), *(options.later or [])])
+    decision, asked = Decision.load(options.decision), ReadOptions.of(options.reading_keywords)
+    with _reading(options.file):
+        reading = decision.reading_for(options.file.name, asked.reading)
+        table = asked.table(options.file, reading, keep_rows=kind.is_rule)
+    if kind.is_rule:
+        text = RuleText(decision, table, options.all_rows)
+        applied = Applied.of(text.rule, table)
+        grids = [text.check_cases(), control_totals(text.wording, applied)]
+        _show(Section("checks", sentences=lists.sheets_read(table), grids=grids))
+        _show(findings_section(applied.findings))
+        _show(_said(STANDARD_CAUTION if kind.suffix == ".sql" and not dialect else ""))
+        _write(output, (text.sql(dialect) if kind.suffix == ".sql" else text.python()).encode())
+    else:
+        study, differences = Study.of_decision(decision, table)
+        if differences:
+            warn(msg("Note: {finding}", finding=recheck_view.other_data(decision, differences)))
+        if problem := study.problem:
+            raise problem
+        later = _later_history(decision, study, options) if options.later else None
+        _write(output, kind.write(Handover(study, decision, later=later)))
+    _show(_said(msg("Wrote {file}.", file=output)))
+
+
+def _later_history(decision: Decision, study: Study, options: ReportOptions) -> History | None:
+    asked = ReadOptions(date_order=options.date_order)
+    later = [(asked.table(path), asked.roles) for path in options.later or ()]
+    found = decision.over_time(study.predictions, later)
+    for problem in (found.own_problem, *found.read):
+        if isinstance(problem, InputError):
+            raise problem
+    assert found.cases, "a file that was read has scores, or belongs to some"
+    _show(findings_section(found.cases.findings))
+    return found.history(decision.plan.view.period)
+
+
+def aggregate(options: AggregateOptions) -> None:
+    files = matching_files(options.source)
+    check_target(options.output, files)
+    counts, notes = count_files(
+        files,
+        options.label,
+        options.score,
+        segments=options.segment or (),
+        decimals=options.decimals,
+        all_rows=options.all_rows,
+    )
+    _write(options.output, csv_bytes(counts))
+    cases, rows = int(counts[CASE_COUNT].sum()), len(counts)
+    wrote = msg(
+        "Wrote {file}: {cases} in {rows}.",
+        file=options.output,
+        cases=plural("{n} case", "{n} cases", cases, n=count(cases)),
+        rows=plural("{n} row", "{n} rows", rows, n=count(rows)),
+    )
+    exact = plural(
+        "Counts are exact at every cutoff with up to {n} decimal.",
+        "Counts are exact at every cutoff with up to {n} decimals.",
+        options.decimals,
+    )
+    lost = msg(
+        "AUC, average precision and calibration are approximate. Single cases, amounts and model "
+        "comparisons need the rows."
+    )
+    _show(_said(together([wrote, exact, lost]), *notes))
+
+
+# From options to a study
+
+
+def _study(options: EvaluateOptions | PolicyOptions | CompareOptions | TiersOptions) -> Study:
+    with _reading(options.file):
+        return Study.read(options.file, **options.reading_keywords)
+
+
+def _reading(file: Path) -> AbstractContextManager[None]:
+    return doing(msg("Reading {file}…", file=quoted(file.name)))
+
+
+def _stakes(options: EvaluateOptions | PolicyOptions) -> dict[str, Any]:
+    """Money and limits, as keywords. They and `--save` are checked before any file is read."""
+    if options.save:
+        check_target(options.save, options.paths(options.file))
+    return {
+        "require": [Limit.parse(text) for text in options.require or ()],
+        "payoff": _cells(options.payoff, "--payoff"),
+        "payoff_per_amount": _cells(options.payoff_per_amount, "--payoff-per-amount"),
+    }
+
+
+def _cells(text: str | None, flag: str) -> dict[str, float] | None:
+    values: dict[str, float] = {}
+    for part in re.split(r"[,;]\s*(?=[A-Za-z])", text) if text else []:
+        cell, _, value = (side.strip().lower() for side in part.partition("="))
+        if cell not in CELLS or cell in values or not value:
+            raise InputError(
+                msg(
+                    "{flag} cannot use {part}. Name each of tp, fp, fn and tn at most once, as in "
+                    "tp=90,fp=-10.",
+                    flag=flag,
+                    part=quoted(part),
+                )
+            )
+        values[cell] = typed_number(value)
+    return values or None
+
+
+def _review(text: str) -> Review:
+    pairs = [part.partition("=")[::2] for part in re.split(r"[,;]\s*(?=[A-Za-z])", text)]
+    names = [name.strip().lower().replace("-", "_") for name, _ in pairs]
+    if sorted(names) != sorted(field.name for field in fields(Review)):
+        raise InputError(
+            msg(
+                "--review cannot use {text}. Name each of cost, catch and false_alarm once, as in "
+                "cost=40,catch=0.9,false_alarm=0.1.",
+                text=quoted(text),
+            )
+        )
+    return Review(
+        **{name: typed_number(value) for name, (_, value) in zip(names, pairs, strict=True)}
+    )
+
+
+@contextmanager
+def _stoppable() -> Iterator[None]:
+    """The solver cannot be stopped, and Python must not be taken down around it."""
+    try:
+        yield
+    except SystemExit as stop:
+        if is_solving() and isinstance(stop.code, int):
+            with paused():
+                os._exit(stop.code)
+        raise
+
+
+# From a result to the terminal
+
+R = TypeVar("R", PolicyResult, ComparisonResult, TierResult)
+
+
+def _answer(
+    options: PolicyOptions | CompareOptions | TiersOptions,
+    result: R,
+    view: Callable[[R], list[Section]],
+) -> None:
+    if options.as_json:
+        _print_json(result)
+    else:
+        _show(reading_section(result.study), *view(result), findings_section(result.findings))
+
+
+def _said(*lines: str) -> Section:
+    return Section("said", sentences=lines)
+
+
+def _show(*sections: Section) -> None:
+    with paused():
+        for section in sections:
+            print_section(section)
+
+
+def _print_json(result: Result) -> None:
+    text = json.dumps(result.to_dict(), indent=2, allow_nan=False)
+    with paused():
+        print(text)
+
+
+def _write(target: Path, content: bytes) -> None:
+    """Whole or not at all. The target may be the terminal, which the progress line must leave."""
+    step = msg("Writing {file}…", file=quoted(target.name))
+    with doing(step), paused() if target.is_char_device() else nullcontext():
+        write_file(target, content)

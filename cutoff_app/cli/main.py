@@ -10,6 +10,7 @@ _STOPS = [stop for stop in signal.Signals if stop.name in ("SIGINT", "SIGTERM", 
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """Run `cutoff` with these arguments, by default the process's own."""
     with stopping_cleanly():
         from cutoff_app.cli.app import run
 

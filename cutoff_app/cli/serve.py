@@ -8,28 +8,29 @@ import webbrowser
 
 from platformdirs import user_data_dir
 
-from cutoff_app.cli.commands import ServeOptions
-from cutoff_app.cli.progress import doing
+from cutoff_app.cli.console import doing
+from cutoff_app.cli.options import ServeOptions
 from cutoff_app.paths import HOME
-from cutoff_app.state import keeper as workspace
-from cutoff_app.state.browser import TOKEN_VARIABLE
-from cutoff_app.state.opening import OPEN_VARIABLE, Opening
-from cutoff_app.state.store import new_id
+from cutoff_app.projects import workspace
+from cutoff_app.projects.starting import OPEN_VARIABLE, Opening
+from cutoff_app.projects.store import new_id
+from cutoff_app.projects.workspace import TOKEN_VARIABLE
 from metrics_core.base import ENGLISH, InputError, msg, say, spoken
 from metrics_core.intake import Source
+from metrics_core.study import ReadOptions
 
 ADDRESS = "127.0.0.1"
 _PORTS = range(8501, 8600)
 
 
-def serve(options: ServeOptions) -> None:
+def start(options: ServeOptions) -> None:
+    """Serve on a free port, open on any file that was named, until a signal stops it."""
     if options.file:
         paths = options.paths(options.file)
         for path in paths:
             Source.from_path(path)
-        opening = Opening(
-            tuple(str(path.resolve()) for path in paths), options.roles, options.reading
-        )
+        asked = ReadOptions.of(options.reading_keywords)
+        opening = Opening(tuple(str(path.resolve()) for path in paths), asked.roles, asked.reading)
         os.environ[OPEN_VARIABLE] = opening.to_json()
     os.environ.setdefault(workspace.HOME_VARIABLE, user_data_dir("cutoff", appauthor=False))
     ports = [options.port] if options.port else _PORTS
@@ -41,6 +42,7 @@ def serve(options: ServeOptions) -> None:
 
 
 def address_of(port: int) -> str:
+    """The app's address, without a token."""
     return f"http://localhost:{port}"
 
 

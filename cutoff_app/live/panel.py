@@ -8,23 +8,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cutoff_app.live import drawing
+from cutoff_app.live import frames
 from cutoff_app.live.frames import CARDS, Subject, cell_name, position_frames, text_frames
 from cutoff_app.theme.markup import render
 from cutoff_app.theme.palette import model_colour
-from cutoff_app.words import threshold as words
-from cutoff_app.words.figures import DECIMAL, percent
-from cutoff_app.words.grammar import lowered, sentence
-from cutoff_app.words.policy import group_name
-from cutoff_app.words.voice import Wording
+from cutoff_app.views.policy import group_name
+from cutoff_app.views.threshold import auc_meaning, baseline_name
 from metrics_core.base import Language, cached_property, msg, spoken
 from metrics_core.choice import Policy
 from metrics_core.money import DRAWN, threshold_table
 from metrics_core.numeric import Array
-from metrics_core.study.disclosure import disclosed_curve, disclosure_of
-from metrics_core.study.sliding import Slider, movable_groups, shown_group
-from metrics_core.study.study import Study
+from metrics_core.study import Evaluation
 from metrics_core.sweep import METRICS, histogram, slider_stops, spread_cutoffs
+from metrics_core.wording import DECIMAL, Wording, count, lowered, percent, sentence
 
 _MOST_ADDED = 20
 _CURVE = ("fpr", "recall", "precision")
@@ -32,6 +28,8 @@ _CURVE = ("fpr", "recall", "precision")
 
 @dataclass(frozen=True, eq=False)
 class Panel:
+    """A live panel, ready for the browser."""
+
     stops: Array
     content: dict[str, Any]
     """What panel.js needs: `html`, `text`, `places` and `cutoffs`."""
@@ -41,24 +39,22 @@ class Panel:
         return packed(self.content)
 
     def index(self, threshold: float) -> int:
+        """The place of a cutoff among the stops."""
         return int(np.searchsorted(self.stops, threshold))
 
 
-def added_stops(study: Study, earlier: tuple[float, ...]) -> tuple[float, ...]:
+def added_stops(result: Evaluation, earlier: tuple[float, ...]) -> tuple[float, ...]:
     """A cutoff that is not a round stop becomes one, and stays one after the slider leaves it."""
-    threshold = study.plan.policy.of(shown_group(study)).threshold
-    is_stop = threshold in earlier or threshold in study.cached(slider_stops, study.sweep)
+    threshold = result.policy.of(result.shown_group).threshold
+    is_stop = threshold in earlier or threshold in result.stops
     return earlier if is_stop else (*earlier[-_MOST_ADDED:], threshold)
 
 
-def subject_of(study: Study, group: str | None) -> Subject:
-    slider, volume = Slider.of(study, group), study.planned().total
-    return Subject(Wording.of(study), study.sweep, slider, volume, study.payoff, study.has_scores)
-
-
-def app_panel(study: Study, added: tuple[float, ...]) -> Panel:
-    subject, groups = subject_of(study, shown_group(study)), tuple(movable_groups(study))
-    added = added if study.has_scores else (study.plan.threshold,)
+def app_panel(result: Evaluation, added: tuple[float, ...]) -> Panel:
+    """The panel at the round stops and those `added`. It is cached, so a move does not redo it."""
+    study, subject = result.study, Subject.of(result, result.shown_group)
+    groups = tuple(result.movable_groups)
+    added = added if study.has_scores else (result.threshold,)
     return study.cached(_app_panel, subject, model_colour(study), groups, added, spoken())
 
 
@@ -79,21 +75,22 @@ def _app_panel(
     return _panel(subject, colour, groups, stops, _pictures(subject, base, stops, curve))
 
 
-def memo_panel(study: Study) -> Panel:
-    """Of the study's disclosure, so that no case's outcome or amount can be read off.
+def memo_panel(result: Evaluation) -> Panel:
+    """The panel to hand over, from which no case's outcome or amount can be read off.
 
     With cutoffs by group, the other groups' panels are in the content's `groups`.
     """
-    policy, colour, disclosure = study.plan.policy, model_colour(study), disclosure_of(study)
+    study, policy, disclosure = result.study, result.policy, result.disclosure
+    colour = model_colour(study)
     groups = tuple(group for group, stops in disclosure.stops.items() if len(stops) > 2)
     if not groups:
-        group = shown_group(study)
+        group = result.shown_group
         decided = np.array([policy.of(group).threshold])
-        return _panel(subject_of(study, group), colour, (), decided, None, in_memo=True)
-    curve = disclosed_curve(study, _CURVE)
+        return _panel(Subject.of(result, group), colour, (), decided, None, in_memo=True)
+    curve = result.disclosed_curve(_CURVE)
 
     def of_group(group: str | None) -> Panel:
-        subject = replace(subject_of(study, group), slider=disclosure.slider(study, group))
+        subject = replace(Subject.of(result, group), slider=disclosure.slider(study, group))
         own = disclosure.stops[group]
         panel = _panel(
             subject, colour, groups, own, _pictures(subject, own, own, curve), in_memo=True
@@ -144,7 +141,7 @@ def _panel(
     is_scaled = subject.volume != sweep.total
     profit = {
         "name": msg("Profit on these rows, scaled") if is_scaled else msg("Profit on these rows"),
-        "meaning": words.profit_meaning(wording, subject.volume),
+        "meaning": _profit_meaning(wording, subject.volume),
     }
     html = render(
         "live/panel.html",
@@ -160,7 +157,7 @@ def _panel(
         group=slider.group,
         baseline=msg(
             "Accuracy · {rule}: {value}",
-            rule=words.baseline_name(wording, wording.event.rate(sweep.event_rate)),
+            rule=baseline_name(wording, wording.event.rate(sweep.event_rate)),
             value=percent(sweep.baseline_accuracy),
         ),
         profit=subject.payoff and profit,
@@ -176,6 +173,15 @@ def _panel(
     return Panel(stops, content)
 
 
+def _profit_meaning(wording: Wording, volume: float) -> str:
+    return msg(
+        "What this rule earned on the rows that chose it, for {size} {cases}. The profit to "
+        "expect on new ones can differ, since it allows for the luck of choosing.",
+        size=count(volume),
+        cases=wording.words.cases,
+    )
+
+
 def packed(content: dict[str, Any]) -> dict[str, str]:
     """As one text, which Streamlit passes on quickly, with an id that changes when it does."""
     text = json.dumps(content, separators=(",", ":"))
@@ -187,20 +193,20 @@ def bars(subject: Subject, base: Array, stops: Array) -> dict[str, Any]:
     found = histogram(subject.slider.sweep, base)
     events, others = subject.wording.event.first(found.positives, found.negatives)
     return {
-        "events": drawing.bars_path(found, events, stops, upward=True),
-        "others": drawing.bars_path(found, others, stops, upward=False),
-        "ticks": drawing.ticks(stops, base),
+        "events": frames.bars_path(found, events, stops, upward=True),
+        "others": frames.bars_path(found, others, stops, upward=False),
+        "ticks": frames.ticks(stops, base),
     }
 
 
 def _pictures(subject: Subject, base: Array, stops: Array, curve: pd.DataFrame) -> dict[str, Any]:
     sweep, ranking = subject.sweep, subject.sweep.ranking
     return bars(subject, base, stops) | {
-        "roc": drawing.roc_path(curve),
-        "pr": drawing.pr_path(curve),
+        "roc": frames.roc_path(curve),
+        "pr": frames.pr_path(curve),
         "auc": DECIMAL(ranking.auc),
         "average_precision": DECIMAL(ranking.average_precision),
-        "auc_meaning": words.auc_meaning(subject.wording, ranking.roc_auc),
+        "auc_meaning": auc_meaning(subject.wording, ranking.roc_auc),
         "event_rate": sweep.event_rate,
         "chance": percent(sweep.event_rate),
     }

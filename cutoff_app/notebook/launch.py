@@ -23,18 +23,20 @@ import pyarrow.parquet as pq
 from cutoff_app.cli.main import stopping_cleanly
 from cutoff_app.cli.serve import ADDRESS, address_of, owners_address, run_app
 from cutoff_app.paths import PACKAGE
-from cutoff_app.state.browser import TOKEN_VARIABLE
-from cutoff_app.state.opening import OPEN_VARIABLE, Opening
-from cutoff_app.state.store import new_id
-from metrics_core.intake import Reading, Roles, frame_table
+from cutoff_app.projects.starting import OPEN_VARIABLE, Opening
+from cutoff_app.projects.store import new_id
+from cutoff_app.projects.workspace import TOKEN_VARIABLE
+from metrics_core.decision import stored_plan
+from metrics_core.intake import Reading, Table, frame_table
+from metrics_core.study import Study
 
 _SECONDS_TO_STOP = 5
 
 
 class RunningApp:
-    def __init__(
-        self, inputs: list[Any], roles: Roles, reading: Reading, threshold: float | None
-    ) -> None:
+    """The app, open on a study. It reads `inputs` afresh, or with none a copy of its table."""
+
+    def __init__(self, study: Study, inputs: list[Any]) -> None:
         with socket.socket() as probe:
             probe.bind((ADDRESS, 0))
             port = probe.getsockname()[1]
@@ -43,8 +45,7 @@ class RunningApp:
         self._owners_address = owners_address(port, token := new_id())
         folder = Path(tempfile.mkdtemp(prefix="cutoff-"))  # which only its owner can enter
         try:
-            paths = [_as_file(one, folder, place) for place, one in enumerate(inputs)]
-            opening = Opening(tuple(map(str, paths)), roles, reading, threshold)
+            opening = _opening(study, inputs, folder)
             places = [*filter(None, [os.environ.get("PYTHONPATH")]), str(PACKAGE.parent)]
             own = {OPEN_VARIABLE: opening.to_json(), "PYTHONPATH": os.pathsep.join(places)}
             self._process = subprocess.Popen(
@@ -68,9 +69,11 @@ class RunningApp:
         return self._process.poll() is None
 
     def visit(self) -> None:
+        """Open it in a browser, as an owner of its projects."""
         threading.Thread(target=webbrowser.open, args=[self._owners_address], daemon=True).start()
 
     def stop(self) -> None:
+        """End the process, and remove its files."""
         shutil.rmtree(self._folder, ignore_errors=True)
         self._process.terminate()
         with suppress(subprocess.TimeoutExpired):
@@ -81,11 +84,21 @@ class RunningApp:
         shutil.rmtree(self._folder, ignore_errors=True)
 
 
+def _opening(study: Study, inputs: list[Any], folder: Path) -> Opening:
+    """Whatever is not a file yet is written into `folder`."""
+    table, reading = study.predictions.table, study.reading
+    if not inputs:  # numbers that are still text keep the decimal mark of their file
+        reading = Reading(None, None, table.column(study.plan.column).file_mark, reading.date_order)
+    paths = (_as_file(one, folder, place) for place, one in enumerate(inputs or [table]))
+    roles, plan = study.predictions.roles, stored_plan(study.plan)
+    return Opening(tuple(map(str, paths)), roles, reading, plan)
+
+
 def _as_file(data: Any, folder: Path, place: int) -> Path:
     if isinstance(data, Path):
         return data
     path = folder / (f"data {place + 1}.parquet" if place else "data.parquet")
-    columns = frame_table(data).columns
+    columns = (data if isinstance(data, Table) else frame_table(data)).columns
     pq.write_table(pa.table({name: column.data for name, column in columns.items()}), path)
     return path
 

@@ -3,16 +3,11 @@
 from markupsafe import Markup
 
 from cutoff_app.live.panel import memo_panel
-from cutoff_app.tables import cutoffs as tables
 from cutoff_app.theme.markup import asset, render, stylesheet
-from cutoff_app.words.rows import reading_and_rows
-from cutoff_app.words.threshold import effect_at
-from cutoff_app.words.voice import Wording
+from cutoff_app.views.data import reading_and_rows
+from cutoff_app.views.threshold import effect, effect_section
 from metrics_core.base import Finding, listing, msg, quoted, spoken, together
-from metrics_core.intake import Predictions
-from metrics_core.study.checks import data_findings
-from metrics_core.study.edits.rules import SetCutoff, UseModel
-from metrics_core.study.study import Study, likely_speech
+from metrics_core.study import Study
 from metrics_core.sweep import PRIVATE_GAP
 
 MOST_MODELS = 8
@@ -29,26 +24,18 @@ _QUOTE_NO_ROW = {
 """Warnings that name only files, columns and classes."""
 
 
-def studies_of(predictions: Predictions, threshold: float | None) -> list[Study]:
-    """One for each model: at the cutoff given, or else flagging as many as the first."""
-    first = Study.open(predictions, likely_speech(predictions))
-    studies = [first.edited(UseModel(name)) for name in list(predictions.data.models)[:MOST_MODELS]]
-    if threshold is None:
-        return studies
-    return [s.edited(SetCutoff(s.plan.model, threshold)) if s.has_scores else s for s in studies]
-
-
 def summary(study: Study) -> str:
-    return effect_at(Wording.of(study), study.point, has_scores=study.has_scores)
+    """What the rule does, in a sentence."""
+    return effect(study.evaluate())
 
 
 def _may_travel(finding: Finding) -> bool:
     """Others can quote ids and cells."""
-    return finding.stands("memo")
+    return finding.is_shown_in("memo")
 
 
 def _notes(study: Study) -> list[Finding]:
-    return [finding for finding in data_findings(study) if _may_travel(finding)]
+    return [finding for finding in study.data_findings if _may_travel(finding)]
 
 
 def _without_rows(finding: Finding, study: Study) -> str:
@@ -84,10 +71,10 @@ def unshown_warnings(studies: list[Study]) -> list[str]:
     found = [
         _without_rows(finding, study)
         for study in studies
-        for finding in data_findings(study)
+        for finding in study.data_findings
         if finding.kind.level == "warning" and not _may_travel(finding)
     ]
-    if others := list(studies[0].data.models)[MOST_MODELS:]:
+    if others := studies[0].challengers[MOST_MODELS - 1 :]:
         found.append(
             msg(
                 "The panel leaves out {models}. Name them in score=, or see all with open().",
@@ -98,7 +85,8 @@ def unshown_warnings(studies: list[Study]) -> list[str]:
 
 
 def page(studies: list[Study]) -> str:
-    panels = [memo_panel(study) for study in studies]
+    """One HTML page with a panel for each study, and a picker if there are several."""
+    panels = [memo_panel(study.evaluate()) for study in studies]
     has_scores = any(study.has_scores for study in studies)
     return str(
         render(
@@ -122,12 +110,13 @@ def page(studies: list[Study]) -> str:
 
 def cell_output(whole_page: str, study: Study) -> str:
     """The page in a frame, and plain figures for wherever scripts do not run."""
+    effect = effect_section(study.evaluate())
     return str(
         render(
             "notebook/cell.html",
             page=Markup(whole_page.translate(_IN_ATTRIBUTE)),
-            answer=summary(study),
-            matrix=tables.matrix(Wording.of(study), study.point).html(),
+            answer=effect.conclusion,
+            matrix=effect.grids[0].html(),
             reading=reading_and_rows(study),
             notes=_notes(study),
         )

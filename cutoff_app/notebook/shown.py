@@ -7,42 +7,38 @@ from collections.abc import Mapping
 from dataclasses import fields
 from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 
-from cutoff_app.cli.file_options import FileOptions
-from cutoff_app.cli.output import check_target, write_file
-from cutoff_app.notebook.arrays import OUTCOME, array_frame, score_names
 from cutoff_app.notebook.launch import RunningApp
-from cutoff_app.notebook.page import cell_output, page, studies_of, summary, unshown_warnings
-from cutoff_app.words import languages
+from cutoff_app.notebook.page import MOST_MODELS, cell_output, page, summary, unshown_warnings
+from cutoff_app.text import languages
 from metrics_core.base import (
     ENGLISH,
     InputError,
     Language,
+    NoCutoffError,
+    check_target,
     listing,
     msg,
     quoted,
     say,
     speaking,
     spoken,
+    write_file,
 )
-from metrics_core.intake import Predictions, Reading, is_frame, read_predictions
-
-_REPEATED = ("score", "direction", "where", "prove_on", "sheet")
-_ONE_FOR_EACH_CASE = ("weight", "count", "amount", "date")
+from metrics_core.intake import is_frame
+from metrics_core.study import PolicyResult, ReadOptions, Result, Study, several
 
 
 class Shown:
     """The live panel for some predictions. A notebook draws it as a cell's last value."""
 
-    def __init__(
-        self, predictions: Predictions, inputs: list[Any], reading: Reading, threshold: float | None
-    ) -> None:
-        self._studies = studies_of(predictions, threshold)
-        self._page, self._language = page(self._studies), spoken()
-        self._inputs, self._reading, self._threshold = inputs, reading, threshold
+    def __init__(self, studies: list[Study], inputs: list[Any]) -> None:
+        """A study for each model, and the files or frames that they were read from, if known."""
+        self._studies, self._inputs = studies, inputs
+        self._page, self._language = page(studies), spoken()
         self._app: RunningApp | None = None
 
     def _repr_html_(self) -> str:
@@ -59,7 +55,7 @@ class Shown:
         write_file(target, self._page.encode())
 
     def open(self) -> str:
-        """Start the full app on this data, and return its address at once.
+        """Start the full app on this data, rule and money, and return its address at once.
 
         A browser opens when the app is ready. It listens on this machine only, and ends with the
         kernel. Its projects stay in memory unless `CUTOFF_HOME` is set.
@@ -67,85 +63,104 @@ class Shown:
         if self._app and self._app.is_running:
             self._app.visit()
         else:
-            first = self._studies[0]
-            start = self._threshold if first.has_scores else None
-            self._app = RunningApp(self._inputs, first.predictions.roles, self._reading, start)
+            self._app = RunningApp(self._studies[0], self._inputs)
         return self._app.address
 
 
 def show(
     data: Any = None,
     /,
+    y_score: Any = None,
     *,
     y_true: Any = None,
-    y_score: Any = None,
     threshold: float | None = None,
+    payoff: Mapping[str, float] | None = None,
+    payoff_per_amount: Mapping[str, float] | None = None,
     language: str | None = None,
     **options: Any,
 ) -> Shown:
     """Put the live panel under a notebook cell. It needs no server and no network.
 
-    Parameters
-    ----------
-    data : pandas, Polars or Arrow frame, or path, optional
-        Outcomes and scores. What each column is for is guessed, as in a file.
-    y_true : array-like, optional
-        The outcomes, in place of `data`. Arrays are paired by position.
-    y_score : array-like or dict, optional
-        The scores, the columns of `predict_proba`, or a dict of either by model name.
-    threshold : float, optional
-        Where the slider starts. A case is flagged when ``score >= threshold``, or with
-        ``direction="lower"`` when ``score < threshold``. By default, the best Youden's J.
-    language : str, optional
-        Of the panel and its warnings, such as ``"ja"``. By default English.
-    **options
-        The command line's reading options, such as `label`, `score`, `positive`, `direction` and
-        `where`. Beside `y_true`, each of `weight`, `count`, `amount` and `date` is an array.
+    Args:
+        data: A path, or a pandas, Polars or Arrow frame, whose columns are recognised as a file's
+            are. Or a `Study` or a result, whose rule and money are shown. Or, before `y_score`,
+            the outcomes.
+        y_score: The scores, the columns of `predict_proba`, or a dict of either by model name.
+        y_true: The outcomes, by name. Arrays are paired by position.
+        threshold: Where the slider starts. A case is flagged when `score >= threshold`, or with
+            `direction="lower"` when `score < threshold`. By default the most profitable cutoff, or
+            without money the best Youden's J.
+        payoff: What each case pays, as in `{"tp": 90, "fp": -10}`.
+        payoff_per_amount: The same as shares of each case's amount.
+        language: Of the panel and its warnings, such as "ja". By default English.
+        **options: As for `Study.read`, or beside arrays as for `Study.from_predictions`.
 
-    Returns
-    -------
-    Shown
-        Its `save(path)` writes the panel as a page, and `open()` starts the full app on the data.
+    Returns:
+        The panel. Its `save(path)` writes it as a page, and `open()` starts the full app.
 
-    Raises
-    ------
-    InputError
-        If the data cannot be read, or a role has no reasonable guess.
+    Raises:
+        InputError: If the data cannot be read, or a role has no reasonable guess.
 
-    Examples
-    --------
     >>> outcomes, scores = [1, 0, 1, 0] * 50, [0.9, 0.6, 0.4, 0.1] * 50
-    >>> "At 0.30 you flag 75.0%" in repr(show(y_true=outcomes, y_score=scores, threshold=0.3))
+    >>> "At 0.30 you flag 75.0%" in repr(show(outcomes, scores, payoff={"tp": 90, "fp": -10}))
     True
     """
-    if unknown := sorted(options.keys() - {field.name for field in fields(FileOptions)}):
+    if unknown := sorted(options.keys() - {field.name for field in fields(ReadOptions)}):
         raise TypeError(f"show() got an unexpected keyword argument {unknown[0]!r}")
     options = {name: value for name, value in options.items() if value is not None}
-    if threshold is not None and (not isinstance(threshold, Real) or math.isnan(threshold)):
+    if isinstance(threshold, Real) and math.isnan(threshold):
         raise InputError(msg("threshold must be a number, not {value}.", value=quoted(threshold)))
-    if not (data is None) == (y_true is not None) == (y_score is not None):
-        raise InputError(msg("Give show a frame, or else both y_true= and y_score=."))
-    joined, outcomes = _several(options.pop("join", [])), options.pop("outcomes", None)
-    try:
-        if data is None:
-            data, options = _from_arrays(y_true, y_score, options)
-        asked = _as_typed(options)
-        inputs = [_as_input(one) for one in (data, *joined)]
-        outcomes = None if outcomes is None else _as_input(outcomes)
-        predictions = read_predictions(
-            *inputs, roles=asked.roles, reading=asked.reading, outcomes=outcomes
-        )
-    except InputError as error:
-        if error.asks:
-            error.add_note(msg("Give show the keyword {name}=.", name=error.asks))
-        raise
-    inputs += [] if outcomes is None else [outcomes]
-    start = None if threshold is None else float(threshold)
+    study, inputs = _read(data, y_true, y_score, options)
+    asked = {"threshold": threshold, "payoff": payoff, "payoff_per_amount": payoff_per_amount}
+    studies = _for_each_model(study, asked)
     with speaking(_language(language)):
-        shown = Shown(predictions, inputs, asked.reading, start)
-        for message in unshown_warnings(shown._studies):
+        shown = Shown(studies, inputs)
+        for message in unshown_warnings(studies):
             warnings.warn(say(message), stacklevel=2)
     return shown
+
+
+def _read(data: Any, y_true: Any, y_score: Any, options: dict[str, Any]) -> tuple[Study, list[Any]]:
+    """The study, and any files or frames that it is read from here."""
+    if study := _study_in(data):
+        arrays = {"y_true": y_true, "y_score": y_score}
+        if extra := [*options, *(name for name, given in arrays.items() if given is not None)]:
+            raise InputError(
+                msg(
+                    "This data has been read already. Give {name}= when you make the study.",
+                    name=extra[0],
+                )
+            )
+        return study, []
+    if y_score is not None and (data is None) != (y_true is None):
+        return Study.from_predictions(y_true if data is None else data, y_score, **options), []
+    if data is None or y_true is not None or y_score is not None:
+        raise InputError(msg("Give show a frame, or else both y_true= and y_score=."))
+    first, *joined = map(_as_input, [data, *several(options.pop("join", []))])
+    outcomes = _as_input(options.pop("outcomes")) if "outcomes" in options else None
+    study = Study.read(first, join=joined, outcomes=outcomes, **options)
+    return study, [one for one in (first, *joined, outcomes) if one is not None]
+
+
+def _study_in(data: Any) -> Study | None:
+    """With its rule in force. None unless this is a study, or a result of one."""
+    if isinstance(data, Result):
+        data = data.adopted if isinstance(data, PolicyResult) else getattr(data, "study", None)
+    return data if isinstance(data, Study) else None
+
+
+def _for_each_model(study: Study, asked: Mapping[str, Any]) -> list[Study]:
+    """The current model first. Without a cutoff or money, the others flag as many as it does."""
+    first = cast(Study, study.evaluate(**asked).study)
+    others = (first.with_model(name) for name in first.challengers[: MOST_MODELS - 1])
+    return [first, *(_as_asked(one, asked) for one in others)]
+
+
+def _as_asked(study: Study, asked: Mapping[str, Any]) -> Study:
+    try:
+        return cast(Study, study.evaluate(**asked).study)
+    except NoCutoffError:  # a limit that only the first model can meet
+        return study
 
 
 def _language(code: str | None) -> Language:
@@ -163,40 +178,6 @@ def _language(code: str | None) -> Language:
     return found
 
 
-def _from_arrays(
-    y_true: Any, y_score: Any, options: dict[str, Any]
-) -> tuple[pd.DataFrame, dict[str, Any]]:
-    if named := sorted(options.keys() & {"label", "score"}):
-        raise InputError(
-            msg("With y_true and y_score there is no column for {names}.", names=listing(named))
-        )
-    beside = {name: options[name] for name in _ONE_FOR_EACH_CASE if name in options}
-    options = options | {name: name for name in beside}
-    options |= {"label": OUTCOME, "score": score_names(y_score)}
-    return array_frame(y_true, y_score, beside, _as_typed(options).roles), options
-
-
-def _as_typed(options: Mapping[str, Any]) -> FileOptions:
-    """As the command line would have them, so that both read a file alike."""
-    typed: dict[str, Any] = {}
-    for name, value in options.items():
-        if name in _REPEATED:
-            typed[name] = [str(one) for one in _several(value)]
-        elif name in ("percent", "all_rows"):
-            typed[name] = bool(value)
-        elif pd.api.types.is_scalar(value):
-            typed[name] = str(value)
-        else:
-            raise InputError(
-                msg("{name} takes one name or value, such as a column’s name.", name=quoted(name))
-            )
-    return FileOptions(**typed)
-
-
-def _several(value: Any) -> list[Any]:
-    return list(value) if pd.api.types.is_list_like(value) and not is_frame(value) else [value]
-
-
 def _as_input(data: Any) -> Any:
     """A path, or a frame as it is now: `open` may come after the user has changed theirs."""
     if isinstance(data, str | os.PathLike):
@@ -206,8 +187,8 @@ def _as_input(data: Any) -> Any:
     if not is_frame(data):
         raise InputError(
             msg(
-                "show takes a pandas, Polars or Arrow frame, or a path, not {kind}. Give arrays as "
-                "y_true= and y_score=.",
+                "show takes a frame, a path, a study or a result of one, not {kind}. For arrays, "
+                "write show(y_true, y_score).",
                 kind=quoted(type(data).__name__),
             )
         )

@@ -27,6 +27,7 @@ def render(template: str, **values: object) -> Markup:
 
 @cache
 def asset(name: str) -> str:
+    """The text of a script or a style sheet, by its path in the package."""
     return (PACKAGE / name).read_text(encoding="utf-8")
 
 

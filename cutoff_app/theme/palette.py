@@ -1,6 +1,6 @@
 """One palette, for light and dark. No chart relies on colour alone to tell two things apart."""
 
-from metrics_core.study.study import Study
+from metrics_core.study import Scenario
 
 EVENT, OTHER = "#d9771e", "#5b8db8"
 RIGHT, WRONG = "#1f9a8a", "#d0476b"
@@ -19,11 +19,13 @@ def model_style(place: int) -> tuple[str, str]:
     return MODELS[place % len(MODELS)], DASHES[place // 4 % len(DASHES)]
 
 
-def model_colour(study: Study, model: str | None = None) -> str:
+def model_colour(study: Scenario, model: str | None = None) -> str:
+    """Of a model, by default the current one."""
     return model_style(list(study.data.models).index(model or study.plan.model))[0]
 
 
 def faded(colour: str, opacity: float) -> str:
+    """A colour such as "#6f6fd8", made partly transparent."""
     red, green, blue = bytes.fromhex(colour[1:])
     return f"rgba({red},{green},{blue},{opacity})"
 

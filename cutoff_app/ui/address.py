@@ -6,20 +6,18 @@ from pathlib import Path
 
 import streamlit as st
 
-from cutoff_app.state.browser import TOKEN_VARIABLE
-from cutoff_app.state.edits import apply
-from cutoff_app.state.opening import Opening
-from cutoff_app.state.project import Inputs
-from cutoff_app.state.samples import CREDIT, SAMPLES
-from cutoff_app.state.starting import from_files, from_sample
-from cutoff_app.state.store import Head, unstored
-from cutoff_app.ui.cookie import OLD_TOKEN
+from cutoff_app.projects.edits import apply
+from cutoff_app.projects.plan_edits import set_cutoff, use_model
+from cutoff_app.projects.project import Inputs
+from cutoff_app.projects.starting import CREDIT, SAMPLES, Opening, from_files, from_sample
+from cutoff_app.projects.store import Head, unstored
+from cutoff_app.projects.workspace import TOKEN_VARIABLE
+from cutoff_app.ui.presence import OLD_TOKEN
 from cutoff_app.ui.visit import Visit
-from cutoff_app.words.figures import score, typed_number
-from cutoff_app.words.notices import Notice
+from cutoff_app.views.section import Notice
 from metrics_core.base import InputError, msg, quoted, spoken, together
-from metrics_core.study.edits.rules import SetCutoff, UseModel
 from metrics_core.sweep import rule_name
+from metrics_core.wording import score, typed_number
 
 _OF_A_SAMPLE = ("sample", "model", "threshold")
 _USE_THE_TOKEN = msg("To reach every project, open the address that “cutoff serve” prints.")
@@ -29,8 +27,6 @@ def start(visit: Visit, asked: dict[str, str]) -> None:
     """Open the first that can be of the project, the share link, the sample and the served file."""
     problems: list[str] = []
     visit.language = visit.language or (spoken().code if "language" in asked else "")
-    if asked.get("data") == "upload" or "edited" in asked:
-        problems.append(msg("This link is from before Cutoff kept projects, so it holds no work."))
     if OLD_TOKEN in asked and not visit.session.browser.owns_store:
         problems += [msg("This address is from an earlier run of Cutoff."), _USE_THE_TOKEN]
     for way in (_project, _shared, _sample, _served, _default):
@@ -40,7 +36,7 @@ def start(visit: Visit, asked: dict[str, str]) -> None:
                 break
         except InputError as error:
             problems.append(error.message)
-    if visit.project.sample and not (visit.session.head.id or visit.session.head.copy_of):
+    if visit.link and visit.link["sample"] == visit.project.sample:
         try:
             _follow_link(visit, asked)
         except InputError as error:
@@ -58,6 +54,7 @@ def start(visit: Visit, asked: dict[str, str]) -> None:
 
 
 def stored(visit: Visit, project_id: str) -> Head:
+    """A project, or a copy of another browser's. Raises `InputError` if it is gone."""
     workspace = visit.session.workspace
     if head := visit.session.browser.open(project_id):
         if head.copy_of:
@@ -84,7 +81,8 @@ def stored(visit: Visit, project_id: str) -> Head:
 def _project(visit: Visit, asked: dict[str, str]) -> Head | None:
     if "project" not in asked:
         return None
-    head, served = stored(visit, asked["project"]), _served_inputs(visit, quietly=True)
+    head, opening = stored(visit, asked["project"]), Opening.from_environment()
+    served = _served_inputs(visit, opening) if opening else None
     old = {file.name: file for file in head.project.inputs.files}
     for file in served.files if served else ():
         if old.get(file.name, file) != file:
@@ -107,6 +105,7 @@ def _shared(visit: Visit, asked: dict[str, str]) -> Head | None:
 
 
 def sample_head(visit: Visit, key: str) -> Head:
+    """A sample as it first opens, with nothing stored."""
     return unstored(from_sample(SAMPLES[key], visit.session.workspace, visit.session.reader))
 
 
@@ -119,31 +118,26 @@ def _sample(visit: Visit, asked: dict[str, str]) -> Head | None:
     return sample_head(visit, key)
 
 
-def _served_inputs(visit: Visit, *, quietly: bool = False) -> Inputs | None:
-    if not (opening := Opening.from_environment()):
-        return None
+def _served_inputs(visit: Visit, opening: Opening) -> Inputs | None:
+    """None if a file is gone."""
     try:
         files = tuple(visit.session.workspace.local_file(Path(path)) for path in opening.paths)
     except InputError:
-        if quietly:
-            return None
-        raise InputError(msg("The file that this server was started with is gone.")) from None
+        return None
     return Inputs(files, opening.reading, opening.roles)
 
 
 def _served(visit: Visit, _asked: dict[str, str]) -> Head | None:
-    if not (inputs := _served_inputs(visit)):
+    if not (opening := Opening.from_environment()):
         return None
-    try:
-        project = from_files(inputs, visit.session.reader)
-    except InputError:
-        visit.session.show(sample_head(visit, CREDIT.key))
-        visit.session.open(inputs, is_served=True)  # which puts it as a question
-        return None
-    if (opening := Opening.from_environment()) and opening.threshold is not None:
-        cutoff = SetCutoff(project.plan.model, opening.threshold)
-        project = apply(project, cutoff, visit.session.reader)
-    return unstored(project)
+    if not (inputs := _served_inputs(visit, opening)):
+        raise InputError(msg("The file that this server was started with is gone."))
+    session = visit.session
+    if _held := session.reader.readable(inputs):  # or the cache would let it go, and read it again
+        return unstored(from_files(inputs, session.reader, opening.plan))
+    session.show(sample_head(visit, CREDIT.key))
+    session.ask_about(inputs)
+    return None
 
 
 def _default(visit: Visit, _asked: dict[str, str]) -> Head | None:
@@ -153,17 +147,14 @@ def _default(visit: Visit, _asked: dict[str, str]) -> Head | None:
 def _follow_link(visit: Visit, asked: dict[str, str]) -> None:
     """A link's model and cutoff are part of what is being looked at, and store nothing."""
     session = visit.session
-    if asked.get("sample", visit.project.sample) != visit.project.sample:
-        return
     if model := asked.get("model"):
-        session.head = unstored(apply(session.project, UseModel(model), session.reader))
+        session.head = unstored(apply(session.project, use_model(model), session.reader))
     if text := asked.get("threshold"):
         ends = {"nobody": session.study.sweep.nobody, "everyone": session.study.sweep.everyone}
-        cutoff = SetCutoff(
+        cutoff = set_cutoff(
             session.study.plan.model, ends[text] if text in ends else typed_number(text)
         )
         session.head = unstored(apply(session.project, cutoff, session.reader))
-    visit.link = {name: asked[name] for name in _OF_A_SAMPLE if name in asked}
 
 
 def catch_up(visit: Visit) -> bool:
@@ -197,6 +188,7 @@ def _waiting(visit: Visit) -> dict[str, str]:
 
 
 def keep_current(visit: Visit) -> None:
+    """Make the address name what is on the screen."""
     head = visit.session.head
     is_as_opened = head.project == visit.opened_on and not (head.id or head.copy_of)
     wanted = (visit.link if is_as_opened else _naming(head)) | _waiting(visit)

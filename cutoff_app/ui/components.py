@@ -1,4 +1,4 @@
-"""The live panel, Present, and tables with buttons. All report through the outbox."""
+"""What a script draws: the live panel, Present, tables with buttons, and a button that copies."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,17 +7,17 @@ import streamlit as st
 from streamlit.components.v2 import component
 
 from cutoff_app.live.panel import added_stops, app_panel, packed
-from cutoff_app.present.stage import stage
-from cutoff_app.state.later import handed_history
-from cutoff_app.tables.grid import Grid
+from cutoff_app.live.present import stage
+from cutoff_app.projects.edits import set_field
+from cutoff_app.projects.later import handed_history
+from cutoff_app.projects.plan_edits import set_cutoff
 from cutoff_app.theme.markup import asset
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.visit import Control, Visit
-from cutoff_app.words.threshold import typed_cutoff
-from metrics_core.base import say
-from metrics_core.study.edits.rules import SetCutoff
-from metrics_core.study.edits.view import ShowGroup
-from metrics_core.study.sliding import shown_group
+from cutoff_app.views.section import Grid
+from cutoff_app.views.threshold import typed_cutoff
+from metrics_core.base import msg, say
+from metrics_core.study import shown_group
 
 
 def _mount(name: str, key: str, data: object, *scripts: str) -> None:
@@ -27,12 +27,12 @@ def _mount(name: str, key: str, data: object, *scripts: str) -> None:
 
 def _added(visit: Visit) -> tuple[float, ...]:
     model, stops = visit.study.plan.model, visit.added_stops
-    stops[model] = added_stops(visit.study, stops.get(model, ()))
+    stops[model] = added_stops(visit.study.evaluate(), stops.get(model, ()))
     return stops[model]
 
 
 def _slider(model: str, group: str | None) -> str:
-    slide = Control(lambda stop: SetCutoff(model, float(stop), group))
+    slide = Control(lambda stop: set_cutoff(model, float(stop), group))
     return fields.register("p", f"slider {model} {group!r}", slide)
 
 
@@ -43,13 +43,18 @@ def _hidden_link(page: str) -> None:
 
 
 def live_panel(visit: Visit, key: str = "panel") -> None:
+    """Draw the slider with its matrix and curves. Letting go of it sets the cutoff."""
     study, wording = visit.study, visit.wording
     model, group = study.plan.model, shown_group(study)
     threshold = study.plan.policy.of(group).threshold
-    panel, written = app_panel(study, _added(visit)), say(wording.cutoff(threshold))
-    exact = Control(lambda text: SetCutoff(model, typed_cutoff(wording, str(text)), group), written)
+    panel, written = app_panel(study.evaluate(), _added(visit)), say(wording.cutoff(threshold))
+    exact = Control(
+        lambda text: set_cutoff(model, typed_cutoff(wording, str(text)), group), written
+    )
     box = fields.register("t", f"exact cutoff {model} {group!r}", exact)
-    picker = fields.register("p", "shown group", Control(lambda name: ShowGroup(name or None)))
+    picker = fields.register(
+        "p", "shown group", Control(lambda name: set_field("plan.view.group")(name or None))
+    )
     typed, complaint = fields.refused(box, written)
     data = {
         "content": panel.packed,
@@ -63,16 +68,17 @@ def live_panel(visit: Visit, key: str = "panel") -> None:
 
 
 def presentation(visit: Visit) -> None:
+    """Draw Present, over the whole window."""
     study = visit.study
-    group, panel = shown_group(study), app_panel(study, _added(visit))
+    group, panel = shown_group(study), app_panel(study.evaluate(), _added(visit))
     data = {
-        "stage": packed(stage(study, panel, handed_history(visit.session))),
+        "stage": packed(stage(study.evaluate(), panel, handed_history(visit.session))),
         "index": panel.index(study.plan.policy.of(group).threshold),
         "control": _slider(study.plan.model, group),
     }
-    st.html(f"<style>{asset('present/stage.css')}</style>")
+    st.html(f"<style>{asset('live/stage.css')}</style>")
     _hidden_link("threshold")
-    scripts = ("live/picture.js", "live/panel.js", "present/dots.js", "present/stage.js")
+    scripts = ("live/picture.js", "live/panel.js", "live/dots.js", "live/stage.js")
     _mount("present", "stage", data, *scripts)
 
 
@@ -85,3 +91,19 @@ def grid_with_buttons(key: str, grid: Grid, actions: Mapping[str, fields.Action]
     ]
     html = str(replace(grid, rows=rows).html(buttons=True))
     _mount("buttons", key, {"html": html}, "ui/buttons.js")
+
+
+_COPY_HTML = """<div>
+<button type="button" class="co-button"></button> <span class="co-small" role="status"></span>
+</div>"""
+
+
+def copy_button(key: str, label: str, text: str) -> None:
+    """A button that puts `text` on the clipboard."""
+    words = {
+        "label": label,
+        "done": msg("Copied."),
+        "failed": msg("The browser would not copy it. Select the text instead."),
+    }
+    mount = component("cutoff_copy", html=_COPY_HTML, js=asset("ui/copy.js"), isolate_styles=False)
+    mount(key=f"copy {key}", data={name: say(one) for name, one in words.items()} | {"text": text})

@@ -13,15 +13,15 @@ from typing import Any, TypeVar
 import pandas as pd
 import streamlit as st
 
-from cutoff_app.exports.rows import csv_bytes
-from cutoff_app.state.store import new_id
+from cutoff_app.projects.store import new_id
+from cutoff_app.render.csv import csv_bytes
 from cutoff_app.ui import show
 from cutoff_app.ui.show import literal
 from cutoff_app.ui.visit import Control, Download, Outcome, Widget, current
-from cutoff_app.words.figures import typed_number
 from metrics_core.base import InputError, msg, say
 from metrics_core.intake import Source
-from metrics_core.study.study import Study
+from metrics_core.study import Study
+from metrics_core.wording import typed_number
 
 T = TypeVar("T")
 Action = Outcome | Callable[[], Outcome]
@@ -48,7 +48,7 @@ def refused(token: str, value: str) -> tuple[str, str]:
     """What a text box should hold, and why that was refused if it was."""
     refusals = current().refusals
     if (refusal := refusals.get(token)) and refusal.over == value:
-        refusal.was_shown = refusal.was_told = refusal.was_drawn = True
+        refusal.told = "in this run"
         return refusal.typed, refusal.message
     refusals.pop(token, None)
     return value, ""
@@ -103,7 +103,7 @@ def number(
                     units=float(written),
                 )
             )
-        return act(typed_share(written) if percent else typed_number(written))
+        return act(_typed_share(written) if percent else typed_number(written))
 
     exact = None if value is None else Decimal(str(value)) * (100 if percent else 1)
     label = msg("{label} (%)", label=label) if percent else label
@@ -111,7 +111,7 @@ def number(
     text(key, label, shown, typed, placeholder=blank, **options)
 
 
-def typed_share(written: str) -> float:
+def _typed_share(written: str) -> float:
     """A percentage, with or without its sign."""
     value = typed_number(written)
     return value if "%" in written or "％" in written else float(Decimal(str(value)) / 100)
@@ -164,6 +164,7 @@ def choices(
     act: Callable[[tuple[str, ...]], Outcome],
     **more: Any,
 ) -> None:
+    """Any number of the options."""
     chosen = [value for value in values if value in options]
     own = _picker(key, chosen, list(options), lambda picked: act(tuple(picked)))
     more.setdefault("placeholder", msg("Choose any"))
@@ -175,10 +176,12 @@ def choices(
 def checkbox(
     key: str, label: str, value: bool, act: Callable[[bool], Outcome], **more: Any
 ) -> None:
+    """A tick box. `act` is given whether it is ticked."""
     st.checkbox(value=value, key=_picker(key, value, None, act), **_shown(label, more))
 
 
 def clicked(action: Action) -> Control:
+    """The control of a button."""
     return Control(lambda _: action() if callable(action) else action)
 
 
@@ -195,17 +198,19 @@ def _button(token: str, label: str, options: dict[str, Any]) -> None:
 def download(key: str, label: str, build: Callable[[Study], Download], **more: Any) -> None:
     """The file is built when the click is applied, from the study as every earlier edit left it."""
     visit = current()
-    control = Control(lambda _: build(visit.study), hands_over=True, is_long=True)
+    control = Control(lambda _: build(visit.study), hands_over=True)
     _button(register("b", key, control), label, more)
 
 
 def csv_download(key: str, label: str, name: str, frame: Callable[[Study], pd.DataFrame]) -> None:
+    """As `download`, of a frame."""
     download(key, label, lambda study: Download(say(name), csv_bytes(frame(study))))
 
 
 def uploader(
     key: str, label: str, act: Callable[[tuple[Source, ...]], Outcome], **more: Any
 ) -> None:
-    token = register("u", key, Control(act, is_long=True))
+    """`act` is given the files, and the uploader is then emptied."""
+    token = register("u", key, Control(act))
     own = current().widgets.setdefault(token, Widget(f"pick_{new_id()}", []))
     st.file_uploader(accept_multiple_files=True, key=own.key, **_shown(label, more))

@@ -1,33 +1,40 @@
 """One run of the app: take the edits, then draw the page with its head and the sidebar."""
 
 from contextlib import ExitStack
+from functools import partial
 
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
-from cutoff_app import traffic
 from cutoff_app.paths import PACKAGE
-from cutoff_app.state.changes import change_between
-from cutoff_app.state.desk import Step
+from cutoff_app.projects.edits import make_positive
+from cutoff_app.projects.plan_edits import (
+    Noun,
+    set_cutoff,
+    set_event,
+    set_noun,
+    set_trade,
+    use_model,
+)
+from cutoff_app.projects.project import change_between
+from cutoff_app.projects.session import Step
+from cutoff_app.projects.starting import SAMPLES
+from cutoff_app.projects.uploads import open_files
 from cutoff_app.theme.markup import stylesheet
-from cutoff_app.ui import address, fields, outbox, presence, show, sidebar
+from cutoff_app.ui import address, fields, languages, outbox, presence, projects, show
 from cutoff_app.ui.findings import show_findings
-from cutoff_app.ui.forms import asking
-from cutoff_app.ui.visit import Visit
-from cutoff_app.words.notices import Notice
-from cutoff_app.words.rows import reading_and_rows
-from metrics_core.base import InputError, msg, quoted, say, spoken, together
-from metrics_core.study.checks import data_findings
+from cutoff_app.ui.forms import data as data_form
+from cutoff_app.ui.visit import Visit, title_of
+from cutoff_app.views.data import event_class, reading_and_rows
+from cutoff_app.views.policy import group_name
+from cutoff_app.views.section import Notice
+from cutoff_app.views.threshold import typed_cutoff
+from metrics_core.base import InputError, Trade, msg, msg_in, quoted, say, spoken, together
 
 
 def run(page: StreamlitPage) -> None:
-    visit = presence.arrive()
-    with traffic.running(visit):
-        _run(visit, page)
-
-
-def _run(visit: Visit, page: StreamlitPage) -> None:
-    name = page.url_path or "threshold"
+    """Apply what the browser sent, and draw the page inside the frame."""
+    visit, name = presence.arrive(), page.url_path or "threshold"
     st.set_page_config(page_title=f"{page.title} · Cutoff")
     st.html(f"<style>{stylesheet('theme/app.css')}</style>")
     st.logo(str(PACKAGE / "theme" / "logo.svg"), icon_image=str(PACKAGE / "theme" / "icon.svg"))
@@ -59,11 +66,11 @@ def _run(visit: Visit, page: StreamlitPage) -> None:
 def _address_and_sidebar(visit: Visit) -> None:
     address.keep_current(visit)
     with st.sidebar:
-        sidebar.draw(visit)
+        _sidebar(visit)
 
 
 def _body(visit: Visit, page: StreamlitPage, name: str) -> None:
-    if asking.doubts(visit, name):
+    if data_form.doubts(visit, name):
         return
     try:
         page.run()
@@ -81,7 +88,7 @@ def _begin(visit: Visit, page: str) -> None:
                 address.start(visit, asked)
     if visit.page not in ("", page):
         visit.notices = []
-        visit.refusals = {t: one for t, one in visit.refusals.items() if not one.was_told}
+        visit.refusals = {t: one for t, one in visit.refusals.items() if one.told == "not yet"}
     visit.page = page
     outbox.deliver(visit)
 
@@ -134,9 +141,9 @@ def _messages(visit: Visit, page: str) -> None:
                 for notice in visit.notices:
                     show.alert(notice.tone, notice.message)
             fields.button("dismiss", msg("Dismiss"), None)
-    asking.question(visit, with_pickers=page != "data")
+    data_form.question(visit, with_pickers=page != "data")
     if page != "data" and not visit.study.predictions.doubts:
-        show_findings(visit, [f for f in data_findings(visit.study) if f.stands("every page")])
+        show_findings(visit, [f for f in visit.study.data_findings if f.is_shown_in("every page")])
     if problem := visit.study.problem:
         show.alert("warning", together([msg("The money is left out for now."), problem.message]))
 
@@ -144,8 +151,105 @@ def _messages(visit: Visit, page: str) -> None:
 def _refusals(visit: Visit) -> None:
     """Text that was refused after its own page had been left."""
     for refusal in visit.refusals.values():
-        refusal.is_showing, refusal.was_drawn = refusal.was_drawn or not refusal.was_shown, False
-        if not refusal.was_shown:
+        refusal.end_run()
+        if refusal.told == "at the top":
             refused = msg("{typed} was not used.", typed=quoted(refusal.typed))
             show.alert("error", together([refused, refusal.message]))
-            refusal.was_told = True
+
+
+# The sidebar: the data, the model, the cutoff, the wording and the projects
+
+
+_TRADES: dict[Trade, str] = {
+    "general": msg_in("wording", "General"),
+    "credit": msg_in("wording", "Credit"),
+    "campaign": msg_in("wording", "Campaign"),
+}
+_NOUNS: dict[Noun, tuple[str, str]] = {
+    "cases": (msg("What is scored"), msg("such as transactions")),
+    "events": (msg("What you look for"), msg("such as frauds")),
+    "others": (msg("All the others"), msg("such as genuine payments")),
+    "act": (msg("What you do to a high risk"), msg("such as block")),
+    "leave": (msg("What you do to the rest"), msg("such as allow")),
+    "review": (msg("What you do when unsure"), msg("such as check")),
+}
+
+
+def _sidebar(visit: Visit) -> None:
+    _data(visit)
+    with st.container():  # the browser rebuilds whatever changes its place
+        _model(visit)
+    with st.expander(say(msg("Wording and classes")), key="wording"):
+        _trade(visit)
+        _classes(visit)
+    projects.draw(visit)
+    languages.picker(visit)
+
+
+def _data(visit: Visit) -> None:
+    names: dict[str, str] = {k: msg("Sample: {title}", title=s.title) for k, s in SAMPLES.items()}
+    for place, head in visit.shelf.items():
+        if place not in SAMPLES:
+            title = title_of(head)
+            # A select box goes by its names, and the same file can be opened twice.
+            twins = sum(
+                name.startswith(msg("File: {title}", title=title)) for name in names.values()
+            )
+            names[place] = msg("File: {title}", title=f"{title} ({twins + 1})" if twins else title)
+    fields.choice("data", msg("Data"), names, visit.place, partial(projects.turn_to, visit))
+    fields.uploader(
+        "predictions",
+        msg("Upload predictions"),
+        partial(open_files, visit.session),
+        help=msg(
+            "CSV, Excel, Parquet or JSON Lines, with an outcome and a score. Several files at "
+            "once are joined. A saved decision can be dropped here too. The Data page has a "
+            "template."
+        ),
+    )
+
+
+def _model(visit: Visit) -> None:
+    study, wording = visit.study, visit.wording
+    model, models = study.plan.model, list(study.data.models)
+    if len(models) > 1:
+        hint = msg("Each model keeps its own cutoff, which starts at the same volume.")
+        fields.choice("model", msg("Model"), models, model, use_model, help=hint)
+    if study.has_scores:
+        policy, group = study.plan.policy, study.plan.view.group
+        group = group if group in policy.names else None
+        fields.text(
+            f"cutoff {model} {group}",
+            msg("Current cutoff"),
+            wording.cutoff(policy.of(group).threshold),
+            lambda text: set_cutoff(model, typed_cutoff(wording, text), group),
+            help=msg("The proposed rule’s. Every page and export uses it."),
+        )
+        if not policy.is_one_cutoff:
+            whose = msg("It is that of: {group}.", group=group_name(policy, group))
+            rest = msg("The rest of the policy is on Decide.")
+            show.small(together([whose if policy.groups else "", rest]))
+
+
+def _trade(visit: Visit) -> None:
+    plan = visit.study.plan
+    fields.choice("wording", msg("Wording"), _TRADES, plan.trade, set_trade)
+    for noun, (label, example) in _NOUNS.items():
+        if noun != "review" or plan.review:
+            word = getattr(plan.nouns, noun)
+            edit = partial(set_noun, noun)
+            fields.text(f"noun {noun}", label, word, edit, placeholder=example, max_chars=30)
+
+
+def _classes(visit: Visit) -> None:
+    study = visit.study
+    roles, trade = study.predictions.roles, study.plan.trade
+    if roles.negative is None:
+        return
+    classes = sorted([str(roles.positive), roles.negative])
+    hint = msg("Swapping turns the direction too, so the same cases stay on the same side.")
+    label = msg("Positive class")
+    fields.choice("positive class", label, classes, roles.positive, make_positive, help=hint)
+    if trade != "general":
+        label = msg("A default is") if trade == "credit" else msg("A sale is")
+        fields.choice("event", label, classes, event_class(study), set_event)

@@ -14,11 +14,11 @@ from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import RerunException, StopException, get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from cutoff_app.state.store import new_id
+from cutoff_app.projects.store import new_id
 from cutoff_app.theme.markup import asset
 from cutoff_app.ui import address
 from cutoff_app.ui.visit import Download, Visit, Widget
-from cutoff_app.words.notices import Notice
+from cutoff_app.views.section import Notice
 from metrics_core.base import msg, say, spoken
 from metrics_core.intake import Source
 
@@ -33,7 +33,7 @@ _NOT_APPLIED = Notice(
 
 
 @dataclass(frozen=True)
-class Sent:
+class _Sent:
     id: str
     at: str
     """The project that was on the screen."""
@@ -45,11 +45,11 @@ def _state() -> dict[str, Any]:
     return (st.session_state.get(_KEY) or {}).get("sent") or {}
 
 
-def _sent(visit: Visit) -> list[Sent]:
+def _sent(visit: Visit) -> list[_Sent]:
     state = _state()
     visit.has_outbox |= bool(state)
     edits = state.get("edits", [])
-    return [Sent(str(e["id"]), str(e["at"]), str(e["control"]), e["value"]) for e in edits]
+    return [_Sent(str(e["id"]), str(e["at"]), str(e["control"]), e["value"]) for e in edits]
 
 
 def _reported(visit: Visit) -> Iterator[tuple[str, Widget, Any]]:
@@ -59,8 +59,8 @@ def _reported(visit: Visit) -> Iterator[tuple[str, Widget, Any]]:
             yield token, widget, st.session_state.get(widget.key, widget.held)
 
 
-def deliver(visit: Visit) -> bool:
-    """Whether anything was done. An edit waits, with all after it, until its control is known."""
+def deliver(visit: Visit) -> None:
+    """Apply what was sent. An edit waits, with all after it, until its control is known."""
     sent, reported, saved = _sent(visit), list(_reported(visit)), _state().get("saved", [])
     with st.spinner(say(msg("Working…")), show_time=True), visit.lock:
         visit.downloads = [one for one in visit.downloads if one.id not in saved]
@@ -80,10 +80,9 @@ def deliver(visit: Visit) -> bool:
             _take_report(visit, token, widget, value, is_stale)
         if visit.turn != turn:
             visit.notices = [n for n in visit.notices if not any(n is old for old in old_notices)]
-    return visit.turn != turn
 
 
-def _take_sent(visit: Visit, one: Sent, is_stale: bool) -> None:
+def _take_sent(visit: Visit, one: _Sent, is_stale: bool) -> None:
     # It is marked first, so that one which fails unexpectedly cannot block all the rest.
     visit.done.append(one.id)
     if one.id in visit.session.head.edits:
@@ -148,7 +147,7 @@ def acknowledge(visit: Visit) -> None:
 
 
 def deliver_late(visit: Visit) -> None:
-    """After a reload or a restart, controls are known only once the page has been drawn."""
+    """Run again for edits that waited: after a reload, controls are known only once drawn."""
     waiting = [one for one in _sent(visit) if one.id not in visit.done]
     if waiting and waiting[0].control not in visit.controls:
         visit.done.append(waiting[0].id)

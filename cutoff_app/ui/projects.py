@@ -8,14 +8,13 @@ from typing import Any
 import streamlit as st
 from streamlit.components.v2 import component
 
-from cutoff_app.state.samples import SAMPLES
-from cutoff_app.state.store import Entry
+from cutoff_app.projects.starting import SAMPLES
+from cutoff_app.projects.store import Entry
 from cutoff_app.theme.markup import asset
 from cutoff_app.ui import address, fields, show
-from cutoff_app.ui.copy import copy_button
+from cutoff_app.ui.components import copy_button
 from cutoff_app.ui.visit import Control, Visit, title_from
-from cutoff_app.words.notices import keeping
-from metrics_core.base import msg, say, spoken, together
+from metrics_core.base import msg, plural, say, spoken, together
 
 _WORDS = {
     "rename": msg("Rename"),
@@ -48,11 +47,8 @@ def _open(visit: Visit, project_id: Any) -> None:
 
 
 def _rename(visit: Visit, asked: Any) -> None:
-    session, project_id, name = (
-        visit.session,
-        str(asked["id"]),
-        " ".join(asked["name"].split())[:80],
-    )
+    session, project_id = visit.session, str(asked["id"])
+    name = " ".join(asked["name"].split())[:80]
     session.browser.rename(project_id, name)
     visit.shelf |= {k: replace(h, name=name) for k, h in visit.shelf.items() if h.id == project_id}
     if project_id == session.head.id:
@@ -73,6 +69,7 @@ def _share(visit: Visit) -> None:
 
 
 def draw(visit: Visit) -> None:
+    """The list of projects, the share links, and a line on where work is kept."""
     browser, project_id = visit.session.browser, visit.session.head.id
     with st.expander(say(msg("Projects and links")), key="projects"):
         _recent(visit)
@@ -102,7 +99,7 @@ def _keeping(visit: Visit) -> None:
     store = workspace.store_of(project_id) if project_id else None
     disk = workspace.disk if store is not workspace.memory else None
     size, days = (disk.limits.size, disk.limits.days) if disk else (None, None)
-    where = keeping(
+    where = _where_kept(
         on_disk=disk is not None, size=size, days=store.days_kept(project_id) if store else days
     )
     if disk is None and workspace.fault:
@@ -142,3 +139,23 @@ def _recent(visit: Visit) -> None:
         isolate_styles=False,
     )
     mount(key="recent", data=data)
+
+
+def _where_kept(*, on_disk: bool, size: float | None, days: float | None) -> str:
+    """Where the project on the screen is kept, and for how long."""
+    if not on_disk:
+        return msg(
+            "Your work is kept in this server’s memory only: until it restarts or needs the room, "
+            "and for a day at most."
+        )
+    if not (size or days):
+        return msg("Your work is saved on this computer as you go.")
+    age = plural(
+        "This project is deleted after {n:g} day unused.",
+        "This project is deleted after {n:g} days unused.",
+        days or 0,
+    )
+    for_good = msg("This project is kept until you delete it.")
+    room = msg("All visitors share {size:g} GB.", size=(size or 0) / 1e9)
+    saved = msg("Your work is saved on this server as you go.")
+    return together([saved, age if days else for_good, room if size else ""])

@@ -10,12 +10,11 @@ import streamlit as st
 from markupsafe import Markup
 from streamlit.delta_generator import DeltaGenerator
 
-from cutoff_app.charts.base import savable
 from cutoff_app.paths import HOME
-from cutoff_app.tables.grid import Grid
-from cutoff_app.words.figures import count
-from cutoff_app.words.notices import Tone
+from cutoff_app.views.charts import figure_of, savable
+from cutoff_app.views.section import Grid, Section, Tone
 from metrics_core.base import msg, say, spoken
+from metrics_core.wording import count
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 40
 
@@ -25,6 +24,7 @@ class PageEnd(Exception):
 
 
 def stop() -> NoReturn:
+    """End the page here."""
     raise PageEnd
 
 
@@ -40,6 +40,7 @@ def _html(template: str, *values: object) -> None:
 
 
 def page_head(title: str, data: str, about: str) -> None:
+    """The page's title, over the data's name and how it was read."""
     _html(
         '<div class="co-head"><h1>{}</h1>'
         '<p class="co-small" data-testid="readback">{} · {}</p></div>',
@@ -50,10 +51,12 @@ def page_head(title: str, data: str, about: str) -> None:
 
 
 def answer(sentence: str) -> None:
+    """The sentence that a page opens with."""
     _html('<p class="co-answer" data-testid="answer">{}</p>', sentence)
 
 
 def status(tone: Tone, sentence: str) -> None:
+    """An answer that is a verdict."""
     _html('<p class="co-answer co-alert {}" data-testid="answer">{}</p>', tone, sentence)
 
 
@@ -75,6 +78,7 @@ def bullets(lines: Iterable[str]) -> None:
 
 
 def alert(tone: Tone, message: str) -> None:
+    """A message that is set off from the text."""
     role = "alert" if tone == "error" else "status"
     _html('<p class="co-alert {}" role="{}">{}</p>', tone, role, message)
 
@@ -84,12 +88,41 @@ def grid(table: Grid) -> None:
 
 
 def chart(figure: go.Figure, description: str) -> None:
+    """`description` is its accessible name, and must be unique on the page."""
     titled, config = savable(figure, description)
     key = f"chart {description}"
     st.plotly_chart(titled, theme=None, config=config, alt=say(description), key=key)
 
 
+def section(shown: Section, *, leads: bool = False) -> None:
+    """Draw any section. If it `leads` the page, its conclusion is the answer, with no heading."""
+    with st.container():
+        if shown.heading and not leads:
+            heading(shown.heading)
+        if shown.conclusion and shown.tone:
+            status(shown.tone, shown.conclusion)
+        elif shown.conclusion:
+            (answer if leads else text)(shown.conclusion)
+        for notice in shown.alerts:
+            alert(notice.tone, notice.message)
+        if len(sentences := [line for line in shown.sentences if line]) == 1:
+            text(sentences[0])
+        else:
+            bullets(sentences)
+        slots = st.columns(len(shown.charts)) if shown.charts else []
+        for slot, one in zip(slots, shown.charts, strict=True):
+            with slot:
+                if len(slots) > 1 or not shown.heading:
+                    small(one.title)
+                chart(figure_of(one), one.title)
+        for table in shown.grids:
+            grid(table)
+        for line in filter(None, shown.method):
+            small(line)
+
+
 def preview(frame: pd.DataFrame, rows: int) -> None:
+    """The first rows of a file that has `rows` in all."""
     st.dataframe(
         frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS].rename_axis(say(msg("line"))),
         height=min(36 * len(frame) + 40, 290),
@@ -114,6 +147,7 @@ def tabs(key: str, names: Mapping[str, str]) -> tuple[str, DeltaGenerator]:
 
 
 def link(page: str, label: str) -> None:
+    """To another page, by the name of its file."""
     st.page_link(
         HOME / "pages" / f"{page}.py", label=literal(label), icon=":material/arrow_forward:"
     )

@@ -1,36 +1,37 @@
-"""One browser tab: its desk, the controls that it has been shown, and what it is to be told."""
+"""One browser tab: its session, the controls that it has been shown, and what it is to be told."""
 
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import streamlit as st
 
-from cutoff_app import traffic
-from cutoff_app.state.desk import Session
-from cutoff_app.state.edits import ProjectEdit
-from cutoff_app.state.project import Project
-from cutoff_app.state.samples import SAMPLES
-from cutoff_app.state.store import Head, new_id
-from cutoff_app.words.notices import Notice
-from cutoff_app.words.voice import Wording
+from cutoff_app.projects.edits import Edit
+from cutoff_app.projects.project import Project
+from cutoff_app.projects.session import Session
+from cutoff_app.projects.starting import SAMPLES
+from cutoff_app.projects.store import Head, new_id
+from cutoff_app.views.section import Notice
 from metrics_core.base import InputError, msg
-from metrics_core.study.study import Edit, Study
+from metrics_core.study import Study
+from metrics_core.wording import Wording
 
 VISIT_KEY = "cutoff_visit"
 
 
 @dataclass(frozen=True)
 class Download:
+    """A file for the browser to save."""
+
     name: str
     data: bytes = field(repr=False)
     id: str = field(default_factory=new_id)
 
 
-Outcome = Edit | ProjectEdit | Download | Notice | None
+Outcome = Edit | Download | Notice | None
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,6 @@ class Control:
     text: str | None = None
     """For a text box, what it showed."""
     hands_over: bool = False
-    is_long: bool = False
 
 
 @dataclass
@@ -55,22 +55,30 @@ class Widget:
 
 @dataclass
 class Refusal:
+    """Text that a box refused, and where the visitor was told so."""
+
     typed: str
     message: str
     over: str
     """The text that still stands."""
-    was_shown: bool = False
-    """Beside its own box."""
-    was_told: bool = False
-    """There, or on the page that came next."""
-    was_drawn: bool = False
-    """Beside its own box, in the run that is under way."""
-    is_showing: bool = True
-    """It is not once its box has been folded away or removed."""
+    told: Literal["not yet", "at the top", "in this run", "in the last run", "earlier"] = "not yet"
+    """At the top of the page if its box had gone. Otherwise, when it last stood beside its box."""
+
+    def end_run(self) -> None:
+        """Move `told` on, once a page has been drawn."""
+        match self.told:
+            case "not yet":
+                self.told = "at the top"
+            case "in this run":
+                self.told = "in the last run"
+            case "in the last run":
+                self.told = "earlier"
 
 
 @dataclass(eq=False)
 class Visit:
+    """What the server remembers of one tab between runs."""
+
     session: Session
     lock: threading.Lock = field(default_factory=threading.Lock)
     """A run that has been overtaken goes on for a while beside the next."""
@@ -115,7 +123,7 @@ class Visit:
 
     @property
     def wording(self) -> Wording:
-        return Wording.of(self.study)
+        return self.study.wording
 
     @property
     def title(self) -> str:
@@ -124,16 +132,14 @@ class Visit:
     @property
     def refused(self) -> str | None:
         """The control whose text was the last to be refused, of those on the screen."""
-        showing = [token for token, refusal in self.refusals.items() if refusal.is_showing]
+        showing = [token for token, one in self.refusals.items() if one.told != "earlier"]
         return showing[-1] if showing else None
 
     def perform(self, token: str, value: object, *, is_stale: bool = False) -> None:
-        """`is_stale` says that the screen which was acted on no longer showed the project."""
+        """Do what a control does with a value. If `is_stale`, its screen was out of date."""
         control, earlier = self.controls[token], self.project.inputs.files[0]
         self.refusals.pop(token, None)
         self.turn += 1
-        if control.is_long:
-            traffic.expect_long_work()
         try:
             if control.hands_over and is_stale:
                 raise InputError(msg("Nothing was downloaded. Check the figures, and ask again."))
@@ -167,23 +173,27 @@ class Visit:
         return head.copy_of[1] if head.copy_of else head.id
 
     def shelve(self) -> None:
+        """Remember the project on the screen, for the sidebar's list of data."""
         self.shelf[self.place] = self.session.head
         self.ids.add(self.shown_id)
 
     def release(self) -> None:
-        """Controls can hold a study, so they go too. The next run draws them again."""
+        """Let go of the data, and of the controls that hold it. The next run draws them again."""
         self.session.release()
         self.controls = {}
 
 
 def title_of(head: Head) -> str:
+    """A project's name, or else its sample's or its files'."""
     return title_from(head.name, head.project.sample, [f.name for f in head.project.inputs.files])
 
 
 def title_from(name: str, sample: str | None, files: Iterable[str]) -> str:
+    """As `title_of`, from the parts."""
     return name or (SAMPLES[sample].title if sample in SAMPLES else " + ".join(files))
 
 
 def current() -> Visit:
+    """The visit of the run that is under way."""
     visit: Visit = st.session_state[VISIT_KEY]
     return visit

@@ -1,27 +1,29 @@
-"""Whether probabilities mean what they say."""
+"""Calibration: whether probabilities match the outcomes, and mappings that recalibrate them."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from metrics_core.analysis.edges import round_edges
-from metrics_core.analysis.tiers import Light, Tier, tier_table
+from metrics_core.analysis.tiers import Tier, TierVerdict, round_edges, tier_table
 from metrics_core.base import InputError, msg
-from metrics_core.numeric import SEED, Array, in_precision, ratio, run_edges
-from metrics_core.sweep import Sweep
+from metrics_core.numeric import SEED, Array, in_precision, ratio, run_edges, shortest_between
+from metrics_core.sweep import ClassScores, SortedScores, Sweep, takes_sweep
 
 _ALPHA = 0.05
 _FIT_BINS = 4000
 _BAND_BINS = 200
 _BAND_DRAWS = 600
+_FOLDS = 5
+Method = Literal["logistic", "isotonic"]
 
 
 @dataclass(frozen=True, eq=False)
-class Levels:
+class _ScoreCounts:
     """The weight of positives and of negatives at each distinct score, least risky first."""
 
     scores: Array
@@ -29,7 +31,7 @@ class Levels:
     negatives: Array
 
     @classmethod
-    def of(cls, sweep: Sweep) -> "Levels":
+    def of(cls, sweep: Sweep) -> "_ScoreCounts":
         cells = sweep.splits().cells
         scores = sweep.distinct if sweep.direction == "higher" else sweep.distinct[::-1]
         return cls(scores.astype(np.float64), np.diff(cells.tp)[::-1], np.diff(cells.fp)[::-1])
@@ -40,97 +42,38 @@ class Levels:
         return _isotonic(np.nan_to_num(ratio(self.positives, cases)), cases)
 
 
-def _isotonic(rates: Array, weights: Array) -> Array:
-    from sklearn.isotonic import isotonic_regression
-
-    return isotonic_regression(rates, sample_weight=np.maximum(weights, 1e-300))
-
-
-def log_odds(probabilities: Array, margin: float = 1e-6) -> Array:
-    """Clipped, since a model that rounds to 0 or 1 would otherwise decide a whole fit."""
-    inside = np.clip(probabilities, margin, 1 - margin)
-    return np.log(inside / (1 - inside))
-
-
-def logistic_fit(x: Array, levels: Levels) -> tuple[float, float]:
-    """The intercept and slope of the outcome on `x`, or NaN if `x` separates the classes."""
-    from sklearn.linear_model import LogisticRegression
-
-    sides = [x[levels.positives > 0], x[levels.negatives > 0]]
-    if not all(map(len, sides)) or min(map(np.max, sides)) <= max(map(np.min, sides)):
-        return math.nan, math.nan
-    centre, spread = float(np.mean(x)), float(np.std(x))
-    standard = (x - centre) / spread
-    # Thousands of narrow bins give the fit to five decimals, whatever the number of rows.
-    bins = np.arange(len(x))
-    if len(x) > _FIT_BINS:
-        stretched = np.arcsinh(standard)
-        bins = ((stretched - stretched.min()) * (_FIT_BINS / np.ptp(stretched))).astype(int)
-    weight = np.array([np.bincount(bins, w) for w in (levels.negatives, levels.positives)])
-    total = np.array(
-        [np.bincount(bins, w * standard) for w in (levels.negatives, levels.positives)]
-    )
-    filled = weight > 0
-    model = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-9)
-    model.fit((total[filled] / weight[filled])[:, None], np.nonzero(filled)[0], weight[filled])
-    slope = float(model.coef_[0, 0]) / spread
-    return float(model.intercept_[0]) - slope * centre, slope
-
-
-def _probabilities(sweep: Sweep, levels: Levels) -> Array:
-    if not sweep.is_probability:
-        raise InputError(msg("Only scores from 0 to 1 can be checked as probabilities."))
-    return levels.scores if sweep.direction == "higher" else 1 - levels.scores
-
-
-def _brier(p: Array, levels: Levels) -> float:
-    total = levels.positives.sum() + levels.negatives.sum()
-    return float(
-        (np.sum(levels.positives * (1 - p) ** 2) + np.sum(levels.negatives * p**2)) / total
-    )
-
-
-def brier_score(sweep: Sweep) -> float:
-    """NaN for scores that are not probabilities."""
-    if not sweep.is_probability:
-        return math.nan
-    levels = Levels.of(sweep)
-    return _brier(_probabilities(sweep, levels), levels)
-
-
 @dataclass(frozen=True, eq=False)
 class LevelCheck:
     """Whether risk is misstated, over all or on some stretch of the scale."""
 
     overall: Tier
     """All cases as one tier: expected against observed events."""
-    verdict: Light
-    """On the overall level."""
-    zones: tuple[tuple[Light, Tier], ...]
+    verdict: TierVerdict
+    """The test of `overall`."""
+    zones: tuple[tuple[TierVerdict, Tier], ...]
     """The stretches of the scale where risk is misstated by more than noise."""
 
     @property
     def is_off(self) -> bool:
-        """The overall alarm. A calibrated model raises it at most about one time in twenty."""
+        """Whether any test failed. For a calibrated model, that is at most about 1 time in 20."""
         return self.verdict in ("understated", "overstated") or bool(self.zones)
-
-
-def check_level(sweep: Sweep) -> tuple[LevelCheck, tuple[Tier, ...]]:
-    """The check, and the tiers that it tested."""
-    (overall,) = tier_table(sweep, [])
-    tiers = tier_table(sweep, round_edges(sweep, int(np.clip(overall.size // 100, 2, 10))))
-    return LevelCheck(overall, overall.light(_ALPHA / 2), _zones(sweep, tiers)), tiers
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration(LevelCheck):
+    """How well probabilities match outcomes, with the tables of a reliability diagram.
+
+    `brier = miscalibration - discrimination + uncertainty`. `intercept` and `slope` are from a
+    logistic fit of the outcome on the log odds, and are ideally 0 and 1.
+    """
+
     brier: float
     miscalibration: float
     discrimination: float
     uncertainty: float
     log_loss: float
     clipped: float
-    """Cases scored as impossible that happened. Each would make log loss infinite."""
+    """Cases whose outcome was given no chance. Each would make log loss infinite."""
     intercept: float
     slope: float
     curve: pd.DataFrame
@@ -140,7 +83,14 @@ class Calibration(LevelCheck):
     spread: pd.DataFrame
     """The distribution of probabilities: `predicted` (a bar's middle), `share`."""
 
+    def __repr__(self) -> str:
+        return (
+            f"Calibration(verdict={self.verdict!r}, is_off={self.is_off}, brier={self.brier:.4g}, "
+            f"log_loss={self.log_loss:.4g}, intercept={self.intercept:.4g}, slope={self.slope:.4g})"
+        )
 
+
+@takes_sweep
 def calibrate(sweep: Sweep) -> Calibration:
     """Set probabilities against outcomes, or raise `InputError` unless `0 <= s <= 1` throughout.
 
@@ -155,48 +105,53 @@ def calibrate(sweep: Sweep) -> Calibration:
     >>> fit.verdict, round(fit.brier, 2)
     ('understated', 0.25)
     """
-    levels = Levels.of(sweep)
-    p, fitted = _probabilities(sweep, levels), levels.isotonic()
+    counts = _ScoreCounts.of(sweep)
+    p, fitted = _probabilities(sweep, counts), counts.isotonic()
     check, tiers = check_level(sweep)
-    brier, recalibrated = _brier(p, levels), _brier(fitted, levels)
+    brier, recalibrated = _brier(p, counts), _brier(fitted, counts)
     uncertainty = sweep.event_rate * (1 - sweep.event_rate)
     tiny = float(np.finfo(sweep.dtype).eps)
     inside = np.clip(p, tiny, 1 - tiny)
-    surprise = np.sum(levels.positives * np.log(inside)) + np.sum(
-        levels.negatives * np.log1p(-inside)
-    )
-    intercept, slope = logistic_fit(log_odds(p), levels)
+    log_likelihood = np.sum(counts.positives * np.log(inside))
+    log_likelihood += np.sum(counts.negatives * np.log1p(-inside))
+    intercept, slope = _logistic_fit(_log_odds(p), counts)
     runs = run_edges(fitted)
     corners = np.union1d(runs[:-1], runs[1:] - 1)
-    cases = levels.positives + levels.negatives
+    cases = counts.positives + counts.negatives
     return Calibration(
-        check.overall,
-        check.verdict,
-        check.zones,
-        brier,
-        max(brier - recalibrated, 0.0),
-        max(uncertainty - recalibrated, 0.0),
-        uncertainty,
-        float(-surprise / sweep.total),
-        float(levels.positives[p < tiny].sum() + levels.negatives[p > 1 - tiny].sum()),
-        intercept,
-        slope,
-        pd.DataFrame({"predicted": p[corners], "observed": fitted[corners]}),
-        _band(p, cases * _size_per_case(sweep, tiers)),
-        _spread(p, cases),
+        overall=check.overall,
+        verdict=check.verdict,
+        zones=check.zones,
+        brier=brier,
+        miscalibration=max(brier - recalibrated, 0.0),
+        discrimination=max(uncertainty - recalibrated, 0.0),
+        uncertainty=uncertainty,
+        log_loss=float(-log_likelihood / sweep.total),
+        clipped=float(counts.positives[p < tiny].sum() + counts.negatives[p > 1 - tiny].sum()),
+        intercept=intercept,
+        slope=slope,
+        curve=pd.DataFrame({"predicted": p[corners], "observed": fitted[corners]}),
+        band=_consistency_band(p, cases * _size_per_case(sweep, tiers)),
+        spread=_histogram(p, cases),
     )
 
 
-def _size_per_case(sweep: Sweep, tiers: Sequence[Tier]) -> Array:
-    """At each of the levels, since sampling by score leaves some stretches better known."""
-    tier = np.searchsorted(
-        in_precision([one.high for one in tiers], sweep.dtype), sweep.distinct, "right"
-    )
-    each = ratio([one.size for one in tiers], [one.cases for one in tiers])
-    return each[tier][:: 1 if sweep.direction == "higher" else -1]
+def brier_score(sweep: Sweep) -> float:
+    """The mean squared error of the probabilities; NaN for scores that are not probabilities."""
+    if not sweep.is_probability:
+        return math.nan
+    counts = _ScoreCounts.of(sweep)
+    return _brier(_probabilities(sweep, counts), counts)
 
 
-def _zones(sweep: Sweep, tiers: Sequence[Tier]) -> tuple[tuple[Light, Tier], ...]:
+def check_level(sweep: Sweep) -> tuple[LevelCheck, tuple[Tier, ...]]:
+    """Test predicted against observed events. Gives the result, and the tiers that were tested."""
+    (overall,) = tier_table(sweep, [])
+    tiers = tier_table(sweep, round_edges(sweep, int(np.clip(overall.size // 100, 2, 10))))
+    return LevelCheck(overall, overall.light(_ALPHA / 2), _zones(sweep, tiers)), tiers
+
+
+def _zones(sweep: Sweep, tiers: Sequence[Tier]) -> tuple[tuple[TierVerdict, Tier], ...]:
     """Test the tiers, which share half of the false-alarm rate, and join those that agree."""
     zones = []
     for light, same in groupby(tiers, lambda tier: tier.light(_ALPHA / 2 / len(tiers))):
@@ -206,7 +161,29 @@ def _zones(sweep: Sweep, tiers: Sequence[Tier]) -> tuple[tuple[Light, Tier], ...
     return tuple(zones)
 
 
-def _band(p: Array, cases: Array) -> pd.DataFrame:
+def _probabilities(sweep: Sweep, counts: _ScoreCounts) -> Array:
+    if not sweep.is_probability:
+        raise InputError(msg("Only scores from 0 to 1 can be checked as probabilities."))
+    return counts.scores if sweep.direction == "higher" else 1 - counts.scores
+
+
+def _brier(p: Array, counts: _ScoreCounts) -> float:
+    total = counts.positives.sum() + counts.negatives.sum()
+    return float(
+        (np.sum(counts.positives * (1 - p) ** 2) + np.sum(counts.negatives * p**2)) / total
+    )
+
+
+def _size_per_case(sweep: Sweep, tiers: Sequence[Tier]) -> Array:
+    """The effective size of one case at each distinct score, which varies with its weight."""
+    tier = np.searchsorted(
+        in_precision([one.high for one in tiers], sweep.dtype), sweep.distinct, "right"
+    )
+    each = ratio([one.size for one in tiers], [one.cases for one in tiers])
+    return each[tier][:: 1 if sweep.direction == "higher" else -1]
+
+
+def _consistency_band(p: Array, cases: Array) -> pd.DataFrame:
     """Draw outcomes from the probabilities themselves, and see how far the fit strays."""
     by_share = np.searchsorted(np.cumsum(cases), np.linspace(0, cases.sum(), _BAND_BINS, False))
     by_value = np.searchsorted(p, np.linspace(p[0], p[-1], _BAND_BINS // 2))
@@ -224,9 +201,165 @@ def _band(p: Array, cases: Array) -> pd.DataFrame:
     return pd.DataFrame({"predicted": mean, "low": low, "high": high})
 
 
-def _spread(p: Array, cases: Array, bars: int = 50) -> pd.DataFrame:
+def _histogram(p: Array, cases: Array, bars: int = 50) -> pd.DataFrame:
     top = max(p[-1], 1e-12)
     weight = np.bincount(np.minimum((p / top * bars).astype(int), bars - 1), cases, bars)
     return pd.DataFrame(
         {"predicted": (np.arange(bars) + 0.5) * top / bars, "share": weight / cases.sum()}
     )
+
+
+@dataclass(frozen=True)
+class LogisticMapping:
+    """p = 1 / (1 + exp(−(intercept + slope · x))), where x is the score or its log odds."""
+
+    intercept: float
+    slope: float
+    on_log_odds: bool
+    method: Literal["logistic"] = "logistic"
+
+    def __post_init__(self) -> None:
+        if not (math.isfinite(self.intercept) and math.isfinite(self.slope)):
+            raise InputError(
+                msg(
+                    "A logistic curve cannot be fitted, since the scores of the two outcomes "
+                    "do not overlap. Use isotonic recalibration, or more data."
+                )
+            )
+
+    def __call__(self, scores: Array) -> Array:
+        x = scores.astype(np.float64)
+        z = self.intercept + self.slope * (_log_odds(x) if self.on_log_odds else x)
+        return 1 / (1 + np.exp(np.minimum(-z, 700)))
+
+
+@dataclass(frozen=True)
+class IsotonicMapping:
+    """Isotonic steps: `probabilities[i]` for `edges[i − 1] <= s < edges[i]`."""
+
+    edges: tuple[float, ...]
+    probabilities: tuple[float, ...]
+    method: Literal["isotonic"] = "isotonic"
+
+    def __post_init__(self) -> None:
+        in_order = all(low < high for low, high in pairwise(self.edges))
+        in_range = all(0 <= p <= 1 for p in self.probabilities)
+        if not (in_order and in_range and len(self.probabilities) == len(self.edges) + 1):
+            raise InputError(msg("A staircase needs rising edges and a probability for each step."))
+
+    def __call__(self, scores: Array) -> Array:
+        steps = np.searchsorted(in_precision(self.edges, scores.dtype), scores, side="right")
+        return np.where(np.isnan(scores), np.nan, np.array(self.probabilities)[steps])
+
+
+Mapping = LogisticMapping | IsotonicMapping
+
+
+def fit_mapping(sweep: Sweep, method: Method) -> Mapping:
+    """Fit a mapping from the sweep's scores to the probability of its positive class."""
+    counts = _ScoreCounts.of(sweep)
+    if method == "logistic":
+        x = _log_odds(counts.scores) if sweep.is_probability else counts.scores
+        return LogisticMapping(*_logistic_fit(x, counts), on_log_odds=sweep.is_probability)
+    fitted = counts.isotonic()[:: 1 if sweep.direction == "higher" else -1].round(10)
+    starts, scores = run_edges(fitted)[:-1], sweep.distinct
+    edges = (shortest_between(scores[start - 1], scores[start]) for start in starts[1:])
+    return IsotonicMapping(tuple(edges), tuple(np.clip(fitted[starts], 0, 1).tolist()))
+
+
+def mapping_table(mapping: Mapping, scores: Array) -> pd.DataFrame:
+    """A table of every isotonic step, or of the logistic curve at each of `scores`."""
+    if isinstance(mapping, IsotonicMapping):
+        edges = mapping.edges
+        steps = {"score_from": [None, *edges], "score_under": [*edges, None]}
+        return pd.DataFrame({**steps, "probability": mapping.probabilities})
+    finite = scores[np.isfinite(scores)]
+    return pd.DataFrame({"score": finite, "probability": mapping(finite)}).assign(
+        intercept=mapping.intercept,
+        slope=mapping.slope,
+        slope_applies_to="log odds of score" if mapping.on_log_odds else "score",
+    )
+
+
+def cross_validated(sweep: Sweep, method: Method) -> Sweep:
+    """A sweep of recalibrated probabilities, each from a mapping fitted to the other four folds."""
+    if min(one.total(0) for one in sweep.classes) < 2 * _FOLDS:
+        raise InputError(
+            msg("Recalibrating needs at least {n} cases of each outcome.", n=2 * _FOLDS)
+        )
+    random = np.random.default_rng(SEED)
+    by_class = [_fold_counts(one, random) for one in sweep.classes]
+    outcome, scores, weights, counts = [], [], [], []
+    for fold in range(_FOLDS):
+        held = [folds[fold] for folds in by_class]
+        rest = [
+            _with_count(one, (1 if one.count is None else one.count) - out)
+            for one, out in zip(sweep.classes, held, strict=True)
+        ]
+        mapping = fit_mapping(Sweep(SortedScores(*rest), sweep.direction, sweep.scale), method)
+        for is_positive, one, out in zip((True, False), sweep.classes, held, strict=True):
+            part = _with_count(one, out)
+            outcome.append(np.full(len(part.scores), is_positive))
+            scores.append(mapping(part.scores))
+            counts.append(out[out > 0])
+            weights.append(np.ones(len(part.scores)) if part.weight is None else part.weight)
+    weight = np.concatenate(weights) if sweep.is_weighted else None
+    held_out = Sweep.from_predictions(
+        np.concatenate(outcome),
+        np.concatenate(scores),
+        True,
+        "higher",
+        weight,
+        np.concatenate(counts),
+    )
+    return Sweep(held_out.scores, "higher", sweep.scale, sweep.restated)
+
+
+def _fold_counts(one: ClassScores, random: np.random.Generator) -> Array:
+    """How many of each row's cases go to each fold."""
+    if one.count is None:
+        return random.permutation(len(one.scores)) % _FOLDS == np.arange(_FOLDS)[:, None]
+    return random.multinomial(one.count.astype(np.int64), [1 / _FOLDS] * _FOLDS).T
+
+
+def _with_count(one: ClassScores, count: Array) -> ClassScores:
+    kept = count > 0
+    weight = None if one.weight is None else one.weight[kept]
+    return ClassScores(one.scores[kept], count[kept].astype(np.float64), weight)
+
+
+def _isotonic(rates: Array, weights: Array) -> Array:
+    from sklearn.isotonic import isotonic_regression
+
+    return isotonic_regression(rates, sample_weight=np.maximum(weights, 1e-300))
+
+
+def _log_odds(probabilities: Array, margin: float = 1e-6) -> Array:
+    """Log odds, clipped so that a probability rounded to 0 or 1 cannot decide a whole fit."""
+    inside = np.clip(probabilities, margin, 1 - margin)
+    return np.log(inside / (1 - inside))
+
+
+def _logistic_fit(x: Array, counts: _ScoreCounts) -> tuple[float, float]:
+    """The intercept and slope of the outcome on `x`, or NaN if `x` separates the classes."""
+    from sklearn.linear_model import LogisticRegression
+
+    sides = [x[counts.positives > 0], x[counts.negatives > 0]]
+    if not all(map(len, sides)) or min(map(np.max, sides)) <= max(map(np.min, sides)):
+        return math.nan, math.nan
+    centre, spread = float(np.mean(x)), float(np.std(x))
+    standard = (x - centre) / spread
+    # Thousands of narrow bins give the fit to five decimals, whatever the number of rows.
+    bins = np.arange(len(x))
+    if len(x) > _FIT_BINS:
+        stretched = np.arcsinh(standard)
+        bins = ((stretched - stretched.min()) * (_FIT_BINS / np.ptp(stretched))).astype(int)
+    weight = np.array([np.bincount(bins, w) for w in (counts.negatives, counts.positives)])
+    total = np.array(
+        [np.bincount(bins, w * standard) for w in (counts.negatives, counts.positives)]
+    )
+    filled = weight > 0
+    model = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-9)
+    model.fit((total[filled] / weight[filled])[:, None], np.nonzero(filled)[0], weight[filled])
+    slope = float(model.coef_[0, 0]) / spread
+    return float(model.intercept_[0]) - slope * centre, slope

@@ -1,4 +1,4 @@
-"""Which of several models ranks the same rows better, over all cutoffs."""
+"""Comparing models over all cutoffs: paired tests of ROC AUC on the rows that they share."""
 
 import math
 from collections.abc import Sequence
@@ -13,25 +13,26 @@ from metrics_core.numeric import Array, Estimate, holm, ranks_among
 from metrics_core.sweep import Dataset, Ranking
 
 Verdict = Literal["better", "worse", "same"]
-ALPHA = 0.05
+_ALPHA = 0.05
 FEWEST_TO_COMPARE = 10
 """With fewer cases than this of either outcome, no model is called better or worse."""
 
 
 @dataclass(frozen=True, eq=False)
-class Shared:
+class SharedRows:
     """Two models, and the rows with an outcome that both scored."""
 
     champion: str
     challenger: str
     data: Dataset
-    """With only those rows in play."""
+    """The dataset, narrowed to those rows."""
     rows: int
     rarer: float
     """The cases of the rarer outcome, before any weight. With none there is nothing to compare."""
 
     @classmethod
-    def of(cls, data: Dataset, champion: str, challenger: str) -> "Shared":
+    def of(cls, data: Dataset, champion: str, challenger: str) -> "SharedRows":
+        """Find the rows of `data` that have an outcome and a score from both models."""
         first, second = data.used(champion), data.used(challenger)
         both = first & second
         classes = (both & (data.outcome == value) for value in (1, 0))
@@ -58,14 +59,23 @@ class Pair:
     """Those with an outcome that these two models scored."""
     has_enough: bool = True
 
+    def __repr__(self) -> str:
+        return (
+            f"Pair(champion={self.champion!r}, challenger={self.challenger!r}, "
+            f"verdict={self.verdict!r}, difference={self.difference.value:.4g}, "
+            f"p_adjusted={self.p_adjusted:.4g}, rows={self.rows})"
+        )
+
     @property
     def verdict(self) -> Verdict:
-        """ "same" means that this data cannot tell them apart."""
-        return verdict(self.difference.value, self.p_adjusted if self.has_enough else math.nan)
+        """Whether the challenger is "better" or "worse"; "same" if this data cannot tell."""
+        return verdict_of(self.difference.value, self.p_adjusted if self.has_enough else math.nan)
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
+    """Each model's ranking figures, and each challenger's AUC tested against the champion's."""
+
     data: Dataset
     """Narrowed to the rows that every model scored."""
     rankings: dict[str, Ranking]
@@ -79,7 +89,15 @@ class Comparison:
     judged_on: dict[str, Dataset]
     """The rows behind each ranking."""
 
+    def __repr__(self) -> str:
+        verdicts = {pair.challenger: pair.verdict for pair in self.pairs}
+        return (
+            f"<Comparison with {self.pairs[0].champion!r}: {verdicts}, "
+            f"method={self.method!r}, rows={self.rows}>"
+        )
+
     def pair(self, challenger: str) -> Pair:
+        """The test of this challenger against the champion."""
         return next(pair for pair in self.pairs if pair.challenger == challenger)
 
 
@@ -112,14 +130,21 @@ def compare(data: Dataset, models: Sequence[str]) -> Comparison:
 
     Examples
     --------
+    >>> import pandas as pd
     >>> from metrics_core import Roles, Score, read_predictions
-    >>> from metrics_core.intake import Source
-    >>> file = Source("a.csv", b"y,old,new\\n1,.9,.8\\n0,.6,.3\\n1,.4,.7\\n0,.1,.2\\n")
+    >>> frame = pd.DataFrame({"y": [1, 0, 1, 0], "old": [.9, .6, .4, .1], "new": [.8, .3, .7, .2]})
     >>> roles = Roles("y", scores=(Score("old"), Score("new")))
-    >>> (pair,) = compare(read_predictions(file, roles=roles).data, ["old", "new"]).pairs
+    >>> (pair,) = compare(read_predictions(frame, roles=roles).data, ["old", "new"]).pairs
     >>> pair.difference.value, pair.rows, pair.verdict
     (0.25, 4, 'same')
     """
+    if not isinstance(data, Dataset):
+        raise InputError(
+            msg(
+                "compare takes read_predictions(frame).data. For arrays, write {call}.",
+                call='Study.from_predictions(y_true, {"old": a, "new": b}).compare()',
+            )
+        )
     for name in models:
         if name not in data.models:
             raise InputError(
@@ -129,12 +154,13 @@ def compare(data: Dataset, models: Sequence[str]) -> Comparison:
                     models=listing(data.models),
                 )
             )
-    pairs = tuple(Shared.of(data, models[0], name) for name in models[1:])
+    pairs = tuple(SharedRows.of(data, models[0], name) for name in models[1:])
     check_comparable(pairs)
     return paired_aucs(data, pairs)
 
 
-def check_comparable(pairs: Sequence[Shared]) -> None:
+def check_comparable(pairs: Sequence[SharedRows]) -> None:
+    """Raise `InputError` unless at least one pair shares rows of both outcomes."""
     if not pairs:
         raise InputError(
             msg("Comparing needs two models or more, but there is only one score column.")
@@ -149,26 +175,8 @@ def check_comparable(pairs: Sequence[Shared]) -> None:
         )
 
 
-def verdict(gain: float, p: float) -> Verdict:
-    return "same" if not p < ALPHA else "better" if gain > 0 else "worse"
-
-
-def z_test(gain: float, error: float) -> tuple[float, float]:
-    """z and its two-sided p."""
-    if error < 1e-14:  # every case is placed alike, or shifted alike
-        z = 0.0 if abs(gain) < 1e-12 else math.copysign(math.inf, gain)
-    else:
-        z = gain / error
-    return z, math.erfc(abs(z) / math.sqrt(2))
-
-
-def adjusted(p_values: Sequence[float]) -> list[float]:
-    """By Holm's method. A test that could not be made stays NaN, and is not counted."""
-    made = iter(holm([p for p in p_values if not math.isnan(p)]))
-    return [p if math.isnan(p) else next(made) for p in p_values]
-
-
-def paired_aucs(data: Dataset, shared: Sequence[Shared]) -> Comparison:
+def paired_aucs(data: Dataset, shared: Sequence[SharedRows]) -> Comparison:
+    """Test the AUCs of each pair in `shared`. All the pairs have the same champion."""
     champion, placements = shared[0].champion, cache(_placements)
     models = [champion, *(one.challenger for one in shared)]
     testable = [one for one in shared if one.rarer]
@@ -185,7 +193,7 @@ def paired_aucs(data: Dataset, shared: Sequence[Shared]) -> Comparison:
         z, p = z_test(gap, error)
         difference, enough = Estimate.normal(gap, error), one.rarer >= FEWEST_TO_COMPARE
         pairs.append(Pair(champion, one.challenger, difference, z, p, p, one.rows, enough))
-    corrected = zip(pairs, adjusted([pair.p for pair in pairs]), strict=True)
+    corrected = zip(pairs, holm_adjusted([pair.p for pair in pairs]), strict=True)
     used = [data.used(name) for name in models]
     by_all, by_any = (int(join.reduce(used).sum()) for join in (np.logical_and, np.logical_or))
     return Comparison(
@@ -199,7 +207,27 @@ def paired_aucs(data: Dataset, shared: Sequence[Shared]) -> Comparison:
     )
 
 
-def _classes(data: Dataset, model: str) -> list[Array]:
+def verdict_of(gain: float, p: float) -> Verdict:
+    """By the sign of `gain` where `p < 0.05`, and otherwise "same", as it is for a NaN `p`."""
+    return "same" if not p < _ALPHA else "better" if gain > 0 else "worse"
+
+
+def z_test(gain: float, error: float) -> tuple[float, float]:
+    """z and its two-sided p, for a gain and its standard error."""
+    if error < 1e-14:  # every case is placed alike, or shifted alike
+        z = 0.0 if abs(gain) < 1e-12 else math.copysign(math.inf, gain)
+    else:
+        z = gain / error
+    return z, math.erfc(abs(z) / math.sqrt(2))
+
+
+def holm_adjusted(p_values: Sequence[float]) -> list[float]:
+    """The p-values after Holm's correction. A NaN stays NaN, and is not counted as a test."""
+    made = iter(holm([p for p in p_values if not math.isnan(p)]))
+    return [p if math.isnan(p) else next(made) for p in p_values]
+
+
+def _class_rows(data: Dataset, model: str) -> list[Array]:
     used = data.used(model)
     return [used & (data.outcome == value) for value in (1, 0)]
 
@@ -207,7 +235,7 @@ def _classes(data: Dataset, model: str) -> list[Array]:
 def _placements(data: Dataset, model: str) -> list[Array]:
     """For each row of each class, the share of the other class that it ranks rightly against."""
     sweep, placements = data.sweep(model), []
-    sides = zip(_classes(data, model), sweep.classes, sweep.classes[::-1], strict=True)
+    sides = zip(_class_rows(data, model), sweep.classes, sweep.classes[::-1], strict=True)
     for rows, own, other in sides:
         under, through = map(other.below, _ranks(own.scores, other.scores))
         share = np.empty(len(own.scores))
@@ -229,7 +257,7 @@ def _ranks(own: Array, other: Array) -> Sequence[Array]:
 def _variance(data: Dataset, model: str, first: list[Array], second: list[Array]) -> float:
     """Σw²(gap − mean)² / (Σw)² in each class, which without weights is DeLong's variance."""
     variance = 0.0
-    classes = zip(_classes(data, model), data.sweep(model).classes, first, second, strict=True)
+    classes = zip(_class_rows(data, model), data.sweep(model).classes, first, second, strict=True)
     for rows, own, one, other in classes:
         if own.size <= 1 + 1e-9:
             return math.nan

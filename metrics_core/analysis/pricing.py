@@ -1,4 +1,7 @@
-"""What each tier is called and charged, and what that earns. Tiers decide nothing."""
+"""Naming and pricing tiers: each tier's name and margin, and what the margins earn.
+
+Tiers do not change which cases a policy flags.
+"""
 
 import math
 from bisect import bisect_right
@@ -18,6 +21,8 @@ from metrics_core.sweep import Sweep
 
 @dataclass(frozen=True)
 class Offer:
+    """One tier's name, note and margin."""
+
     name: str
     id: int
     """Stays with the tier while its edges move and its name changes."""
@@ -37,6 +42,8 @@ class Offer:
 
 @dataclass(frozen=True)
 class TierPlan:
+    """The edges of the tiers, and each tier's name, note and margin."""
+
     edges: tuple[float, ...]
     offers: tuple[Offer, ...]
     """One more than there are edges, lowest scores first."""
@@ -49,34 +56,36 @@ class TierPlan:
 
     @property
     def spans(self) -> list[tuple[float, float]]:
+        """Each tier's `(low, high)`, lowest scores first."""
         return list(pairwise([-math.inf, *self.edges, math.inf]))
 
 
 def best_first(tiers: int, risk: Direction, trade: Trade) -> range:
-    """Tiers' places, from the safest loans or the likeliest buyers. `risk` is the event's way."""
+    """Tiers' places, safest loans or likeliest buyers first. `risk` is the event's direction."""
     return range(tiers)[:: 1 if (risk == "higher") != (trade == "campaign") else -1]
 
 
 def default_tiers(edges: Sequence[float], risk: Direction, trade: Trade) -> TierPlan:
-    """Tiers named from the best."""
+    """A plan with tiers named from the best: A, B, C, or 1, 2, 3 for a campaign."""
     ranks = best_first(len(edges) + 1, risk, trade)
     names = (str(rank + 1) if trade == "campaign" else ascii_uppercase[rank] for rank in ranks)
     return TierPlan(tuple(edges), tuple(map(Offer, names, count())))
 
 
 def carried_over(old: TierPlan, as_drawn: TierPlan, new: TierPlan, sweep: Sweep) -> TierPlan:
-    """Fresh tiers with what was typed into the old ones. `as_drawn` is `old` before any typing.
+    """The `new` plan, with the names, notes and margins that the user typed into `old`.
 
-    A name that nobody typed is dealt afresh, unless its range is unchanged and something was typed.
+    `as_drawn` is `old` before any typing. A tier that was not edited takes its new default name,
+    unless its range is unchanged and some other tier was edited.
     """
     is_typed = [
         replace(offer, id=drawn.id) != drawn
         for offer, drawn in zip(old.offers, as_drawn.offers, strict=True)
     ]
-    forebears = _forebears(old.edges, new.edges, sweep)
+    matches = _matching_tiers(old.edges, new.edges, sweep)
     kept = {
         place: old.offers[was]
-        for place, was in forebears.items()
+        for place, was in matches.items()
         if is_typed[was] or (any(is_typed) and old.spans[was] == new.spans[place])
     }
     taken = {offer.name for offer in kept.values()}
@@ -86,15 +95,15 @@ def carried_over(old: TierPlan, as_drawn: TierPlan, new: TierPlan, sweep: Sweep)
         kept.get(place)
         or Offer(
             next(spare) if fresh.name in taken else fresh.name,
-            old.offers[forebears[place]].id if place in forebears else next(ids),
+            old.offers[matches[place]].id if place in matches else next(ids),
         )
         for place, fresh in enumerate(new.offers)
     )
     return TierPlan(new.edges, tuple(offers))
 
 
-def _forebears(old: Sequence[float], new: Sequence[float], sweep: Sweep) -> dict[int, int]:
-    """By a new tier's place, the place of the old tier that it takes after, if any.
+def _matching_tiers(old: Sequence[float], new: Sequence[float], sweep: Sweep) -> dict[int, int]:
+    """By a new tier's place, the place of the old tier that it replaces, if any.
 
     Only tiers that overlap are paired: as many as can be, and then those that share most cases.
     """
@@ -110,6 +119,8 @@ def _forebears(old: Sequence[float], new: Sequence[float], sweep: Sweep) -> dict
 
 @dataclass(frozen=True)
 class Price:
+    """One tier's exposure, expected loss and margins."""
+
     exposure: float
     risk: float
     """The chance of default, weighted by amount."""
@@ -124,6 +135,8 @@ class Price:
 
 @dataclass(frozen=True)
 class Pricing:
+    """Each tier's price, lowest scores first, and their total gain."""
+
     prices: tuple[Price, ...]
     gain: float
     """What all the tiers' own margins add to the policy's profit."""
@@ -132,9 +145,9 @@ class Pricing:
 def price_tiers(
     tiers: Sequence[Tier], offers: Sequence[Offer], terms: CreditTerms, lent: tuple[Array, Array]
 ) -> Pricing:
-    """`lent` is what the policy approves in each tier: the amounts lost, then those repaid.
+    """Price each tier. Without probabilities, its observed rate serves as the risk.
 
-    Without probabilities, observed rates serve as the risk.
+    `lent` is what the policy approves in each tier: the amounts lost, then those repaid.
     """
     prices = []
     for tier, offer, lent_lost, lent_repaid in zip(tiers, offers, *lent, strict=True):

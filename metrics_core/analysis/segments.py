@@ -1,26 +1,285 @@
-"""How one policy treats different groups. All are tested, and they are pooled only to draw."""
+"""Segments: what one policy does within each group of rows, and which groups differ.
+
+`Grouped` holds the rows by group, and `by_segment` applies a policy to them. Its result has each
+group's figures (`Breakdown`) and the differences that are beyond noise (`Gap`). Every group is
+tested; groups are pooled only to draw them. `Screening` finds the columns worth grouping by.
+"""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
 
 import numpy as np
 
-from metrics_core.analysis.breakdown import Breakdown, Grouped
-from metrics_core.analysis.gaps import Gap, find_gaps
-from metrics_core.base import msg, plural
-from metrics_core.money import Payoff, Review
-from metrics_core.numeric import Array
-from metrics_core.sweep import Event
+from metrics_core.base import InputError, cached_property, msg, plural
+from metrics_core.choice import Action
+from metrics_core.intake import Column, Groups, group_rows
+from metrics_core.money import SHARES, Payoff, Review, Reviewed, estimates, may_show, zone
+from metrics_core.numeric import SEED, Array, Estimate, holm, ratio
+from metrics_core.sweep import (
+    METRICS,
+    PRIVATE_GAP,
+    Cells,
+    Dataset,
+    Event,
+    Points,
+    Ranking,
+    Sweep,
+    add,
+)
 
 MOST_DRAWN = 30
+FEWEST_IN_SEGMENT = 20
+"""A rate is tested only on at least this many cases, in the group and outside it."""
+_SMALL_CASES, _SMALL_EVENTS = 50, 5
 _RATES = ("false_omission_rate", "event_rate", "precision", "recall", "fpr")
+_ALPHA = 0.05
+_LARGE_VARIANCE = 900
+"""From this variance up, the normal tail stands in for Fisher's exact one."""
+_UNSEEN = 2
+"""How many heavy cases a lightly weighted group is assumed to have missed."""
+_SCREENED_ROWS = 30_000
+_SCREENED_CELLS = 300_000
+"""The most cells that screening reads, over all the columns."""
+_NEGATIVE, _POSITIVE, _UNKNOWN = range(3)
+Sums = Callable[[int, int], Array]
+"""Σ weightⁱ · amountʲ by group, then by action, then by outcome."""
+
+
+def counted_rows(data: Dataset, model: str) -> Array:
+    """A mask of the rows to group: those with a score, and with an outcome too if restated."""
+    return data.scored(model) if data.prevalence is None else data.used(model)
+
+
+@dataclass(frozen=True, eq=False)
+class Grouped:
+    """One model's rows in groups, with the figures that do not depend on a cutoff."""
+
+    data: Dataset
+    model: str
+    groups: Groups
+    joined: tuple[tuple[str, float, str], ...] = ()
+    """The name and size of each group too small to stand alone, and the one that it counts in."""
+    _rankings: dict[tuple[int, ...], Ranking] = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def _rows(self) -> Array | slice:
+        is_in = self.groups.codes >= 0
+        return slice(None) if is_in.all() else np.flatnonzero(is_in)
+
+    def sums(self, actions: Array, amount: Array | None) -> Sums:
+        """The sums by group, action and outcome, given every row's `Action` and amount."""
+        data, rows, shape = self.data, self._rows, (len(self.groups.names), 3, 3)
+        cell = (self.groups.codes[rows] * 3 + actions[rows]) * 3 + data.outcome[rows] % 3
+        positives, negatives = data.sweep(self.model).scale
+        scale = np.array([negatives, positives, 1.0])
+
+        @cache
+        def unscaled(*powers: int) -> Array:
+            terms = None if data.count is None else data.count[rows]
+            for column, power in zip((data.weight, amount), powers, strict=True):
+                for _ in range(power):
+                    terms = np.asarray(column)[rows] * (1.0 if terms is None else terms)
+            return np.bincount(cell, terms, 9 * shape[0]).reshape(shape)
+
+        return lambda i, j: (
+            unscaled(i * (data.weight is not None), j * (amount is not None)) * scale**i
+        )
+
+    @cached_property
+    def expected(self) -> Array:
+        """The positives that each group's scores predict, among the cases with an outcome."""
+        model = self.data.models[self.model]
+        if model.is_class or not self.data.sweep(self.model).is_probability:
+            return np.full(len(self.groups.names), np.nan)
+        chance = model.scores if model.direction == "higher" else 1 - model.scores
+        sums = self.sums(np.zeros(len(chance), dtype=np.int8), chance)(1, 1)
+        return sums[..., :_UNKNOWN].sum(axis=(1, 2))
+
+    @cached_property
+    def _members(self) -> tuple[Array, Array]:
+        """The rows with an outcome, group after group, and where each group starts."""
+        rows, groups = np.flatnonzero(self.data.used(self.model)), len(self.groups.names)
+        codes = self.groups.codes[rows].astype(np.min_scalar_type(groups))
+        starts = np.cumulative_sum(np.bincount(codes, minlength=groups), include_initial=True)
+        return rows[np.argsort(codes, kind="stable")], starts
+
+    def ranking(self, places: tuple[int, ...]) -> Ranking:
+        """The ranking figures of the groups at these places, taken together."""
+        whole = self.data.sweep(self.model)
+        if len(places) == len(self.groups.names):
+            return whole.ranking
+        if places not in self._rankings:
+            data, (members, starts) = self.data, self._members
+            rows = np.concatenate([members[starts[at] : starts[at + 1]] for at in places])
+            positive, found = data.outcome[rows] == 1, Ranking()
+            if positive.any() and not positive.all():
+                sizes = (None if c is None else c[rows] for c in (data.weight, data.count))
+                scores = data.models[self.model].scores[rows]
+                own = Sweep.from_predictions(positive, scores, True, whole.direction, *sizes)
+                found = replace(own, scale=whole.scale).ranking
+            self._rankings[places] = found
+        return self._rankings[places]
+
+
+@dataclass(frozen=True, eq=False)
+class Breakdown:
+    """A policy's figures, each with one entry for each of `names`.
+
+    A `key` names a metric, with the event taken as positive.
+    """
+
+    names: tuple[str, ...]
+    grouped: Grouped
+    sums: Sums
+    review: Review | None
+    """None unless the policy sends some cases to it."""
+    payoff: Payoff | None
+    event: Event
+    pools: tuple[tuple[int, ...], ...] | None = None
+    """The groups behind each name, where they are not simply all the groups in order."""
+
+    def pooled(self, names: Sequence[str], pools: Sequence[Sequence[int]]) -> "Breakdown":
+        """The same figures for pools of groups, each given as its groups' places."""
+        return replace(self, names=tuple(names), pools=tuple(map(tuple, pools)))
+
+    def _by_name(self, by_group: Array) -> Array:
+        if self.pools is None:
+            return by_group
+        return np.array([by_group[list(pool)].sum(axis=0) for pool in self.pools])
+
+    def _points(self, negatives: list[int]) -> Points:
+        def flagging(last: Action) -> Points:
+            def cells(weight: int, amount: int) -> Cells[Array]:
+                sums = self._by_name(self.sums(weight, amount))
+                sides = sums[:, : last + 1].sum(axis=1), sums[:, last + 1 :].sum(axis=1)
+                classes = [_POSITIVE], negatives
+                return Cells(*(side[:, own].sum(axis=1) for side in sides for own in classes))
+
+            return Points(cells, restated=self.grouped.data.prevalence is not None)
+
+        outright = flagging(Action.FLAGGED)
+        if self.review is None:
+            return outright
+        return Reviewed(outright, flagging(Action.REVIEWED), self.review)
+
+    @cached_property
+    def points(self) -> Points:
+        """The cases with an outcome, in the cells that they are expected to end in."""
+        return self._points([_NEGATIVE])
+
+    @cached_property
+    def scored(self) -> Points:
+        """As `points`, but with the cases that lack an outcome. Only its volumes mean anything."""
+        return self._points([_NEGATIVE, _UNKNOWN])
+
+    @property
+    def cases(self) -> Array:
+        """The weighted cases in each group, with or without an outcome."""
+        return add(self.scored.cells)
+
+    @property
+    def has_unknown(self) -> bool:
+        """Whether any case lacks an outcome."""
+        return bool(self.sums(0, 0)[..., _UNKNOWN].any())
+
+    @property
+    def share_known(self) -> Array:
+        """The share of each group's cases that have an outcome."""
+        return add(self.points.cells) / self.cases
+
+    def _raw_cases(self, key: str) -> Array:
+        """How many cases, before any weight, a figure is drawn from."""
+        return add((self.scored if key in SHARES else self.points).sums(0)).round(6)
+
+    def may_show(self, key: str) -> Array:
+        """A mask of the groups with enough cases to show this figure without exposing a row."""
+        if key in SHARES:
+            return self._raw_cases(key) >= PRIVATE_GAP
+        return may_show(self.points, key, self.payoff)
+
+    @property
+    def is_small(self) -> Array:
+        """A mask of the groups with under 50 cases, or under 5 of either outcome."""
+        raw = self.points.sums(0)
+        rarer = np.minimum(raw.tp + raw.fn, raw.fp + raw.tn).round(6)
+        return (self._raw_cases("event_rate") < _SMALL_CASES) | (rarer < _SMALL_EVENTS)
+
+    @property
+    def rankings(self) -> list[Ranking]:
+        """Each group's AUC and other ranking figures."""
+        pools = self.pools or ((place,) for place in range(len(self.names)))
+        return [self.grouped.ranking(pool) for pool in pools]
+
+    def _rate_source(self, key: str) -> tuple[Points, str]:
+        """The points that a rate is read from, and the metric to read from them."""
+        if key in SHARES:
+            return zone(self.scored, SHARES[self.event.key(key)]), "flagged_share"
+        if key != "event_rate":
+            return self.points, self.event.key(key)
+
+        # Read as the precision of picking the group, it has the right interval even if restated.
+        def picked(weight: int, amount: int) -> Cells[Array]:
+            by_class = self.sums(weight, amount).sum(axis=1)[:, [_POSITIVE, _NEGATIVE]]
+            own = self._by_name(by_class)
+            return Cells(*own.T, *np.maximum(by_class.sum(axis=0) - own, 0).T)
+
+        name, _ = self.event.first("precision", "false_discovery_rate")
+        return Points(picked, restated=self.points.restated), name
+
+    def rate_sums(self, key: str) -> Array:
+        """Σ weightⁱ for i from 0 to 2, of a rate's numerator and of the rest of its denominator."""
+        points, name = self._rate_source(key)
+        part, out_of = METRICS[name].part, METRICS[name].out_of
+        rest = tuple(cell for cell in out_of if cell not in part)
+        return np.array([[add(points.sums(i), cells) for cells in (part, rest)] for i in range(3)])
+
+    def estimates(self, key: str) -> list[Estimate]:
+        """Each group's figure and interval: a rate, "roc_auc", "profit" or "predicted".
+
+        "predicted" is the mean probability of the event.
+        """
+        if key == "roc_auc":
+            return [ranking.auc for ranking in self.rankings]
+        if key == "profit":
+            return estimates(self.points, "profit", self.payoff)
+        if key == "predicted":
+            mean = ratio(self._by_name(self.grouped.expected), add(self.points.cells))
+            return [Estimate(self.event.rate(one)) for one in mean.tolist()]
+        points, name = self._rate_source(key)
+        return points.estimates(name)
+
+    def ratios(self, key: str, reference: str) -> list[Estimate]:
+        """Each group's rate over the reference group's."""
+        rates, place = self.estimates(key), self.names.index(reference)
+        ratios = [rate.over(rates[place]) for rate in rates]
+        ratios[place] = Estimate(ratios[place].value)
+        return ratios
+
+
+@dataclass(frozen=True)
+class Gap:
+    """A rate on which one group differs from all the other cases."""
+
+    column: str
+    place: int
+    segment: str
+    key: str
+    """The name of the rate, with the event taken as positive."""
+    own: float
+    rest: float
+    z: float
+    """The |z| of the rate on which the group differs most clearly, which need not be this one."""
 
 
 @dataclass(frozen=True, eq=False)
 class Segments:
+    """A policy's figures by group, and the groups that differ from the rest."""
+
     groups: Breakdown
     rates: tuple[str, ...]
-    """Those that were tested, with the event as positive."""
+    """The rates that were tested, with the event as positive."""
     gaps: tuple[Gap, ...]
     """Clearest first, and at most one for each group."""
     tested: int
@@ -28,10 +287,12 @@ class Segments:
 
     @property
     def too_small(self) -> int:
+        """How many groups were too small to test."""
         return len(self.groups.names) - self.tested
 
     @property
     def overall(self) -> Breakdown:
+        """The figures of all the groups together."""
         return self.groups.pooled([msg("All groups")], [range(len(self.groups.names))])
 
     @property
@@ -42,13 +303,13 @@ class Segments:
         return (*self.rates, "roc_auc", *(("predicted",) if has_predictions else ()), *money)
 
     def figure(self, wanted: str | None) -> str:
-        """The one to chart: the one wanted, or else that of the clearest gap."""
+        """The key to chart: `wanted` if it is available, or else that of the clearest gap."""
         if wanted is not None and wanted in self.figures:
             return wanted
         return self.gaps[0].key if self.gaps else self.rates[0]
 
     def references(self, reference: str) -> list[str]:
-        """The groups on offer as the reference, which are those drawn alone."""
+        """The groups that can be the reference: those that are drawn unpooled."""
         drawn = self.drawn(reference)
         if drawn.pools is None:
             return list(drawn.names)
@@ -60,7 +321,10 @@ class Segments:
         return names[names.index(wanted) if wanted in names else self.groups.cases.argmax()]
 
     def drawn(self, reference: str | None = None) -> Breakdown:
-        """Few enough to draw: the reference, the gaps, and then the latest or the largest."""
+        """At most `MOST_DRAWN` groups to draw, with any that do not fit pooled into one.
+
+        The reference is picked first, then the gaps, and then the latest or the largest.
+        """
         names = self.groups.names
         if len(names) <= MOST_DRAWN:
             return self.groups
@@ -85,9 +349,126 @@ def by_segment(
     payoff: Payoff | None = None,
     event: Event | None = None,
 ) -> Segments:
-    """`actions` has every row's `Action`, and `review` is needed if any is reviewed."""
+    """Work out a policy's figures in each group, and test each group against the rest.
+
+    `actions` has every row's `Action`, and `review` is needed if any is reviewed.
+    """
     names, sums = grouped.groups.names, grouped.sums(actions, grouped.data.amount)
     groups = Breakdown(names, grouped, sums, review, payoff, event or Event())
     rates = ("flagged_share", *(("reviewed_share",) if review else ()), *_RATES)
     tallies = {key: groups.rate_sums(key) for key in rates}
-    return Segments(groups, rates, *find_gaps(grouped.groups, tallies))
+    return Segments(groups, rates, *_find_gaps(grouped.groups, tallies))
+
+
+def _find_gaps(groups: Groups, rates: Mapping[str, Array]) -> tuple[tuple[Gap, ...], int]:
+    """The gaps, clearest first and at most one for each group; and how many groups were tested.
+
+    A group's gap is in the first of the rates if it differs on that, and else in its clearest.
+    Each rate is an array of Σ weightⁱ, indexed by i from 0 to 2, then by whether the cases count
+    towards the rate or are the remainder of its denominator, and then by group.
+    """
+    keys, own = list(rates), np.stack(list(rates.values()), axis=2)
+    everyone = own.sum(axis=-1, keepdims=True)
+    rest = np.maximum(everyone - own, 0)
+    enough = np.minimum(own[0].sum(axis=0), rest[0].sum(axis=0)) >= FEWEST_IN_SEGMENT
+    tested = int(enough.any(axis=0).sum())
+    if len(groups.names) == 2:  # they make one comparison, which is reported for the smaller
+        enough[:, own[1].sum(axis=(0, 1)).argmax()] = False
+    key, place = np.nonzero(enough)
+    parts = own[..., key, place], rest[..., key, place]
+    here, there = (ratio(part[1, 0], part[1].sum(axis=0)) for part in parts)
+    sizes = [_effective_size(part, everyone[..., key, 0]) for part in parts]
+    z, p = fisher(*np.round([here * sizes[0], sizes[0], there * sizes[1], sizes[1]]))
+    real = np.flatnonzero(np.array(holm(p.tolist())) < _ALPHA)
+    clearest: dict[int, Gap] = {}
+    for test in real[np.lexsort((-z[real], p[real]))]:
+        at, rate = int(place[test]), keys[key[test]]
+        if at not in clearest or rate == keys[0]:
+            clearness = clearest[at].z if at in clearest else float(z[test])
+            shares = float(here[test]), float(there[test])
+            clearest[at] = Gap(groups.column, at, groups.names[at], rate, *shares, clearness)
+    return tuple(clearest.values()), tested
+
+
+def _effective_size(sums: Array, everyone: Array) -> Array:
+    """How many unweighted cases would tell as much. Without weights it is the count itself.
+
+    It is the linearised size, taken at everyone's rate, as a test of no difference must. A small
+    group that happens to hold no heavy case would look far surer than it is, so one that is
+    lighter than the file as a whole is given room for a couple of them.
+    """
+    mass, shares = sums[1].sum(axis=0), everyone[1] / everyone[1].sum(axis=0)
+    usual = np.divide(everyone[2], everyone[1], out=np.zeros_like(shares), where=shares > 0)
+    usual = np.where(shares > 0, usual, usual.max(axis=0))
+    own = np.divide(sums[2], sums[1], out=usual.copy(), where=(sums[0] > 0) & (sums[1] > 0))
+    size, if_usual = (mass / (weight * shares[::-1]).sum(axis=0) for weight in (own, usual))
+    with_unseen = 1 / (1 / size + _UNSEEN * (usual.max(axis=0) / mass) ** 2)
+    return np.minimum(size, np.maximum(with_unseen, if_usual))
+
+
+def fisher(hits: Array, size: Array, other_hits: Array, other_size: Array) -> tuple[Array, Array]:
+    """|z| and the two-sided p for two rates: twice the smaller tail of Fisher's exact test.
+
+    The normal tail stands in where counts are large enough for the two to agree. SciPy's own
+    takes a millisecond for each of what may be thousands of tests.
+
+    >>> round(fisher(*np.array([[3.0], [4], [1], [4]]))[1].item(), 4)
+    0.4857
+    """
+    from scipy.special import gammaln, ndtr
+
+    total, all_hits = size + other_size, hits + other_hits
+    excess = hits - np.nan_to_num(ratio(size * all_hits, total))
+    margins = size * other_size * all_hits * (total - all_hits)
+    variance = np.nan_to_num(ratio(margins, total**2 * (total - 1)))
+    z = np.nan_to_num(ratio(np.maximum(np.abs(excess) - 0.5, 0), np.sqrt(variance)))
+    tail = ndtr(-z)
+    small = (variance > 0) & (variance < _LARGE_VARIANCE)
+    table = np.array([hits, size - hits, other_hits, other_size - other_hits])[:, small]
+    # Turned so that more extreme tables have more in the first and last cells.
+    a, b, c, d = np.where(excess[small] > 0, table, table[[1, 0, 3, 2]])
+    edges = gammaln(np.array([a + b, c + d, a + c, b + d]) + 1).sum(axis=0)
+    term = np.exp(edges - gammaln(table + 1).sum(axis=0) - gammaln(total[small] + 1))
+    exact, step = term.copy(), 0
+    while (term > 1e-9 * exact).any():
+        term = term * (b - step) * (c - step) / ((a + step + 1) * (d + step + 1))
+        exact, step = exact + term, step + 1
+    tail[small] = exact
+    return z, np.minimum(2 * tail, 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Screening:
+    """A seeded sample of the rows, small enough to try grouping by every column."""
+
+    rows: Array
+    columns: dict[str, Grouped]
+
+    @classmethod
+    def of(cls, data: Dataset, model: str, columns: Sequence[Column]) -> "Screening":
+        """Sample the model's rows and group them by each column. Unreadable ones are left out."""
+        rows = np.flatnonzero(counted_rows(data, model))
+        if len(rows) > (most := min(_SCREENED_ROWS, _SCREENED_CELLS // max(len(columns), 1))):
+            rows = rows[np.sort(np.random.default_rng(SEED).choice(len(rows), most, replace=False))]
+        own = replace(data.models[model], scores=data.models[model].scores[rows])
+        count, weight = (None if c is None else c[rows] for c in (data.count, data.weight))
+        sample = Dataset(data.outcome[rows], {model: own}, count, weight)
+        if not sample.used(model).any():
+            return cls(rows, {})
+        found = {}
+        for column in columns:
+            cells = replace(column, data=column.data.take(rows))
+            try:
+                groups = group_rows(cells, np.ones(len(rows), dtype=bool))
+            except InputError:  # the user sees this error on picking the column
+                continue
+            found[column.name] = Grouped(sample, model, groups)
+        return cls(rows, found)
+
+    def clearness(self, actions: Array) -> dict[str, float]:
+        """By column, the |z| of its clearest gap: 0 with no gap, and −1 if nothing was tested."""
+        found = {}
+        for name, grouped in self.columns.items():
+            result = by_segment(grouped, actions[self.rows])
+            found[name] = result.gaps[0].z if result.gaps else 0.0 if result.tested else -1.0
+        return found

@@ -1,12 +1,20 @@
 """Errors, messages and findings. It loads no numeric library, so that `cutoff --help` is quick."""
 
-from metrics_core.base.errors import InputError, NoCutoffError, Question, listing, quoted
-from metrics_core.base.findings import FINDINGS, Finding
+from metrics_core.base.errors import (
+    InputError,
+    NoCutoffError,
+    Question,
+    given_twice,
+    listing,
+    quoted,
+)
+from metrics_core.base.findings import Finding
 from metrics_core.base.lazy import cached_property
 from metrics_core.base.messages import (
     ENGLISH,
     Language,
     Text,
+    Trade,
     listed,
     msg,
     msg_in,
@@ -16,27 +24,4 @@ from metrics_core.base.messages import (
     spoken,
     together,
 )
-from metrics_core.base.trades import Trade
-
-__all__ = [
-    "ENGLISH",
-    "FINDINGS",
-    "Finding",
-    "InputError",
-    "Language",
-    "NoCutoffError",
-    "Question",
-    "Text",
-    "Trade",
-    "cached_property",
-    "listed",
-    "listing",
-    "msg",
-    "msg_in",
-    "plural",
-    "quoted",
-    "say",
-    "speaking",
-    "spoken",
-    "together",
-]
+from metrics_core.base.saving import check_target, write_file

@@ -40,7 +40,7 @@ class NoCutoffError(InputError):
 
 
 def quoted(value: object, longest: int = 60) -> str:
-    """A user's name or value, fit to stand in a message."""
+    """A user's name or value in quotation marks, made printable and cut to `longest`."""
     if isinstance(value, Text):  # one of Cutoff's own names, such as a sample's
         return msg("“{text}”", text=value)
     text = "".join(c if c.isprintable() else " " for c in str(value))
@@ -54,3 +54,15 @@ def listing(values: Iterable[object], most: int = 12) -> str:
     if len(items) <= most:
         return shown
     return msg("{names} and {n:,} more", names=shown, n=len(items) - most)
+
+
+def given_twice(flag: str, first: object, second: object) -> InputError:
+    """For an option that takes one value."""
+    return InputError(
+        msg(
+            "{flag} is given twice, as {first} and as {second}. Give it once.",
+            flag=flag,
+            first=quoted(first),
+            second=quoted(second),
+        )
+    )

@@ -23,6 +23,8 @@ Remedy = Literal[
 
 @dataclass(frozen=True)
 class FindingKind:
+    """One entry of `FINDINGS`: how serious it is, where it is shown, and its remedy."""
+
     code: str
     raised_when: str
     """As the manual words it."""
@@ -116,6 +118,8 @@ FINDINGS: dict[str, FindingKind] = {kind.code: kind for kind in (
 
 @dataclass(frozen=True)
 class Finding:
+    """A note or a warning about the data or the cutoff."""
+
     code: str
     """A key of `FINDINGS`."""
     message: str
@@ -126,5 +130,6 @@ class Finding:
     def kind(self) -> FindingKind:
         return FINDINGS[self.code]
 
-    def stands(self, place: Place) -> bool:
+    def is_shown_in(self, place: Place) -> bool:
+        """Whether it is shown in this place."""
         return place in self.kind.places

@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 
 class cached_property(functools.cached_property[T]):  # noqa: TID251
-    """In Python 3.11 all instances share one lock, so one visitor's work would block another's."""
+    """`functools.cached_property` without Python 3.11's lock, which all instances share."""
 
     def __init__(self, work: Callable[[Any], T]) -> None:
         super().__init__(work)

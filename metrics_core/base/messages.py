@@ -14,13 +14,19 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
 from gettext import NullTranslations
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
+
+Trade = Literal["general", "credit", "campaign"]
+"""The lines of business that have their own words for the cells and rates."""
+
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
 class Language:
+    """A language's code, such as "ja", and its translations."""
+
     code: str
     catalogue: NullTranslations
 
@@ -30,7 +36,7 @@ _SPOKEN = ContextVar("language", default=ENGLISH)
 
 
 class Text(str):
-    """English to any program that takes it for a string, and still able to say itself otherwise."""
+    """A message. It is a string in English, and `say` gives it in another language."""
 
     write: Callable[[Language], str]
 
@@ -47,12 +53,13 @@ class Text(str):
 
 
 def spoken() -> Language:
-    """The language of whoever this thread is serving."""
+    """The current language, which `speaking` sets for each thread."""
     return _SPOKEN.get()
 
 
 @contextmanager
 def speaking(language: Language) -> Iterator[None]:
+    """Make this the current language within a `with` block."""
     token = _SPOKEN.set(language)
     try:
         yield
@@ -61,7 +68,7 @@ def speaking(language: Language) -> Iterator[None]:
 
 
 def say(value: T, language: Language | None = None) -> T | str:
-    """A message as plain text, by default in the language spoken. All else is left as it is."""
+    """A message as plain text, by default in the current language. Other values pass through."""
     if not isinstance(value, Text):
         return value
     language = language or _SPOKEN.get()

@@ -42,6 +42,8 @@ class Pin:
 
 @dataclass(frozen=True)
 class Option:
+    """One rule on offer, with what it does and how that differs from today's."""
+
     kind: Kind
     """"fewer" and "more" flag fewer and more than the best one."""
     pin: Pin
@@ -62,7 +64,7 @@ class Option:
 
 
 def suggestions(sweep: Sweep, advice: Advice) -> list[tuple[Kind, float]]:
-    """The best cutoff, a safe one if it is needed, and others that are no twin of those."""
+    """The best cutoff, a safe one if it is needed, and others that differ enough from those."""
     best, free = advice.choice.point, advice.choice.free
     found: list[tuple[Kind, float]] = [("best", best.threshold)]
     found += [("safe", advice.safe.threshold)] if advice.safe else []

@@ -18,8 +18,8 @@ from metrics_core.money import (
     interval,
     measure,
 )
-from metrics_core.numeric import PERIODS, Array, Estimate, Period
-from metrics_core.sweep import METRICS, Point, Points, Sweep, mirrored
+from metrics_core.numeric import PERIODS, Array, Estimate, Period, shortest_between
+from metrics_core.sweep import METRICS, Point, Points, Sweep, mirrored, takes_sweep
 
 Operator = Literal[">=", "<=", ">", "<"]
 PER_PERIOD = ("flagged", "reviewed", "passed", "budget")
@@ -33,7 +33,8 @@ class Limit:
     """A condition that a cutoff must meet: `key comparison bound`.
 
     Args:
-        key: A key of `METRICS`, or "flagged", "passed", "profit" or "budget".
+        key: A key of `METRICS`, or "flagged", "passed", "profit" or "budget". Or "roc_auc",
+            which holds the model itself to a bound: every cutoff meets it, or none does.
         comparison: ">=", "<=", ">" or "<". An undefined value meets none of them.
         bound: A rate runs from 0 to 1. A value within one part in 10¹² of it counts as equal.
         per: "day", "week", "month" or "quarter", for a count or a budget that must hold in at
@@ -75,22 +76,31 @@ class Limit:
 
     @property
     def is_floor(self) -> bool:
+        """Whether the bound is a minimum."""
         return self.comparison.startswith(">")
 
     @property
+    def is_on_ranking(self) -> bool:
+        """Whether it is about the model, whatever the cutoff."""
+        return self.key == "roc_auc"
+
+    @property
     def is_uncertain(self) -> bool:
-        """Whether it rests on outcomes. Volumes are in the user's hands, not noise's."""
-        return self.key == "profit" or (self.key in METRICS and not self.key.endswith("_share"))
+        """Whether the measure depends on outcomes, as a volume does not."""
+        return self.key == "profit" or (self.key in METRICS and METRICS[self.key].needs_outcomes)
 
     @property
     def is_possible(self) -> bool:
-        most = 1 if self.key == "reviewed_share" else math.inf
+        """Whether the bound lies within the measure's range."""
+        most = 1 if self.key in ("reviewed_share", "roc_auc") else math.inf
         other = (-math.inf if self.key == "profit" else 0, most)
         low, high = METRICS[self.key].bounds if self.key in METRICS else other
         return math.isfinite(self.bound) and low <= self.bound <= high
 
     def check(self, payoff: Payoff | None) -> None:
-        check_measure(self.key, payoff)
+        """Raise `InputError` if the measure, the bound or the period is not allowed."""
+        if not self.is_on_ranking:
+            check_measure(self.key, payoff)
         if self.per and self.key not in PER_PERIOD:
             raise InputError(
                 msg("Only a count or a budget can be limited per period, not {key}.", key=self.key)
@@ -117,7 +127,7 @@ class Limit:
         )
 
     def met(self, values: Array | float) -> Array:
-        """An undefined value meets no limit."""
+        """Whether each value meets the limit. An undefined one does not."""
         excess = np.subtract(values, self.bound) * (1 if self.is_floor else -1)
         slack = ROUNDING * abs(self.bound)
         return excess >= -slack if "=" in self.comparison else excess > slack
@@ -149,9 +159,11 @@ class Goal:
     safe: bool = False
 
     def aim_given(self, payoff: Payoff | None) -> str:
+        """The aim, or its default: profit with a payoff, and else Youden's J."""
         return self.aim or ("profit" if payoff else "youden")
 
     def check(self, payoff: Payoff | None) -> None:
+        """Raise `InputError` if the aim or a limit is not allowed with this payoff."""
         check_measure(self.aim_given(payoff), payoff)
         for limit in self.limits:
             limit.check(payoff)
@@ -170,6 +182,7 @@ class Goal:
         return measure(points, limit.key, payoff)
 
     def allows(self, points: Points, payoff: Payoff | None) -> Array:
+        """A mask of the matrices that meet every limit."""
         allowed = np.ones(np.shape(points.cells.tp), dtype=bool)
         for limit in self.limits:
             allowed &= limit.met(self.reached(limit, points, payoff))
@@ -184,10 +197,38 @@ class Goal:
         reached = {limit: self.reached(limit, points, payoff).item() for limit in self.limits}
         return {limit: value for limit, value in reached.items() if not limit.met(value)}
 
+    @property
+    def of_cutoffs(self) -> "Goal":
+        """Less any limit on the ranking, which no search can help."""
+        return replace(self, limits=tuple(x for x in self.limits if not x.is_on_ranking))
+
+    def broken_by_ranking(self, sweep: Sweep) -> dict[Limit, float]:
+        """The limits on the AUC that a model does not meet, and what it reaches."""
+        reached = {}
+        for limit in (one for one in self.limits if one.is_on_ranking):
+            auc = sweep.ranking.auc
+            reached[limit] = auc.interval[not limit.is_floor] if self.safe else auc.value
+        return {limit: value for limit, value in reached.items() if not limit.met(value)}
+
     def mirrored(self) -> "Goal":
         """The same goal once the other class is the positive one."""
         limits = (Limit(mirrored(x.key), x.comparison, x.bound, x.per) for x in self.limits)
         return Goal(self.aim and mirrored(self.aim), tuple(limits), self.safe)
+
+
+def as_goal(given: Goal | str | None) -> Goal:
+    """The goal that a caller means: a string is the aim, and None is the default."""
+    if isinstance(given, Goal):
+        return given
+    if given is None or isinstance(given, str):
+        return Goal(given)
+    raise InputError(
+        msg(
+            "The goal must be a Goal or the name of an aim, not {found}. "
+            "Limits go in Goal(limits=…), and money in payoff=….",
+            found=type(given).__name__,
+        )
+    )
 
 
 def best_index(merit: Array, allowed: Array | bool = True) -> Array:
@@ -202,6 +243,8 @@ def best_index(merit: Array, allowed: Array | bool = True) -> Array:
 
 @dataclass(frozen=True)
 class LimitReport:
+    """How the chosen cutoff stands against one limit."""
+
     limit: Limit
     reached: Estimate
     met: bool
@@ -221,22 +264,26 @@ class LimitReport:
 
 @dataclass(frozen=True)
 class Choice:
+    """The cutoff that `choose` found, with a report on each limit."""
+
     aim: str
     split: int
     point: Point
     feasible: bool
     """When False, no cutoff meets all the limits, and this is the nearest."""
-    limits: tuple[LimitReport, ...]
-    free: Point
+    limits: tuple[LimitReport, ...] = field(repr=False)
+    free: Point = field(repr=False)
     """The best cutoff if there were no limits."""
 
 
-def choose(sweep: Sweep, goal: Goal | None = None, payoff: Payoff | None = None) -> Choice:
+@takes_sweep
+def choose(sweep: Sweep, goal: Goal | str | None = None, payoff: Payoff | None = None) -> Choice:
     """The best of all cutoffs, and of equally good ones the one that flags fewest.
 
     Args:
         sweep: The model to cut.
-        goal: The aim and the limits. By default the most profit, or without money Youden's J.
+        goal: The aim and the limits, or just an aim such as "f1". By default the most profit, or
+            without money Youden's J.
         payoff: What each cell pays. The measures "profit" and "budget" need it.
 
     Returns:
@@ -247,11 +294,14 @@ def choose(sweep: Sweep, goal: Goal | None = None, payoff: Payoff | None = None)
     >>> choice = choose(sweep, Goal("precision", (Limit("recall", ">=", 1),)))
     >>> choice.feasible, choice.point.threshold, choice.point.flagged
     (True, 0.3, 3)
+    >>> choose(sweep, "f1").point.f1
+    0.8
     """
-    goal = goal or Goal()
+    goal = as_goal(goal)
     goal.check(payoff)
     if payoff:
         check_amounts(sweep, payoff)
+    ranks_well, goal = not goal.broken_by_ranking(sweep), goal.of_cutoffs
     merit = sweep.scan(partial(goal.merit, payoff=payoff))
     values = [sweep.scan(partial(goal.reached, x, payoff=payoff)) for x in goal.limits]
     met = [limit.met(value) for limit, value in zip(goal.limits, values, strict=True)]
@@ -285,7 +335,7 @@ def choose(sweep: Sweep, goal: Goal | None = None, payoff: Payoff | None = None)
         for limit, ok, other in zip(goal.limits, met, relaxed, strict=True)
     )
     aim = goal.aim_given(payoff)
-    return Choice(aim, split, point, feasible, reports, sweep.at(sweep.cutoff(free)))
+    return Choice(aim, split, point, feasible and ranks_well, reports, sweep.at(sweep.cutoff(free)))
 
 
 def choose_safely(sweep: Sweep, goal: Goal, payoff: Payoff | None) -> Point | None:
@@ -299,3 +349,25 @@ def nearest(sweep: Sweep, key: str, target: float) -> float:
     """The cutoff whose measure comes closest to `target`. Ties may put the target out of reach."""
     gaps = sweep.scan(lambda points: -np.abs(measure(points, key) - target))
     return sweep.cutoff(int(best_index(gaps)))
+
+
+def youden_cutoff(sweep: Sweep) -> float:
+    """What `choose` gives with no goal, without waiting for the index of every split.
+
+    Youden's J rises only where a positive is flagged, so no other cutoff need be tried.
+
+    >>> youden_cutoff(Sweep.from_predictions([1, 1, 0, 0], [0.9, 0.64, 0.41, 0.1]))
+    0.5
+    """
+    if not (steps := sweep.roc_steps):
+        return sweep.nobody
+    merit = steps.youden()
+    index = int(best_index(merit))
+    if not merit[index] > ROUNDING:  # no better than flagging nobody, or everyone
+        return sweep.nobody
+    best = steps.score(index)
+    if sweep.direction == "lower":
+        best = np.nextafter(best, math.inf)
+    sides = [np.split(one.scores, [np.searchsorted(one.scores, best)]) for one in sweep.classes]
+    under = np.concatenate([low[-1:] for low, _ in sides]).max()
+    return shortest_between(under, np.concatenate([high[:1] for _, high in sides]).min())

@@ -1,10 +1,10 @@
-"""What a rule did to each row of a table."""
+"""Running a rule on a table of new scores, and what it did to each row."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from metrics_core.base import (
@@ -18,11 +18,16 @@ from metrics_core.base import (
     quoted,
 )
 from metrics_core.choice import Action, Members
-from metrics_core.intake import Table
-from metrics_core.numeric import Array
-
-if TYPE_CHECKING:
-    from metrics_core.decision.rule import Rule
+from metrics_core.decision.rule import Rule
+from metrics_core.decision.storage import (
+    has_percent_signs,
+    is_stacked,
+    population_rows,
+    score_column,
+)
+from metrics_core.intake import Column, Score, Table, code_findings, raw_scores, score_values
+from metrics_core.numeric import Array, from_percent
+from metrics_core.wording import Wording
 
 _LINES_NAMED = 5
 
@@ -54,7 +59,7 @@ class Cut:
 class Applied:
     """One entry for each row."""
 
-    rule: "Rule"
+    rule: Rule
     scores: Array
     places: Array
     """In `rule.actions`."""
@@ -68,8 +73,15 @@ class Applied:
 
     @classmethod
     def of(
-        cls, rule: "Rule", table: Table, scores: Array, inside: Array, findings: list[Finding]
+        cls, rule: Rule, table: Table, column: str | None = None, *, percent: bool = False
     ) -> "Applied":
+        """Decide the rows of a table, which needs no outcomes.
+
+        `column` renames the score, and `percent` says that it holds percentages.
+        """
+        inside, findings = population_rows(rule.filters, table)
+        scores, about_scores = _read_scores(rule, table, column, percent, inside)
+        findings += about_scores
         missing = np.isnan(scores)
         places = _places(rule, table, ~missing, findings)
         actions = np.full(len(scores), Action.NO_SCORE, dtype=np.int8)
@@ -79,6 +91,17 @@ class Applied:
         tier = np.where(missing, -1, rule.tier.index(scores)) if rule.tier else None
         findings = [*table.findings, *findings, *_not_cases(table)]
         return cls(rule, scores, places, actions, tier, tuple(findings), int((~inside).sum()))
+
+    def columns(self, wording: Wording, taken: Container[str]) -> dict[str, pa.ChunkedArray]:
+        """`flagged`, `action` and any `tier`, as text, under names that are not `taken`."""
+        words = [wording.action(one) for one in (Action.FLAGGED, Action.REVIEWED, Action.PASSED)]
+        added = {
+            "flagged": _named(["1", "", "0"], self.actions),
+            "action": _named(words, self.actions),
+        }
+        if self.rule.tier and self.tier is not None:
+            added["tier"] = _named(list(self.rule.tier.values), self.tier)
+        return {free_name(name, taken): cells for name, cells in added.items()}
 
     def order(self, *, flagged_first: bool = True) -> Array:
         """The rows from the most clearly flagged to the least, or the other way; missing last.
@@ -112,13 +135,27 @@ class Applied:
         return by_action, [int(np.sum(self.tier == place)) for place in places]
 
 
+def free_name(name: str, taken: Container[str]) -> str:
+    """The name for a column that a rule adds, where the table may have one like it."""
+    while name in taken:
+        name = f"cutoff_{name}"
+    return name
+
+
+def _named(names: list[str], places: Array) -> pa.ChunkedArray:
+    """A place beyond the names, at either end, is blank."""
+    codes = np.where(places < 0, len(names), places)
+    return pa.chunked_array([pa.array([*names, ""]).take(codes)])
+
+
 def check_top(most: float) -> int:
+    """The length of a list as a whole number. Raises `InputError` if it is none."""
     if not (0 <= most <= 10**15 and float(most).is_integer()):
         raise InputError(msg("The number of rows to keep must be a whole number, 0 or more."))
     return int(most)
 
 
-def _places(rule: "Rule", table: Table, scored: Array, findings: list[Finding]) -> Array:
+def _places(rule: Rule, table: Table, scored: Array, findings: list[Finding]) -> Array:
     if rule.by is None:
         return np.zeros(len(table), dtype=np.uint8)
     if not (column := table.find(rule.by)):
@@ -156,3 +193,74 @@ def _not_cases(table: Table) -> Iterator[Finding]:
             lines=listed([*map(str, rows.index[:_LINES_NAMED]), "…" * (len(rows) > _LINES_NAMED)]),
         )
         yield Finding("rows_left_out", message)
+
+
+# The number that a rule compares, read from a new table and held to the decision's scale.
+
+
+def _read_scores(
+    rule: Rule, table: Table, renamed: str | None, percent: bool, inside: Array
+) -> tuple[Array, list[Finding]]:
+    """NaN where a row has none, or is not `inside`. Raises `InputError` for another scale."""
+    score, scale = rule.score, rule.scale
+    if renamed == score.column:
+        renamed = None
+    column = table.column(renamed or score_column(table, score, rule.model_column), "score")
+    has_signs = has_percent_signs(column)
+    to_divide = percent and scale.most == 1 and score.form == "plain" and not has_signs
+    findings: list[Finding] = []
+    if is_stacked(table, score, rule.model_column):
+        inside = inside & ~_other_models(table.column(str(rule.model_column)), score, findings)
+    as_stored = replace(scale, most=100) if to_divide else scale
+    codes = as_stored.codes_in(raw_scores(score, column)[inside])
+    score = replace(score, codes=(*score.codes, *codes))
+    scores = _compared(replace(score, form="plain") if scale.most == 100 else score, column, table)
+    if to_divide:
+        scores = from_percent(scores)
+    elif has_signs and scale.in_hundredths:
+        scores = (scores * 100).round(13)
+    scores = np.where(inside, scores, np.nan)
+    findings += code_findings(score, column, inside, later=True)
+    findings += scale.check(scores, column.name, is_told=percent or has_signs)
+    if scale.least:
+        scores[scores < scale.least] = np.nan
+    if missing := int(np.isnan(scores[inside]).sum()):
+        message = msg("Rows without a readable score, left undecided: {n:,}.", n=missing)
+        findings.append(Finding("rows_left_out", message))
+    return scores, findings
+
+
+def _compared(score: Score, column: Column, table: Table) -> Array:
+    if score.form == "logits":
+        element = score.element or 0
+        pair = (column.element(element), column.element(1 - element))
+        if score.against:
+            pair = (column, table.column(score.against))
+        own, other = (
+            score_values(Score(one.name, codes=score.codes), {one.name: one}).values for one in pair
+        )
+        return own.astype(np.float64) - other
+    columns = {score.predicted: table.column(score.predicted)} if score.predicted else {}
+    return score_values(replace(score, column=column.name), columns | {column.name: column}).values
+
+
+def _other_models(column: Column, score: Score, findings: list[Finding]) -> Array:
+    is_other = Members.of(column.data).places([str(score.model)]) > 0
+    names = {"column": quoted(column.name), "model": quoted(score.model)}
+    if is_other.all():
+        raise InputError(
+            msg(
+                "The decision is about the model {model}, but {column} holds {values}.",
+                values=listing(column.examples),
+                **names,
+            )
+        )
+    if is_other.any():
+        message = plural(
+            "On {n:,} row {column} is not {model}, so it is left undecided.",
+            "On {n:,} rows {column} is not {model}, so they are left undecided.",
+            int(is_other.sum()),
+            **names,
+        )
+        findings.append(Finding("models_in_rows", message, column.name))
+    return is_other

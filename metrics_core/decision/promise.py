@@ -1,24 +1,14 @@
 """What a decision is expected to do, and the data that it was made on."""
 
 import hashlib
-import math
 from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 
-from metrics_core.choice import Policy
-from metrics_core.decision.drift import DriftBins, freeze_bins, shares
+from metrics_core.decision.steps import DriftBins, Steps
 from metrics_core.intake import Predictions
-from metrics_core.money import VOLUMES, estimate
 from metrics_core.numeric import Estimate, decimal_places, multiples, round_step
-from metrics_core.periods.steps import Steps, fit_steps
-from metrics_core.study.disclosure import Disclosure, disclosure_of
-from metrics_core.study.proof import expected, holdout_data
-from metrics_core.study.study import Study
-
-RATES = ("flagged_share", "passed_share", "precision", "recall", "specificity", "npv")
-PROMISED = (*RATES, "false_omission_rate", "false_discovery_rate")
 
 
 @dataclass(frozen=True)
@@ -73,40 +63,3 @@ class Promise:
     """The held-out rows that the figures come from. With none, optimism has been taken off."""
     steps: tuple[Steps, ...] = ()
     """The event rate along the score, for each of the policy's rules. Version 1 kept none."""
-
-
-def promise_of(study: Study) -> Promise:
-    """Made on the proof rows, if there are any."""
-    plan, payoff, holdout = study.plan, study.payoff, holdout_data(study)
-    sweep, aim = (holdout or study.data).sweep(plan.model), study.goal.aim_given(payoff)
-    keys = [aim, *(["profit"] if payoff else []), *VOLUMES, *PROMISED]
-    keys += [limit.key for limit in study.goal.limits]
-    keys += ["reviewed", "reviewed_share"] if plan.policy.has_band else []
-    figures = {
-        key: expected(study, key) for key in keys if plan.policy.has_band or key != "reviewed"
-    }
-    figures["event_rate"] = estimate(sweep.at(sweep.everyone).points, "precision")
-    if study.has_scores:
-        figures["roc_auc"] = sweep.ranking.auc
-    drift, steps = study.cached(_along_the_score, disclosure_of(study, holdout), plan.policy)
-    return Promise(
-        study.planned().total,
-        aim,
-        {key: e for key, e in figures.items() if all(map(math.isfinite, (e.value, *e.interval)))},
-        drift,
-        shares(sweep, plan.tiers.edges) if plan.tiers else (),
-        proof_rows=int(holdout.used(plan.model).sum()) if holdout else 0,
-        steps=steps,
-    )
-
-
-def _along_the_score(disclosure: Disclosure, policy: Policy) -> tuple[DriftBins, tuple[Steps, ...]]:
-    """Each group has steps of its own, since a score may mean more in one group than in another."""
-    whole, steps = disclosure.whole, []
-    for own, (group, cutoffs) in zip(disclosure.parts.sweeps, policy.rules, strict=True):
-        sweep, stops = whole, disclosure.edges
-        if group in disclosure.stops:
-            sweep, stops = own, disclosure.stops[group]
-        steps.append(fit_steps(sweep, [cutoffs.threshold, cutoffs.reach(whole.direction)], stops))
-    everyone = disclosure.edges if policy.groups else disclosure.stops[None]
-    return freeze_bins(whole, everyone), tuple(steps)

@@ -9,13 +9,9 @@ import numpy as np
 
 from metrics_core.analysis import LogisticMapping
 from metrics_core.choice import Action, Cutoffs
-from metrics_core.decision.applied import Applied
-from metrics_core.decision.decision import Decision
-from metrics_core.decision.new_scores import read_new_scores
-from metrics_core.decision.population import population_rows
-from metrics_core.decision.scale import Scale
-from metrics_core.decision.stairs import FAR, StepFunction, source_boundary
-from metrics_core.intake import Condition, Score, Table
+from metrics_core.decision.record import Record
+from metrics_core.decision.scale import FAR, Scale, StepFunction, source_boundary
+from metrics_core.intake import Condition, Score
 from metrics_core.numeric import in_precision
 
 _SOFTMAX = LogisticMapping(0, 1, on_log_odds=False)
@@ -42,14 +38,10 @@ class Rule:
     """Its population: the rows that it decides meet all of these."""
 
     @classmethod
-    def of(cls, decision: Decision, *, all_rows: bool = False) -> "Rule":
+    def of(cls, decision: Record, *, all_rows: bool = False) -> "Rule":
         """With `all_rows`, it decides rows outside the decision's population too."""
         plan, policy, roles = decision.plan, decision.plan.policy, decision.roles
-        rising, turned = decision.score.direction == "higher", False
-        if recalibration := plan.recalibration:
-            rising = recalibration.about == roles.positive
-            low, high = recalibration.mapping(np.array([-FAR, FAR]))
-            turned = bool(low > high)
+        rising, turned = _orientation(decision)
         stored = cache(partial(_stored, decision, turned=turned))
         actions = (_zones(cutoffs, rising=rising) for _, cutoffs in policy.rules)
         tier = None
@@ -89,14 +81,26 @@ class Rule:
             scores |= {float(exact - step), boundary, float(exact + step)}
         return sorted(filter(self.scale.has, scores))
 
-    def apply(self, table: Table, column: str | None = None, percent: bool = False) -> Applied:
-        """Decide the rows of a table, which needs no outcomes.
 
-        `column` renames the score, and `percent` says that it holds percentages.
-        """
-        inside, outside = population_rows(self.filters, table)
-        scores, findings = read_new_scores(self, table, column, percent, inside)
-        return Applied.of(self, table, scores, inside, [*outside, *findings])
+def _orientation(decision: Record) -> tuple[bool, bool]:
+    """Whether the model flags its high scores, and whether a recalibration turns them round."""
+    if not (recalibration := decision.plan.recalibration):
+        return decision.score.direction == "higher", False
+    low, high = recalibration.mapping(np.array([-FAR, FAR]))
+    return recalibration.about == decision.roles.positive, bool(low > high)
+
+
+def model_cutoff(decision: Record) -> tuple[float, bool]:
+    """The cutoff on the scores before any recalibration, and whether it flags the high ones."""
+    rising, turned = _orientation(decision)
+    return _before_recalibration(decision, decision.plan.threshold, turned), rising != turned
+
+
+def _before_recalibration(decision: Record, cutoff: float, turned: bool) -> float:
+    if not (recalibration := decision.plan.recalibration):
+        return cutoff
+    dtype = np.dtype(decision.data.precision)
+    return source_boundary(recalibration.mapping, cutoff, dtype, turned=turned)
 
 
 def _zones(cutoffs: Cutoffs, *, rising: bool) -> StepFunction[Action]:
@@ -105,16 +109,15 @@ def _zones(cutoffs: Cutoffs, *, rising: bool) -> StepFunction[Action]:
     return StepFunction(ends[::order], (Action.FLAGGED, Action.REVIEWED, Action.PASSED)[::order])
 
 
-def _stored(decision: Decision, cutoff: float, *, turned: bool) -> float:
+def _stored(decision: Record, cutoff: float, *, turned: bool) -> float:
     """A cutoff on the scale that the rule compares."""
     data, form = decision.data, decision.score.form
     dtype = np.dtype(data.precision)
-    if recalibration := decision.plan.recalibration:
-        cutoff = source_boundary(recalibration.mapping, cutoff, dtype, turned=turned)
-        if math.isfinite(cutoff) and data.decimals is not None:
-            # The next score that can occur makes the same split, and can be read aloud.
-            step = Decimal(1).scaleb(-data.decimals)
-            cutoff = float(math.ceil(Decimal(str(cutoff)) / step) * step)
+    cutoff = _before_recalibration(decision, cutoff, turned)
+    if decision.plan.recalibration and math.isfinite(cutoff) and data.decimals is not None:
+        # The next score that can occur makes the same split, and can be read aloud.
+        step = Decimal(1).scaleb(-data.decimals)
+        cutoff = float(math.ceil(Decimal(str(cutoff)) / step) * step)
     if form == "logits":
         return 0.0 if cutoff == 0.5 else source_boundary(_SOFTMAX, cutoff, dtype)
     if form == "percent":

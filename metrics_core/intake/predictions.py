@@ -1,187 +1,311 @@
-"""The way in: files or a frame, read into validated predictions."""
+"""Validated predictions: the rows to choose on, the holdout, and why any other row was left out."""
 
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import replace
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, field, replace
 
-from metrics_core.base import InputError, msg, quoted, together
-from metrics_core.intake.account import Predictions
-from metrics_core.intake.infer.doubt import Candidate, Doubt, Note, UnsureError
-from metrics_core.intake.infer.guess import guess_roles
-from metrics_core.intake.infer.guess_split import guess_split
-from metrics_core.intake.infer.roles import Roles
-from metrics_core.intake.read.files import read_table
-from metrics_core.intake.read.frames import frame_table, is_frame
-from metrics_core.intake.read.join import join_tables
-from metrics_core.intake.rows import Selection
-from metrics_core.intake.settled import read_selection
-from metrics_core.intake.table.table import Reading, Source, Table
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-Frame = Any
-"""A pandas, Polars or Arrow frame. Polars need not be installed, so it cannot be named."""
+from metrics_core.base import (
+    Finding,
+    Trade,
+    cached_property,
+    listed,
+    listing,
+    msg,
+    quoted,
+    say,
+    together,
+)
+from metrics_core.intake.infer.roles import Doubt, Roles
+from metrics_core.intake.infer.score_forms import form_finding
+from metrics_core.intake.read.join import IN_HOLDOUT_FILE
+from metrics_core.intake.table import names
+from metrics_core.intake.table.column import truth
+from metrics_core.intake.table.conditions import Condition
+from metrics_core.intake.table.table import Table
+from metrics_core.numeric import Array
+from metrics_core.sweep import UNKNOWN, Dataset
+
+FILTERED = msg("does not meet the filter")
+TRAINING = msg("training row")
+STRAY = msg("in no known part of the split")
+OTHER_MODEL = msg("another model’s row")
+HELD_OUT = msg("held out for the proof")
+_ON_PURPOSE = (FILTERED, TRAINING, STRAY, OTHER_MODEL, HELD_OUT)
+
+_GOOD_LOAN = names.Vocabulary("good repaid paid performing current non not no gut")
 
 
-def read_predictions(
-    *files: str | Path | Source | Frame,
-    roles: Roles | None = None,
-    reading: Reading | None = None,
-    outcomes: str | Path | Source | Frame | None = None,
-) -> Predictions:
-    """Read one file or frame, or join several, and guess every role that is not given.
+@dataclass(frozen=True)
+class RowCounts:
+    """How many rows were read, used and left out, for one model."""
 
-    Parameters
-    ----------
-    *files : path, Source, or a pandas, Polars or Arrow frame
-        Several are joined side by side, by id.
-    roles : Roles, optional
-        The columns and rows to use. What it leaves open is guessed.
-    reading : Reading, optional
-        The encoding, sheet, decimal mark or date order, where the file does not show it.
-    outcomes : path, Source or frame, optional
-        A further file, which holds the outcome.
+    read: int
+    used: int
+    """The rows to choose on."""
+    left_out: dict[str, int]
+    """All the others, by reason. The reasons are messages."""
 
-    Returns
-    -------
-    Predictions
-        `data` holds the rows to choose on, and `proof` those held out, or None. Training rows are
-        in neither. `roles` is what was settled, and `doubts` the guesses that were weak.
 
-    Raises
-    ------
-    InputError
-        If the input cannot be read, or a role has no reasonable guess.
+@dataclass(frozen=True)
+class RowUse:
+    """How many of one model's rows serve each purpose, and the conditions that chose them."""
 
-    Examples
-    --------
-    >>> import pandas as pd
-    >>> frame = pd.DataFrame({
-    ...     "default": [1, 0, 1, 0, 0, 1, 0],
-    ...     "pd": [0.9, 0.1, 0.7, 0.6, 0.2, 0.4, 0.3],
-    ...     "split": ["train", "train", "valid", "valid", "valid", "test", "test"],
-    ... })
-    >>> predictions = read_predictions(frame)
-    >>> predictions.roles.label, predictions.row_counts("pd").left_out
-    ('default', {'training row': 2, 'held out for the proof': 2})
-    >>> predictions.data.sweep("pd").at(0.5).precision
-    0.5
-    >>> predictions.proof.sweep("pd").at(0.5).recall
-    0.0
+    choosing: int
+    held_out: int
+    """Both count the rows that have a score and an outcome."""
+    training: int
+    strays: int
+    filtered: int
+    where: tuple[Condition, ...]
+    prove_on: tuple[Condition, ...]
+    split: str
+    by_date: bool
+    """The held-out rows are those from a date onwards."""
+    by_file: bool
+    """The held-out rows came in a file of their own."""
+
+
+@dataclass(frozen=True, eq=False)
+class ModelRows:
+    """Where one of the models that are stacked in rows stands in the table."""
+
+    places: Array
+    """The table's row for each place of a dataset, which has a case at its first row. The two
+    change places, so this leads back as well."""
+    others: Array
+    """The table's rows that are another model's."""
+    findings: tuple[Finding, ...]
+    """Those that count rows, with this model's alone counted."""
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """A table read by its roles. Each dataset has a place for every row of the table."""
+
+    table: Table
+    """With models stacked in rows, it has gained a column for each."""
+    roles: Roles
+    data: Dataset
+    """The rows to choose on."""
+    findings: tuple[Finding, ...]
+    """What there is to say about how the file was read."""
+    unreadable: dict[str, Array]
+    """By model, a mask of the rows whose score is not a number."""
+    holdout: Dataset | None = None
+    """The rows held out of every choice."""
+    doubts: tuple[Doubt, ...] = ()
+    """The guesses to ask about before showing figures, gravest first."""
+    excluded: tuple[tuple[str, Array], ...] = ()
+    """Masks of the rows that are neither chosen on nor held out, by reason."""
+    stacked: dict[str, ModelRows] = field(default_factory=dict)
+    """By model. Empty unless the models are stacked in rows."""
+
+    def __repr__(self) -> str:
+        label, models = self.roles.label, list(self.data.models)
+        return f"<Predictions {self.table.name!r}: {len(self.table):,} rows, {label=}, {models=}>"
+
+    @cached_property
+    def population(self) -> Dataset:
+        """The rows to choose on and the held-out rows, together."""
+        if self.holdout is None or self.holdout.in_play is None or self.data.in_play is None:
+            return self.data
+        return replace(self.data, in_play=self.data.in_play | self.holdout.in_play)
+
+    def frame(self, model: str, places: Array) -> pd.DataFrame:
+        """A model's own rows for these places of a dataset, as saved, indexed by line number."""
+        frame = self.table.frame(self._rows(model, places))
+        for name in self.stacked:
+            cells = self.table.columns[name].data.take(places)
+            frame[name] = pd.arrays.ArrowExtensionArray(cells)
+        return frame
+
+    def _rows(self, model: str, places: Array) -> Array:
+        return self.stacked[model].places[places] if self.stacked else places
+
+    def _excluded(self, model: str) -> dict[str, Array]:
+        """The places that are excluded on purpose. Another model's row has no other reason."""
+        if not (own := self.stacked.get(model)):
+            return dict(self.excluded)
+        others = own.others[own.places]
+        return {why: rows & ~others for why, rows in self.excluded} | {OTHER_MODEL: others}
+
+    def row_use(self, model: str) -> RowUse:
+        """How a model's rows divide into choosing, held-out, training and filtered rows."""
+        excluded = {reason: int(rows.sum()) for reason, rows in self._excluded(model).items()}
+        prove_on = self.roles.prove_on or ()
+        return RowUse(
+            int(self.data.used(model).sum()),
+            int(self.holdout.used(model).sum()) if self.holdout else 0,
+            excluded.get(TRAINING, 0),
+            excluded.get(STRAY, 0),
+            excluded.get(FILTERED, 0),
+            self.roles.where,
+            prove_on,
+            self.roles.split or "",
+            by_date=any(
+                c.comparison in (">=", ">") and self.table.column(c.column).is_date
+                for c in prove_on
+            ),
+            by_file=IN_HOLDOUT_FILE in prove_on,
+        )
+
+    def _reasons(self, model: str) -> dict[str, Array]:
+        """The rows that are not chosen on, each under the first reason that applies."""
+        data = self.population
+        tests = self._excluded(model) | {
+            msg("score is not a number"): self.unreadable[model],
+            msg("no score"): np.isnan(data.models[model].scores),
+            msg("outcome unknown"): data.outcome == UNKNOWN,
+            msg("weight or count of zero"): ~data.used(model),
+        }
+        if self.holdout:
+            tests[HELD_OUT] = self.holdout.used(model)
+        reasons, taken = {}, np.zeros(len(self.table), dtype=bool)
+        for reason, rows in tests.items():
+            if (rows := rows & ~taken).any():
+                reasons[reason] = np.flatnonzero(rows)
+                taken |= rows
+        return reasons
+
+    def row_counts(self, model: str) -> RowCounts:
+        """How many rows a model uses, and how many it leaves out for each reason."""
+        left_out = {reason: len(rows) for reason, rows in self._reasons(model).items()}
+        for reason, rows in self.table.set_aside:
+            left_out[reason] = left_out.get(reason, 0) + len(rows)
+        used = int(self.data.used(model).sum())
+        return RowCounts(used + sum(left_out.values()), used, left_out)
+
+    def left_out(self, model: str) -> pd.DataFrame:
+        """The rows left out, after the columns `line in file` and `left out because`."""
+        parts = [(why, self.frame(model, rows)) for why, rows in self._reasons(model).items()]
+        parts += self.table.set_aside
+        if not parts:
+            return pd.DataFrame()
+        rows = pd.concat([frame.astype("string") for _, frame in parts])
+        reasons = np.repeat([say(why) for why, _ in parts], [len(frame) for _, frame in parts])
+        rows.insert(0, "left out because", reasons, allow_duplicates=True)
+        rows.insert(0, "line in file", rows.index, allow_duplicates=True)
+        return rows.sort_index(kind="stable")
+
+    def findings_for(self, model: str) -> list[Finding]:
+        """The findings about the file, and about how this model's column was read."""
+        own = {one.code: one for one in self.stacked[model].findings} if self.stacked else {}
+        found = [*self.table.findings, *(own.get(one.code, one) for one in self.findings)]
+        if converted := form_finding(self.roles.score(model)):
+            found.append(converted)
+        elif self._could_be_percent(model):
+            message = msg(
+                "{column} lies between 0 and 100, and stays on that scale. If it is a percentage, "
+                "say so, and it can be checked as a probability.",
+                column=quoted(model),
+            )
+            found.append(Finding("looks_like_percent", message, model))
+        return found + self._unusable(model) + self._id_findings
+
+    def _unusable(self, model: str) -> list[Finding]:
+        row_counts = self.row_counts(model)
+        faults = {why: n for why, n in row_counts.left_out.items() if why not in _ON_PURPOSE}
+        if not faults:
+            return []
+        counted = msg(
+            "Left out {n:,} of {read:,} rows ({reasons}).",
+            n=sum(faults.values()),
+            read=row_counts.read,
+            reasons=listed(msg("{reason}: {n:,}", reason=why, n=n) for why, n in faults.items()),
+        )
+        example = [
+            msg(
+                "On line {line:,} the score is {cell}.",
+                line=self.table.lines[self._rows(model, row)],
+                cell=quoted(
+                    self.table.column(self.roles.score(model).column_in(self.table)).text[row]
+                ),
+            )
+            for row in np.flatnonzero(self.unreadable[model])[:1]
+        ]
+        return [Finding("rows_left_out", together([counted, *example]))]
+
+    def _could_be_percent(self, model: str) -> bool:
+        scores = self.data.models[model].scores
+        return bool(np.nanmin(scores) >= 0 and 10 < np.nanmax(scores) <= 100)
+
+    @cached_property
+    def _id_findings(self) -> list[Finding]:
+        column = self.table.columns.get(self.roles.id or "")
+        if column is None or _ascending(column.data):
+            return []
+        # A case may well come back among the held-out rows, and that is no copy.
+        parts = [one.in_play for one in (self.data, self.holdout) if one]
+        ids = [value for rows in parts for value in _repeated(column.data, rows)]
+        if not ids:
+            return []
+        message = msg(
+            "{column} repeats {ids}. Every row was counted; if they are copies, remove them, since "
+            "intervals assume that rows are independent.",
+            column=quoted(column.name),
+            ids=listing(dict.fromkeys(ids), 3),
+        )
+        return [Finding("repeated_ids", message, column.name)]
+
+    def swapped(self) -> "Predictions":
+        """The other class as positive. The user has now chosen it, so it is no longer a guess."""
+        return replace(
+            self,
+            roles=self.roles.swapped(),
+            data=self.data.swapped(),
+            holdout=self.holdout.swapped() if self.holdout else None,
+            findings=tuple(f for f in self.findings if f.code != "positive_guessed"),
+        )
+
+
+def _repeated(ids: pa.ChunkedArray, rows: Array | None) -> list[object]:
+    counts = (ids if rows is None else ids.filter(rows)).value_counts()
+    repeated = counts.field("values").filter(pc.greater(counts.field("counts"), 1))
+    return [value for value in repeated[:1000].to_pylist() if value not in ("", None)]
+
+
+def _ascending(ids: pa.ChunkedArray) -> bool:
+    """Ids that rise cannot repeat, and this is far quicker to see than counting them.
+
+    As text they rise by length and then by alphabet, which is the order of whole numbers too.
     """
-    roles = roles or Roles()
-    named = {f"data {n}" if len(files) > 1 else "data": f for n, f in enumerate(files, 1)}
-    if outcomes is not None and not (isinstance(outcomes, str) and not outcomes):
-        named["outcomes"] = outcomes
-    if not named:
-        raise InputError(msg("Give a file or a frame of predictions."))
-    tables = [_table(file, name, reading) for name, file in named.items()]
-    outcome_file = tables[-1].name if "outcomes" in named else None
-    table = join_tables(tables, roles.id)
-    del tables  # a join copies them
-    return predictions_from(table, roles, outcome_file)
+    if not (pa.types.is_string(ids.type) or pa.types.is_integer(ids.type)):
+        return False
+    rises = pc.less(ids[:-1], ids[1:]).fill_null(False).to_numpy()
+    if pa.types.is_string(ids.type):
+        longer = np.diff(pc.binary_length(ids).to_numpy())
+        rises = (longer > 0) | (rises & (longer == 0))
+    return bool(rises.all())
 
 
-def _table(file: str | Path | Source | Frame, name: str, reading: Reading | None) -> Table:
-    if is_frame(file):
-        return frame_table(file, name, reading)
-    return read_table(file if isinstance(file, Source) else Source.from_path(file), reading)
+def likely_trade(predictions: Predictions) -> Trade:
+    """Whether the names of the outcome and scores suggest credit, a campaign or neither."""
+    roles = predictions.roles
+    texts = [roles.label, roles.positive, roles.negative, *(s.column for s in roles.scores)]
+    if any(text in names.CREDIT for text in texts if text):
+        return "credit"
+    return "campaign" if any(text in names.CAMPAIGN for text in texts if text) else "general"
 
 
-def read_tables(
-    sources: Sequence[Source],
-    reading: Reading | None,
-    id_name: str | None,
-    *,
-    keep_rows: bool = False,
-) -> Table:
-    """With `keep_rows`, as for applying a rule, a line that could be a case is never set aside."""
-    return join_tables([read_table(one, reading, keep_rows=keep_rows) for one in sources], id_name)
+def likely_event(predictions: Predictions, trade: Trade) -> str | None:
+    """The class that is the default or the sale, which need not be the positive class.
 
-
-def predictions_from(table: Table, asked: Roles, outcome_file: str | None = None) -> Predictions:
-    """Guess the open roles, and insist on both outcomes for every model in every part."""
-    roles, notes = guess_split(table, asked)
-    try:
-        predictions = _read(table, roles, notes, outcome_file)
-        if asked.prove_on is None and roles.prove_on and _lacking(predictions):
-            predictions = _read(table, replace(roles, prove_on=()), notes, outcome_file)
-        if problem := _lacking(predictions):
-            raise problem
-    except InputError:
-        if asked.training is None and (
-            only := _on_training_rows(table, roles, notes, outcome_file)
-        ):
-            return only
-        raise
-    return predictions
-
-
-def _read(table: Table, asked: Roles, notes: list[Note], outcome_file: str | None) -> Predictions:
-    rows = Selection.of(table, asked)
-    if not (rows.kept & ~rows.held_out).any():
-        raise _nothing_to_choose_on(rows)
-    roles, guessed = guess_roles(rows.part, asked, outcome_file)
-    notes = [*notes, *guessed]
-    findings = [note.finding if isinstance(note, Doubt) else note for note in notes]
-    doubts = tuple(note for note in notes if isinstance(note, Doubt))
-    return replace(read_selection(rows, roles, findings), doubts=doubts)
-
-
-def _on_training_rows(
-    table: Table, roles: Roles, notes: list[Note], outcome_file: str | None
-) -> Predictions | None:
-    """The file read whole, if only its training rows have outcomes, as in a competition."""
-    if not roles.training or roles.all_rows:
-        return None
-    whole = replace(roles, all_rows=True, prove_on=())
-    with suppress(InputError):
-        predictions = _read(table, whole, notes, outcome_file)
-        others = Selection.of(table, replace(roles, prove_on=())).kept
-        data = predictions.data
-        if not _lacking(predictions) and not any(
-            (data.used(m) & others).any() for m in data.models
-        ):
-            return predictions
-    return None
-
-
-def _nothing_to_choose_on(rows: Selection) -> InputError:
-    if not rows.training.any():
-        message = msg("Every row is held out for the proof, so none is left to choose on.")
-        return InputError(message, asks="prove_on")
-    reason = msg(
-        "Only training rows are left to choose on, and they flatter a model. Hold out fewer rows, "
-        "or use the training rows too."
-    )
-    use_them = Candidate(msg("Use the training rows too"), {"all_rows": True})
-    return UnsureError(Doubt("rows", reason, (use_them,)), "all_rows")
-
-
-def _lacking(predictions: Predictions) -> InputError | None:
-    """The complaint, if the rows that choose or those that prove lack an outcome."""
-    for data in filter(None, (predictions.data, predictions.holdout)):
-        for model in data.models:
-            outcomes = data.outcome[data.used(model)]
-            if outcomes.any() and not outcomes.all():
-                continue
-            blanks = {"score": quoted(model), "label": quoted(predictions.roles.label)}
-            if data is predictions.holdout:
-                message = msg(
-                    "The rows to prove on need a score in {score} and both outcomes in {label}. "
-                    "Hold out more rows, or others.",
-                    **blanks,
-                )
-                return InputError(message, asks="prove_on")
-            if len(outcomes):
-                found = msg(
-                    "The rows that have a score in {score} have only one outcome in {label}.",
-                    **blanks,
-                )
-            else:
-                found = msg(
-                    "The rows that have a score in {score} have no outcome in {label}.", **blanks
-                )
-            message = together([found, msg("Judging a model needs both outcomes.")])
-            return InputError(message, asks="prove_on" if predictions.holdout else "score")
-    return None
+    Lenders often call the repaid loan positive.
+    """
+    roles = predictions.roles
+    positive, negative = str(roles.positive), roles.negative
+    if trade == "general" or negative is None:
+        return positive
+    if truth(positive) is not None and truth(negative) is not None:
+        yes, no = (positive, negative) if truth(positive) else (negative, positive)
+        if trade == "campaign":
+            return yes
+        if str(roles.label) in _GOOD_LOAN or str(roles.label) in names.CREDIT:
+            return no if str(roles.label) in _GOOD_LOAN else yes
+    elif (positive in _GOOD_LOAN) != (negative in _GOOD_LOAN):
+        return negative if positive in _GOOD_LOAN else positive
+    common = predictions.data.sweep(roles.scores[0].column).event_rate > 0.5
+    return negative if common else positive

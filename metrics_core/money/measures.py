@@ -1,19 +1,40 @@
-"""Anything that can be aimed at or limited: the metrics, plus volumes and money."""
+"""Measures, which are all that can be aimed at or limited: metrics, volumes and money."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 
 from metrics_core.base import InputError, listing, msg, quoted
-from metrics_core.money.payoff import Payoff, profit, spending
+from metrics_core.money.payoff import Payoff, profit, profit_interval, spending
 from metrics_core.money.review import SHARES, ZONES, volume, zone
-from metrics_core.money.uncertainty import profit_interval
 from metrics_core.numeric import Array, Estimate
-from metrics_core.sweep import FLAGGED, METRICS, PASSED, Points, add
+from metrics_core.sweep import (
+    CELLS,
+    FLAGGED,
+    METRICS,
+    PASSED,
+    Points,
+    Sweep,
+    add,
+    cutoffs_in_order,
+    spread_cutoffs,
+    takes_sweep,
+    too_few,
+)
 
 VOLUMES = {"flagged": FLAGGED, "passed": PASSED}
 MONEY = ("profit", "budget")
 MEASURES = (*MONEY, *ZONES, *METRICS, "reviewed_share")
+DRAWN = 600
+"""Enough cutoffs to draw any curve."""
+_OF_A_WHOLE_ROW = ("event_rate", "roc_auc", "predicted")
 
 
 def check_measure(key: str, payoff: Payoff | None) -> None:
-    if key not in MEASURES:
+    """Raise `InputError` unless `key` is a measure that this payoff can give."""
+    if key not in METRICS and key not in MEASURES:
         raise InputError(
             msg(
                 "{key} is not a measure. Choose from {measures}.",
@@ -29,7 +50,13 @@ def check_measure(key: str, payoff: Payoff | None) -> None:
         raise InputError(msg("A budget needs a cost for each flagged case, and there is none."))
 
 
+def can_measure(key: str, payoff: Payoff | None) -> bool:
+    """False for profit without money, and for a budget without a cost."""
+    return key not in MONEY or bool(payoff and (key == "profit" or any(payoff.outlay)))
+
+
 def measure(points: Points, key: str, payoff: Payoff | None = None) -> Array:
+    """The value of a measure for each matrix."""
     if key in ZONES:
         return volume(points, key)
     if key in SHARES:
@@ -40,6 +67,7 @@ def measure(points: Points, key: str, payoff: Payoff | None = None) -> Array:
 
 
 def interval(points: Points, key: str, payoff: Payoff | None = None) -> tuple[Array, Array]:
+    """The low and the high ends of a measure's 95% interval, for each matrix."""
     if key in SHARES:
         return zone(points, SHARES[key]).interval("flagged_share")
     if key in ZONES:
@@ -59,9 +87,63 @@ def estimates(points: Points, key: str, payoff: Payoff | None = None) -> list[Es
 
 
 def estimate(points: Points, key: str, payoff: Payoff | None = None) -> Estimate:
+    """A measure of one matrix, with its interval."""
     return estimates(points, key, payoff)[0]
 
 
 def better_sign(key: str) -> int:
     """−1 where less is better, else 1."""
     return -1 if key in METRICS and METRICS[key].better == "lower" else 1
+
+
+@takes_sweep
+def threshold_table(
+    sweep: Sweep,
+    thresholds: ArrayLike | None = None,
+    metrics: Iterable[str] = METRICS,
+    payoff: Payoff | None = None,
+) -> pd.DataFrame:
+    """Columns `threshold`, `tp`, `fp`, `fn`, `tn`, the metrics, and `profit` given a payoff.
+
+    The row that flags fewest comes first.
+
+    Args:
+        sweep: The model. Its direction says whether `s >= t` or `s < t` is flagged.
+        thresholds: The cutoffs `t`. By default one for each split, where ±infinity stands for
+            nobody and everyone.
+        metrics: Keys of `METRICS`, or "flagged" and "passed".
+        payoff: What each cell pays.
+
+    >>> sweep = Sweep.from_predictions([1, 0, 1, 0], [0.9, 0.6, 0.4, 0.1])
+    >>> threshold_table(sweep, [0.4], ["recall"])
+       threshold   tp   fp   fn   tn  recall
+    0        0.4  2.0  1.0  0.0  1.0     1.0
+    """
+    cutoffs = cutoffs_in_order(sweep, thresholds)
+    points = sweep.at_each(cutoffs)
+    keys = (*metrics, "profit") if payoff else metrics
+    cells = dict(zip(CELLS, points.cells, strict=True))
+    figures = {key: measure(points, key, payoff) for key in keys}
+    return pd.DataFrame({"threshold": cutoffs} | cells | figures)
+
+
+def drawing_table(sweep: Sweep, payoff: Payoff | None = None) -> pd.DataFrame:
+    """The threshold table to draw curves from. No figure is computed from it."""
+    return threshold_table(sweep, spread_cutoffs(sweep, DRAWN), (*METRICS, *VOLUMES), payoff)
+
+
+def may_show(points: Points, key: str, payoff: Payoff | None) -> Array:
+    """A mask of the groups or periods that have enough known outcomes to share this figure.
+
+    `points` has a matrix for each. A figure that depends on the policy needs ten cases in each
+    zone, and money by amount needs ten in the cells that it is paid on.
+    """
+    cases = points.sums(0)
+    blank = too_few(add(cases)[:, None])
+    if key not in _OF_A_WHOLE_ROW:
+        zones = [add(zone(points, name).sums(0), FLAGGED) for name in ZONES]
+        blank = too_few(np.column_stack(zones), blank)
+    if key == "profit" and payoff and payoff.uses_amount:
+        paid = tuple(cell for cell in CELLS if payoff.per_amount[cell])
+        blank = too_few(add(cases, paid)[:, None], blank)
+    return np.asarray(~blank & (add(cases) > 0))

@@ -1,4 +1,4 @@
-"""What a confusion matrix is worth, and how sure that is."""
+"""What a confusion matrix is worth: the payoff, the profit and its interval, and checks on them."""
 
 import math
 from dataclasses import dataclass
@@ -7,14 +7,18 @@ from itertools import product
 import numpy as np
 
 from metrics_core.base import Finding, InputError, msg, together
-from metrics_core.money.review import charged
-from metrics_core.numeric import LARGEST, Array, ratio
-from metrics_core.sweep import CELLS, NEGATIVE, POSITIVE, Cells, Points, Sweep, add
+from metrics_core.money.review import by_review_cost
+from metrics_core.numeric import LARGEST, Z95, Array, Estimate, kish, ratio
+from metrics_core.sweep import CELLS, FLAGGED, NEGATIVE, PASSED, POSITIVE, Cells, Points, Sweep, add
 
 NOTHING = Cells(0.0, 0.0, 0.0, 0.0)
+_SLIGHT_SKEW = 0.25
+"""Up to this skewness of a sum, the normal interval holds."""
+_LEAN = Z95**2 / 2 - (Z95**2 - 1) / 6
+"""In typical cases: Wilson's shift, less the Cornish-Fisher term for a skewed sum's short tail."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Payoff:
     """Each case pays its cell's `fixed` sum, plus `per_amount` times the row's amount.
 
@@ -22,8 +26,11 @@ class Payoff:
         fixed: What a case pays in each cell. A cost is negative.
         per_amount: What it pays for each unit of its amount.
         outlay: The part of its cost, as a positive number, that counts against a budget.
+        tp, fp, fn, tn: The cells of `fixed`, given one by one instead. Those left out are 0.
 
-    >>> campaign = Payoff(Cells(tp=80, fp=-20, fn=0, tn=0))
+    >>> campaign = Payoff(tp=80, fp=-20)
+    >>> campaign == Payoff(Cells(tp=80, fp=-20, fn=0, tn=0))
+    True
     >>> profit(Sweep.from_predictions([1, 0, 1], [0.9, 0.6, 0.4]).at(0.5).points, campaign).item()
     60.0
     """
@@ -32,7 +39,29 @@ class Payoff:
     per_amount: Cells[float] = NOTHING
     outlay: Cells[float] = NOTHING
 
-    def __post_init__(self) -> None:
+    def __init__(
+        self,
+        fixed: Cells[float] = NOTHING,
+        per_amount: Cells[float] = NOTHING,
+        outlay: Cells[float] = NOTHING,
+        *,
+        tp: float = 0.0,
+        fp: float = 0.0,
+        fn: float = 0.0,
+        tn: float = 0.0,
+    ) -> None:
+        by_name = Cells(tp, fp, fn, tn)
+        are_cells = all(isinstance(one, Cells) for one in (fixed, per_amount, outlay))
+        if not are_cells or (any(by_name) and any(fixed)):
+            raise InputError(
+                msg(
+                    "Write either Payoff(tp=90, fp=-10) or Payoff(Cells(90, -10, 0, 0)). "
+                    "per_amount and outlay take Cells."
+                )
+            )
+        object.__setattr__(self, "fixed", by_name if any(by_name) else fixed)
+        object.__setattr__(self, "per_amount", per_amount)
+        object.__setattr__(self, "outlay", outlay)
         for value in (*self.fixed, *self.per_amount):
             if not abs(value) <= LARGEST:
                 raise InputError(
@@ -41,9 +70,11 @@ class Payoff:
 
     @property
     def uses_amount(self) -> bool:
+        """Whether any cell's pay depends on the row's amount."""
         return any(self.per_amount)
 
     def swapped(self) -> "Payoff":
+        """The same payoff when the other class is positive and the other side is flagged."""
         return Payoff(self.fixed.swapped(), self.per_amount.swapped(), self.outlay.swapped())
 
     def of_outlay(self) -> "Payoff":
@@ -70,7 +101,7 @@ def pay_moment(
 ) -> Array:
     """Σ weightⁱ · payʲ over the cases of some cells, by expanding (fixed + rate · amount)ʲ."""
     total = np.zeros(np.shape(points.cells.tp))
-    for (part, cost), amount, cell in product(charged(points), range(power + 1), cells):
+    for (part, cost), amount, cell in product(by_review_cost(points), range(power + 1), cells):
         factor = (payoff.fixed[cell] - cost) ** (power - amount) * payoff.per_amount[cell] ** amount
         if factor:
             total += math.comb(power, amount) * factor * part.sums(weight, amount)[cell]
@@ -78,6 +109,7 @@ def pay_moment(
 
 
 def profit(points: Points, payoff: Payoff) -> Array:
+    """What all the cases pay, less the cost of any reviews, for each matrix."""
     return pay_moment(points, payoff, 1, 1)
 
 
@@ -92,7 +124,7 @@ def squared_pay(points: Points, payoff: Payoff) -> Array:
 
 
 def mean_pay(points: Points, payoff: Payoff, whole: Points) -> dict[tuple[str, ...], Array]:
-    """For the cells among which cases vary: all four, or in restated data each class's two."""
+    """The mean pay of a case, over all four cells or, in restated data, within each class."""
     return {
         cells: np.nan_to_num(
             ratio(pay_moment(points, payoff, 1, 1, cells), add(whole.cells, cells))
@@ -114,7 +146,84 @@ def profit_error(points: Points, payoff: Payoff, whole: Points | None = None) ->
     return np.sqrt(np.maximum(variance, 0))
 
 
+def profit_estimates(points: Points, payoff: Payoff, whole: Points | None = None) -> list[Estimate]:
+    """`profit` with its interval, for each of the points. `whole` is as in `profit_error`."""
+    return Estimate.each(profit(points, payoff), *profit_interval(points, payoff, whole))
+
+
+def profit_interval(
+    points: Points, payoff: Payoff, whole: Points | None = None
+) -> tuple[Array, Array]:
+    """The ends of the profit's 95% interval: the normal one, unless the sum is skewed.
+
+    A sum of a few large losses looks steadiest just when it has seen too few of them. So where it
+    is skewed, three quarters of its variance come from the amounts that those cases might have had,
+    and the variance moves with the sum, as a rate's does in Wilson's interval.
+    """
+    value, variance = profit(points, payoff), profit_error(points, payoff, whole) ** 2
+    pooled, cubes, step, bend = _pooled_moments(points, payoff, whole or points)
+    skewed = np.abs(cubes) > _SLIGHT_SKEW * pooled**1.5
+    variance = np.where(skewed, (variance + 3 * pooled) / 4, variance)
+    lean = np.where(skewed, step, 0) * _LEAN
+    shrink = 1 + np.where(skewed & points.restated, bend, 0) * Z95**2
+    half = np.sqrt(Z95**2 * variance * shrink + lean**2)
+    return value + (lean - half) / shrink, value + (lean + half) / shrink
+
+
+def _pooled_moments(
+    points: Points, payoff: Payoff, whole: Points
+) -> tuple[Array, Array, Array, Array]:
+    """The sum's variance and third moment, how far one typical case moves it, and Wilson's 1/n.
+
+    Each cell takes its amounts from its whole side of the cutoff, and an empty one counts as half a
+    case, so that it still carries a risk. The `n` is small where the event rate was restated, and a
+    rare class of fixed size brings most of the variance.
+    """
+    total, cubes, steps, bends = np.zeros((4, *np.shape(points.cells.tp)))
+    for cells, mean in mean_pay(points, payoff, whole).items():
+        left_out = add(whole.sums(2), cells) - add(points.sums(2), cells)
+        variance = np.maximum(left_out, 0) * mean**2
+        for (part, cost), cell in product(by_review_cost(points), cells):
+            own = POSITIVE if cell in POSITIVE else NEGATIVE
+            half_case = _share(add(whole.cells, own), add(whole.sums(0), own)) / 2
+            empty = part.cells[cell] == 0
+            squares = np.where(empty, 2 * half_case**2, part.sums(2)[cell])
+            weight = _share(squares, np.where(empty, half_case, part.cells[cell]))
+            second, third = _moments(part, payoff, cell, mean + cost)
+            variance += squares * second
+            cubes += squares * weight * third
+            steps += squares * weight * np.sign(third) * second**1.5
+        total += variance
+        bends += np.nan_to_num(variance**2 / kish(*(add(whole.sums(i), cells) for i in (1, 2))))
+    return total, cubes, _share(steps, total), _share(bends, total**2)
+
+
+def _moments(points: Points, payoff: Payoff, cell: str, mean: Array) -> tuple[Array, Array]:
+    """The mean square and cube of pay less `mean`, for a case of this cell."""
+    side = FLAGGED if cell in FLAGGED else PASSED
+    cases, fixed = add(points.cells, side), payoff.fixed[cell] - mean
+    terms = [(cases > 0).astype(np.float64)]
+    if rate := payoff.per_amount[cell]:
+        # One class may borrow more than the other, so only the amounts' shape is shared.
+        own = POSITIVE if cell in POSITIVE else NEGATIVE
+        usual = _share(add(points.sums(1, 1)), add(points.cells))
+        larger = _share(add(points.sums(1, 1), own), add(points.cells, own) * usual)
+        terms += [
+            (rate * larger) ** j * _share(add(points.sums(1, j), side), cases) for j in (1, 2, 3)
+        ]
+    second, third = (
+        np.sum([math.comb(n, j) * fixed ** (n - j) * t for j, t in enumerate(terms[: n + 1])], 0)
+        for n in (2, 3)
+    )
+    return np.maximum(second, 0), third
+
+
+def _share(top: Array, bottom: Array) -> Array:
+    return np.divide(top, bottom, out=np.zeros(np.shape(top)), where=bottom != 0)
+
+
 def mean_amount(sweep: Sweep) -> float:
+    """The weighted mean of the cases' amounts, or 1 if there are none."""
     return add(sweep.at_each([math.inf]).sums(1, 1)).item() / sweep.total
 
 
@@ -125,6 +234,7 @@ def break_even_probability(sweep: Sweep, payoff: Payoff) -> float:
 
 
 def check_amounts(sweep: Sweep, payoff: Payoff) -> None:
+    """Raise `InputError` if the payoff needs amounts and the sweep has none."""
     if payoff.uses_amount and sweep.scores.positives.amount is None:
         raise InputError(
             msg(

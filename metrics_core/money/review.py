@@ -1,7 +1,7 @@
 """Sending cases to people: what it costs, and the matrix to expect once they have decided."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -45,7 +45,7 @@ class Review:
         return Review(self.cost, round(1 - self.false_alarm, 15), round(1 - self.catch, 15))
 
     def of(self, positives: Array, negatives: Array) -> Cells[Array]:
-        """The cells that reviewed cases are expected to end in."""
+        """The cells that so many reviewed positives and negatives are expected to end in."""
         tp, fp = self.catch * positives, self.false_alarm * negatives
         return Cells(tp, fp, positives - tp, negatives - fp)
 
@@ -62,6 +62,9 @@ class Reviewed(Points):
         self.direct = outright.derive(lambda a, b: Cells(a.tp, a.fp, b.fn, b.tn), reach)
         self.band = outright.derive(lambda a, b: review.of(b.tp - a.tp, b.fp - a.fp), reach)
         super().__init__(added(self.direct, self.band).sums, restated=outright.restated)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Reviewed, (self.outright, self.reach, self.review)
 
     def take(self, index: int | slice | Array) -> "Reviewed":
         return Reviewed(self.outright.take(index), self.reach.take(index), self.review)
@@ -103,8 +106,8 @@ def volume(points: Points, name: Zone) -> Array:
     return np.add(cells.tp, cells.fp)
 
 
-def charged(points: Points) -> tuple[tuple[Points, float], ...]:
-    """The cases, parted by what each costs on top of its cell's pay."""
+def by_review_cost(points: Points) -> tuple[tuple[Points, float], ...]:
+    """The cases decided outright and any reviewed ones, each with what a review adds in cost."""
     if isinstance(points, Reviewed):
         return (points.direct, 0.0), (points.band, points.review.cost)
     return ((points, 0.0),)

@@ -20,6 +20,7 @@ class CampaignTerms:
     """On top of those, as shares of the row's amount. A budget counts only the fixed cost."""
 
     def payoff(self, event_is_positive: bool = True) -> Payoff:
+        """What each cell pays, or `InputError` if a figure is out of range."""
         if not self.cost >= 0:
             raise InputError(
                 msg(
@@ -49,6 +50,7 @@ class CampaignTerms:
         return payoff if event_is_positive else payoff.swapped()
 
     def levers(self) -> dict[str, float]:
+        """The figures that a what-if can change, by name."""
         return {"cost": self.cost, "margin": self.margin}
 
     def shares(self) -> dict[str, float]:
@@ -56,9 +58,11 @@ class CampaignTerms:
         return {"cost": self.cost_share, "margin": self.margin_share}
 
     def with_lever(self, name: str, value: float) -> "CampaignTerms":
+        """With one of the `levers` changed."""
         return replace(self, cost=value) if name == "cost" else replace(self, margin=value)
 
     def with_share(self, name: str, value: float) -> "CampaignTerms":
+        """With one of the `shares` changed."""
         if name == "cost":
             return replace(self, cost_share=value)
         return replace(self, margin_share=value)
@@ -75,6 +79,7 @@ class CreditTerms:
     kind: Literal["credit"] = "credit"
 
     def payoff(self, event_is_positive: bool = True) -> Payoff:
+        """What each cell pays, or `InputError` if a figure is out of range."""
         if not 0 <= self.margin <= 1:
             raise InputError(
                 msg(
@@ -104,9 +109,11 @@ class CreditTerms:
         return payoff if event_is_positive else payoff.swapped()
 
     def levers(self) -> dict[str, float]:
+        """The figures that a what-if can change, by name."""
         return {"loss": self.loss, "margin": self.margin}
 
     def with_lever(self, name: str, value: float) -> "CreditTerms":
+        """With one of the `levers` changed."""
         return replace(self, loss=value) if name == "loss" else replace(self, margin=value)
 
 
@@ -119,14 +126,16 @@ class CellTerms:
     kind: Literal["general"] = "general"
 
     def payoff(self, event_is_positive: bool = True) -> Payoff:
-        """The cells already follow the positive class."""
+        """What each cell pays. The cells already follow the positive class."""
         cost = max(-self.fixed.fp, 0.0)
         return Payoff(self.fixed, self.per_amount, Cells(cost, cost, 0.0, 0.0))
 
     def levers(self) -> dict[str, float]:
+        """The fixed sums that are not zero, by cell."""
         return {cell: self.fixed[cell] for cell in CELLS if self.fixed[cell]}
 
     def with_lever(self, name: str, value: float) -> "CellTerms":
+        """With one cell's fixed sum changed."""
         return replace(self, fixed=replace(self.fixed, **{name: value}))
 
     def shares(self) -> dict[str, float]:
@@ -134,6 +143,7 @@ class CellTerms:
         return {cell: self.per_amount[cell] for cell in CELLS}
 
     def with_share(self, name: str, value: float) -> "CellTerms":
+        """With one cell's share of the amount changed."""
         return replace(self, per_amount=replace(self.per_amount, **{name: value}))
 
     @classmethod
@@ -143,6 +153,7 @@ class CellTerms:
         return cls(Cells(*(round(fixed + rate * amount, 2) for fixed, rate in pairs)))
 
     def swapped(self) -> "CellTerms":
+        """The same terms when the other class is positive and the other side is flagged."""
         return CellTerms(self.fixed.swapped(), self.per_amount.swapped())
 
 

@@ -1,6 +1,20 @@
 """Arrays, decimals, intervals and calendar periods: the arithmetic that every subject shares."""
 
-from metrics_core.numeric.arrays import Array, Direction, opposite, ranks_among, ratio, run_edges
+from metrics_core.numeric.arrays import (
+    LARGEST,
+    Array,
+    Direction,
+    checked_event_rate,
+    checked_outcomes,
+    checked_scores,
+    checked_sizes,
+    checked_volume,
+    opposite,
+    ranks_among,
+    ratio,
+    run_edges,
+    unfit_sizes,
+)
 from metrics_core.numeric.decimals import (
     complement,
     decimal_places,
@@ -24,50 +38,3 @@ from metrics_core.numeric.intervals import (
     z_for,
 )
 from metrics_core.numeric.periods import PERIODS, Period, first_days, period_numbers
-from metrics_core.numeric.validation import (
-    LARGEST,
-    checked_event_rate,
-    checked_outcomes,
-    checked_scores,
-    checked_sizes,
-    checked_volume,
-    unfit_sizes,
-)
-
-__all__ = [
-    "DRAWS",
-    "LARGEST",
-    "PERIODS",
-    "SEED",
-    "Z95",
-    "Array",
-    "Direction",
-    "Estimate",
-    "Period",
-    "checked_event_rate",
-    "checked_outcomes",
-    "checked_scores",
-    "checked_sizes",
-    "checked_volume",
-    "complement",
-    "decimal_places",
-    "digits",
-    "draw_cases",
-    "first_days",
-    "from_percent",
-    "holm",
-    "in_precision",
-    "kish",
-    "multiples",
-    "opposite",
-    "period_numbers",
-    "ranks_among",
-    "rate_size",
-    "ratio",
-    "round_step",
-    "run_edges",
-    "shortest_between",
-    "unfit_sizes",
-    "wilson",
-    "z_for",
-]

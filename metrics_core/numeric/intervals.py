@@ -28,10 +28,12 @@ class Estimate:
 
     @classmethod
     def normal(cls, value: float, error: float) -> "Estimate":
+        """A value with the normal 95% interval for its standard error."""
         return cls(value, value - Z95 * error, value + Z95 * error)
 
     @classmethod
     def each(cls, values: Array, lows: Array, highs: Array) -> list["Estimate"]:
+        """One estimate for each entry of the three arrays."""
         return list(map(cls, values.tolist(), lows.tolist(), highs.tolist()))
 
     @property
@@ -67,9 +69,11 @@ class Estimate:
         return Estimate(self.value, self.value - down * z / Z95, self.value + up * z / Z95)
 
     def shifted(self, by: float) -> "Estimate":
+        """With a constant added to the value and to both ends."""
         return Estimate(self.value + by, self.low + by, self.high + by)
 
     def clipped(self, low: float, high: float) -> "Estimate":
+        """With the value and both ends kept within these bounds."""
         return Estimate(*np.clip([self.value, self.low, self.high], low, high).tolist())
 
 

@@ -11,23 +11,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from metrics_core.analysis import Pricing, Tier, TierPlan, tier_table
-from metrics_core.choice import Option, Parts, Policy, suggestions
+from metrics_core.choice import GroupSweeps, Option, Policy, suggestions
 from metrics_core.money import estimate, threshold_table
 from metrics_core.numeric import Array
-from metrics_core.study.choosing import advice_of
 from metrics_core.study.options import options_of
-from metrics_core.study.policy import parts_of
-from metrics_core.study.sliding import Slider
-from metrics_core.study.study import Study
-from metrics_core.study.tiers import pricing_of, tiers_of
+from metrics_core.study.scenario import Scenario
+from metrics_core.study.slider import Slider, shown_group, table_along
 from metrics_core.sweep import (
     PRIVATE_GAP,
     Dataset,
     Sweep,
-    affordable,
     merged,
     pooled,
+    private_cutoffs,
     private_stops,
     slider_stops,
 )
@@ -38,20 +34,23 @@ Cuts = tuple[tuple[float, ...], ...]
 
 @dataclass(frozen=True, eq=False)
 class Disclosure:
+    """The bins that stand for the cases in a file that holds no rows."""
+
     whole: Sweep
     """Everyone's bins."""
     edges: Array
     """Of every group's bins together, lowest first, with ±infinity at the ends."""
-    parts: Parts
+    parts: GroupSweeps
     """Each rule's cases, which are exact at the policy's own cutoffs."""
     stops: dict[str | None, Array]
     """Where each group's cutoff may be moved to. A group of a handful has no entry."""
 
-    def slider(self, study: Study, group: str | None) -> Slider:
+    def slider(self, study: Scenario, group: str | None) -> Slider:
+        """One group's cutoff on the move, over the bins."""
         return replace(Slider.of(study, group), parts=self.parts)
 
 
-def disclosure_of(study: Study, data: Dataset | None = None) -> Disclosure:
+def disclosure_of(study: Scenario, data: Dataset | None = None) -> Disclosure:
     """Exact at Proposed and Today, and at each tier's edge and option that lies clear of those.
 
     `data` is other rows than those that choose, of which only Proposed is shown.
@@ -63,7 +62,7 @@ def disclosure_of(study: Study, data: Dataset | None = None) -> Disclosure:
     edges = plan.tiers.edges if plan.tiers and "tiers" in plan.sections else ()
     offered = []
     if study.has_scores:
-        offered = study.cached(suggestions, study.planned(), advice_of(study))
+        offered = study.cached(suggestions, study.planned(), study.advice)
     wanted = [
         *map(Policy.at, edges),
         *(Policy.at(at) for kind, at in offered if kind == "best"),
@@ -74,7 +73,7 @@ def disclosure_of(study: Study, data: Dataset | None = None) -> Disclosure:
 
 
 def _disclosure(
-    study: Study, data: Dataset, exact: Sequence[Policy], wanted: Sequence[Policy]
+    study: Scenario, data: Dataset, exact: Sequence[Policy], wanted: Sequence[Policy]
 ) -> Disclosure:
     policy, direction = study.plan.policy, study.sweep.direction
 
@@ -86,16 +85,16 @@ def _disclosure(
         )
 
     has_scores, whole = study.has_scores, data.sweep(study.plan.model)
-    parts, both = parts_of(study, data=data), (cuts(exact), cuts(wanted))
+    parts, both = study.parts(data=data), (cuts(exact), cuts(wanted))
     return study.cached(_disclosed, whole if has_scores else None, parts, policy.names, *both)
 
 
 def _disclosed(
-    whole: Sweep | None, parts: Parts, groups: tuple[str, ...], exact: Cuts, wanted: Cuts
+    whole: Sweep | None, parts: GroupSweeps, groups: tuple[str, ...], exact: Cuts, wanted: Cuts
 ) -> Disclosure:
     base = slider_stops(whole) if whole else np.empty(0)
     stops = [
-        private_stops(own, base, kept[0], affordable(own, kept, more))
+        private_stops(own, base, kept[0], private_cutoffs(own, kept, more))
         for own, kept, more in zip(parts.sweeps, exact, wanted, strict=True)
     ]
     edges = {
@@ -113,7 +112,7 @@ def _disclosed(
     return Disclosure(
         merged([sweep for sweep, _ in pools]),
         np.unique(np.concatenate([[-np.inf, np.inf], *(own for _, own in pools)])),
-        Parts(tuple(binned.get(place, one) for place, one in enumerate(parts.sweeps))),
+        GroupSweeps(tuple(binned.get(place, one) for place, one in enumerate(parts.sweeps))),
         {[*groups, None][place]: stops[place] for place in binned},
     )
 
@@ -127,43 +126,31 @@ def _with_sliders(sweeps: Sequence[Sweep], stops: Sequence[Array]) -> list[int]:
     return places
 
 
-def disclosed_curve(study: Study, keys: Sequence[str]) -> pd.DataFrame:
+def disclosed_curve(study: Scenario, keys: Sequence[str]) -> pd.DataFrame:
     """The threshold table of one cutoff for everyone, at the planned volume."""
     disclosure = disclosure_of(study)
     whole = disclosure.whole.scaled_to(study.planned().total)
     return threshold_table(whole, disclosure.edges, keys, study.payoff)
 
 
-def disclosed_tiers(study: Study, plan: TierPlan) -> tuple[tuple[Tier, ...], bool]:
-    """Each tier's own size, with the outcomes of the bins that lie in it.
-
-    Also whether those are other cases than its own, as where an edge parts a bin.
-    """
-    binned = tier_table(study.facing(disclosure_of(study).whole), plan.edges)
-    pairs = list(zip(tiers_of(study, plan), binned, strict=True))
-    tiers = (
-        replace(one, cases=own.cases, share=own.share, raw_cases=min(own.raw_cases, one.raw_cases))
-        for own, one in pairs
-    )
-    return tuple(tiers), any(own.raw_cases != one.raw_cases for own, one in pairs)
+def disclosed_slider_table(study: Scenario) -> pd.DataFrame:
+    """As `slider_table`, over the bins and at their stops."""
+    disclosure, group = disclosure_of(study), shown_group(study)
+    stops = disclosure.stops.get(group, np.empty(0))
+    return table_along(study, disclosure.slider(study, group), stops)
 
 
-def disclosed_pricing(study: Study, plan: TierPlan) -> Pricing | None:
-    disclosure = disclosure_of(study)
-    return pricing_of(study, plan, (disclosure.whole, disclosure.parts))
-
-
-def disclosed_options(study: Study) -> list[Option]:
+def disclosed_options(study: Scenario) -> list[Option]:
     """Less any that parts a bin. The money of one that parts a run is that of the run's mean."""
     found, plan = [], study.plan
-    everyone = Parts((disclosure_of(study).whole,)).scaled_to(study.planned().total)
+    everyone = GroupSweeps((disclosure_of(study).whole,)).scaled_to(study.planned().total)
     for option in options_of(study):
         is_shown_anyway = option.kind in ("today", "random", "baseline") or option.is_proposed
         policy = option.pin.policy
         if is_shown_anyway or option.pin.model != plan.model or policy.groups:
             found.append(option)
             continue
-        point = everyone.outcome(policy, plan.assumptions.review)
+        point = everyone.outcome(policy, plan.review)
         if not np.allclose([*point.counts], [*option.point.counts], rtol=1e-9):
             continue
         if option.profit:

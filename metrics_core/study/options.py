@@ -4,15 +4,12 @@ from dataclasses import replace
 
 from metrics_core.choice import Kind, Option, Pin, Policy, at_random, suggestions
 from metrics_core.money import estimate
-from metrics_core.study.choosing import advice_of
-from metrics_core.study.pace import broken_by
-from metrics_core.study.policy import outcome_of
-from metrics_core.study.proof import less_optimism
-from metrics_core.study.study import Study
+from metrics_core.study.holdout import less_optimism
+from metrics_core.study.scenario import Scenario
 from metrics_core.sweep import Cells
 
 
-def options_of(study: Study) -> list[Option]:
+def options_of(study: Scenario) -> list[Option]:
     """At the planned volume. An option that is the proposed rule stands once, in first place."""
     plan = study.plan
     proposed = _option(study, "proposed", Pin("", plan.model, plan.policy))
@@ -26,36 +23,36 @@ def options_of(study: Study) -> list[Option]:
     return [_against(one, today[0]) for one in found] if today else found
 
 
-def _runs(study: Study, pin: Pin) -> bool:
-    can_review = study.plan.assumptions.review or not pin.policy.has_band
+def _runs(study: Scenario, pin: Pin) -> bool:
+    can_review = study.plan.review or not pin.policy.has_band
     return pin.model in study.data.models and bool(can_review)
 
 
-def _option(study: Study, kind: Kind, pin: Pin) -> Option:
-    plan, volume = study.plan, study.planned().total
-    outcome = outcome_of(study, pin.policy, model=pin.model, volume=volume)
+def _option(study: Scenario, kind: Kind, pin: Pin) -> Option:
+    plan = study.plan
+    outcome = study.outcome(pin.policy, model=pin.model, planned=True)
     is_own, profit = pin.model == plan.model, None
     if study.payoff and is_own:
         profit = less_optimism(study, "profit", pin.policy)
     elif study.payoff:
         profit = estimate(outcome.points, "profit", study.payoff)
-    is_proposed = is_own and outcome.counts == outcome_of(study, volume=volume).counts
-    own = study if is_own else study.under(replace(plan.with_policy(pin), model=pin.model))
-    return Option(kind, pin, outcome, profit, not broken_by(own, outcome), is_proposed)
+    is_proposed = is_own and outcome.counts == study.outcome(planned=True).counts
+    own = study if is_own else study.with_policy(pin.policy, pin.model)
+    return Option(kind, pin, outcome, profit, not own.broken_limits(outcome), is_proposed)
 
 
-def _suggested(study: Study) -> list[Option]:
+def _suggested(study: Scenario) -> list[Option]:
     if not study.has_scores:
         return []
     found = (
         _option(study, kind, Pin("", study.plan.model, Policy.at(threshold)))
-        for kind, threshold in study.cached(suggestions, study.planned(), advice_of(study))
+        for kind, threshold in study.cached(suggestions, study.planned(), study.advice)
         if kind not in study.plan.view.dismissed
     )
     return [one for one in found if one.within_limits or one.kind in ("best", "unlimited")]
 
 
-def _without_a_model(study: Study, proposed: Option) -> list[Option]:
+def _without_a_model(study: Scenario, proposed: Option) -> list[Option]:
     """Picking as many at random and, with money, the better way to treat all cases alike."""
     point, sweep = at_random(proposed.point), study.sweep
     profit = estimate(point.points, "profit", study.payoff) if study.payoff else None

@@ -1,38 +1,44 @@
-"""What becomes of a plan when its file is read in another way. Every choice is kept that can be."""
+"""What becomes of a plan when its data is read in another way, or for a saved decision."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
 
+from metrics_core.base import InputError, listing, msg, quoted
 from metrics_core.choice import Pin, Policy
-from metrics_core.intake import Predictions, Roles, likely_event
+from metrics_core.decision import Fingerprint, ModelPlan, Plan, Record
+from metrics_core.intake import (
+    FROM_FILE,
+    IN_HOLDOUT_FILE,
+    Predictions,
+    Roles,
+    Table,
+    likely_event,
+    predictions_from,
+)
 from metrics_core.money import CellTerms, CreditTerms, Terms
-from metrics_core.study.edits.rules import UseModel
-from metrics_core.study.plan import ModelPlan, Plan
-from metrics_core.study.study import Study, starting_policy
+from metrics_core.study.scenario import Scenario, starting_policy
 
 
-def swapped_plan(study: Study) -> Plan:
+def swapped_plan(study: Scenario) -> Plan:
     """For the other class as positive. The event, the cutoff and the money mean what they did."""
 
     def turned(terms: Terms) -> Terms:
         return terms.swapped() if isinstance(terms, CellTerms) else terms
 
     plan = _each_policy(study.plan, lambda _, policy: policy.swapped())
-    old = plan.assumptions
-    assumptions = replace(
-        old,
-        money=old.money and turned(old.money),
-        other_money=tuple(map(turned, old.other_money)),
-        goal=old.goal.mirrored(),
-        review=old.review and old.review.swapped(),
+    return replace(
+        plan,
+        money=plan.money and turned(plan.money),
+        other_money=tuple(map(turned, plan.other_money)),
+        goal=plan.goal.mirrored(),
+        review=plan.review and plan.review.swapped(),
+        event=plan.event or study.predictions.roles.positive,
     )
-    event = plan.speech.event or study.predictions.roles.positive
-    return replace(plan, assumptions=assumptions, speech=replace(plan.speech, event=event))
 
 
-def reread_plan(study: Study, new: Predictions, names: Mapping[str, str] | None = None) -> Plan:
+def reread_plan(study: Scenario, new: Predictions, names: Mapping[str, str] | None = None) -> Plan:
     """The plan for the same file under other roles. `names` gives columns that a join renamed."""
     old = study.predictions.roles
     untouched = study.plan.policy == starting_policy(study.data, study.plan.model)
@@ -44,8 +50,7 @@ def reread_plan(study: Study, new: Predictions, names: Mapping[str, str] | None 
             plan = _rescaled(plan, column, -2 if forms[1] == "percent" else 2)
     plan = _each_policy(plan, partial(_still_sound, study, new, names or {}))
     if (old.label, old.positive) != (new.roles.label, new.roles.positive):
-        event = likely_event(new, plan.speech.trade)
-        plan = replace(plan, speech=replace(plan.speech, event=event))
+        plan = replace(plan, event=likely_event(new, plan.trade))
     if new.roles.amount and not old.amount:
         plan = _by_own_amounts(plan)
     if plan.column not in new.data.models:
@@ -56,9 +61,7 @@ def reread_plan(study: Study, new: Predictions, names: Mapping[str, str] | None 
     ):
         untouched = False
     if untouched and not plan.recalibration:
-        own = plan.find(plan.model)
-        fresh = starting_policy(new.data, plan.model)
-        plan = plan.with_model_plan(ModelPlan(plan.model, fresh, own.tiers if own else None))
+        plan = plan.with_policy(plan.model, starting_policy(new.data, plan.model))
     return plan
 
 
@@ -69,7 +72,7 @@ def _ranks_alike(old: Roles, new: Roles, column: str) -> bool:
     return len(set(rest)) == 1 and (not all(scores) or scores[0] == scores[1])
 
 
-def _without_stale_fits(study: Study, new: Predictions) -> Plan:
+def _without_stale_fits(study: Scenario, new: Predictions) -> Plan:
     """A recalibration holds only for the scores, the outcomes and the mix that it was fitted to."""
     plan = study.plan
     stale = [
@@ -78,7 +81,7 @@ def _without_stale_fits(study: Study, new: Predictions) -> Plan:
         if not _ranks_alike(study.predictions.roles, new.roles, one.source)
     ]
     if plan.recalibration in stale:
-        plan = UseModel(plan.column).applied(study)
+        plan = study.with_model(plan.column).plan
     gone = [one.name for one in stale]
     return replace(
         plan,
@@ -107,7 +110,7 @@ def _each_policy(plan: Plan, change: Callable[[str, Policy], Policy]) -> Plan:
 
 
 def _still_sound(
-    study: Study, new: Predictions, names: Mapping[str, str], model: str, policy: Policy
+    study: Scenario, new: Predictions, names: Mapping[str, str], model: str, policy: Policy
 ) -> Policy:
     """Groups need their column, and a band lies on the passed side, which a flip moves."""
     by = policy.by and names.get(policy.by, policy.by)
@@ -143,6 +146,60 @@ def _rescaled(plan: Plan, model: str, places: int) -> Plan:
 
 def _by_own_amounts(plan: Plan) -> Plan:
     """An amount column, once chosen, takes the place of the typical loan."""
-    if not isinstance(terms := plan.assumptions.money, CreditTerms):
+    if not isinstance(terms := plan.money, CreditTerms):
         return plan
-    return replace(plan, assumptions=replace(plan.assumptions, money=replace(terms, amount=None)))
+    return replace(plan, money=replace(terms, amount=None))
+
+
+def reopen(decision: Record, table: Table) -> tuple[Predictions, list[str]]:
+    """A table read as a decision's data was, and how it differs from that data."""
+    roles, plan = decision.roles, decision.plan
+    lacks_holdout = IN_HOLDOUT_FILE in (roles.prove_on or ()) and not table.find(FROM_FILE)
+    roles = replace(roles, prove_on=()) if lacks_holdout else roles
+    needed: list[str | None] = [roles.label, roles.weight, roles.count, plan.policy.by]
+    needed += [*decision.score.columns, *roles.row_columns]
+    if missing := [name for name in needed if name and not table.find(name)]:
+        raise InputError(
+            msg(
+                "The decision was made on {original} and needs {missing}, which {file} does not "
+                "have. Its columns are {columns}.",
+                original=quoted(decision.data.file),
+                missing=listing(missing),
+                file=quoted(table.name),
+                columns=listing(table.columns),
+            )
+        )
+    optional: list[str | None] = [name for score in roles.scores for name in score.columns]
+    optional += [roles.amount, roles.id, roles.date, plan.view.segment]
+    absent = [name for name in optional if name and not table.find(name)]
+    present = replace(
+        roles,
+        scores=tuple(score for score in roles.scores if not {*score.columns} & {*absent}),
+        date="" if roles.date in absent else roles.date,
+        amount="" if roles.amount in absent else roles.amount,
+        id="" if roles.id in absent else roles.id,
+    )
+    predictions = predictions_from(table.renamed([*needed, *optional]), present)
+    differences = _differences(decision, Fingerprint.of(predictions, plan.column), absent)
+    if lacks_holdout:
+        differences.append(msg("the later file that proved it is not with it"))
+    return predictions, differences
+
+
+def _differences(decision: Record, now: Fingerprint, absent: list[str]) -> list[str]:
+    then = decision.data
+    found: list[str] = [msg("it has no {columns}", columns=listing(absent))] if absent else []
+    if now.rows != then.rows:
+        found.append(msg("it has {now:,} usable rows, not {then:,}", now=now.rows, then=then.rows))
+    if now.positives != then.positives:
+        found.append(
+            msg(
+                "it has {now:,.0f} cases of {positive}, not {then:,.0f}",
+                now=now.positives,
+                positive=quoted(decision.roles.positive),
+                then=then.positives,
+            )
+        )
+    if now.digest != then.digest and not found:
+        found.append(msg("its scores, weights or amounts are not the same"))
+    return found

@@ -1,22 +1,129 @@
-"""A study's policy, group by group."""
+"""The result of breaking a policy down by a column, and which columns are worth it."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from metrics_core.analysis import Grouped, Screening, Segments, by_segment, counted_rows
+from metrics_core.base import InputError, cached_property, listing
 from metrics_core.choice import Members, Policy
+from metrics_core.decision import Binning
 from metrics_core.intake import Column, group_rows
-from metrics_core.money import Payoff, Review
-from metrics_core.study.plan import Binning
-from metrics_core.study.policy import members_of
-from metrics_core.study.study import Study
-from metrics_core.sweep import PRIVATE_GAP, Dataset, Event, Model, too_few
+from metrics_core.money import ZONES, Payoff, Review, volume
+from metrics_core.numeric import Array
+from metrics_core.study.result import Json, Result, ranking_json, whole
+from metrics_core.study.scenario import Scenario
+from metrics_core.sweep import CELLS, METRICS, PRIVATE_GAP, Dataset, Event, Model, Ranking, too_few
 
 _MOST_SCREENED = 40
 
 
-def segment_columns(study: Study) -> list[str]:
+@dataclass(frozen=True, eq=False, repr=False)
+class SegmentResult(Result):
+    """What the policy does in each group of a column, and which groups differ beyond noise."""
+
+    study: Scenario
+    column: str
+    is_private: bool = False
+    """Whether the figures are for a file that holds no rows."""
+
+    @property
+    def private(self) -> "SegmentResult":
+        """The same, but no handful of cases can be had by taking the groups from the whole."""
+        return replace(self, is_private=True)
+
+    @cached_property
+    def segments(self) -> Segments:
+        """The groups and their gaps. Raises `InputError` if the column cannot be grouped."""
+        study, plan = self.study, self.study.plan
+        by = study.predictions.table.column(self.column)
+        grouped = study.cached(_grouped, study.data, plan.model, by, binning_of(study, by.name))
+        grouped = study.cached(_without_a_handful, grouped) if self.is_private else grouped
+        review = plan.review if plan.policy.has_band else None
+        members = study.members(plan.policy.by)
+        return study.cached(
+            _segments, grouped, plan.policy, members, review, study.payoff, study.event
+        )
+
+    @property
+    def problem(self) -> InputError | None:
+        """Why the column cannot be grouped, if it cannot."""
+        try:
+            _ = self.segments
+        except InputError as error:
+            return error
+        return None
+
+    @property
+    def binning(self) -> Binning:
+        """How the user wants the column grouped, if it holds numbers."""
+        return binning_of(self.study, self.column)
+
+    @property
+    def reference(self) -> str:
+        """The group that ratios are against: the one that the user chose, or else the largest."""
+        return self.segments.reference(self.study.plan.view.reference)
+
+    @property
+    def figure(self) -> str:
+        """The key to chart: the user's choice unless private, or else that of the clearest gap."""
+        return self.segments.figure(
+            None if self.is_private else self.study.plan.view.segment_figure
+        )
+
+    @property
+    def volumes(self) -> dict[str, Array]:
+        """Each group's cases in each zone, with the event as the positive class."""
+        groups = self.segments.groups
+        zones = ZONES if groups.review else ("flagged", "passed")
+        return {self.study.event.key(zone): volume(groups.scored, zone) for zone in zones}
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each group, with its cases, its matrix and every metric."""
+        rows = self._rows()
+        index = pd.Index([row["value"] for row in rows], name=self.column)
+        frame = pd.DataFrame(
+            [row["scored"] | row["counts"] | row["metrics"] for row in rows], index
+        )
+        return frame.assign(profit=[row["profit"] for row in rows]) if self.study.payoff else frame
+
+    def _rows(self) -> list[Json]:
+        """Every group. `scored` counts rows without an outcome too, and the rest cannot."""
+        groups = self.segments.groups
+        scored = {"cases": groups.cases, "flagged": volume(groups.scored, "flagged")}
+        if groups.review:
+            scored["reviewed"] = volume(groups.scored, "reviewed")
+        rates = {key: groups.points.estimates(key) for key in METRICS}
+        rankings = groups.rankings if self.study.has_scores else [Ranking()] * len(groups.names)
+        profits = groups.estimates("profit") if self.study.payoff else []
+        return [
+            {
+                "value": str(name),
+                "scored": {key: whole(cases[at]) for key, cases in scored.items()},
+                "counts": {cell: whole(groups.points.cells[cell][at]) for cell in CELLS},
+                "metrics": {key: each[at].value for key, each in rates.items()},
+                "intervals": {key: each[at].interval for key, each in rates.items()},
+                "ranking": ranking_json(rankings[at]),
+            }
+            | ({"profit": profits[at].value} if profits else {})
+            for at, name in enumerate(groups.names)
+        ]
+
+    def _content(self) -> Json:
+        return {"segments": self._rows()}
+
+    def _summary(self) -> dict[str, str]:
+        found = self.segments
+        differing = [*dict.fromkeys(gap.segment for gap in found.gaps)]
+        return {
+            "Column": self.column,
+            "Groups": f"{len(found.groups.names):,}, of which {found.tested:,} were tested",
+            "Differ": listing(differing, 5) if differing else "none, beyond noise",
+        }
+
+
+def segment_columns(study: Scenario) -> list[str]:
     """The columns to group by. Those that show a gap come first, clearest first.
 
     On either side of that, the columns with the role of segments come before the others.
@@ -28,32 +135,23 @@ def segment_columns(study: Study) -> list[str]:
     names = list(dict.fromkeys((*likely, *(n for n in table.columns if n not in taken))))
     columns = tuple(table.column(name) for name in names[:_MOST_SCREENED])
     screening = study.cached(Screening.of, study.data, model, columns)
-    policy, members = study.plan.policy, members_of(study, study.plan.policy.by)
+    policy, members = study.plan.policy, study.members(study.plan.policy.by)
     found = study.cached(_clearness, screening, study.data.models[model], policy, members)
     clearness = dict.fromkeys(names, -1.0) | found
     return sorted(names, key=lambda n: (clearness[n] <= 0, n not in likely, -clearness[n]))
 
 
-def segment_column(study: Study) -> str | None:
+def segment_column(study: Scenario) -> str | None:
     """The one that the user chose, or else the first on offer."""
     if study.plan.view.segment in study.predictions.table.columns:
         return study.plan.view.segment
     return next(iter(segment_columns(study)), None)
 
 
-def grouping_of(study: Study, column: str) -> Binning:
+def binning_of(study: Scenario, column: str) -> Binning:
+    """How the user wants a column of numbers grouped."""
     own = (one for one in study.plan.view.groupings if one.column == column)
     return next(own, Binning(column))
-
-
-def segments_of(study: Study, column: str, *, private: bool = False) -> Segments:
-    """With `private`, no handful of cases can be had by taking the groups from the whole."""
-    plan, by = study.plan, study.predictions.table.column(column)
-    grouped = study.cached(_grouped, study.data, plan.model, by, grouping_of(study, by.name))
-    grouped = study.cached(_without_a_handful, grouped) if private else grouped
-    review = plan.assumptions.review if plan.policy.has_band else None
-    members = members_of(study, plan.policy.by)
-    return study.cached(_segments, grouped, plan.policy, members, review, study.payoff, study.event)
 
 
 def _grouped(data: Dataset, model: str, column: Column, how: Binning) -> Grouped:

@@ -16,15 +16,15 @@ def score_findings(sweep: Sweep, column: str | None = None) -> list[Finding]:
     auc, lead = sweep.ranking.roc_auc, sweep.ranking.against_chance
     found = {}
     if lead.high < 0:
-        found["direction_looks_reversed"] = _backwards(column, auc, sweep.direction)
+        found["direction_looks_reversed"] = _reversed_message(column, auc, sweep.direction)
     if min(one.size for one in sweep.classes) >= FEW_EVENTS and lead.low <= 0 <= lead.high:
-        found["no_better_than_chance"] = _chance(column, auc)
+        found["no_better_than_chance"] = _chance_message(column, auc)
     if auc >= TOO_GOOD:
-        found["too_good"] = _too_good(column, auc)
+        found["too_good"] = _too_good_message(column, auc)
     return [Finding(name, message, column) for name, message in found.items()]
 
 
-def _backwards(column: str | None, auc: float, direction: Direction) -> str:
+def _reversed_message(column: str | None, auc: float, direction: Direction) -> str:
     seen = (
         msg(
             "{column} ranks the outcome backwards (AUC {auc:.2f}; chance is 0.50).",
@@ -42,7 +42,7 @@ def _backwards(column: str | None, auc: float, direction: Direction) -> str:
     return together([seen, cause])
 
 
-def _chance(column: str | None, auc: float) -> str:
+def _chance_message(column: str | None, auc: float) -> str:
     seen = (
         msg(
             "{column} ranks the outcome no better than chance (AUC {auc:.2f}).",
@@ -59,7 +59,7 @@ def _chance(column: str | None, auc: float) -> str:
     return together([seen, check])
 
 
-def _too_good(column: str | None, auc: float) -> str:
+def _too_good_message(column: str | None, auc: float) -> str:
     seen = (
         msg(
             "{column} ranks the outcome almost perfectly (AUC {auc:.3f}).",

@@ -1,20 +1,27 @@
-"""Curves: two metrics at each cutoff of a sweep."""
+"""What a chart of a sweep needs: curves, the cutoffs to draw, a slider's stops and a histogram."""
+
+import math
+from dataclasses import dataclass
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from metrics_core.numeric import Array
-from metrics_core.sweep.sweep import Sweep
+from metrics_core.numeric import Array, decimal_places, multiples, ratio, round_step
+from metrics_core.sweep.sweep import Sweep, takes_sweep
+
+STOPS = 1000
 
 
 def cutoffs_in_order(sweep: Sweep, thresholds: ArrayLike | None) -> Array:
-    """The one that flags fewest first. Without `thresholds` there is one for every split."""
+    """The cutoffs, from the one that flags fewest. By default one for each split."""
     if thresholds is None:
         return sweep.boundaries(np.arange(sweep.last_split + 1))
     return np.unique(thresholds)[:: -1 if sweep.direction == "higher" else 1]
 
 
+@takes_sweep
 def roc_curve(sweep: Sweep, thresholds: ArrayLike | None = None) -> pd.DataFrame:
     """Columns `threshold`, `fpr` and `recall`, from the cutoff that flags fewest.
 
@@ -29,6 +36,7 @@ def roc_curve(sweep: Sweep, thresholds: ArrayLike | None = None) -> pd.DataFrame
     return _curve(sweep, thresholds, "fpr", "recall")
 
 
+@takes_sweep
 def pr_curve(sweep: Sweep, thresholds: ArrayLike | None = None) -> pd.DataFrame:
     """Columns `threshold`, `recall` and `precision`, from the cutoff that flags fewest.
 
@@ -45,6 +53,7 @@ def pr_curve(sweep: Sweep, thresholds: ArrayLike | None = None) -> pd.DataFrame:
     return _curve(sweep, thresholds, "recall", "precision")
 
 
+@takes_sweep
 def gains_curve(sweep: Sweep, thresholds: ArrayLike | None = None) -> pd.DataFrame:
     """Columns `threshold`, `flagged_share` and `recall`, from the cutoff that flags fewest.
 
@@ -59,6 +68,7 @@ def gains_curve(sweep: Sweep, thresholds: ArrayLike | None = None) -> pd.DataFra
     return _curve(sweep, thresholds, "flagged_share", "recall")
 
 
+@takes_sweep
 def lift_curve(sweep: Sweep, thresholds: ArrayLike | None = None) -> pd.DataFrame:
     """Columns `threshold`, `flagged_share` and `lift`, from the cutoff that flags fewest.
 
@@ -80,7 +90,7 @@ def _curve(sweep: Sweep, thresholds: ArrayLike | None, x: str, y: str) -> pd.Dat
 
 
 def spread_cutoffs(sweep: Sweep, most: int) -> Array:
-    """At most about `most`, spread evenly through both classes; one for each split if they fit."""
+    """Up to about `most` cutoffs, spread evenly through both classes."""
     picked = sweep.scores.sample(2 * most)
     if len(picked) > most:
         classes = [one.scores for one in sweep.classes if len(one.scores)]
@@ -91,4 +101,71 @@ def spread_cutoffs(sweep: Sweep, most: int) -> Array:
 
 
 def spread_splits(sweep: Sweep, most: int) -> Array:
+    """The splits that `spread_cutoffs` make, in order."""
     return np.sort(sweep.split_of(spread_cutoffs(sweep, most)))
+
+
+def slider_stops(sweep: Sweep) -> Array:
+    """About a thousand round cutoffs, lowest first, with ±infinity at the ends.
+
+    They are evenly spaced, unless most scores crowd into a twentieth of the range. Then they are
+    closer together where the scores are.
+    """
+    low, high = sweep.score_range
+    sample = sweep.scores.sample(5000)
+    if low == high:
+        inner = np.array([low])
+    elif _crowded(sample, low, high):
+        inner = _stretched(sample.astype(np.float64), low, high, sweep.is_probability)
+    else:
+        if sweep.is_probability and high - low >= 0.25:
+            low, high = 0.0, 1.0
+        step = round_step(high / STOPS - low / STOPS)
+        places = decimal_places(sample, most=4)  # finer stops than the scores would change nothing
+        inner = multiples(
+            step if places is None else max(step, Decimal(1).scaleb(-places)), low, high
+        )
+    return np.unique(np.concatenate(([-np.inf], inner, [np.inf])))
+
+
+def _crowded(sample: Array, low: float, high: float) -> bool:
+    twentieth = np.floor((sample.astype(np.float64) / 2 - low / 2) / (high / 40 - low / 40))
+    return len(sample) >= 10 and np.unique(twentieth, return_counts=True)[1].max() > len(sample) / 2
+
+
+def _stretched(sample: Array, low: float, high: float, is_probability: bool) -> Array:
+    """Stops evenly spaced in log odds, or in a log of the distance from the median."""
+    if is_probability:
+        inside = np.clip(sample[(sample > 0) & (sample < 1)], 1e-300, 1 - 1e-12)
+        odds = np.log(inside / (1 - inside))
+        top = min(high, 1 - 1e-12)
+        end = min(math.log(top / (1 - top)), odds.max() + 3)
+        rough = 1 / (1 + np.exp(-np.linspace(np.quantile(odds, 0.002), end, STOPS)))
+    else:
+        first, centre, third = np.quantile(sample, [0.25, 0.5, 0.75])
+        ends = np.arcsinh((np.array([low, high]) - centre) / (third - first))
+        rough = centre + (third - first) * np.sinh(np.linspace(ends[0], ends[1], STOPS))
+    gaps = np.maximum(np.gradient(rough), np.spacing(np.abs(rough)))
+    places = np.ceil(-np.log10(gaps)).astype(int)
+    return np.array([round(v, p) for v, p in zip(rough.tolist(), places.tolist(), strict=True)])
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """The share of each class in `edges[i] <= s < edges[i + 1]`."""
+
+    edges: Array
+    positives: Array
+    negatives: Array
+
+
+def histogram(sweep: Sweep, stops: Array, bars: int = 100) -> Histogram:
+    """Each class's scores in about `bars` bars, which each span the same number of stops."""
+    span = math.ceil((len(stops) - 1) / (bars * 1.05))
+    edges = np.unique(np.concatenate((stops[:1], stops[1:-1:span], stops[-1:])))
+    cells = sweep.at_each(edges).cells
+    return Histogram(
+        edges,
+        ratio(np.abs(np.diff(cells.tp)), sweep.positives),
+        ratio(np.abs(np.diff(cells.fp)), sweep.negatives),
+    )

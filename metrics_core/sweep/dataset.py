@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from metrics_core.base import cached_property
+from metrics_core.base import cached_property, listing
 from metrics_core.numeric import Array, Direction, opposite
 from metrics_core.sweep.sweep import Sweep, flags
 
@@ -14,7 +14,9 @@ UNKNOWN = -1
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    scores: Array
+    """One model's score for each row, and which end of them means positive."""
+
+    scores: Array = field(repr=False)
     """NaN where a row has no score."""
     direction: Direction = "higher"
     is_class: bool = False
@@ -23,7 +25,7 @@ class Model:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Every row is kept, usable or not, so that row numbers match the table it came from."""
+    """Outcomes and models' scores. Unusable rows are kept, so row numbers match the table's."""
 
     outcome: Array
     """1 for the positive class, 0 for the other, `UNKNOWN` for neither."""
@@ -35,6 +37,9 @@ class Dataset:
     in_play: Array | None = None
     """A mask of the rows that count at all. None is every row."""
     _sweeps: dict[str, Sweep] = field(default_factory=dict, repr=False, init=False)
+
+    def __repr__(self) -> str:
+        return f"<Dataset of {len(self.outcome):,} rows, models {listing(self.models, 4)}>"
 
     @cached_property
     def _counted(self) -> Array:
@@ -55,9 +60,11 @@ class Dataset:
         return self.scored(model) & (self.outcome != UNKNOWN)
 
     def flagged(self, model: str, threshold: float) -> Array:
+        """A mask of the rows that a cutoff flags."""
         return flags(self.models[model].scores, threshold, self.models[model].direction)
 
     def sweep(self, model: str) -> Sweep:
+        """One model's sweep of its used rows, restated to `prevalence` if that is given."""
         if model not in self._sweeps:
             sweep = self._sweep(model, self.used(model), self.outcome == 1)
             restated = sweep if self.prevalence is None else sweep.restate(self.prevalence)
@@ -94,6 +101,7 @@ class Dataset:
         )
 
     def with_models(self, more: dict[str, Model]) -> "Dataset":
+        """The same rows with these models added or replaced."""
         wider = replace(self, models=self.models | more)
         wider._sweeps.update({k: v for k, v in self._sweeps.items() if k not in more})
         return wider

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -13,10 +13,12 @@ from metrics_core.sweep.metrics import CELLS, METRICS, NEGATIVE, POSITIVE, Cells
 RuleName = Literal[">=", "<", "nobody", "everyone"]
 _CLASS_RATES = (("tp",), POSITIVE), (("fp",), NEGATIVE)
 _EVENT_RATE = POSITIVE, CELLS
+_POWERS = (0, 0), (1, 0), (1, 1), (1, 2), (1, 3), (2, 0), (2, 1), (2, 2)
+"""Every pair of powers of weight and amount that a figure or an interval asks `sums` for."""
 
 
 def rule_name(threshold: float, direction: Direction) -> RuleName:
-    """An infinite cutoff lies beyond every score, so it flags nobody or everyone."""
+    """ ">=" or "<", or for an infinite cutoff "nobody" or "everyone"."""
     if math.isinf(threshold):
         return "nobody" if (threshold > 0) == (direction == "higher") else "everyone"
     return ">=" if direction == "higher" else "<"
@@ -48,13 +50,22 @@ class Points:
         self._known: dict[tuple[int, int], Cells[Array]] = {}
         self.restated = restated
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds the sums, and not the rows that they came from."""
+        return _from_sums, ({powers: self.sums(*powers) for powers in _POWERS}, self.restated)
+
+    def __deepcopy__(self, _memo: object) -> Self:
+        return self  # its figures never change
+
     def sums(self, weight: int = 1, amount: int = 0) -> Cells[Array]:
+        """Σ weightⁱ · amountʲ in each cell, for these two powers. (0, 0) counts the cases."""
         if (weight, amount) not in self._known:
             self._known[weight, amount] = self._source(weight, amount)
         return self._known[weight, amount]
 
     @property
     def cells(self) -> Cells[Array]:
+        """The weighted count in each cell."""
         return self.sums()
 
     def derive(self, change: Callable[..., Cells[Array]], *others: "Points") -> "Points":
@@ -65,6 +76,7 @@ class Points:
         )
 
     def take(self, index: int | slice | Array) -> "Points":
+        """Just the matrices at these positions."""
         return self.derive(lambda cells: Cells(*(np.atleast_1d(cell[index]) for cell in cells)))
 
     def swapped(self) -> "Points":
@@ -81,19 +93,19 @@ class Points:
         return self.derive(band, other)
 
     def value(self, key: str) -> Array:
+        """A metric of each matrix, by its key in `METRICS`."""
         return METRICS[key].compute(self.cells)
 
     def interval(self, key: str, z: float = Z95) -> tuple[Array, Array]:
         """Wilson's for a rate, and else built from those of the rates behind the metric."""
-        out_of = METRICS[key].out_of
-        if out_of in (POSITIVE, NEGATIVE) or (out_of and not self.restated):
-            return wilson(self.value(key), self.size(METRICS[key].part, out_of), z)
-        if key == "f1" and not self.restated:
-            # F1 rises with TP / (TP + FP + FN), which is a plain rate.
-            involved = ("tp", "fp", "fn")
-            overlap = ratio(self.cells.tp, add(self.cells, involved))
-            low, high = wilson(overlap, self.size(("tp",), involved), z)
-            return 2 * low / (1 + low), 2 * high / (1 + high)
+        metric = METRICS[key]
+        if metric.out_of in (POSITIVE, NEGATIVE) or (metric.out_of and not self.restated):
+            return wilson(self.value(key), self.size(metric.part, metric.out_of), z)
+        if metric.from_rate and not self.restated:
+            part, out_of, convert = metric.from_rate
+            rate = ratio(add(self.cells, part), add(self.cells, out_of))
+            low, high = wilson(rate, self.size(part, out_of), z)
+            return convert(low), convert(high)
         return self._interval_from_rates(key, z)
 
     def size(self, part: tuple[str, ...], out_of: tuple[str, ...]) -> Array:
@@ -122,7 +134,12 @@ class Points:
         return np.clip(ends[0], *metric.bounds), np.clip(ends[1], *metric.bounds)
 
     def estimates(self, key: str, z: float = Z95) -> list[Estimate]:
+        """A metric with its interval, for each matrix."""
         return Estimate.each(self.value(key), *self.interval(key, z))
+
+
+def _from_sums(sums: dict[tuple[int, int], Cells[Array]], restated: bool) -> Points:
+    return Points(lambda weight, amount: sums[weight, amount], restated=restated)
 
 
 @dataclass(frozen=True, eq=False)
@@ -181,4 +198,5 @@ class Point:
         return Point(self.threshold, opposite(self.direction), self.points.swapped())
 
     def why_undefined(self, key: str) -> str | None:
+        """The reason that a metric is NaN here, or None if it has a value."""
         return METRICS[key].undefined if math.isnan(getattr(self, key)) else None

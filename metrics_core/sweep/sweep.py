@@ -3,6 +3,9 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import wraps
+from inspect import signature
+from typing import ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,14 +25,15 @@ from metrics_core.numeric import (
 )
 from metrics_core.sweep.metrics import Cells
 from metrics_core.sweep.points import Point, Points
-from metrics_core.sweep.ranking import Ranking, RocSteps
-from metrics_core.sweep.sorted_scores import ClassScores, SortedScores
+from metrics_core.sweep.ranking import ClassScores, Ranking, RocSteps, SortedScores
 
+P = ParamSpec("P")
+T = TypeVar("T")
 _CHUNK = 1 << 15  # splits scanned at a time: small enough to stay in the processor's cache
 
 
 def flags(scores: Array, threshold: float, direction: Direction) -> Array:
-    """The rule, row by row. A missing score is on neither side."""
+    """A mask of the scores that a cutoff flags. A missing score is never flagged."""
     cutoff = in_precision(threshold, scores.dtype)
     return scores >= cutoff if direction == "higher" else scores < cutoff
 
@@ -55,6 +59,14 @@ class Sweep:
     scale: tuple[float, float] = (1.0, 1.0)
     """A further weight on every positive, and on every negative."""
     restated: bool = False
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.scores, SortedScores):
+            raise InputError(msg("To make a Sweep, write Sweep.from_predictions(y_true, y_score)."))
+
+    def __repr__(self) -> str:
+        cases = f"{self.positives:,.10g} positives and {self.negatives:,.10g} negatives"
+        return f"<Sweep of {cases}, direction={self.direction!r}>"
 
     @classmethod
     def from_predictions(
@@ -131,6 +143,7 @@ class Sweep:
 
     @property
     def classes(self) -> tuple[ClassScores, ClassScores]:
+        """The sorted rows of the positives, then of the negatives."""
         return self.scores.positives, self.scores.negatives
 
     @property
@@ -160,11 +173,13 @@ class Sweep:
 
     @property
     def score_range(self) -> tuple[float, float]:
+        """The lowest score and the highest."""
         ends = np.concatenate([one.scores[[0, -1]] for one in self.classes if len(one.scores)])
         return float(str(ends.min())), float(str(ends.max()))
 
     @property
     def is_probability(self) -> bool:
+        """Whether every score is from 0 to 1."""
         low, high = self.score_range
         return low >= 0 and high <= 1
 
@@ -185,6 +200,7 @@ class Sweep:
 
     @cached_property
     def ranking(self) -> Ranking:
+        """ROC AUC with its interval, Gini, KS and average precision."""
         if not (steps := self.roc_steps):
             return Ranking()
         positives, negatives = self.classes
@@ -198,6 +214,7 @@ class Sweep:
         return Point(float(threshold), self.direction, self.at_each([threshold]))
 
     def at_each(self, thresholds: ArrayLike) -> Points:
+        """The matrices at many cutoffs, in the order given."""
         cutoffs = in_precision(thresholds, self.dtype)
         return self._points(*(np.searchsorted(one.scores, cutoffs) for one in self.classes))
 
@@ -212,6 +229,7 @@ class Sweep:
 
     @property
     def everyone(self) -> float:
+        """The cutoff that flags everyone."""
         return -self.nobody
 
     @property
@@ -250,6 +268,7 @@ class Sweep:
         return np.select([under == 0, under == self.last_split], [-np.inf, np.inf], inner)
 
     def split_of(self, thresholds: ArrayLike) -> Array:
+        """The number of the split that each cutoff makes."""
         return self._other_way(np.searchsorted(self.distinct, in_precision(thresholds, self.dtype)))
 
     def _other_way(self, index: ArrayLike) -> Array:
@@ -269,3 +288,26 @@ class Sweep:
             return Cells(tp, fp, fn, tn)
 
         return Points(sums, restated=self.restated)
+
+
+def takes_sweep(function: Callable[P, T]) -> Callable[P, T]:
+    """For a public function, so that bare arrays get an `InputError` with the call to write."""
+
+    others = list(signature(function).parameters.values())[1:]
+    rest = "".join(f", {one.name}" for one in others if one.default is one.empty)
+
+    # A check inside the function would come too late: `calibrate(y, p)` fails on its arity first.
+    @wraps(function)
+    def checked(*args: P.args, **kwargs: P.kwargs) -> T:
+        if not isinstance(given := args[0] if args else kwargs.get("sweep"), Sweep):
+            raise InputError(
+                msg(
+                    "{function} takes a Sweep, not {found}. Write {call}.",
+                    function=function.__name__,
+                    found=type(given).__name__,
+                    call=f"{function.__name__}(Sweep.from_predictions(y_true, y_score){rest})",
+                )
+            )
+        return function(*args, **kwargs)
+
+    return checked

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from app import PAGES
 from benchmarks.browser import type_into
-from cutoff_app.words.languages import language
+from cutoff_app.text.languages import language
 from metrics_core.base import say
 from tests.japanese import english_in, loans_in_japanese
 

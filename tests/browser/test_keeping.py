@@ -8,8 +8,8 @@ from urllib.parse import urlparse
 from playwright.sync_api import expect
 
 from benchmarks.browser import CUTOFF, STREAMLIT, serving, type_into
-from cutoff_app.state.keeper import Workspace
-from tests.desks import KEY, saved_store, session_on
+from cutoff_app.projects.workspace import Workspace
+from tests.sessions import KEY, saved_store, session_on
 from tests.support import INPUTS, ROOT
 
 APP = [*STREAMLIT, str(ROOT / "app.py")]

@@ -9,11 +9,9 @@ from pytest import approx
 
 from app import PAGES
 from benchmarks.browser import Visit
-from cutoff_app.exports.memo import memo
-from cutoff_app.report.optional import completed
-from cutoff_app.state.samples import CREDIT
-from metrics_core.decision.decision import decide
-from metrics_core.decision.file import decision_bytes
+from cutoff_app.projects.starting import CREDIT
+from cutoff_app.render.memo import memo
+from cutoff_app.views.hand_over import Handover
 from tests.policies import BOOK, matrix, refined_study
 from tests.support import INPUTS, SAMPLES, Rows, calibrated, changed
 
@@ -162,7 +160,7 @@ def test_on_a_phone_nothing_lies_over_the_page(visit):
 
 def test_the_picker_chooses_whose_cutoff_moves(visit, tmp_path):
     BOOK.to_csv(tmp_path / "data.csv", index=False)
-    (tmp_path / "decision.json").write_bytes(decision_bytes(decide(refined_study())))
+    (tmp_path / "decision.json").write_bytes(refined_study().evaluate().decision.to_bytes())
     one = visit(viewport=LAPTOP).upload(tmp_path / "data.csv")
     one.send(tmp_path / "decision.json")
     one.page.get_by_label("Cutoff for", exact=True).select_option("web")
@@ -180,7 +178,7 @@ def test_the_picker_chooses_whose_cutoff_moves(visit, tmp_path):
 
 def test_the_memo_has_the_picker_too(browser, tmp_path):
     study, file = refined_study(), tmp_path / "memo.html"
-    file.write_bytes(memo(study, decide(study)))
+    file.write_bytes(memo(Handover(study, study.evaluate().decision)))
     one = Visit(browser, file.as_uri(), offline=True)
     for group in ("web", "shop"):
         one.page.get_by_label("Cutoff for", exact=True).select_option(group)
@@ -207,9 +205,9 @@ def test_charts_are_saved_as_pictures_with_a_title(visit):
 
 
 def test_the_memo_works_from_disk_with_no_request(browser, tmp_path):
-    study = completed(changed(CREDIT.study(), sections=("tiers", "comparison", "segments")))
+    study = changed(CREDIT.study(), sections=("tiers", "comparison", "segments")).completed()
     file = tmp_path / "memo.html"
-    file.write_bytes(memo(study, decide(study)))
+    file.write_bytes(memo(Handover(study, study.evaluate().decision)))
     one = Visit(browser, file.as_uri(), offline=True)
     for key in ("PageUp", "ArrowLeft", "PageUp"):
         one.slider.press(key)

@@ -152,7 +152,7 @@ import signal, sys
 from cutoff_app import show
 signal.signal(signal.SIGINT, lambda *_: None)
 outcomes, scores = [1, 0, 1, 0] * 50, [0.9, 0.6, 0.4, 0.1] * 50
-print(show(y_true=outcomes, y_score=scores, threshold=0.5).open(), flush=True)
+print(show(outcomes, scores, threshold=0.5, payoff={"tp": 90, "fp": -10}).open(), flush=True)
 sys.stdin.read()
 """
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
@@ -166,6 +166,7 @@ sys.stdin.read()
         wait_until(lambda: is_listening(port))
         visit = Visit(browser, address).settle()
         assert counts(visit.page) == [50, 50, 50, 50]
+        expect(visit.page.locator("[data-text=profit]")).to_have_text("4,000")
         visit.slider.press("End")
         visit.page.wait_for_url("**project=*")
         visit.page.context.close()

@@ -11,9 +11,9 @@ from streamlit.components.v2 import manifest_scanner
 from streamlit.testing.v1 import AppTest
 from streamlit.testing.v1.util import patch_config_options
 
-from cutoff_app.ui.cookie import COOKIE
+from cutoff_app.ui.presence import COOKIE
 from cutoff_app.ui.visit import VISIT_KEY
-from tests.desks import KEY
+from tests.sessions import KEY
 from tests.support import ROOT
 
 

@@ -1,9 +1,7 @@
 """Hand over, with a saved decision and none of its data."""
 
-from metrics_core.decision.decision import decide
-from metrics_core.decision.file import decision_bytes
 from metrics_core.intake import Source
-from tests.cutoff_app.exports.rule.cases import CASES
+from tests.cutoff_app.render.rules.cases import CASES
 from tests.support import csv_source
 
 APPLY = "Apply to new scores"
@@ -17,7 +15,7 @@ def on_tab(visitor, label):
 
 
 def with_decision(visit, case):
-    saved = Source("d.json", decision_bytes(decide(CASES[case].study)))
+    saved = Source("d.json", CASES[case].study.evaluate().decision.to_bytes())
     visitor = on_tab(visit().go("hand_over"), "Load a decision").run()
     return visitor.upload(saved, into="Saved decision")
 

@@ -7,7 +7,7 @@ import pytest
 from scipy.special import logit
 
 from app import PAGES
-from metrics_core.study.cache import Cache
+from metrics_core.study import Cache
 from tests.support import INPUTS, calibrated, csv_source
 
 Y, P = calibrated(0, 800)

@@ -8,8 +8,9 @@ import openpyxl
 import pytest
 from pptx import Presentation
 
-from cutoff_app.words.figures import count, money
 from metrics_core.intake import Source
+from metrics_core.wording import count
+from metrics_core.wording.figures import money
 from tests.support import SAMPLES
 
 
@@ -65,7 +66,22 @@ def test_the_volume_and_the_profit(visit, choose, cutoff, tmp_path):
 
     frame = visitor.go("threshold").frame
     assert sum(int(frame[cell].replace(",", "")) for cell in ("fn", "tn")) == approved
-    earned = visitor.study.profit.value
+    earned = visitor.study.evaluate().profit.value
     assert frame["profit"] == money(earned, "TWD")
     assert (earned == pytest.approx(profit)) == (choose is one_cutoff)
-    assert visit().upload(Source("d.json", files["decision"])).study.profit.value == earned
+    assert (
+        visit().upload(Source("d.json", files["decision"])).study.evaluate().profit.value == earned
+    )
+
+
+def test_the_command_opens_with_the_headline_of_decide_and_the_memo(visit, cutoff):
+    file = SAMPLES / "credit_default.csv"
+    visitor = (
+        visit().upload(file).go("decide").set("Bad rate among the approved, at most (%)", "10")
+    )
+    printed = cutoff("evaluate", file, "--require", "false_omission_rate<=10%").out
+    _reading, headline, *_ = printed.split("\n\n")
+    assert headline.startswith("Approve the ")
+    assert headline in visitor.text
+    visitor.click("Adopt this")
+    assert headline in visitor.go("hand_over").download("Download the memo").data.decode()

@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 from openpyxl import load_workbook
 
-from cutoff_app.exports.formats import FORMATS, Handover
-from cutoff_app.state import later
+from cutoff_app.projects import later
+from cutoff_app.render.formats import FORMATS
+from cutoff_app.views.hand_over import Handover
 from metrics_core.intake import Source
 from tests.dated import year
 from tests.support import ROOT
@@ -29,18 +30,14 @@ def test_the_sample_tells_its_story_and_says_what_the_estimate_cannot_see(loans,
     assert f"This includes {own} months of the rows that the promise itself" in loans.text
 
     with monkeypatch.context() as patch:
-        patch.setattr(later, "gather", pytest.fail)
+        patch.setattr("metrics_core.monitor.gathered.gather", pytest.fail)
         loans.set("Period", "quarter").set("Period", "month")
     loans.click("Offer 0.126 on Decide")
     plan = loans.study.plan
     assert ([pin.threshold for pin in plan.pinned], plan.threshold) == ([0.126], 0.2)
 
     session = loans.visit.session
-    handover = Handover(
-        session.decision(),
-        lambda: session.study,
-        open_history=lambda: later.handed_history(session),
-    )
+    handover = Handover(session.study, session.decision(), later=later.handed_history(session))
     book = load_workbook(io.BytesIO(FORMATS[".xlsx"].write(handover)))
     assert "Mar 2026" in [cell.value for cell in book["By period"]["A"]]
     assert b"has fallen short since Oct 2025" in FORMATS[".html"].write(handover)

@@ -2,9 +2,9 @@
 
 import pytest
 
-from cutoff_app.state.keeper import Workspace
+from cutoff_app.projects.workspace import Workspace
 from cutoff_app.ui import presence
-from tests.desks import KEY, LOANS, OTHER, OTHER_KEY, P, session_on
+from tests.sessions import KEY, LOANS, OTHER, OTHER_KEY, P, session_on
 from tests.support import csv_source
 
 COLOURS = csv_source("colours.csv", label=["red", "blue", "green"] * 100, score=P)

@@ -1,7 +1,7 @@
 """The two refinements on Decide, as a visitor meets them."""
 
-from metrics_core.choice.policy import budget
-from metrics_core.study import searching
+from metrics_core import Study
+from metrics_core.choice.policy import time_limit as budget
 from tests.policies import after
 
 
@@ -12,7 +12,7 @@ def opened(visitor, box):
 
 
 def test_nothing_is_searched_for_while_they_are_closed(visit, monkeypatch):
-    monkeypatch.delattr(searching, "Searches")
+    monkeypatch.delattr(Study, "best_policy")
     labels = [box.label for box in visit().go("decide").app.expander]
     assert {"Send some to review", "Different cutoffs by group"} <= set(labels)
 
@@ -45,7 +45,7 @@ def test_a_band_under_another_limit_and_with_no_capacity(visit):
 
 
 def test_a_search_that_stops_early_says_so(visit, monkeypatch):
-    monkeypatch.setattr(budget, "Budget", lambda: after(0))
+    monkeypatch.setattr(budget, "TimeLimit", lambda: after(0))
     visitor = visit().go("decide").set("Bad rate among the approved, at most (%)", "9.7")
     text = opened(visitor, "by group").run().text
     assert "The search stopped early. The best policy may earn up to NT$" in text

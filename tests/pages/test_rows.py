@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cutoff_app.exports.rows import shortlist_rows
+from cutoff_app.render.csv import shortlist_rows
 from cutoff_app.ui.show import literal
 from tests.support import ROOT, SAMPLES, calibrated, csv_source
 

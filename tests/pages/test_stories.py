@@ -4,7 +4,6 @@ import pandas as pd
 import pytest
 
 from metrics_core.intake import Source
-from metrics_core.study.checks import all_findings
 from tests.support import CASES, INPUTS, ROOT, SAMPLES
 
 CREDIT = pd.read_csv(SAMPLES / "credit_default.csv")
@@ -38,7 +37,6 @@ def test_swapping_the_positive_class_swaps_the_cells_and_keeps_the_credit_words(
 def test_a_bad_link_says_so(visit):
     assert "no sample “other”" in visit(sample="other").text
     assert "not a number" in visit(sample="bank", threshold="x").text
-    assert "holds no work" in visit(data="upload").text
     assert "is gone" in visit(project="0" * 32).text
     assert "withdrawn" in visit(share="0" * 32).text
 
@@ -63,7 +61,9 @@ def test_files_as_people_save_them(visit, case):
         if option in options:
             visitor.set(label, options[option])
     if "finding" in case:
-        messages = {finding.code: finding.message for finding in all_findings(visitor.study)}
+        messages = {
+            finding.code: finding.message for finding in visitor.study.evaluate().rule_findings
+        }
         assert messages[case["finding"]] in visitor.text
     if "--threshold" in options:
         visitor.set("Current cutoff", options["--threshold"])

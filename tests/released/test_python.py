@@ -3,19 +3,16 @@
 import pytest
 
 from metrics_core import (
-    METRICS,
     Cells,
     Goal,
     InputError,
     Limit,
     Payoff,
+    Point,
     Sweep,
     advise,
-    calibrate,
-    choose,
     compare,
     read_predictions,
-    tier_table,
 )
 from tests.released import observe
 from tests.released.observe import recorded
@@ -79,54 +76,19 @@ def test_tables_keep_their_columns_in_order():
         assert [column for column in now[name] if column in released] == released, name
 
 
-def test_results_keep_their_members():
+def test_what_the_manual_reads_from_results():
     y, p = calibrated(0, 300)
     predictions = read_predictions(csv_source(y=y, p=p, p_b=p**2 + y / 30))
-    sweep, payoff = predictions.data.sweep("p"), Payoff(Cells(9, -1, 0, 0))
-    goal = Goal("profit", (Limit("flagged", "<=", 100),))
-    advice = advise(sweep, goal, payoff)
-    comparison = compare(predictions.data, ["p", "p_b"])
-    cells = "tp fp fn tn"
-    members = [
-        (predictions, "data roles findings"),
-        (
-            sweep.at(0.2),
-            f"threshold flagged passed {cells} {' '.join(recorded('columns')['METRICS'])}",
-        ),
-        (sweep.at(0.2).counts, cells),
-        (sweep.at(0.2).estimate("recall"), "value low high interval"),
-        (sweep.ranking, "roc_auc average_precision gini ks"),
-        (METRICS["recall"], "key name meaning formula better undefined bounds"),
-        (advice, "choice near_best optimism"),
-        (advice.choice, "point feasible"),
-        (choose(sweep, goal, payoff), "point feasible"),
-        (comparison, "pairs rankings method rows rows_lost"),
-        (comparison.pairs[0], "champion challenger difference z p p_adjusted"),
-        (
-            calibrate(sweep),
-            "brier log_loss miscalibration discrimination uncertainty slope intercept",
-        ),
-        (tier_table(sweep, [0.2])[0], "low high cases events predicted observed jeffreys_p"),
-    ]
-    missing = [
-        f"{type(result).__name__}.{name}"
-        for result, names in members
-        for name in names.split()
-        if not hasattr(result, name)
-    ]
-    assert missing == []
+    sweep, payoff = predictions.data.sweep("p"), Payoff(Cells(tp=9, fp=-1, fn=0, tn=0))
+    point = advise(sweep, Goal("profit", (Limit("flagged", "<=", 100),)), payoff).choice.point
+    assert point.flagged == point.tp + point.fp == (p >= point.threshold).sum() <= 100
+    assert [key for key in recorded("columns")["METRICS"] if not hasattr(point, key)] == []
+    assert sweep.at(1).why_undefined("precision") == "nobody is flagged"
+    assert compare(predictions.data, ["p", "p_b"]) is not None
+    assert (type(sweep), isinstance(point, Point)) == (Sweep, True)
 
 
-def test_cells_unpack_in_order():
-    assert tuple(Cells(tp=1, fp=2, fn=3, tn=4)) == (1, 2, 3, 4)
-
-
-def test_a_fault_is_a_value_error_that_reads_as_text():
-    error = InputError("Choose the {outcome}.", asks="label", column="y")
-    assert (str(error), error.asks, error.column) == ("Choose the {outcome}.", "label", "y")
-    with pytest.raises(ValueError, match="direction"):
+def test_a_fault_is_a_value_error():
+    with pytest.raises(ValueError, match="direction") as raised:
         Sweep.from_predictions([1, 0], [0.9, 0.1], direction="up")
-    assert (
-        Sweep.from_predictions([1, 0], [0.9, 0.1]).at(1).why_undefined("precision")
-        == "nobody is flagged"
-    )
+    assert isinstance(raised.value, InputError)

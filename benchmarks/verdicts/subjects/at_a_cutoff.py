@@ -9,7 +9,7 @@ from benchmarks.verdicts import rows
 from benchmarks.verdicts.kinds import Money, Sample, campaign, loans
 from benchmarks.verdicts.rows import misses
 from metrics_core import METRICS, Cells, Payoff, Point
-from metrics_core.choice import Cutoffs, Parts, Policy, extend
+from metrics_core.choice import Cutoffs, GroupSweeps, Policy, extend
 from metrics_core.money import Review, estimate
 
 _SHARE = 0.25
@@ -75,7 +75,7 @@ def after_review(key: str, sample: Sample, _random: np.random.Generator) -> bool
         truth = METRICS[key].compute(cells)
     else:
         truth = total * (np.dot([*cells], [*payoff.fixed]) - review.cost * _SHARE / 2)
-    outcome = Parts((sample.sweep,)).outcome(Policy(Cutoffs(*cutoffs)), review)
+    outcome = GroupSweeps((sample.sweep,)).outcome(Policy(Cutoffs(*cutoffs)), review)
     return misses(estimate(outcome.points, key, payoff), float(truth))
 
 

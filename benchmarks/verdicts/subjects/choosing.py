@@ -8,10 +8,10 @@ import numpy as np
 from benchmarks.verdicts.kinds import Money, Sample, campaign, loans
 from benchmarks.verdicts.rows import Row, alarm, interval, misses
 from metrics_core import METRICS, Goal, Payoff, advise
-from metrics_core.choice import near_best
+from metrics_core.choice.advice import near_best
 from metrics_core.money import estimate
 from metrics_core.numeric import Estimate
-from metrics_core.study.proof import compared
+from metrics_core.study.holdout import compared
 
 _RUNS = 400
 
@@ -48,8 +48,8 @@ def _holdout_verdict(aim: str, sample: Sample) -> int:
     """On as many proof rows, which are just like those that chose."""
     tuned = _tuned(aim, sample)
     holdout = sample.another.sweep.scaled_to(sample.sweep.total)
-    proved = estimate(holdout.at(tuned.threshold).points, aim, tuned.payoff)
-    return compared(tuned.expected, proved, aim)
+    held_out = estimate(holdout.at(tuned.threshold).points, aim, tuned.payoff)
+    return compared(tuned.expected, held_out, aim)
 
 
 def holdout_differs(aim: str, way: int, sample: Sample, _random: np.random.Generator) -> bool:

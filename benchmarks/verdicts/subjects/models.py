@@ -13,7 +13,7 @@ from scipy.special import ndtr, ndtri
 from benchmarks.verdicts.kinds import KINDS, MEAN_AMOUNT, Kind, Sample, campaign, loans
 from benchmarks.verdicts.rows import Trial, alarm, interval, misses
 from metrics_core import Payoff, compare
-from metrics_core.analysis import AtVolume, Shared, at_volume, crossing, match_up, standings
+from metrics_core.analysis import AtVolume, SharedRows, at_volume, crossing, match_up, standings
 from metrics_core.numeric import Array
 from metrics_core.sweep import Dataset
 
@@ -73,7 +73,7 @@ def _truth(kind: Kind, model: str) -> _Truth:
 def _pair(sample: Sample, champion: str, challenger: str, payoff: Payoff | None) -> AtVolume:
     data = _models(sample)
     volume = _SHARE * data.sweep(champion).total
-    return at_volume(Shared.of(data, champion, challenger), volume, payoff)
+    return at_volume(SharedRows.of(data, champion, challenger), volume, payoff)
 
 
 def of_auc(sample: Sample, _random: np.random.Generator) -> bool | None:
@@ -101,7 +101,7 @@ def of_money(sample: Sample, _random: np.random.Generator) -> bool | None:
 def of_money_at_cutoffs(sample: Sample, _random: np.random.Generator) -> bool | None:
     kind, data, payoff = sample.kind, _models(sample), campaign(sample.kind)
     threshold = kind.steps - 2 if kind.steps else float(ndtri(1 - _SHARE))
-    found = match_up(Shared.of(data, "a", "sharp"), threshold, "recall", payoff=payoff)
+    found = match_up(SharedRows.of(data, "a", "sharp"), threshold, "recall", payoff=payoff)
 
     def profit(model: str, cutoff: float) -> float:
         steps = _steps(kind, model)
@@ -127,11 +127,11 @@ def winner_is_named(sample: Sample, _random: np.random.Generator) -> bool:
 
 def one_is_called_best(sample: Sample, _random: np.random.Generator) -> bool:
     found = standings(_models(sample), [_pair(sample, "poor", name, None) for name in "ab"], None)
-    return bool(found.winner) and not found.level_with
+    return bool(found.winner) and not found.tied_with
 
 
 def curves_cross(sample: Sample, _random: np.random.Generator) -> bool:
-    return crossing(Shared.of(_models(sample), "a", "b"), _SHARE) is not None
+    return crossing(SharedRows.of(_models(sample), "a", "b"), _SHARE) is not None
 
 
 _INTERVALS = {

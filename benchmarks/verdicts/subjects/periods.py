@@ -11,10 +11,9 @@ from benchmarks.verdicts.kinds import KINDS, Money, Sample, campaign, loans
 from benchmarks.verdicts.rows import Row, Trial, alarm, interval, misses
 from benchmarks.verdicts.subjects.recheck import cases_of, decided
 from metrics_core import Limit
-from metrics_core.decision.history import History, history
-from metrics_core.decision.recheck import Recheck, recheck
+from metrics_core.monitor import History, PeriodLoads, Recheck, judge_whole
+from metrics_core.monitor.history import judge_periods
 from metrics_core.numeric import Period
-from metrics_core.periods.pace import PeriodLoads
 
 _NEW_YEAR = np.datetime64("2025-01-01")
 _RUNS = 400
@@ -24,7 +23,7 @@ _RISKIER = 0.5
 
 def _year(sample: Sample, later: Sample, money: Money, period: Period) -> History:
     dates = _NEW_YEAR + np.arange(len(later.score)) * 365 // len(later.score)
-    return history(cases_of(decided(sample, money), later, dates), period)
+    return judge_periods(cases_of(decided(sample, money), later, dates), period)
 
 
 @lru_cache(1)
@@ -71,7 +70,7 @@ def _riskier_mix(sample: Sample) -> Recheck:
         None if pool.weight is None else pool.weight[rows],
         random.permutation(sample.amount),
     )
-    return recheck(cases_of(decided(sample, loans), later))
+    return judge_whole(cases_of(decided(sample, loans), later))
 
 
 def _estimate(key: str) -> Trial:

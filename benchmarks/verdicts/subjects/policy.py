@@ -5,19 +5,12 @@ from functools import cache, lru_cache
 
 import numpy as np
 
+from benchmarks.refine import refine
 from benchmarks.verdicts.kinds import Kind, Sample, campaign, loans
 from benchmarks.verdicts.rows import Row, alarm, interval, misses
 from metrics_core import Goal, Payoff, choose
-from metrics_core.choice import (
-    Grouping,
-    Judged,
-    Members,
-    Parts,
-    Policy,
-    Refinement,
-    paired_gain,
-    refine,
-)
+from metrics_core.choice import Grouping, GroupSweeps, Members, Policy, Refinement
+from metrics_core.choice.policy.held_out import Judged, paired_gain
 from metrics_core.money import Review
 from metrics_core.numeric import Array
 from metrics_core.sweep import Dataset
@@ -96,7 +89,7 @@ def gain_by_folds(sample: Sample, _: Random) -> bool | None:
 def gain_on_holdout(sample: Sample, random: Random) -> bool | None:
     found, kind, holdout = _found(sample), sample.kind, sample.kind.draw(random)
     policy = found.refinement.policy
-    rows = Parts.of(_distorted(holdout), "score", _groups(kind.rows)[1], policy.names)
+    rows = GroupSweeps.of(_distorted(holdout), "score", _groups(kind.rows)[1], policy.names)
     gain = paired_gain([Judged(rows, policy, found.single)], campaign(kind), _review(kind))
     return misses(gain, found.truth / sample.sweep.total)
 

@@ -1,24 +1,18 @@
 """A decision, re-checked on a second file from the same population."""
 
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from benchmarks.verdicts.kinds import Money, Sample, loans
 from benchmarks.verdicts.rows import alarm
-from metrics_core.decision.cases import Cases, Origin
-from metrics_core.decision.decision import Decision
-from metrics_core.decision.drift import freeze_bins
-from metrics_core.decision.promise import Fingerprint, Promise
-from metrics_core.decision.recheck import Recheck, recheck
+from metrics_core.decision import Fingerprint, Plan, Promise, fit_steps, freeze_bins
 from metrics_core.intake import Reading, Roles, Score
 from metrics_core.money import CellTerms
+from metrics_core.monitor import Cases, Decided, Recheck, judge_whole, series_of
+from metrics_core.monitor.cases import Origin
 from metrics_core.numeric import Array
-from metrics_core.periods.figures import series_of
-from metrics_core.periods.steps import fit_steps
-from metrics_core.periods.tally import Decided
-from metrics_core.study.plan import Assumptions, Plan
+from metrics_core.study import Decision
 from metrics_core.sweep import private_stops, slider_stops
 
 _ROLES = Roles("outcome", "1", "0", (Score("score", form="plain"),))
@@ -31,7 +25,7 @@ def decided(sample: Sample, money: Money) -> Decision:
     """To flag the riskiest fifth. That cutoff is given, so its promise has no optimism in it."""
     payoff, sweep, cutoff = money(sample.kind), sample.sweep, sample.kind.cutoff(0.2)
     terms = CellTerms(payoff.fixed, payoff.per_amount)
-    plan = replace(Plan.at("score", cutoff), assumptions=Assumptions(terms))
+    plan = Plan.at("score", cutoff, money=terms)
     points = sweep.at(cutoff).points
     figures = {key: series_of(points, key, payoff)[0] for key in _PROMISED}
     stops = private_stops(sweep, slider_stops(sweep), cutoff)
@@ -59,7 +53,7 @@ def cases_of(decision: Decision, later: Sample, dates: Array | None = None) -> C
 
 @lru_cache(1)
 def _unchanged(sample: Sample) -> Recheck:
-    return recheck(cases_of(decided(sample, loans), sample.another))
+    return judge_whole(cases_of(decided(sample, loans), sample.another))
 
 
 def _alarmed(sample: Sample, _: np.random.Generator) -> bool:

@@ -8,7 +8,8 @@ import numpy as np
 from benchmarks.verdicts.kinds import USELESS, Kind, Sample
 from benchmarks.verdicts.rows import alarm, interval, misses
 from metrics_core import Sweep, calibrate, suggested_edges, tier_table
-from metrics_core.analysis import Tier, check_level, unclear_neighbours
+from metrics_core.analysis import Tier, unclear_neighbours
+from metrics_core.analysis.calibration import check_level
 
 _RUNS = 400
 

@@ -4,27 +4,27 @@ from functools import partial
 
 import streamlit as st
 
-from cutoff_app.state.edits import HoldDecision, SetReading
-from cutoff_app.state.later import Gathered, adding
-from cutoff_app.state.later_edits import (
-    AddLater,
+from cutoff_app.projects.edits import (
+    Edit,
     LaterRole,
-    NameInLater,
-    OrderLaterDates,
-    RemoveLater,
+    add_later,
+    name_in_later,
+    order_later_dates,
+    remove_later,
+    set_field,
+    set_reading,
 )
-from cutoff_app.state.project import Batch
-from cutoff_app.state.samples import LOANS, SAMPLES, Sample
-from cutoff_app.state.starting import decision_in
+from cutoff_app.projects.later import adding
+from cutoff_app.projects.project import Batch
+from cutoff_app.projects.starting import LOANS, SAMPLES, Sample, decision_in
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.projects import turn_to
 from cutoff_app.ui.visit import Visit
 from metrics_core.base import InputError, msg, plural, quoted
-from metrics_core.decision.decision import Decision
-from metrics_core.decision.file import is_decision
-from metrics_core.decision.later import later_roles
-from metrics_core.decision.matching import Outcomes
+from metrics_core.decision import is_decision
 from metrics_core.intake import Predictions, Source
+from metrics_core.monitor import Gathered, Outcomes, later_roles
+from metrics_core.study import Decision
 
 _ORDERS = {"dmy": msg("Day first, as in 31/01"), "mdy": msg("Month first, as in 01/31")}
 _ROLES: dict[LaterRole, str] = {
@@ -40,12 +40,12 @@ def _key(batch: Batch) -> str:
     return " ".join(file.digest for file in batch.files)
 
 
-def _sample_file(visit: Visit, sample: Sample, name: str) -> AddLater:
+def _sample_file(visit: Visit, sample: Sample, name: str) -> Edit:
     if visit.project.sample != sample.key:
         turn_to(visit, sample.key)
     if visit.project.loaded:
-        visit.session.apply(HoldDecision(None))
-    return AddLater(((visit.session.workspace.local_file(sample.path.with_name(name)),),))
+        visit.session.apply(set_field("loaded")(None))
+    return add_later(((visit.session.workspace.local_file(sample.path.with_name(name)),),))
 
 
 def next_step(visit: Visit, *, is_empty: bool) -> None:
@@ -72,7 +72,7 @@ def questions(visit: Visit, decision: Decision, found: Gathered) -> None:
     if problem := found.own_problem:
         show.alert("warning", problem.message)
         if problem.asks == "date_order":
-            edit = partial(SetReading, "date_order")
+            edit = partial(set_reading, "date_order")
             fields.choice("own date order", msg("Dates"), _ORDERS, None, edit, width=300)
     for batch, read in zip(visit.project.later, found.read, strict=True):
         if isinstance(read, InputError):
@@ -80,7 +80,7 @@ def questions(visit: Visit, decision: Decision, found: Gathered) -> None:
             show.alert("error", msg("{file} is not counted. {why}", file=name, why=read.message))
             with st.container(horizontal=True, vertical_alignment="bottom"):
                 if read.asks == "date_order":
-                    order = partial(OrderLaterDates, batch.files)
+                    order = partial(order_later_dates, batch.files)
                     key = f"later date order {_key(batch)}"
                     fields.choice(key, msg("Dates"), _ORDERS, None, order, width=300)
                 _pickers(visit, decision, batch, read)
@@ -89,7 +89,7 @@ def questions(visit: Visit, decision: Decision, found: Gathered) -> None:
 
 def _remove(visit: Visit, batch: Batch) -> None:
     label = msg("Remove {file}", file=quoted(visit.session.table(batch).name))
-    fields.button(f"remove later {_key(batch)}", label, RemoveLater(batch.files), type="tertiary")
+    fields.button(f"remove later {_key(batch)}", label, remove_later(batch.files), type="tertiary")
 
 
 def _pickers(
@@ -113,31 +113,32 @@ def _pickers(
     for role, question in _ROLES.items():
         if lacking[role] or named[role] is not None:
             value = named[role] or getattr(found, role, None) or None
-            edit = partial(NameInLater, batch.files, role)
+            edit = partial(name_in_later, batch.files, role)
             fields.choice(f"later {role} {_key(batch)}", question, options, value, edit, width=240)
     if given.prevalence or (decision.roles.prevalence and isinstance(read, Predictions)):
         fields.number(
             f"later prevalence {_key(batch)}",
             msg("Real event rate"),
             given.prevalence,
-            partial(NameInLater, batch.files, "prevalence"),
+            partial(name_in_later, batch.files, "prevalence"),
             percent=True,
             blank=msg("as in the file"),
             width=200,
         )
 
 
-def _take(visit: Visit, sources: tuple[Source, ...]) -> AddLater | None:
+def _take(visit: Visit, sources: tuple[Source, ...]) -> Edit | None:
     """A saved decision among the files is the one to check."""
     session = visit.session
     rest = session.take(source for source in sources if not is_decision(source.data))
     for file in session.take(source for source in sources if is_decision(source.data))[:1]:
         decision_in(file, session.reader)
-        session.apply(HoldDecision(file))
+        session.apply(set_field("loaded")(file))
     return adding(session, rest) if rest else None
 
 
 def files(visit: Visit, decision: Decision, found: Gathered) -> None:
+    """The uploader, and each file in use with the roles of its columns."""
     fields.uploader(
         "later",
         msg("Later files"),
@@ -149,7 +150,9 @@ def files(visit: Visit, decision: Decision, found: Gathered) -> None:
     )
     if loaded := visit.project.loaded:
         show.small(msg("Checking the decision in {file}.", file=quoted(loaded.name)))
-        fields.button("own decision", msg("Check the current choices instead"), HoldDecision(None))
+        fields.button(
+            "own decision", msg("Check the current choices instead"), set_field("loaded")(None)
+        )
     for batch, read in zip(visit.project.later, found.read, strict=True):
         if isinstance(read, InputError):
             continue

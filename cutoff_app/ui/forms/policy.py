@@ -1,81 +1,102 @@
-"""The two refinements on Decide. Each is closed at first, and works nothing out until it opens."""
+"""Decide's forms for a review band and for cutoffs by group. Neither searches while closed."""
 
 from contextlib import AbstractContextManager
 from functools import partial
 
 import streamlit as st
 
-from cutoff_app.tables import policy as tables
-from cutoff_app.tables.grid import Grid
+from cutoff_app.projects.edits import Edit
+from cutoff_app.projects.plan_edits import (
+    ReviewTerm,
+    adopt_band,
+    adopt_groups,
+    drop_refinement,
+    set_capacity,
+    set_cutoff,
+    set_review_cutoff,
+    set_review_term,
+)
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.show import literal
 from cutoff_app.ui.visit import Visit
-from cutoff_app.words import policy as words
-from cutoff_app.words.grammar import sentence
-from cutoff_app.words.threshold import typed_cutoff
-from cutoff_app.words.voice import Wording
-from metrics_core.base import InputError, msg, say, together
-from metrics_core.choice import NEEDS_MONEY, Policy, Refinement, Step
-from metrics_core.money import Review, estimate
-from metrics_core.study.edits.policy import (
-    AdoptBand,
-    AdoptGroups,
-    DropRefinement,
-    ReviewTerm,
-    SetCapacity,
-    SetReviewCutoff,
-    SetReviewTerm,
-)
-from metrics_core.study.edits.rules import SetCutoff
-from metrics_core.study.pace import broken_by
-from metrics_core.study.policy import outcome_of, rule_outcomes
-from metrics_core.study.refining import best_band, best_groups, with_review
-from metrics_core.study.searching import group_columns, grouping_of, review_of
-from metrics_core.study.study import Edit, Study
+from cutoff_app.views import policy as view
+from cutoff_app.views.threshold import typed_cutoff
+from metrics_core.base import InputError, msg, say
+from metrics_core.choice import NEEDS_MONEY, SECONDS, Policy, Step
+from metrics_core.money import Review
+from metrics_core.study import Evaluation, PolicyResult, Study
+from metrics_core.wording import Wording, count, sentence
 
 
 def searching() -> AbstractContextManager[object]:
-    return st.spinner(say(words.SEARCHING), show_time=True)
+    """A spinner for as long as a search runs."""
+    label = msg("Searching for the best policy, for {seconds} seconds at most…", seconds=SECONDS)
+    return st.spinner(say(label), show_time=True)
 
 
-def review(visit: Visit) -> None:
-    study, wording = visit.study, visit.wording
-    if not study.has_scores or not (box := show.expander("band", msg("Send some to review"))):
+def review(visit: Visit, result: Evaluation) -> None:
+    """The best review band, the terms of a review, and the band in use."""
+    study = visit.study
+    if not (box := show.expander("band", msg("Send some to review"))):
         return
     with box:
         if study.payoff:
             with searching():
-                found = best_band(study)
-            _answer(study, found, "adopt band", msg("Adopt this band"), AdoptBand(study.plan.model))
-            _review_terms(study, wording)
-            _best(study, wording, found)
+                best = study.best_band()
+            _answer(best, "adopt band", msg("Adopt this band"), adopt_band(study.plan.model))
+            _review_terms(study, study.wording)
+            _details(best)
         else:
             show.answer(NEEDS_MONEY)
-        if study.plan.policy.has_band:
-            _in_use(study, wording, "band")
+        if result.policy.has_band:
+            _in_use(result, "band")
 
 
-def by_group(visit: Visit) -> None:
-    study, wording, title = visit.study, visit.wording, msg("Different cutoffs by group")
-    if not study.has_scores or not (box := show.expander("by group", title)):
+def by_group(visit: Visit, result: Evaluation) -> None:
+    """The best cutoffs by the groups of a column, and the cutoffs in use."""
+    study = visit.study
+    if not (box := show.expander("by group", msg("Different cutoffs by group"))):
         return
     with box:
         if not study.payoff:
             show.answer(NEEDS_MONEY)
-        elif not (columns := group_columns(study)):
+        elif not (columns := study.group_columns):
             show.answer(msg("This file has no column of groups, such as channel or product."))
         else:
             top = st.container()
             column = _column(study, columns)
-            adopt = AdoptGroups(study.plan.model, column)
+            adopt = adopt_groups(study.plan.model, column)
             with top:
                 with searching():
-                    found = best_groups(study, column)
-                _answer(study, found, f"adopt by {column}", msg("Adopt these cutoffs"), adopt)
-            _best(study, wording, found, words.everyone_else(grouping_of(study, column)))
-            show.alert("warning", words.CAUTION)
-        if study.plan.policy.groups:
-            _in_use(study, wording, "groups")
+                    best = study.best_groups(column)
+                _answer(best, f"adopt by {column}", msg("Adopt these cutoffs"), adopt)
+            _details(best)
+            show.section(view.caution_section())
+        if result.policy.groups:
+            _in_use(result, "groups")
+
+
+def _answer(best: PolicyResult, key: str, label: str, adopt: Edit) -> None:
+    verdict, button = st.columns([5, 1.25], vertical_alignment="center")
+    with verdict:
+        show.answer(view.verdict_section(best).conclusion)
+    if not best.found.takes_step:
+        return
+    label = label if best.is_worth_taking else msg("Adopt anyway")
+    with button:
+        fields.button(
+            f"{key} {best.study.plan.model}",
+            msg("Adopted") if best.is_in_force else label,
+            adopt,
+            type="primary" if best.is_worth_taking and not best.is_in_force else "secondary",
+            width="stretch",
+        )
+
+
+def _details(best: PolicyResult) -> None:
+    if best.found.takes_step:
+        show.section(view.found_section(best))
+    show.section(view.notes_section(best))
 
 
 def _column(study: Study, columns: list[str]) -> str:
@@ -91,33 +112,14 @@ def _column(study: Study, columns: list[str]) -> str:
     )
 
 
-def _answer(study: Study, found: Refinement, key: str, label: str, adopt: Edit) -> None:
-    sentence, button = st.columns([5, 1.25], vertical_alignment="center")
-    with sentence:
-        show.answer(words.verdict(Wording.of(study), found))
-    if found.takes_step:
-        in_use, is_wise = (
-            found.policy == study.plan.policy,
-            found.recommended or found.step_is_needed,
-        )
-        with button:
-            fields.button(
-                f"{key} {study.plan.model}",
-                msg("Adopted") if in_use else label if is_wise else msg("Adopt anyway"),
-                adopt,
-                type="primary" if is_wise and not in_use else "secondary",
-                width="stretch",
-            )
-
-
 def _review_terms(study: Study, wording: Wording) -> None:
-    review, names = review_of(study), wording.words
-    spoken = wording.event.first(review, review.swapped())[0]
-    asked = with_review(study).plan.assumptions.goal.limits
+    review, names = study.review, wording.words
+    of_event = study.event.as_positive(review)
+    asked = study.with_review().plan.goal.limits
     limits = {(x.key, x.comparison): x.bound for x in asked if not x.per}
     cost, catch, false_alarm, capacity = st.columns(4, vertical_alignment="bottom")
     with cost:
-        act = partial(SetReviewTerm, "cost")
+        act = partial(set_review_term, "cost")
         fields.number("review cost", msg("Cost of a review"), review.cost, act)
     rates: list[tuple[ReviewTerm, str]] = [("catch", names.events), ("false_alarm", names.others)]
     for slot, (term, what) in zip((catch, false_alarm), rates, strict=True):
@@ -125,7 +127,7 @@ def _review_terms(study: Study, wording: Wording) -> None:
             fields.number(
                 f"review {term} {wording.event.is_positive}",
                 sentence(msg("{what} that reviewers {verb}", what=what, verb=names.act)),
-                getattr(spoken, term),
+                getattr(of_event, term),
                 partial(_set_rate, wording, term),
                 percent=True,
             )
@@ -136,60 +138,49 @@ def _review_terms(study: Study, wording: Wording) -> None:
             limits.get(("reviewed", "<=")),
             _set_capacity,
             blank=msg("no limit"),
-            help=words.capacity_help(wording, study.planned().total),
+            help=msg(
+                "How many your reviewers can take, out of {volume} {cases}.",
+                volume=count(study.volume),
+                cases=names.cases,
+            ),
         )
-    if study.plan.assumptions.review is None:
-        show.small(words.STARTING_REVIEW)
+    if study.plan.review is None:
+        show.small(msg("These figures are a starting guess. Type your own."))
 
 
-def _set_rate(wording: Wording, term: ReviewTerm, share: float) -> SetReviewTerm:
+def _set_rate(wording: Wording, term: ReviewTerm, share: float) -> Edit:
     """The form speaks of the event, and a review of the positive class."""
     twin: ReviewTerm = "false_alarm" if term == "catch" else "catch"
     rest = Review(0, share, share).swapped().catch
-    return wording.event.first(SetReviewTerm(term, share), SetReviewTerm(twin, rest))[0]
+    return wording.event.first(set_review_term(term, share), set_review_term(twin, rest))[0]
 
 
-def _set_capacity(reviews: float | None) -> SetCapacity:
+def _set_capacity(reviews: float | None) -> Edit:
     if reviews is not None and reviews < 0:
         raise InputError(msg("{name} must be 0 or more.", name=msg("Reviews, at most")))
-    return SetCapacity(reviews)
+    return set_capacity(reviews)
 
 
-def _best(study: Study, wording: Wording, found: Refinement, *more: str) -> None:
-    if found.takes_step:
-        show.grid(_rules(study, wording, found.policy))
-    show.bullets([*words.notes(wording, found, study.goal), *more])
-
-
-def _rules(study: Study, wording: Wording, policy: Policy) -> Grid:
-    outcomes = rule_outcomes(study, policy, review_of(study), study.planned().total)
-    return tables.rules(wording, policy, outcomes)
-
-
-def _in_use(study: Study, wording: Wording, step: Step) -> None:
+def _in_use(result: Evaluation, step: Step) -> None:
     """The current policy, with each cutoff to move by hand, and the way back."""
-    policy, outcome = study.plan.policy, outcome_of(study, volume=study.planned().total)
-    show.heading(msg("In use now"))
-    profit = estimate(outcome.points, "profit", study.payoff) if study.payoff else None
-    show.text(words.effect(wording, outcome, profit))
-    if broken := broken_by(study, outcome):
-        breaches = (wording.breach(limit, value) for limit, value in broken.items())
-        show.alert("warning", together(msg("It breaks {what}.", what=one) for one in breaches))
+    study, policy = result.study, result.policy
+    show.section(view.in_use_section(result))
     boxes = st.grid(2, min_column_width=300)
     for group, _ in policy.rules:
         with boxes.container(horizontal=True, wrap=False, vertical_alignment="bottom"):
-            _by_hand(study, wording, step, group)
+            _by_hand(result, step, group)
     is_last = not (policy.groups and policy.has_band)
     other = msg("Stop reviewing") if step == "band" else msg("Use one rule for everyone")
     fields.button(
         f"drop {step} {study.plan.model}",
         msg("Use one cutoff again") if is_last else other,
-        DropRefinement(study.plan.model, step),
+        drop_refinement(study.plan.model, step),
     )
 
 
-def _by_hand(study: Study, wording: Wording, step: Step, group: str | None) -> None:
-    model, policy = study.plan.model, study.plan.policy
+def _by_hand(result: Evaluation, step: Step, group: str | None) -> None:
+    study, policy = result.study, result.policy
+    model, wording = study.plan.model, study.wording
     cutoffs = policy.of(group)
     ends = (cutoffs.threshold, cutoffs.reach(study.sweep.direction))
     for is_review in (False, True)[: 1 + policy.has_band]:
@@ -197,12 +188,25 @@ def _by_hand(study: Study, wording: Wording, step: Step, group: str | None) -> N
         is_outer = is_review == wording.event.is_positive if policy.has_band else False
         fields.text(
             f"edge {step} {model} {policy.by!r} {group!r} {is_outer}",
-            words.edge_label(wording, policy, group, is_review=is_review),
+            _edge_label(wording, policy, group, is_review=is_review),
             wording.cutoff(ends[is_outer]),
             partial(_set_edge, wording, model, group, is_outer),
         )
 
 
+def _edge_label(wording: Wording, policy: Policy, group: str | None, *, is_review: bool) -> str:
+    """Of the box that holds where one zone ends."""
+    verb = wording.words.review if is_review else wording.words.act
+    edge = (
+        msg("{verb} from", verb=verb)
+        if wording.risk == "higher"
+        else msg("{verb} under", verb=verb)
+    )
+    if not policy.groups:
+        return sentence(edge)
+    return msg("{group}: {edge}", group=view.group_name(policy, group), edge=edge)
+
+
 def _set_edge(wording: Wording, model: str, group: str | None, is_outer: bool, typed: str) -> Edit:
-    edit = SetReviewCutoff if is_outer else SetCutoff
+    edit = set_review_cutoff if is_outer else set_cutoff
     return edit(model, typed_cutoff(wording, typed), group)

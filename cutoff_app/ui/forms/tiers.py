@@ -1,34 +1,45 @@
-"""Choosing tier edges, and naming and pricing each tier."""
+"""The controls of Risk tiers: the edges, each tier's name and price, and recalibrating."""
 
 from functools import partial
 
 import streamlit as st
 
+from cutoff_app.projects.plan_edits import (
+    draw_tiers,
+    name_tier,
+    note_tier,
+    price_tier,
+    recalibrate,
+    set_tier_edges,
+)
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.visit import Visit
-from cutoff_app.words.figures import percent, score, typed_numbers
-from cutoff_app.words.tiers import fewer_tiers, span
-from metrics_core.analysis import MAX_TIERS, TierPlan
-from metrics_core.base import msg
+from cutoff_app.views.tiers import recalibration_section, span
+from metrics_core.analysis import MAX_TIERS, Method, TierPlan
+from metrics_core.base import InputError, msg, quoted, say
+from metrics_core.decision import Recalibration, TierMethod
 from metrics_core.money import CreditTerms
-from metrics_core.study.edits import tiers as edits
-from metrics_core.study.plan import TierMethod
+from metrics_core.study import Study, TierResult, fewer_tiers
+from metrics_core.wording import percent, score, typed_numbers
 
 _METHODS: dict[TierMethod, str] = {
     "suggested": msg("Suggested"),
     "equal": msg("Equal sizes"),
     "typed": msg("Typed edges"),
 }
+_FITS: dict[Method, str] = {
+    "logistic": msg("Logistic: a smooth curve that keeps the ranking"),
+    "isotonic": msg("Isotonic: steps of any shape, for plenty of data"),
+}
 
 
 def edges(visit: Visit, tiers: TierPlan) -> None:
+    """How the tiers are drawn, how many there are, and their edges."""
     plan, model = visit.study.plan, visit.study.plan.model
     method: TierMethod = plan.view.tier_method or "typed"
     wanted = plan.view.tier_count or max(len(tiers.offers), 2)
     if plan.tiers is None:
-        method, wanted = (
-            ("equal", MAX_TIERS) if plan.speech.trade == "campaign" else ("suggested", 5)
-        )
+        method, wanted = ("equal", MAX_TIERS) if plan.trade == "campaign" else ("suggested", 5)
     how, many, typed = st.columns([1, 1, 2])
     with how:
         fields.choice(
@@ -36,13 +47,13 @@ def edges(visit: Visit, tiers: TierPlan) -> None:
             msg("Tiers"),
             _METHODS,
             method,
-            lambda chosen: edits.DrawTiers(model, chosen, wanted),
+            lambda chosen: draw_tiers(model, chosen, wanted),
             help=msg(
                 "Suggested tiers have round edges, one at the cutoff, and clearly rising rates."
             ),
         )
     with many:
-        draw = partial(edits.DrawTiers, model, "suggested" if method == "typed" else method)
+        draw = partial(draw_tiers, model, "suggested" if method == "typed" else method)
         counts = range(2, MAX_TIERS + 1)
         fields.choice(f"tier count {model}", msg("How many, at most"), counts, wanted, draw)
     with typed:
@@ -50,14 +61,15 @@ def edges(visit: Visit, tiers: TierPlan) -> None:
             f"tier edges {model}",
             msg("Edges"),
             ", ".join(map(score, tiers.edges)),
-            lambda text: edits.SetTierEdges(model, tuple(typed_numbers(text))),
+            lambda text: set_tier_edges(model, tuple(typed_numbers(text))),
         )
     if len(tiers.offers) == 1 or (method == "equal" and len(tiers.offers) < wanted):
         show.small(fewer_tiers(len(tiers.offers)))
 
 
 def offers(visit: Visit, tiers: TierPlan) -> None:
-    plan, terms = visit.study.plan, visit.study.plan.assumptions.money
+    """Each tier's name and note, and with loans its margin."""
+    plan, terms = visit.study.plan, visit.study.plan.money
     is_priced = isinstance(terms, CreditTerms)
     title = msg("Name and price the tiers") if is_priced else msg("Name the tiers")
     if not (box := show.expander("tier offers", title)):
@@ -68,21 +80,71 @@ def offers(visit: Visit, tiers: TierPlan) -> None:
         name, note, margin = box.columns([1.3, 2, 1])
         with name:
             label = msg("Name for scores {scores}", scores=scores)
-            fields.text(
-                f"{key} name", label, offer.name, partial(edits.NameTier, *target), max_chars=40
-            )
+            fields.text(f"{key} name", label, offer.name, partial(name_tier, *target), max_chars=40)
         with note:
             label = msg("Note on {tier}", tier=offer.name)
-            fields.text(
-                f"{key} note", label, offer.note, partial(edits.NoteTier, *target), max_chars=80
-            )
+            fields.text(f"{key} note", label, offer.note, partial(note_tier, *target), max_chars=80)
         if isinstance(terms, CreditTerms):
             with margin:
                 fields.number(
                     f"{key} margin",
                     msg("Margin for {tier}", tier=offer.name),
                     offer.margin,
-                    partial(edits.PriceTier, *target),
+                    partial(price_tier, *target),
                     percent=True,
                     blank=percent(terms.margin),
                 )
+
+
+def recalibration(visit: Visit, result: TierResult) -> None:
+    """The offer to recalibrate, where that would help, or a note on a model that has been."""
+    if done := visit.study.plan.recalibration:
+        show.alert(
+            "info",
+            msg(
+                "This model is {source} recalibrated; the original is still in the Model list. The "
+                "verdict above is cross-validated. The tiers below use the rows that the mapping "
+                "was fitted to, so their lights are kinder than new data will be.",
+                source=quoted(done.source),
+            ),
+        )
+        _download(done)
+    elif result.calibration is None or result.calibration.is_off:
+        mend = msg("Recalibrate these probabilities")
+        make = msg("Turn these scores into probabilities")
+        if box := show.expander("recalibrate", mend if result.calibration else make):
+            with box:
+                _offer(visit.study, result)
+
+
+def _offer(study: Study, result: TierResult) -> None:
+    names, column = {key: say(name) for key, name in _FITS.items()}, study.plan.model
+    method = st.radio(
+        say(msg("Method")),
+        list(names),
+        format_func=names.__getitem__,
+        horizontal=True,
+        key="method",
+    )
+    try:
+        with st.spinner(say(msg("Cross-validating…"))):
+            after, fit = result.calibration_after(method), study.recalibration(column, method)
+    except InputError as error:
+        show.alert("warning", error.message)
+        return
+    show.section(recalibration_section(result.calibration, after))
+    with st.container(horizontal=True):
+        edit = recalibrate(column, method)
+        fields.button(
+            f"recalibrate {column} {method}", msg("Add it as a model"), edit, type="primary"
+        )
+        _download(fit)
+
+
+def _download(fit: Recalibration) -> None:
+    fields.csv_download(
+        f"mapping {fit.source} {fit.mapping.method}",
+        msg("Download the mapping"),
+        "recalibration.csv",
+        lambda study: study.tiers().mapping_frame(fit),
+    )

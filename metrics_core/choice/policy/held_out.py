@@ -1,4 +1,4 @@
-"""What one policy gains over another, on cases that chose neither."""
+"""Cross-validation folds, and what one policy gains over another on cases that chose neither."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -6,28 +6,29 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from metrics_core.choice.policy.linear import pay_form
-from metrics_core.choice.policy.outcome import Parts
-from metrics_core.choice.policy.policy import Policy
+from metrics_core.choice.policy.policy import GroupSweeps, Outcome, Policy
+from metrics_core.choice.policy.search import pay_form
 from metrics_core.money import Payoff, Review
 from metrics_core.numeric import SEED, Array, Estimate
-from metrics_core.sweep import ClassScores, Points, SortedScores
+from metrics_core.sweep import Cells, ClassScores, Points, SortedScores, Sweep
 
 FOLDS = 5
+_FOLD_STOPS = 4000
+_STOPS_IN_A_ZONE = 20
 
 
-def folds(parts: Parts) -> Iterator[Parts]:
-    """The cases dealt at random, from a fixed seed. A row that stands for many is shared out."""
+def folds(parts: GroupSweeps) -> Iterator[GroupSweeps]:
+    """The cases in five random folds, from a fixed seed. A row that counts many is shared out."""
     random = np.random.default_rng(SEED)
-    dealt = [[_dealt(one, random) for one in sweep.classes] for sweep in parts.sweeps]
+    split = [[_split_into_folds(one, random) for one in sweep.classes] for sweep in parts.sweeps]
     for fold in range(FOLDS):
-        pairs = zip(parts.sweeps, dealt, strict=True)
-        yield Parts(
+        pairs = zip(parts.sweeps, split, strict=True)
+        yield GroupSweeps(
             tuple(replace(sweep, scores=SortedScores(a[fold], b[fold])) for sweep, (a, b) in pairs)
         )
 
 
-def _dealt(rows: ClassScores, random: np.random.Generator) -> list[ClassScores]:
+def _split_into_folds(rows: ClassScores, random: np.random.Generator) -> list[ClassScores]:
     def taken(at: Array, count: Array | None) -> ClassScores:
         weight, amount = (None if c is None else c[at] for c in (rows.weight, rows.amount))
         return ClassScores(rows.scores[at], count, weight, amount)
@@ -40,11 +41,38 @@ def _dealt(rows: ClassScores, random: np.random.Generator) -> list[ClassScores]:
     return [taken(count > 0, count[count > 0]) for count in counts]
 
 
+def fold_stops(whole: Sweep, found: Outcome) -> Array:
+    """Cutoffs for the folds to choose among: thinned, but still fine within the narrowest zone."""
+    narrowest = min(cases for cases in (found.flagged, found.reviewed, found.passed) if cases)
+    needed = _STOPS_IN_A_ZONE * len(found.policy.rules) * whole.total / narrowest
+    steps = int(min(max(_FOLD_STOPS, needed), whole.last_split))
+    return whole.boundaries(np.linspace(0, whole.last_split, steps + 1).round().astype(np.intp))
+
+
+def cross_validation(
+    parts: GroupSweeps, stops: Array
+) -> Iterator[tuple[GroupSweeps, list[Points]]]:
+    """Each fold, and the other cases at each stop, scaled up to the volume that limits refer to."""
+    everyone, total = [sweep.at_each(stops) for sweep in parts.sweeps], parts.total
+    for fold in folds(parts):
+        if 0 < fold.total < total:
+            factor, pairs = total / (total - fold.total), zip(everyone, fold.sweeps, strict=True)
+            yield fold, [_without(whole, own.at_each(stops), factor) for whole, own in pairs]
+
+
+def _without(whole: Points, part: Points, factor: float) -> Points:
+    def sums(weight: int, amount: int) -> Cells[Array]:
+        pairs = zip(whole.sums(weight, amount), part.sums(weight, amount), strict=True)
+        return Cells(*(np.maximum(cell - own, 0) * factor**weight for cell, own in pairs))
+
+    return Points(sums, restated=whole.restated)
+
+
 @dataclass(frozen=True)
 class Judged:
-    """Held-out cases, parted by the challenger's groups. A policy is None if none was feasible."""
+    """Two policies, and held-out cases by the challenger's groups. None means infeasible."""
 
-    rows: Parts
+    rows: GroupSweeps
     challenger: Policy | None
     baseline: Policy | None
 

@@ -1,8 +1,8 @@
-"""The one value that decides what happens to a case."""
+"""A policy, which decides what happens to each case, and its outcome on cases with known labels."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
 import numpy as np
@@ -10,13 +10,14 @@ from numpy.typing import ArrayLike
 
 from metrics_core.base import InputError, msg, quoted
 from metrics_core.choice.policy.groups import Members, group_key
-from metrics_core.money import Review
-from metrics_core.numeric import Array, Direction, in_precision
-
-__all__ = ["Action", "Cutoffs", "Policy", "Review"]
+from metrics_core.money import Review, Reviewed, Zone, added, volume, zone
+from metrics_core.numeric import Array, Direction, checked_volume, in_precision, opposite
+from metrics_core.sweep import Cells, ClassScores, Dataset, Point, Points, SortedScores, Sweep
 
 
 class Action(IntEnum):
+    """What a policy does with one row."""
+
     FLAGGED = 0
     REVIEWED = 1
     PASSED = 2
@@ -115,9 +116,11 @@ class Policy:
         return keys.index(keys[-1])
 
     def of(self, group: str | None) -> Cutoffs:
+        """A group's cutoffs. None, or a group that has none of its own, gets everyone else's."""
         return self.rules[self.place(group)][1]
 
     def with_cutoffs(self, group: str | None, cutoffs: Cutoffs) -> "Policy":
+        """With the cutoffs of one group, or for None of everyone else, replaced."""
         if group is None:
             return replace(self, cutoffs=cutoffs)
         name = self.rules[self.place(group)][0] or group
@@ -128,10 +131,11 @@ class Policy:
         return self.with_cutoffs(group, self.of(group).with_threshold(threshold, direction))
 
     def each(self, change: Callable[[Cutoffs], Cutoffs]) -> "Policy":
+        """With `change` applied to the cutoffs of every rule."""
         return Policy(change(self.cutoffs), self.by, tuple((g, change(c)) for g, c in self.groups))
 
     def moved(self, change: Callable[[float], float]) -> "Policy":
-        """Every cutoff, on another scale."""
+        """With `change` applied to every single cutoff, as for scores on another scale."""
 
         def both(old: Cutoffs) -> Cutoffs:
             review = old.review_threshold
@@ -169,3 +173,174 @@ class Policy:
             actions -= high if direction == "higher" else ~high
         actions[np.isnan(scores)] = Action.NO_SCORE
         return actions
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome(Point):
+    """A policy's matrix, as expected after review. `threshold` is everyone else's cutoff.
+
+    `flagged`, `reviewed` and `passed` count cases as the policy sends them, before any review.
+    """
+
+    policy: Policy = field(repr=False)
+
+    @property
+    def flagged(self) -> float:
+        return _as_count(volume(self.points, "flagged"))
+
+    @property
+    def reviewed(self) -> float:
+        return _as_count(volume(self.points, "reviewed"))
+
+    @property
+    def passed(self) -> float:
+        return _as_count(volume(self.points, "passed"))
+
+    def swapped(self) -> "Outcome":
+        policy = self.policy.swapped()
+        threshold = policy.cutoffs.threshold
+        return Outcome(threshold, opposite(self.direction), self.points.swapped(), policy)
+
+    def zone(self, name: Zone) -> tuple[float, float]:
+        """The positives and the negatives that are sent one way."""
+        cells = zone(self.points, name).cells
+        return _as_count(cells.tp), _as_count(cells.fp)
+
+
+@dataclass(frozen=True, eq=False)
+class GroupSweeps:
+    """A sweep for each of a policy's `rules`. Moving a cutoff then costs a binary search."""
+
+    sweeps: tuple[Sweep, ...]
+
+    @classmethod
+    def of(
+        cls,
+        data: Dataset,
+        model: str,
+        members: Members | None = None,
+        groups: Sequence[str] = (),
+        rows: Array | None = None,
+    ) -> "GroupSweeps":
+        """One model's cases, split into `groups` and everyone else.
+
+        `rows`, a mask or positions, takes just some cases, weighted as they are in the whole.
+        """
+        if not groups and rows is None:
+            return cls((data.sweep(model),))
+        used = data.used(model)
+        at = np.flatnonzero(used if rows is None else rows) if _is_mask(rows) else np.asarray(rows)
+        at = at[used[at]]
+        if not groups:
+            return cls((_sweep_within(data, model, at),))
+        assert members is not None, "groups need the column that they are values of"
+        places = members.places(groups)[at]
+        ends = np.bincount(places, minlength=len(groups) + 1).cumsum()[:-1]
+        each = np.split(at[np.argsort(places, kind="stable")], ends)
+        return cls(tuple(_sweep_within(data, model, own) for own in each))
+
+    @property
+    def direction(self) -> Direction:
+        return self.sweeps[0].direction
+
+    @property
+    def total(self) -> float:
+        return sum(sweep.total for sweep in self.sweeps)
+
+    def times(self, factor: float) -> "GroupSweeps":
+        """With every case's weight multiplied by `factor`."""
+        scaled = (replace(s, scale=(s.scale[0] * factor, s.scale[1] * factor)) for s in self.sweeps)
+        return self if factor == 1 else GroupSweeps(tuple(scaled))
+
+    def scaled_to(self, cases: float | None) -> "GroupSweeps":
+        """The same mix at another volume. None leaves it as it is."""
+        return self if cases is None else self.times(checked_volume(cases) / self.total)
+
+    def swapped(self) -> "GroupSweeps":
+        return GroupSweeps(tuple(sweep.swapped() for sweep in self.sweeps))
+
+    def outcome(self, policy: Policy, review: Review | None = None) -> Outcome:
+        """The policy's matrix over all the cases. A band needs a `review`."""
+        threshold = policy.cutoffs.threshold
+        points = self.along(policy, review, None, [threshold])
+        return Outcome(float(threshold), self.direction, points, policy)
+
+    def each(self, policy: Policy, review: Review | None = None) -> list[Outcome]:
+        """The outcome within each of the policy's `rules`."""
+        pairs = zip(self.sweeps, policy.rules, strict=True)
+        return [
+            GroupSweeps((sweep,)).outcome(Policy(cutoffs), review) for sweep, (_, cutoffs) in pairs
+        ]
+
+    def along(
+        self,
+        policy: Policy,
+        review: Review | None,
+        group: str | None,
+        thresholds: ArrayLike,
+        review_thresholds: ArrayLike | None = None,
+    ) -> Points:
+        """Everyone's matrix at many positions of one group's cutoff, with all others held.
+
+        The group's review cutoff is held too, unless `review_thresholds` moves it. Where the two
+        cross, the band is empty.
+        """
+        rules, place = [cutoffs for _, cutoffs in policy.rules], policy.place(group)
+        outright: list[ArrayLike] = [[cutoffs.threshold] for cutoffs in rules]
+        reach: list[ArrayLike] = [[cutoffs.reach(self.direction)] for cutoffs in rules]
+        other = rules[place].review_threshold if review_thresholds is None else review_thresholds
+        reach[place] = further(self.direction, thresholds, thresholds if other is None else other)
+        outright[place] = np.broadcast_to(thresholds, np.shape(reach[place]))
+        if not policy.has_band and review_thresholds is None:
+            return self._at(outright)
+        return Reviewed(self._at(outright), self._at(reach), _given(review))
+
+    def within(self, policy: Policy, review: Review | None, edges: Sequence[float]) -> Points:
+        """The policy's matrix within each span of scores, `low <= s < high`, lowest first."""
+        bounds = np.array([-np.inf, *edges, np.inf])
+        rules = [cutoffs for _, cutoffs in policy.rules]
+        flagged_end, passed_end = bounds[1:], bounds[:-1]
+        if self.direction == "lower":
+            flagged_end, passed_end = passed_end, flagged_end
+        start, end = (self._at([ends] * len(rules)) for ends in (flagged_end, passed_end))
+
+        def up_to(cutoffs: list[float]) -> Points:
+            cut = self._at([np.clip(cutoff, bounds[:-1], bounds[1:]) for cutoff in cutoffs])
+            return cut.derive(_inside, start, end)
+
+        outright = up_to([cutoffs.threshold for cutoffs in rules])
+        if not policy.has_band:
+            return outright
+        return Reviewed(outright, up_to([c.reach(self.direction) for c in rules]), _given(review))
+
+    def _at(self, cutoffs: Sequence[ArrayLike]) -> Points:
+        return added(*(sweep.at_each(own) for sweep, own in zip(self.sweeps, cutoffs, strict=True)))
+
+
+def _as_count(cases: Array) -> float:
+    value = cases.item()
+    return int(value) if value.is_integer() else value
+
+
+def _given(review: Review | None) -> Review:
+    if review is None:
+        raise InputError(
+            msg("Say what a review costs, and how often reviewers are right, to use a band.")
+        )
+    return review
+
+
+def _inside(cut: Cells[Array], start: Cells[Array], end: Cells[Array]) -> Cells[Array]:
+    return Cells(cut.tp - start.tp, cut.fp - start.fp, end.tp - cut.tp, end.fp - cut.fp)
+
+
+def _is_mask(rows: Array | None) -> bool:
+    return rows is None or rows.dtype == bool
+
+
+def _sweep_within(data: Dataset, model: str, rows: Array) -> Sweep:
+    if len(rows):
+        return data.sweep_within(model, rows)
+    whole = data.sweep(model)
+    nobody = ClassScores(np.empty(0, dtype=whole.dtype))
+    return replace(whole, scores=SortedScores(nobody, nobody))

@@ -4,24 +4,20 @@ import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from metrics_core.base import InputError, msg
-from metrics_core.choice.policy.budget import Budget, budgeted
-from metrics_core.choice.policy.chooser import (
-    Chooser,
-    Chosen,
-    Found,
-    Searches,
+from metrics_core.base import msg
+from metrics_core.choice.policy.groups import Grouping
+from metrics_core.choice.policy.held_out import (
+    FOLDS,
+    Judged,
     cross_validation,
     fold_stops,
+    paired_gain,
 )
-from metrics_core.choice.policy.grouping import Grouping
-from metrics_core.choice.policy.held_out import FOLDS, Judged, paired_gain
 from metrics_core.choice.policy.knapsack import TOLERANCE
-from metrics_core.choice.policy.outcome import Outcome, Parts
-from metrics_core.choice.policy.policy import Policy
-from metrics_core.choice.policy.search import is_curved
-from metrics_core.choice.search import Goal
-from metrics_core.money import Payoff, Review
+from metrics_core.choice.policy.policy import GroupSweeps, Outcome, Policy
+from metrics_core.choice.policy.problem import BestPolicies, PolicyProblem, Searches, SearchResult
+from metrics_core.choice.policy.search import is_nonlinear
+from metrics_core.choice.policy.time_limit import TimeLimit, time_limited
 from metrics_core.numeric import Estimate
 from metrics_core.sweep import Dataset
 
@@ -31,13 +27,13 @@ NEEDS_MONEY = msg(
     "earns."
 )
 SEARCHING = msg("Searching for the best policy…")
-_Trial = tuple[Parts, Chosen, Policy | None]
+_Trial = tuple[GroupSweeps, BestPolicies, Policy | None]
 """Held-out cases, what was chosen without them, and the best that lacks the step judged."""
 
 
 @dataclass(frozen=True)
 class Refinement:
-    """Money and counts are at the volume that the search was given."""
+    """The best policy found, and its held-out gain. Money and counts are at the search's volume."""
 
     outcome: Outcome
     """Of the best policy found, on the rows that chose it."""
@@ -63,7 +59,7 @@ class Refinement:
     stopped_early: bool
     """Whether the search ran out of time or of nodes before it reached the bound."""
     is_approximate: bool
-    """Whether it stood other limits in for some: those per period, on MCC or across an interval."""
+    """Whether it approximated a limit: one per period, a non-linear one, or a safe one."""
     tested: bool
     """When False, there was no policy or no time to test, and the gains are undefined."""
 
@@ -104,73 +100,45 @@ class Refinement:
         return self.takes_step and self.gain_of_step.sign > 0
 
 
-def refine(
-    data: Dataset,
-    model: str,
-    goal: Goal,
-    payoff: Payoff | None,
-    *,
-    review: Review | None = None,
-    grouping: Grouping | None = None,
-    volume: float | None = None,
-    holdout: Dataset | None = None,
-    step: Step | None = None,
-) -> Refinement:
-    """The most profitable policy within the goal's limits, whatever the goal's aim.
-
-    A `review` allows bands, and a `grouping` cutoffs by group. With both, `step` says which to
-    judge: by default the groups. Everyone else keeps the best rule for everyone, unless they are
-    enough to choose their own.
-    """
-    if payoff is None:
-        raise InputError(NEEDS_MONEY)
-    step = step or ("groups" if grouping else "band")
-    grouping = grouping if grouping and grouping.names else None
-    whole = Parts.of(data, model).scaled_to(volume).sweeps[0]
-    parts = _parted(data, model, grouping).scaled_to(whole.total) if grouping else Parts((whole,))
-    chooser = Chooser(whole, parts, replace(goal, aim="profit"), payoff, review, grouping)
-    with budgeted() as budget:
-        found = Searches(chooser, budget).exactly(chooser.goal)
-        return judge(chooser, found, step, holdout, model)
-
-
-def _parted(data: Dataset, model: str, grouping: Grouping | None) -> Parts:
-    return Parts.of(data, model, *((grouping.members, grouping.names) if grouping else (None, ())))
+def _parted(data: Dataset, model: str, grouping: Grouping | None) -> GroupSweeps:
+    return GroupSweeps.of(
+        data, model, *((grouping.members, grouping.names) if grouping else (None, ()))
+    )
 
 
 def judge(
-    chooser: Chooser, found: Found, step: Step, holdout: Dataset | None, model: str
+    problem: PolicyProblem, found: SearchResult, step: Step, holdout: Dataset | None, model: str
 ) -> Refinement:
-    """What a search's policy gains on the proof rows, or else across folds."""
-    chosen, payoff, review = found.chosen, chooser.payoff, chooser.review
+    """What a search's policy gains on the holdout, or else across folds."""
+    chosen, payoff, review = found.chosen, problem.payoff, problem.review
     holdout = holdout if holdout and holdout.used(model).any() else None
-    outcome = chooser.outcome(chosen.best or found.nearest)
+    outcome = problem.outcome(chosen.best or found.nearest)
     simpler, trials = None, None
-    with budgeted() as budget:
+    with time_limited() as time_limit:
         if chosen.best:
-            budget.on_step(msg("Testing the policy on held-out cases…"))
-            simpler = _simpler(chooser, found, step, budget)
+            time_limit.on_step(msg("Testing the policy on held-out cases…"))
+            simpler = _simpler(problem, found, step, time_limit)
             if not holdout:
-                trials = _folds(replace(chooser, goal=found.totals), outcome, step, budget)
-            elif not budget.is_spent:
-                trials = [(_parted(holdout, model, chooser.grouping), chosen, simpler)]
+                trials = _folds(replace(problem, goal=found.totals), outcome, step, time_limit)
+            elif not time_limit.is_spent:
+                trials = [(_parted(holdout, model, problem.grouping), chosen, simpler)]
 
     def gain(judged: list[Judged], baseline: Policy | None) -> Estimate:
         if not (chosen.best and baseline):
             return Estimate(math.nan)
         each = paired_gain(judged, payoff, review, None if holdout else (chosen.best, baseline))
-        return Estimate(*(chooser.whole.total * value for value in (each.value, *each.interval)))
+        return Estimate(*(problem.whole.total * value for value in (each.value, *each.interval)))
 
     done = trials or []
     over_single = gain([Judged(r, x.best, x.one_cutoff) for r, x, _ in done], chosen.one_cutoff)
     over_simpler = over_single
-    if review and chooser.grouping:
+    if review and problem.grouping:
         over_simpler = gain([Judged(r, x.best, without) for r, x, without in done], simpler)
     return Refinement(
         outcome,
         chosen.best is not None,
-        chooser.profit(outcome.policy),
-        chooser.profit(chosen.one_cutoff) if chosen.one_cutoff else math.nan,
+        problem.profit(outcome.policy),
+        problem.profit(chosen.one_cutoff) if chosen.one_cutoff else math.nan,
         over_single,
         step,
         over_simpler,
@@ -179,36 +147,40 @@ def judge(
         found.review_price,
         found.bound,
         found.stopped_early,
-        is_approximate=found.totals != chooser.goal or is_curved(chooser.goal),
+        is_approximate=found.totals != problem.goal or is_nonlinear(problem.goal),
         tested=trials is not None,
     )
 
 
-def _simpler(chooser: Chooser, found: Found, step: Step, budget: Budget) -> Policy | None:
+def _simpler(
+    problem: PolicyProblem, found: SearchResult, step: Step, time_limit: TimeLimit
+) -> Policy | None:
     """The best policy that lacks only this step."""
     if step == "groups":
         return found.chosen.for_everyone
-    if not chooser.grouping:
+    if not problem.grouping:
         return found.chosen.one_cutoff
-    rival = Searches(chooser.without_band(), budget)
+    rival = Searches(problem.without_band(), time_limit)
     return rival.exactly(found.totals).chosen.best
 
 
-def _folds(chooser: Chooser, outcome: Outcome, step: Step, budget: Budget) -> list[_Trial] | None:
+def _folds(
+    problem: PolicyProblem, outcome: Outcome, step: Step, time_limit: TimeLimit
+) -> list[_Trial] | None:
     """None if time runs out, since a choice that was cut short is no fair trial."""
-    if budget.is_spent:
+    if time_limit.is_spent:
         return None
     trials: list[_Trial] = []
-    stops = fold_stops(chooser.whole, outcome)
-    for fold, others in cross_validation(chooser.parts, stops):
-        budget.on_step(
+    stops = fold_stops(problem.whole, outcome)
+    for fold, others in cross_validation(problem.parts, stops):
+        time_limit.on_step(
             msg("Testing the policy on fold {n} of {folds}…", n=len(trials) + 1, folds=FOLDS)
         )
-        own = chooser.quickly(others, stops, budget)
+        own = problem.quickly(others, stops, time_limit)
         without = own.for_everyone
-        if step == "band" and chooser.review and chooser.grouping:
-            without = chooser.without_band().quickly(others, stops, budget).best
-        if budget.is_spent:
+        if step == "band" and problem.review and problem.grouping:
+            without = problem.without_band().quickly(others, stops, time_limit).best
+        if time_limit.is_spent:
             return None
         trials.append((fold, own, without))
     return trials

@@ -1,20 +1,21 @@
-"""Settle every column's role that the user left open, on the rows in use."""
+"""Guess every column's role that the user left open, on the rows in use."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from metrics_core.base import Finding, InputError, listing, msg, quoted
-from metrics_core.intake.infer.doubt import Note
-from metrics_core.intake.infer.guess_forms import ScoreReader
-from metrics_core.intake.infer.guess_outcome import guess_outcome, predicted_classes
-from metrics_core.intake.infer.guess_positive import choose_positive
-from metrics_core.intake.infer.guess_scores import guess_scores, likeliest, score_candidates
-from metrics_core.intake.infer.guess_stack import check_stack, guess_stack
-from metrics_core.intake.infer.roles import Roles, Score
-from metrics_core.intake.infer.score_doubts import other_way_round
-from metrics_core.intake.infer.score_forms import with_codes
-from metrics_core.intake.read.keys import id_columns
+from metrics_core.intake.infer.outcome import choose_positive, guess_outcome, predicted_classes
+from metrics_core.intake.infer.roles import Note, Roles, Score
+from metrics_core.intake.infer.score_forms import ScoreReader, with_codes
+from metrics_core.intake.infer.scores import (
+    direction_doubts,
+    guess_scores,
+    likeliest,
+    score_candidates,
+)
+from metrics_core.intake.infer.stacked import check_stack, guess_stack
+from metrics_core.intake.read.join import id_columns
 from metrics_core.intake.table import names
 from metrics_core.intake.table.column import Column
 from metrics_core.intake.table.dates import DATE_NAMES
@@ -27,9 +28,10 @@ _MOST_GROUPS = 30
 def guess_roles(
     table: Table, asked: Roles, outcome_file: str | None = None
 ) -> tuple[Roles, list[Note]]:
-    """`outcome_file` names the one among several joined files that holds the outcome.
+    """The roles with all that `asked` left open filled in, and notes on the guesses.
 
-    A score that was asked for may be a column, or one of the models stacked in a column.
+    `outcome_file` names the one among several joined files that holds the outcome. A score that was
+    asked for may be a column, or one of the models stacked in a column.
     """
     check_models(len(asked.scores))
     by_name = [s for s in asked.scores if not s.source and not table.find(s.column)]
@@ -63,7 +65,7 @@ def guess_roles(
 
 
 def _meant(table: Table, wanted: Score, roles: Roles) -> list[Score]:
-    """The settled scores that go by a model's name, or that come from a column of that name."""
+    """The scores in `roles` that go by a model's name, or that come from a column of that name."""
     name = names.plain(wanted.column)
     found = [s for s in roles.scores if name in map(names.plain, (s.column, s.model or s.column))]
     column = wanted.source or wanted.column
@@ -156,7 +158,7 @@ def _scores(
 ) -> tuple[list[Score], list[Note]]:
     notes: list[Note] = []
     if asked.scores:
-        scores = [reader.settle(*pair) for pair in zip(asked.scores, columns, strict=True)]
+        scores = [reader.completed(*pair) for pair in zip(asked.scores, columns, strict=True)]
     else:
         scores, notes = guess_scores(reader, columns)
         scores = [replace(score, direction=asked.direction) for score in scores]
@@ -168,7 +170,7 @@ def _scores(
             for s in scores
         ]
     if not (asked.scores and asked.scores[0].form):
-        notes += other_way_round(reader, scores)
+        notes += direction_doubts(reader, scores)
     return scores, notes
 
 
@@ -197,9 +199,10 @@ def _given_date(table: Table, name: str) -> Column:
 
 
 def guess_date(table: Table, asked: Roles, taken: list[Column | None]) -> Column | None:
-    """The date that parts the proof rows, or else the first that is of the case and not the person.
+    """The column of each case's date, if there is one besides those `taken`.
 
-    Only a sample is looked at, so a column whose day and month are ambiguous raises nothing here.
+    One that marks off the holdout comes first, and a date of birth never counts. Only a sample is
+    looked at, so a column whose day and month are ambiguous raises nothing here.
     """
     parting = {condition.column for condition in asked.prove_on or ()}
     dates = [

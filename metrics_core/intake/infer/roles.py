@@ -1,17 +1,26 @@
-"""What each column is for. The same classes hold what a user asked for and what was settled."""
+"""What each column is for, and the doubts to ask about where a guess at that is weak.
 
+The same `Roles` holds what a user asked for and, once filled in, what was used.
+"""
+
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
-from metrics_core.intake.conditions import Condition
+from metrics_core.base import Finding, InputError, Question, quoted
 from metrics_core.intake.table import names
-from metrics_core.intake.table.classes import truth
+from metrics_core.intake.table.column import Column, truth
+from metrics_core.intake.table.conditions import Condition
 from metrics_core.intake.table.dates import look_like_dates
 from metrics_core.intake.table.numbers import number
 from metrics_core.intake.table.table import Table
 from metrics_core.numeric import Direction, opposite
 
 Form = Literal["plain", "percent", "vector", "confidence", "class", "logits"]
+
+Subject = Literal["label", "positive", "score", "direction", "rows"]
+
+_SHOWN = 4
 
 
 @dataclass(frozen=True)
@@ -92,7 +101,7 @@ class Roles:
     label : str, optional
         The outcome column.
     positive, negative : str, optional
-        Its classes. Once settled, a `negative` of None means all the other classes together.
+        Its classes. Once filled in, a `negative` of None means all the other classes together.
     scores : tuple of Score
         One for each model.
     direction : {"higher", "lower"}
@@ -110,7 +119,7 @@ class Roles:
     prove_on : tuple of Condition, optional
         Hold the rows that meet all of these out of every choice. Guessed from the split.
     all_rows : bool
-        Add the training rows to those that choose. The rows to prove on stay held out.
+        Add the training rows to those to choose on. Held-out rows stay held out.
     model_column : str, optional
         The column that names the models, where they are stacked in rows.
     date : str, optional
@@ -159,9 +168,11 @@ class Roles:
                 object.__setattr__(self, name, tuple(parsed))
 
     def score(self, column: str) -> Score:
+        """The score of the model with this name."""
         return next(score for score in self.scores if score.column == column)
 
     def with_score(self, changed: Score) -> "Roles":
+        """With `changed` in place of the score of the same name."""
         scores = (changed if score.column == changed.column else score for score in self.scores)
         return replace(self, scores=tuple(scores))
 
@@ -176,7 +187,7 @@ class Roles:
         )
 
     def pooled(self) -> "Roles":
-        """With every row read as one case: no filter, split, proof rows or models in rows."""
+        """With every row read as one case: no filter, split, holdout or models in rows."""
         return replace(self, where=(), prove_on=(), model_column="", split="", training=())
 
     @property
@@ -223,3 +234,61 @@ def _is_on_parts(condition: Condition) -> bool:
     is_flag = is_one_of(column, *names.PARTS) and None not in map(truth, values)
     are_parts = all(is_one_of(value, *names.PARTS[1:]) for value in values)
     return is_one_of(column, names.SPLIT, names.FOLD) or is_flag or are_parts
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """One answer, to be taken with one click."""
+
+    title: str
+    """A message that names the answer, fit for a button."""
+    change: Mapping[str, Any]
+    """Fields of `Roles`. Conditions under `where` are added to those already there."""
+    column: str | None = None
+    examples: tuple[str, ...] = ()
+    """A few of the column's values."""
+    evidence: str = ""
+    """Sentences on what speaks for it."""
+
+    @classmethod
+    def of(cls, column: Column, change: Mapping[str, Any], evidence: str = "") -> "Candidate":
+        """An answer that is titled with a column's name, and shows some of its values."""
+        return cls(
+            quoted(column.name), change, column.name, tuple(column.examples[:_SHOWN]), evidence
+        )
+
+    def applied_to(self, asked: Roles) -> Roles:
+        """The roles that were asked for, with this answer. What they left open is guessed anew."""
+        where = tuple(dict.fromkeys((*asked.where, *self.change.get("where", ()))))
+        return replace(asked, **{**self.change, "where": where})
+
+
+@dataclass(frozen=True, eq=False)
+class Doubt:
+    """A guess too weak to take on trust, with the answers that the user can choose from."""
+
+    role: Subject
+    reason: str
+    candidates: tuple[Candidate, ...]
+    """Likeliest first."""
+    column: str | None = None
+    """The column that was taken, or that the doubt is about."""
+    margin: float | None = None
+    """The lead of the guess over the runner-up, in points of evidence, where both were weighed."""
+
+    @property
+    def finding(self) -> Finding:
+        """The doubt as a finding, for where nobody can be asked."""
+        return Finding("roles_unsure", self.reason, self.column)
+
+
+class UnsureError(InputError):
+    """There is no reasonable guess, but there are answers to offer."""
+
+    def __init__(self, doubt: Doubt, asks: Question) -> None:
+        super().__init__(doubt.reason, asks=asks, column=doubt.column)
+        self.doubt = doubt
+
+
+Note = Finding | Doubt
+"""What a guess reports: a finding to show, or a doubt to ask about."""

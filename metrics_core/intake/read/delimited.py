@@ -1,22 +1,23 @@
-"""CSV and its relatives: the layout is judged on the first lines."""
+"""CSV and its relatives. The layout is judged on the first lines, and Arrow reads the rest."""
 
 import csv
+import io
 import re
 from collections import Counter, deque
 from collections.abc import Iterator
 from itertools import groupby, islice
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
-from metrics_core.base import InputError, msg, quoted
-from metrics_core.intake.read.body import check_unnamed, read_body
-from metrics_core.intake.read.header import HEAD_ROWS, find_header
-from metrics_core.intake.read.quotes import with_doubled_quotes
-from metrics_core.intake.read.tidy import Grid, no_rows
+from metrics_core.base import InputError, msg, plural, quoted, together
+from metrics_core.intake.read.grid import HEAD_ROWS, Grid, find_header, no_rows
 from metrics_core.intake.table import limits
 from metrics_core.intake.table.numbers import number
 from metrics_core.intake.table.table import Layout
+from metrics_core.numeric import Array
 
 # A comma comes last because it is also a decimal mark.
 _SEPARATORS = "\t;|,"
@@ -27,10 +28,17 @@ _LINE = re.compile(rb"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
 # The csv module has one limit for the whole process, and by default it is only 128 KB.
 csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE))
 
+_ESCAPED_CELL = rb'"(?:[^"\\]|\\.)*+"'
+_DOUBLED_CELL = rb'"(?:[^"]|"")*+"'
+_QUOTED_LINES_JUDGED = 200
+
+_BLOCK_BYTES_A_COLUMN = 1 << 18
+"""Small blocks reuse their memory, but a wide table would be left in countless pieces."""
+
 
 def read_delimited(utf8: bytes, name: str, encoding: str) -> Grid:
-    """`encoding` is the one that the file was saved in."""
-    utf8 = with_doubled_quotes(utf8)
+    """The cells of delimited text as a grid. `encoding` is the one that the file was saved in."""
+    utf8 = _with_doubled_quotes(utf8)
     head = _head(utf8, name)
     declared = re.match(r'"?sep=(.)"?[\s,;]*$', head[0], re.IGNORECASE) if head else None
     lines = ["\n", *head[1:]] if declared else head
@@ -45,11 +53,11 @@ def read_delimited(utf8: bytes, name: str, encoding: str) -> Grid:
         header, width = _shape(header, rows[start:], separator)
         if width * len(utf8) > limits.MAX_CELLS:  # short rows are padded, so bytes are no guide
             limits.check_cells(width * utf8.count(b"\n"), name)
-        columns, numbers = read_body(utf8, head[: ends[start]], separator, width, name)
+        columns, numbers = _read_body(utf8, head[: ends[start]], separator, width, name)
     except (csv.Error, pa.ArrowInvalid) as error:
         raise _unreadable(utf8, name, error) from None
     if header and width > len(header):
-        check_unnamed(columns[len(header) :], numbers, name, len(header), separator)
+        _check_unnamed(columns[len(header) :], numbers, name, len(header), separator)
     layout = Layout(
         name,
         "text",
@@ -151,3 +159,141 @@ def _shape(header: list[str], body: list[list[str]], separator: str) -> tuple[li
     if header and usual == len(header) + 1 and row_names and separator != ",":
         header = ["", *header]
     return header, max(usual, len(header))
+
+
+def _with_doubled_quotes(utf8: bytes) -> bytes:
+    """The text as standard CSV, where Spark or MySQL escaped its quotation marks with backslashes.
+
+    It changes only if more lines make sense that way.
+    """
+    if b"\\" not in utf8 or b'\\"' not in utf8:
+        return utf8
+    telling = re.finditer(rb'(?<![^\r\n])[^\r\n]*?\\"[^\r\n]*', utf8)
+    lines = [line[0] for line in islice(telling, _QUOTED_LINES_JUDGED)]
+    if _well_formed(lines, _ESCAPED_CELL) <= _well_formed(lines, _DOUBLED_CELL):
+        return utf8
+    return re.sub(_ESCAPED_CELL, _doubled, utf8, flags=re.DOTALL)
+
+
+def _well_formed(lines: list[bytes], quoted_cell: bytes) -> int:
+    cell = rb'(?: *%b *|[^",;|\t]*+)' % quoted_cell
+    return sum(bool(re.fullmatch(rb"%b(?:[,;|\t]%b)*+" % (cell, cell), line)) for line in lines)
+
+
+def _doubled(cell: re.Match[bytes]) -> bytes:
+    return b"\\".join(part.replace(b'\\"', b'""') for part in cell[0].split(b"\\\\"))
+
+
+def _read_body(
+    utf8: bytes, head: list[str], separator: str, width: int, name: str
+) -> tuple[list[pa.ChunkedArray], Array]:
+    """The rows after the lines in `head`, with which the text begins. Short rows are padded."""
+    utf8 = utf8 if utf8.endswith((b"\r", b"\n")) else utf8 + b"\n"
+    start, first_line = len("".join(head).encode()), len(head) + 1
+    data, has_quotes = pa.py_buffer(utf8)[start:], utf8.find(b'"', start) >= 0
+    form = pyarrow.csv.ParseOptions(
+        delimiter=separator, newlines_in_values=has_quotes, ignore_empty_lines=False
+    )
+    try:
+        table = _parse(data, form, width, min(width * _BLOCK_BYTES_A_COLUMN, limits.MAX_LINE))
+    except pa.ArrowInvalid:
+        table = _parse_ragged(data, form, width, first_line, name)
+    lines = np.arange(first_line, first_line + len(table), dtype=np.int32)
+    if has_quotes and max(utf8.count(b"\n", start), utf8.count(b"\r", start)) > len(table):
+        lines = _lines_of_quoted_rows(
+            utf8[start:].decode(), separator, first_line, len(table), name
+        )
+    return table.columns, lines
+
+
+def _parse(data: pa.Buffer, form: pyarrow.csv.ParseOptions, width: int, block: int) -> pa.Table:
+    fields = [str(i) for i in range(width)]
+    # Only on one thread can Arrow say which line a ragged row is on.
+    use_threads = form.invalid_row_handler is None
+    return pyarrow.csv.read_csv(
+        pa.BufferReader(data),
+        pyarrow.csv.ReadOptions(column_names=fields, use_threads=use_threads, block_size=block),
+        form,
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(fields, pa.string()), check_utf8=False
+        ),
+    )
+
+
+def _parse_ragged(
+    data: pa.Buffer, form: pyarrow.csv.ParseOptions, width: int, first_line: int, name: str
+) -> pa.Table:
+    """For a file with rows of other lengths, or with very long lines."""
+    ragged: dict[int, list[str]] = {}
+    overlong: list[tuple[int, int]] = []
+
+    def keep_aside(row: pyarrow.csv.InvalidRow) -> str:
+        cells = next(csv.reader([row.text], delimiter=form.delimiter), [])
+        if any(cell.strip() for cell in cells[width:]):
+            overlong.append((first_line + row.number - 1, len(cells)))
+            return "error"
+        ragged[row.number - 1] = (cells + [""] * width)[:width]
+        return "skip"
+
+    form.invalid_row_handler = keep_aside
+    try:
+        table = _parse(data, form, width, limits.MAX_LINE)
+    except pa.ArrowInvalid:
+        if overlong:
+            raise _too_many_cells(name, *overlong[0], width, form.delimiter) from None
+        raise
+    if not ragged:
+        return table
+    padded = pa.table(list(zip(*ragged.values(), strict=True)), names=table.column_names)
+    regular = np.delete(np.arange(len(table) + len(ragged)), list(ragged))
+    return pa.concat_tables([table, padded]).take(np.argsort(np.append(regular, list(ragged))))
+
+
+def _lines_of_quoted_rows(
+    text: str, separator: str, first_line: int, rows: int, name: str
+) -> Array:
+    """Some cell spans lines. Make sure that it is not an open quote swallowing the rows after."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True)
+    starts = [first_line]
+    try:
+        starts.extend(first_line + reader.line_num for _ in reader)
+    except csv.Error:
+        starts.append(-1)
+    if starts[-1] < 0 or len(starts) != rows + 1:
+        raise InputError(
+            msg(
+                "In {file}, a quotation mark on or after line {line:,} is never closed, "
+                "so the lines after it run together. Close it or remove it.",
+                file=quoted(name),
+                line=starts[-2],
+            )
+        )
+    return np.array(starts[:-1])
+
+
+def _check_unnamed(
+    extra: list[pa.ChunkedArray], lines: Array, name: str, named: int, separator: str
+) -> None:
+    """Cells beyond the header's end must be empty, or the columns have slipped."""
+    for column in extra:
+        if (filled := pc.utf8_length(pc.utf8_trim_whitespace(column)).to_numpy()).any():
+            line = int(lines[np.argmax(filled > 0)])
+            raise _too_many_cells(name, line, named + len(extra), named, separator)
+
+
+def _too_many_cells(name: str, line: int, found: int, expected: int, separator: str) -> InputError:
+    fact = plural(
+        "Line {line:,} of {file} has {found} cells, but the table has {n} column.",
+        "Line {line:,} of {file} has {found} cells, but the table has {n} columns.",
+        expected,
+        line=line,
+        file=quoted(name),
+        found=found,
+    )
+    cause = (
+        msg("The usual cause is a decimal comma, or a comma in a value.")
+        if separator == ","
+        else msg("The usual cause is a separator in a value.")
+    )
+    cure = msg("Put such values in quotation marks, or save the file again with another separator.")
+    return InputError(together([fact, cause, cure]))

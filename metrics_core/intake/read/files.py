@@ -11,10 +11,10 @@ from charset_normalizer import from_bytes
 
 from metrics_core.base import Finding, InputError, msg, quoted, together
 from metrics_core.intake.read.delimited import read_delimited
-from metrics_core.intake.read.parquet import read_parquet
-from metrics_core.intake.read.records import is_json, read_json
+from metrics_core.intake.read.frames import read_parquet
+from metrics_core.intake.read.grid import tidy_table
+from metrics_core.intake.read.json_lines import is_json, read_json
 from metrics_core.intake.read.signatures import refuse_other_kinds
-from metrics_core.intake.read.tidy import tidy_table
 from metrics_core.intake.read.workbook import read_workbook
 from metrics_core.intake.table.limits import check_bytes, too_large
 from metrics_core.intake.table.table import Reading, Source, Table
@@ -23,7 +23,10 @@ ENCODINGS = ["utf_8", "utf_16", "cp932", "cp1252"]
 
 
 def read_table(source: Source, reading: Reading | None = None, *, keep_rows: bool = False) -> Table:
-    """With `keep_rows`, as for applying a rule, a line that could be a case is never set aside."""
+    """Read a CSV, Excel, Parquet or JSON file, gzipped or not, into a table.
+
+    With `keep_rows`, as for applying a rule, a line that could be a case is never set aside.
+    """
     reading = reading or Reading()
     try:
         return _read(source, reading, keep_rows).with_date_order(reading.date_order)

@@ -1,19 +1,35 @@
-"""A pandas, Polars or Arrow frame as a table, with the types that it already has."""
+"""Data whose columns have types of their own: pandas, Polars and Arrow frames, and Parquet."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from itertools import islice
+from typing import TYPE_CHECKING, Any
 
 import narwhals as nw
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from metrics_core.intake.read.typed import Named, flattened, typed_table
-from metrics_core.intake.table.limits import check_cells, check_columns
-from metrics_core.intake.table.table import Layout, Reading, Table
+from metrics_core.base import InputError, msg, quoted
+from metrics_core.intake.read.grid import named_columns, no_rows
+from metrics_core.intake.read.json_lines import json_text
+from metrics_core.intake.table import limits
+from metrics_core.intake.table.limits import check_bytes, check_cells, check_columns
+from metrics_core.intake.table.numbers import Mark
+from metrics_core.intake.table.table import Layout, Reading, Source, Table
+
+if TYPE_CHECKING:
+    from pyarrow.parquet import FileMetaData, ParquetFile
+
+Named = tuple[str, pa.ChunkedArray]
+_NO_DICTIONARY = (pa.ArrowNotImplementedError, OSError)
+"""What Arrow raises when asked for the dictionary of text that is stored as deltas."""
 
 
 def is_frame(data: object) -> bool:
+    """Whether this is a pandas, Polars or Arrow frame."""
     return (
         isinstance(data, pd.DataFrame | pa.Table | pa.RecordBatch)
         or nw.dependencies.is_polars_dataframe(data)
@@ -22,7 +38,9 @@ def is_frame(data: object) -> bool:
 
 
 def frame_table(frame: Any, name: str = "data", reading: Reading | None = None) -> Table:
-    """Numbers, flags and dates keep their types, and categories their order. Every row is kept.
+    """A frame as a table, called `name` in messages.
+
+    Numbers, flags and dates keep their types, and categories their order. Every row is kept.
 
     >>> table = frame_table(pd.DataFrame({"p": [0.7]}, pd.Index([7], name="id"), dtype="float32"))
     >>> {name: str(column.data.type) for name, column in table.columns.items()}
@@ -37,11 +55,11 @@ def frame_table(frame: Any, name: str = "data", reading: Reading | None = None) 
     categories: dict[str | None, tuple[str, ...]] = {}
     for header, data in _columns(frame):
         is_date = pa.types.is_timestamp(data.type) or pa.types.is_date(data.type)
-        flat += [(header, data)] if is_date else flattened(header, data)
+        flat += [(header, data)] if is_date else _flattened(header, data)
         if pa.types.is_dictionary(data.type):
             levels = (v for c in data.chunks for v in c.dictionary.cast(pa.string()).to_pylist())
             categories[header] = tuple(dict.fromkeys(levels))
-    table = typed_table(flat, Layout(name, "frame"), reading.decimal)
+    table = _typed_table(flat, Layout(name, "frame"), reading.decimal)
     columns = {n: replace(c, categories=categories.get(c.header)) for n, c in table.columns.items()}
     return replace(table, columns=columns).with_date_order(reading.date_order)
 
@@ -74,3 +92,123 @@ def _from_pandas(values: pd.Series) -> pa.ChunkedArray:
 def _has_ranges(values: pd.Series | pd.Index) -> bool:
     """Arrow would hold these as bare numbers, where their text says what they mean."""
     return isinstance(values.dtype, pd.PeriodDtype | pd.IntervalDtype)
+
+
+def _typed_table(flat: list[Named], layout: Layout, decimal: Mark | None) -> Table:
+    """Every row is a case: nobody adds totals or notes to such data."""
+    header, body = [name for name, _ in flat], [data for _, data in flat]
+    columns = named_columns(header, body, layout.file, decimal or ".")
+    if not columns or not len(body[0]):
+        raise no_rows(layout.file)
+    lines = np.arange(1, len(body[0]) + 1, dtype=np.int32)
+    return Table({column.name: column for column in columns}, lines, (layout,))
+
+
+def _flattened(name: str, data: pa.ChunkedArray) -> Iterator[Named]:
+    """Columns of plain values. A list of numbers becomes text such as `[0.8,0.2]`."""
+    kind, types = data.type, pa.types
+    if types.is_struct(kind):
+        parts = dict(zip(kind.names, data.flatten(), strict=True))
+        if {"indices", "values"} <= parts.keys():  # a Spark vector
+            yield from _flattened(name, parts["values"])
+        else:
+            for part, values in parts.items():
+                yield from _flattened(f"{name}.{part}", values)
+    elif types.is_dictionary(kind):
+        if types.is_string_view(kind.value_type):  # Arrow cannot look values up in a view
+            data = data.cast(pa.dictionary(kind.index_type, pa.string()))
+        yield from _flattened(name, data.cast(data.type.value_type))
+    elif types.is_float16(kind):
+        yield name, pa.chunked_array([data.to_numpy().astype(str)], pa.string())
+    elif types.is_integer(kind) or types.is_floating(kind) or types.is_boolean(kind):
+        yield name, data
+    else:
+        yield name, _as_text(data)
+
+
+def _as_text(data: pa.ChunkedArray) -> pa.ChunkedArray:
+    try:
+        if not pa.types.is_nested(data.type):
+            return data.cast(pa.string())
+        items = pc.binary_join(data.cast(pa.list_(pa.string())), ",")
+        return pc.binary_join_element_wise("[", items, "]", "")
+    except pa.ArrowException:  # bytes, maps and deeper nests: they can only be shown
+        return pa.chunked_array([[json_text(cell) for cell in data.to_pylist()]], pa.string())
+
+
+def _open_parquet(source: Source, **options: object) -> "ParquetFile":
+    from pyarrow.parquet import ParquetFile  # slow to import, and most files are not Parquet
+
+    return ParquetFile(pa.BufferReader(source.data), **options)
+
+
+def read_parquet(source: Source, decimal: Mark | None) -> Table:
+    """A Parquet file as a table. Its size is checked first, as few bytes can stand for many."""
+    try:
+        file = _open_parquet(source)
+        _check_parquet_size(source, file.metadata)
+        table = file.read()
+        table.validate(full=True)
+        named = zip(table.column_names, table.columns, strict=True)
+        flat = [pair for column in named for pair in _flattened(*column)]
+    except MemoryError:
+        raise
+    except (pa.ArrowException, OSError, UnicodeDecodeError):
+        raise InputError(
+            msg(
+                "{file} starts as a Parquet file, but it is damaged or cut short. Export it again.",
+                file=quoted(source.name),
+            )
+        ) from None
+    return _typed_table(flat, Layout(source.name, "Parquet"), decimal)
+
+
+def _check_parquet_size(source: Source, meta: "FileMetaData") -> None:
+    check_columns(meta.num_columns, source.name)
+    check_cells(meta.num_columns * meta.num_rows, source.name)
+    stored = sum(meta.row_group(i).total_byte_size for i in range(meta.num_row_groups))
+    check_bytes(stored, source.name, unpacked=True)
+    leaves = [meta.schema.column(i) for i in range(meta.num_columns)]
+    texts = [leaf.path for leaf in leaves if leaf.physical_type == "BYTE_ARRAY"]
+    lists = [leaf.path for leaf in leaves if leaf.max_repetition_level]
+    decoded = sum(max(leaf.length, 0) for leaf in leaves) * meta.num_rows
+    check_bytes(decoded, source.name, unpacked=True)
+    coded = _open_parquet(source, metadata=meta, read_dictionary=texts)
+    is_small = stored + decoded + _text_bound(coded, texts) <= limits.MAX_BYTES
+    for path in dict.fromkeys(lists if is_small else texts + lists):
+        for size in _decoded_sizes(source, coded, path):
+            check_bytes(decoded := decoded + size, source.name, unpacked=True)
+
+
+def _text_bound(coded: "ParquetFile", texts: list[str]) -> float:
+    """The size if every row held its dictionary's longest value. Quick, and usually enough."""
+    bound = 0
+    try:
+        for group in range(coded.num_row_groups if texts else 0):
+            for first in islice(coded.iter_batches(1, [group], texts, use_threads=False), 1):
+                longest = sum(_decoded_size(column, at_most=True) for column in first.columns)
+                bound += longest * coded.metadata.row_group(group).num_rows
+    except _NO_DICTIONARY:
+        return math.inf
+    return bound
+
+
+def _decoded_sizes(source: Source, coded: "ParquetFile", path: str) -> Iterator[int]:
+    """The bytes that a column will take, piece by piece, with no repeated value copied out."""
+    try:
+        for batch in coded.iter_batches(1 << 16, columns=[path], use_threads=False):
+            yield sum(map(_decoded_size, batch.columns))
+    except _NO_DICTIONARY:
+        plain = _open_parquet(source, metadata=coded.metadata)
+        for batch in plain.iter_batches(256, columns=[path], use_threads=False):
+            yield batch.nbytes
+
+
+def _decoded_size(array: pa.Array, *, at_most: bool = False) -> int:
+    if pa.types.is_dictionary(array.type):
+        lengths = pc.binary_length(array.dictionary)
+        return (pc.max(lengths) if at_most else pc.sum(lengths.take(array.indices))).as_py() or 0
+    if pa.types.is_nested(array.type):
+        parts = array.flatten() if pa.types.is_struct(array.type) else [array.values]
+        return sum(_decoded_size(part, at_most=at_most) for part in parts)
+    return max(array.nbytes, 8 * len(array))

@@ -1,5 +1,6 @@
-"""Several files side by side: by id where each has one, else by position."""
+"""Several files as one table: side by side by id or by position, or with a holdout file below."""
 
+import re
 from dataclasses import replace
 from functools import reduce
 from pathlib import PurePath
@@ -10,21 +11,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from metrics_core.base import Finding, InputError, listing, msg, plural, quoted, together
-from metrics_core.intake.read.keys import (
-    Keys,
-    agree,
-    are_counters,
-    guessed_keys,
-    id_choices,
-    ids,
-    named_keys,
-)
 from metrics_core.intake.table import names
-from metrics_core.intake.table.classes import Classes
-from metrics_core.intake.table.column import Column
-from metrics_core.intake.table.limits import check_columns
+from metrics_core.intake.table.column import Classes, Column
+from metrics_core.intake.table.conditions import Condition
+from metrics_core.intake.table.limits import check_cells, check_columns
 from metrics_core.intake.table.table import Table
 from metrics_core.numeric import Array
+
+Keys = tuple[Column, Column]
+_INDEX_NAME = re.compile(
+    r"index|idx|level 0|(row|line|zeilen?) ?(id|no|nr|num.*|names?)?|行(番号)?"
+)
+
+FROM_FILE = "cutoff_rows"
+"""The column that tells the two files' rows apart."""
+IN_HOLDOUT_FILE = Condition(FROM_FILE, "=", ("proof",))
 
 
 class JoinError(InputError):
@@ -36,13 +37,13 @@ class JoinError(InputError):
 
 
 def join_tables(tables: list[Table], id_name: str | None) -> Table:
-    """Every row of every file is kept, so that those left unmatched are accounted for.
+    """Join tables side by side, keeping every row, matched or not.
 
-    An empty `id_name` asks for a join by position.
+    An `id_name` of None is guessed, and an empty one asks for a join by position.
     """
     if len(tables) == 1:
         return tables[0]
-    choices = id_choices(tables)
+    choices = _id_choices(tables)
     try:
         joined = reduce(lambda left, right: _join(left, right, id_name), tables)
     except InputError as error:
@@ -53,13 +54,13 @@ def join_tables(tables: list[Table], id_name: str | None) -> Table:
 def _join(left: Table, right: Table, id_name: str | None) -> Table:
     check_columns(len(left.columns) + len(right.columns) - 1, right.name)
     if id_name is None:
-        keys = guessed_keys(left, right)
+        keys = _guessed_keys(left, right)
     else:
-        keys = named_keys(left, right, id_name) if id_name else None
+        keys = _named_keys(left, right, id_name) if id_name else None
     left_rows, right_rows, findings = _match_ids(*keys) if keys else _in_order(left, right)
     columns = {name: _take(column, left_rows) for name, column in left.columns.items()}
     added = {name: _take(column, right_rows) for name, column in right.columns.items()}
-    if id_name is None and (not keys or are_counters(*keys)):
+    if id_name is None and (not keys or _are_counters(*keys)):
         _check_ids_agree(columns, added)
         if keys and (left_rows != right_rows).any():
             findings += _counter_in_doubt(left, right, keys)
@@ -72,7 +73,7 @@ def _join(left: Table, right: Table, id_name: str | None) -> Table:
             columns = {key.name: key} | columns
     for name, column in added.items():
         # Two row numbers are neither two models nor two ids, so the first stands for both.
-        if name not in left.columns or not are_counters(left.columns[name], right.columns[name]):
+        if name not in left.columns or not _are_counters(left.columns[name], right.columns[name]):
             _add(columns, column, by_position=not keys)
     return Table(
         columns,
@@ -109,9 +110,9 @@ def _check_ids_agree(ours: dict[str, Column], theirs: dict[str, Column]) -> None
     """An id that repeats cannot pair the rows, but it can show that they were paired wrongly."""
     for name, column in ours.items():
         twin = theirs.get(name)
-        if twin is None or name not in names.ID or not column.is_id or are_counters(column, twin):
+        if twin is None or name not in names.ID or not column.is_id or _are_counters(column, twin):
             continue
-        if not agree(column, twin):
+        if not _agree(column, twin):
             message = msg(
                 "Paired by their row numbers, {left} and {right} disagree about {column}. "
                 "Name the id that they share, with one row for each id.",
@@ -262,3 +263,183 @@ def _classes_differ(ours: Classes, theirs: Classes) -> Array:
     places = [-2 if (place := ours.find(label)) is None else place for label in theirs.labels]
     known = (ours.codes >= 0) & (theirs.codes >= 0)
     return known & (ours.codes != np.array([*places, -1])[theirs.codes])
+
+
+def id_columns(table: Table) -> list[Column]:
+    """Columns that could tell the rows apart, likeliest first."""
+    found = [
+        column
+        for column in table.columns.values()
+        if (column.is_id or not (column.is_numeric or column.vector_length))
+        and (column.is_unique or (column.is_id and column.distinct_in_sample > 12))
+        and (column.is_id or (len(table) >= 10 and max(map(len, column.examples), default=99) < 65))
+    ]
+    return sorted(found, key=lambda c: (c.name != table.joined_on, _is_index(c), not c.is_id))
+
+
+def _id_choices(tables: list[Table]) -> tuple[str, ...]:
+    """The names to offer as the id, likeliest first: any column that nearly never repeats."""
+    likely = [column for table in tables for column in id_columns(table)]
+    codes = [c for table in tables for c in table.columns.values() if c.is_whole and c.is_unique]
+    ranked = sorted(likely + codes, key=_is_index)
+    return tuple(dict.fromkeys(column.name for column in ranked))
+
+
+def ids(column: Column) -> pd.Index:
+    """Ids as text, without the quoting or the ".0" that spreadsheets and pandas add."""
+    bare = pc.replace_substring_regex(column.text, r"""^(?:="|')?(.*?)(?:"|\.0+)?$""", r"\1")
+    return pd.Index(bare.to_pandas())
+
+
+def _named_keys(left: Table, right: Table, name: str) -> Keys:
+    """The column that the user named, and its like in a file that calls it something else."""
+    own, other = left.find(name), right.find(name)
+    if own and not other and (twin := _counterpart(own, right)):
+        return own, twin
+    if other and not own and (twin := _counterpart(other, left)):
+        return twin, other
+    return left.column(name, "id"), right.column(name, "id")
+
+
+def _guessed_keys(left: Table, right: Table) -> Keys | None:
+    """A real id if the files share one. Only otherwise, a column that counts the rows."""
+    ours, theirs = id_columns(left), id_columns(right)
+    shared = [
+        (column, twin)
+        for column in left.columns.values()
+        if (twin := right.find(column.name)) and not column.unnamed
+        if column in ours or twin in theirs or (len(left) >= 10 and _are_codes(column, twin))
+    ]
+    shared.sort(key=_rank)
+    real = [pair for pair in shared if not _are_counters(*pair)]
+    if serial := next((p for p in shared if p not in real and _is_named_id(p[0])), None):
+        # An id that counts up may be a real one, so only what contradicts it takes its place.
+        real = [pair for pair in real if not (_may_be_rank(pair[0]) or _agree(*pair))]
+    if real and real[0][0].is_id and all(column.is_unique for column in real[0]):
+        return real[0]
+    renamed = [
+        (column, twin)
+        for column in ours[:4]
+        for twin in theirs[:4]
+        if not (_are_counters(column, twin) or _may_be_rank(column) or _may_be_rank(twin))
+        if not (serial and _agree(column, twin))
+    ]
+    if matching := next((pair for pair in real + renamed if _match_well(*pair)), None):
+        return matching
+    if shared:
+        return serial or shared[0]
+    if not ours or not theirs:
+        return None
+    # A bare row index is an id only when both files hold the very same ones.
+    named = all(column.is_id and not _is_index(column) for column in (ours[0], theirs[0]))
+    return (ours[0], theirs[0]) if named or _are_same(ours[0], theirs[0]) else None
+
+
+def _rank(pair: Keys) -> tuple[bool, bool, bool]:
+    column, twin = pair
+    return not column.is_id, not (column.is_unique and twin.is_unique), _may_be_rank(column)
+
+
+def _is_named_id(column: Column) -> bool:
+    return column.name in names.ID and not _is_index(column)
+
+
+def _may_be_rank(column: Column) -> bool:
+    """The numbers from 1 up in any order, under a name that does not say that they are ids."""
+    is_dense = column.is_whole and column.known_values.max() <= len(column.data)
+    return is_dense and column.name not in names.ID
+
+
+def _agree(column: Column, twin: Column) -> bool:
+    """Whether they hold the same id row by row, wherever both have one."""
+    first, second = (ids(c).str.lstrip("0") for c in (column, twin))
+    same_length = len(first) == len(second)
+    return same_length and not ((first != second) & (first != "") & (second != "")).any()
+
+
+def _are_counters(column: Column, twin: Column) -> bool:
+    """Whether the pair may only say where a row stood when its file was saved."""
+    return _is_index(column) or _is_index(twin) or (_counts_up(column) and _counts_up(twin))
+
+
+def _is_index(column: Column) -> bool:
+    """Row numbers by their name, in whatever order. Plain "id" is not one of those names."""
+    is_named = bool(_INDEX_NAME.fullmatch(" ".join(names.words(column.name))))
+    return (column.unnamed or is_named) and column.is_whole
+
+
+def _counts_up(column: Column) -> bool:
+    if not column.is_whole or column.known_values.min() > len(column.data):
+        return False
+    values = column.numbers.values
+    return values[0] in (0, 1) and bool((np.diff(values) == 1).all())
+
+
+def _are_codes(column: Column, twin: Column) -> bool:
+    is_whole = column.is_whole and column.name not in names.SCORE
+    return is_whole and column.is_unique and twin.is_unique
+
+
+def _are_same(column: Column, twin: Column) -> bool:
+    return set(ids(column)) == set(ids(twin))
+
+
+def _overlap(column: Column, twin: Column) -> float:
+    """The share of the shorter file's rows whose id the other has too."""
+    fewer, more = sorted((ids(column), ids(twin)), key=len)
+    return float(fewer.isin(more).mean())
+
+
+def _match_well(column: Column, twin: Column) -> bool:
+    return ids(column).is_unique and ids(twin).is_unique and _overlap(column, twin) >= 0.5
+
+
+def _counterpart(column: Column, table: Table) -> Column | None:
+    found = [c for c in id_columns(table) if not _is_index(c) or _are_same(column, c)]
+    return max(found[:4], key=lambda twin: _overlap(column, twin), default=None)
+
+
+def with_holdout_rows(table: Table, later: Table) -> Table:
+    """The rows of `table` and then of `later`, to be read with `prove_on=(IN_HOLDOUT_FILE,)`.
+
+    A column that the later file lacks is blank there, and one that it alone has is dropped.
+    """
+    if not any(later.find(name) for name in table.columns):
+        raise InputError(
+            msg(
+                "{later} has none of the columns of {file}, which are {columns}. To prove on it, "
+                "give it the same names.",
+                later=quoted(later.name),
+                file=quoted(table.name),
+                columns=listing(table.columns),
+            )
+        )
+    check_cells((len(table) + len(later)) * len(table.columns), later.name)
+    columns = {
+        name: _appended(column, later.find(name), len(later))
+        for name, column in table.columns.items()
+    }
+    marks = [pa.repeat("first", len(table)), pa.repeat(IN_HOLDOUT_FILE.values[0], len(later))]
+    return replace(
+        table,
+        columns=columns | {FROM_FILE: Column(FROM_FILE, pa.chunked_array(marks))},
+        lines=np.concatenate([table.lines, later.lines]),
+        layouts=table.layouts + later.layouts,
+        set_aside=table.set_aside + later.set_aside,
+        findings=table.findings + later.findings,
+    )
+
+
+def _appended(top: Column, bottom: Column | None, rows: int) -> Column:
+    if bottom is None:
+        parts = [top.data, pa.chunked_array([pa.nulls(rows, top.data.type)])]
+    elif top.data.type == bottom.data.type and top.file_mark == bottom.file_mark:
+        parts = [top.data, bottom.data]
+    elif top.is_numeric and bottom.is_numeric and not top.is_id:
+        # Each file's numbers are read by its own decimal mark, and in the first one's precision.
+        kind = top.numbers.values.dtype
+        values = (column.numbers.values.astype(kind) for column in (top, bottom))
+        parts = [pa.chunked_array([pa.array(one, from_pandas=True)]) for one in values]
+    else:
+        parts = [top.text, bottom.text]
+    return replace(top, data=pa.chunked_array([*parts[0].chunks, *parts[1].chunks]))

@@ -13,6 +13,8 @@ _OTHER_PROGRAM = (
 
 
 def refuse_other_kinds(data: bytes, name: str) -> None:
+    """Raise `InputError` if the bytes are empty, or of a known kind that Cutoff cannot read."""
+
     def starts(pattern: bytes) -> bool:
         return bool(re.match(pattern, data, re.DOTALL))
 
@@ -47,7 +49,7 @@ def refuse_other_kinds(data: bytes, name: str) -> None:
 
 
 def refuse_other_archives(members: Sequence[str], name: str) -> None:
-    """A workbook is a zip archive, and so is much else."""
+    """Raise `InputError` unless a zip archive with these members is a workbook."""
     if any(member.lower().startswith("xl/") or member == "content.xml" for member in members):
         return
     if members and all(member.endswith(".npy") for member in members):

@@ -1,15 +1,21 @@
-"""Excel and OpenDocument workbooks."""
+"""Excel and OpenDocument workbooks: measure the sheets, load them, and pick the likeliest.
+
+The loading is done by `sheet_reader.py`, in a process of its own.
+"""
 
 import io
 import marshal
+import re
 import subprocess
 import sys
 import time
 import zipfile
 import zlib
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
 from typing import Any
+from xml.etree import ElementTree
 from xml.etree.ElementTree import ParseError
 
 import numpy as np
@@ -17,21 +23,33 @@ import pyarrow as pa
 import pyarrow.csv
 
 from metrics_core.base import Finding, InputError, listing, msg, quoted, together
-from metrics_core.intake.read import sheet_sizes
-from metrics_core.intake.read.header import HEAD_ROWS, find_header
+from metrics_core.intake.read.grid import HEAD_ROWS, Grid, find_header, no_rows, tidy_table
 from metrics_core.intake.read.signatures import refuse_other_archives
-from metrics_core.intake.read.tidy import Grid, no_rows, tidy_table
 from metrics_core.intake.table import limits
 from metrics_core.intake.table.limits import TooLargeError
 from metrics_core.intake.table.names import plain
 from metrics_core.intake.table.table import Layout, Reading, Source, Table
+from metrics_core.numeric import Array
 
 _READER = [sys.executable, "-P", str(Path(__file__).with_name("sheet_reader.py"))]
 _SPARE_MEMORY = 512 * 1024**2
 _DAMAGE = (zipfile.BadZipFile, zlib.error, ParseError, EOFError, OSError, RuntimeError, LookupError)
 
 
+# A search cannot be stopped, so each looks only a short way along a tag.
+_SHARED = re.compile(rb"""t=["']s["'][^<>]{0,200}>\s*<(?:\w+:)?v>(\d{1,9})<""")
+_FILLED = re.compile(
+    rb"""<(?:\w+:)?c\s[^<>]{0,200}?\br=["']([A-Z]{1,3})(\d{1,9})["'][^<>]{0,200}(?<!/)>"""
+)
+_DECLARED = re.compile(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
+_SMALLEST_CELL = 16
+"""Bytes of XML."""
+_MOST_SPARSE_CELLS = 5_000_000
+"""Past this many cells, a sheet that is nearly all empty is refused."""
+
+
 def read_workbook(source: Source, reading: Reading, keep_rows: bool) -> Table:
+    """The sheet that `reading` names, or else the one most like predictions, as a table."""
     try:
         return _read(source, reading, keep_rows, time.monotonic() + limits.MAX_WORKBOOK_SECONDS)
     except (TimeoutError, subprocess.TimeoutExpired):
@@ -92,12 +110,12 @@ def _measure(
             refuse_other_archives(archive.namelist(), source.name)
             unpacked = sum(member.file_size for member in archive.infolist())
             limits.check_bytes(unpacked, source.name, unpacked=True)
-            lengths = sheet_sizes.shared_lengths(archive, deadline)
-            for sheet in sheet_sizes.listed_sheets(archive):
+            lengths = _shared_lengths(archive, deadline)
+            for sheet in _listed_sheets(archive):
                 if sheet.is_visible if wanted is None else plain(sheet.name) == plain(wanted):
                     try:
-                        sheet_sizes.check_extent(archive, sheet, source.name, deadline)
-                        more = sheet_sizes.text_size(archive, sheet, lengths, deadline)
+                        _check_extent(archive, sheet, source.name, deadline)
+                        more = _text_size(archive, sheet, lengths, deadline)
                         limits.check_bytes(text + more, source.name, unpacked=True)
                         text += more
                     except TooLargeError as error:
@@ -203,3 +221,98 @@ def _likeness(table: Table) -> tuple[bool, bool, bool]:
         c.distinct_in_sample < 20 and c.classes and len(c.classes.labels) == 2 for c in columns
     )
     return two_classes and len(table) > 2, len(table) > 9, any(c.is_numeric for c in columns)
+
+
+@dataclass(frozen=True)
+class _Sheet:
+    name: str
+    member: str
+    is_visible: bool
+
+
+def _listed_sheets(archive: zipfile.ZipFile) -> list[_Sheet]:
+    """Empty for the kinds of workbook that are not XML of this form."""
+    book, links = "xl/workbook.xml", "xl/_rels/workbook.xml.rels"
+    members = {PurePosixPath(m).name: m for m in archive.namelist() if "/worksheets/" in m}
+    if not {book, links} <= set(archive.namelist()):
+        return []
+    targets = {
+        link.get("Id"): members.get(PurePosixPath(link.get("Target", "")).name)
+        for link in ElementTree.fromstring(archive.read(links))
+    }
+    return [
+        _Sheet(sheet.get("name", ""), member, sheet.get("state", "visible") == "visible")
+        for sheet in ElementTree.fromstring(archive.read(book)).iterfind(".//{*}sheet")
+        for key, link in sheet.items()
+        if key.endswith("}id") and (member := targets.get(link))
+    ]
+
+
+def _pieces(
+    archive: zipfile.ZipFile, member: str, closing: bytes, deadline: float
+) -> Iterator[bytes]:
+    """A member a few megabytes at a time, each piece ending where an element does."""
+    rest = b""
+    with archive.open(member) as stream:
+        while block := stream.read(1 << 22):
+            limits.seconds_left(deadline)
+            whole, end, tail = block.rpartition(closing)
+            if end:
+                yield rest + whole + end
+            rest = tail if end else rest + block
+    yield rest
+
+
+def _shared_lengths(archive: zipfile.ZipFile, deadline: float) -> Array:
+    """The length of each text that is stored once, however many cells hold it."""
+    lengths = [
+        len(item)
+        for member in archive.namelist()
+        if member.lower() == "xl/sharedstrings.xml"
+        for piece in _pieces(archive, member, b"si>", deadline)
+        for item in re.split(rb"</(?:\w+:)?si>|<(?:\w+:)?si ?/>", piece)[:-1]
+    ]
+    return np.array([*lengths, 0])
+
+
+def _text_size(archive: zipfile.ZipFile, sheet: _Sheet, lengths: Array, deadline: float) -> int:
+    """The bytes that shared texts take once every cell has its own copy, or a small bound."""
+    bound = archive.getinfo(sheet.member).file_size // _SMALLEST_CELL * int(lengths.max())
+    if bound < limits.MAX_BYTES / 100:
+        return bound
+    used = (_SHARED.findall(piece) for piece in _pieces(archive, sheet.member, b"row>", deadline))
+    return sum(int(lengths.take(list(map(int, found)), mode="clip").sum()) for found in used)
+
+
+def _check_extent(archive: zipfile.ZipFile, sheet: _Sheet, file: str, deadline: float) -> None:
+    """A sheet is held as one rectangle, so a stray cell far away costs as much as a full sheet."""
+    with archive.open(sheet.member) as stream:
+        declared = _DECLARED.search(stream.read(4096))
+    if declared and _column_number(declared[1]) * int(declared[2]) <= _MOST_SPARSE_CELLS:
+        return
+    filled, lowest, rightmost = 0, (b"A", b"1"), (b"A", b"1")
+    for piece in _pieces(archive, sheet.member, b"row>", deadline):
+        cells = _FILLED.findall(piece)
+        filled += len(cells)
+        lowest = max([lowest, *cells[-1:]], key=lambda cell: int(cell[1]))
+        rightmost = max([rightmost, *dict(cells).items()], key=lambda cell: _column_number(cell[0]))
+    spanned = _column_number(rightmost[0]) * int(lowest[1])
+    if spanned > max(_MOST_SPARSE_CELLS, 50 * filled):
+        far = lowest if int(lowest[1]) > filled else rightmost
+        raise limits.TooLargeError(
+            msg(
+                "In {file}, the sheet {sheet} has something in the cell {cell}, far from the rest, "
+                "so it spans {n:,} cells of which {filled:,} are filled. Delete what lies outside "
+                "the table, or copy the table to a new workbook.",
+                file=quoted(file),
+                sheet=quoted(sheet.name),
+                cell=b"".join(far).decode(),
+                n=spanned,
+                filled=filled,
+            )
+        )
+    limits.check_cells(spanned, file, limits.MAX_SHEET_CELLS)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**i for i, letter in enumerate(reversed(letters)))

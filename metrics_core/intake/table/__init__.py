@@ -1,1 +1,1 @@
-"""A table of text, and how its columns read as numbers, classes and groups."""
+"""A table, and how its columns read as numbers, dates, classes and groups."""

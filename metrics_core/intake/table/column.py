@@ -1,4 +1,7 @@
-"""One column as it was saved, and the ways it can be read."""
+"""One column as it was saved, and how it reads as text, numbers, dates or classes.
+
+A class may be spelled in several ways: YES, Yes and " yes" are one.
+"""
 
 from dataclasses import dataclass
 
@@ -6,44 +9,133 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from metrics_core.base import InputError, cached_property
+from metrics_core.base import InputError, cached_property, listed, listing, msg, plural, quoted
 from metrics_core.intake.table import names
-from metrics_core.intake.table.classes import MAX_CLASSES, Classes, distinct_text
-from metrics_core.intake.table.codes import find_codes
 from metrics_core.intake.table.dates import DateOrder, look_like_dates, parse_dates, typed_span
+from metrics_core.intake.table.names import MISSING, NO, YES, plain
 from metrics_core.intake.table.numbers import (
     Mark,
     Numbers,
     decimal_mark,
+    find_codes,
     has_currency,
+    number,
     parse_numbers,
     vector_element,
     vector_length,
 )
 from metrics_core.numeric import Array
 
+MAX_CLASSES = 200
+"""Past this many distinct values, a column is not read as classes at all."""
+
 SAMPLE = 2000
-_FEW = 100
+_MOST_EXAMPLES = 100
+
+MOST_CLASSES = 20
+"""Past this many, a column is not guessed to hold classes."""
+
+FEW_CLASSES = 7
 
 
-def _sampled(data: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Rows from all through the file, the same for every column."""
-    rows = np.sort(np.random.default_rng(0).choice(len(data), SAMPLE, replace=False))
-    # Chunk by chunk, since taking from the whole would first copy it into one piece.
-    starts = np.cumsum([0, *map(len, data.chunks)])
-    parts = np.split(rows, np.searchsorted(rows, starts[1:-1]))
-    pieces = zip(data.chunks, parts, starts, strict=False)
-    return pa.chunked_array([pa.concat_arrays([c.take(at - start) for c, at, start in pieces])])
+def class_key(text: str) -> str:
+    """One spelling for each class.
+
+    >>> class_key(" YES"), class_key("1,0"), class_key("+1")
+    ('yes', '1', '1')
+    """
+    value = number(text)
+    return plain(text) if value is None else f"{value + 0:.15g}"
 
 
-def _is_spaceless(cells: pa.StringArray) -> bool:
-    """Whether all is visible ASCII. Taken as signed, any other byte is at most that of a space."""
-    characters = np.frombuffer(cells.buffers()[2] or b"", dtype=np.int8)
-    return bool(characters.min(initial=127) > ord(" "))
+def truth(text: str) -> bool | None:
+    """Whether a class is a way of saying yes or no."""
+    key = class_key(text)
+    return True if key in YES else False if key in NO else None
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """A column's classes: their labels, each row's class, and in `rows` the size of each."""
+
+    labels: tuple[str, ...]
+    """As the file spells them, in order: no before yes, numbers by size, words by alphabet."""
+    codes: Array
+    """Each row's place in `labels`, or −1 where it is unknown."""
+    rows: tuple[int, ...]
+
+    @classmethod
+    def read(cls, spellings: list[str], codes: Array) -> "Classes":
+        """From a column's distinct spellings and each row's place among them."""
+        frequency = np.bincount(codes, minlength=len(spellings))
+        keys = [class_key(text) for text in spellings]
+        known = {key for key in keys if key not in MISSING}
+        if len(known) == 1 and truth(min(known)) is not False and not min(known).isdigit():
+            # Against "fraud" or "+" alone, these are the other class and not a gap.
+            known |= {"none", "-"} & set(keys)
+        if len(known) > 2 and known <= YES | NO and not {"0", "-1"} <= known:
+            keys = [str(int(key in YES)) if key in known else key for key in keys]
+            known = set(keys) & {"0", "1"}
+        ordered = sorted(known, key=_class_order)
+        place = np.array([ordered.index(k) if k in known else -1 for k in keys], dtype=np.int16)
+
+        def label(index: int) -> str:
+            commonest = min(
+                np.flatnonzero(place == index), key=lambda i: (-frequency[i], spellings[i])
+            )
+            text = " ".join(spellings[commonest].split())
+            return text if number(text) is None else class_key(text)
+
+        places = range(len(ordered))
+        rows = tuple(int(frequency[place == index].sum()) for index in places)
+        return cls(tuple(map(label, places)), place[codes], rows)
+
+    def find(self, wanted: str) -> int | None:
+        """The place of a class, which may be spelled another way: "true" finds "yes"."""
+        keys = [class_key(label) for label in self.labels]
+        if class_key(wanted) in keys:
+            return keys.index(class_key(wanted))
+        truths = [truth(label) for label in self.labels]
+        if truth(wanted) is not None and None not in truths and truths.count(truth(wanted)) == 1:
+            return truths.index(truth(wanted))
+        return None
+
+    def rows_of(self, wanted: str) -> Array:
+        """A mask of the rows in a class, which is all false if there is no such class."""
+        place = self.find(wanted)
+        return np.zeros(len(self.codes), dtype=bool) if place is None else self.codes == place
+
+    def within(self, other: "Classes") -> bool:
+        """Whether there are classes here, and `other` has every one of them."""
+        return bool(self.labels) and all(other.find(label) is not None for label in self.labels)
+
+    def describe_conditions(self, most: int = 10) -> str:
+        """The classes with their sizes, commonest first."""
+        sized = sorted(zip(self.rows, self.labels, strict=True), key=lambda pair: -pair[0])
+        shown = listed(
+            plural("{name} ({n:,} row)", "{name} ({n:,} rows)", n, name=quoted(label))
+            for n, label in sized[:most]
+        )
+        if len(sized) <= most:
+            return shown
+        return msg("{names} and {n:,} more", names=shown, n=len(sized) - most)
+
+
+def _class_order(key: str) -> tuple[bool, float, str]:
+    value = number(key)
+    return key in YES and value is None, np.inf if value is None else value, key
+
+
+def distinct_text(data: pa.ChunkedArray) -> tuple[pa.Array, Array]:
+    """A column's distinct values as text, and each row's place among them."""
+    encoded = data.dictionary_encode(null_encoding="encode").combine_chunks()
+    return encoded.dictionary.cast(pa.string()).fill_null(""), encoded.indices.to_numpy()
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
+    """A named column. Its `is_` properties are quick guesses, made on a sample of the rows."""
+
     name: str
     data: pa.ChunkedArray
     """Text exactly as saved, or the file's own type where it has types."""
@@ -60,12 +152,14 @@ class Column:
 
     @cached_property
     def text(self) -> pa.ChunkedArray:
+        """Every cell as trimmed text, with "" for a null."""
         text = self.data.cast(pa.string())
         text = text.fill_null("") if text.null_count else text
         return text if all(map(_is_spaceless, text.chunks)) else pc.utf8_trim_whitespace(text)
 
     @cached_property
     def sample(self) -> "Column":
+        """At most `SAMPLE` rows, the same ones for every column of a table."""
         if len(self.data) <= SAMPLE:
             return self
         return Column(self.name, _sampled(self.data), "", self.file_mark)
@@ -73,11 +167,12 @@ class Column:
     @cached_property
     def examples(self) -> list[str]:
         """A few distinct filled cells."""
-        cells = self.sample.text.unique()[:_FEW].to_pylist()
+        cells = self.sample.text.unique()[:_MOST_EXAMPLES].to_pylist()
         return [cell for cell in cells if names.plain(cell) not in names.MISSING]
 
     @cached_property
     def numbers(self) -> Numbers:
+        """Every cell as a number. Raises `InputError` if the notation is ambiguous or mixed."""
         kind = self.data.type
         if pa.types.is_float32(kind) or pa.types.is_float64(kind):
             return Numbers.of(self.data.to_numpy())
@@ -99,18 +194,29 @@ class Column:
 
     @cached_property
     def is_date(self) -> bool:
+        """Whether nearly all the examples are dates."""
         return look_like_dates(self.examples, self.name)
 
     @cached_property
     def classes(self) -> Classes | None:
-        """None when there are too many distinct values for them to be classes."""
+        """The column's classes, or None if it has too many distinct values."""
         if self.distinct_in_sample > MAX_CLASSES:
             return None
         spellings, codes = distinct_text(self.data)
         return Classes.read(spellings.to_pylist(), codes) if len(spellings) <= 1000 else None
 
     @cached_property
+    def levels(self) -> Classes:
+        """The distinct values as spelled, in the order of the file. "None" is one of them."""
+        spellings, codes = distinct_text(self.data)
+        cells = [cell.strip() for cell in spellings.to_pylist()]
+        places = {cell: place for place, cell in enumerate(dict.fromkeys(filter(None, cells)))}
+        codes = np.array([places.get(cell, -1) for cell in cells], dtype=np.int32)[codes]
+        return Classes(tuple(places), codes, tuple(np.bincount(codes + 1)[1:].tolist()))
+
+    @cached_property
     def distinct_in_sample(self) -> int:
+        """How many different texts the sample holds, a blank included."""
         return len(self.sample.text.unique())
 
     @cached_property
@@ -130,10 +236,12 @@ class Column:
 
     @cached_property
     def known_values(self) -> Array:
+        """`sample_values` without the gaps."""
         return self.sample_values[~np.isnan(self.sample_values)]
 
     @cached_property
     def is_numeric(self) -> bool:
+        """Whether more of the filled cells are numbers than not."""
         gaps = np.isnan(self._sample_numbers)
         cells = self.sample.text.filter(gaps).value_counts().to_pylist()
         junk = sum(c["counts"] for c in cells if names.plain(c["values"]) not in names.MISSING)
@@ -141,15 +249,18 @@ class Column:
 
     @property
     def is_whole(self) -> bool:
+        """Whether it holds whole numbers only."""
         return self.is_numeric and bool((self.known_values % 1 == 0).all())
 
     @property
     def is_probability(self) -> bool:
+        """Whether it holds numbers from 0 to 1, some of them fractions."""
         values = self.known_values
         return self.is_numeric and not self.is_whole and values.min() >= 0 and values.max() <= 1
 
     @property
     def is_constant(self) -> bool:
+        """Whether it holds one and the same number throughout."""
         values = self.known_values
         if not self.is_numeric or values.min() < values.max():
             return False
@@ -159,10 +270,12 @@ class Column:
 
     @property
     def is_money(self) -> bool:
+        """Whether its numbers carry a currency."""
         return self.is_numeric and any(map(has_currency, self.examples[:5]))
 
     @property
     def is_unique(self) -> bool:
+        """Whether it has at least nine distinct values for every ten rows."""
         return self.distinct_in_sample >= 0.9 * len(self.sample.data)
 
     @cached_property
@@ -172,6 +285,7 @@ class Column:
         return max(lengths, default=0) if len(lengths - {0}) == 1 else 0
 
     def element(self, index: int) -> "Column":
+        """A column of the element at `index` in each vector."""
         return Column(self.name, vector_element(self.text, index))
 
     @cached_property
@@ -190,3 +304,62 @@ class Column:
             and values.min() <= 1 + (len(self.data) // 100)
         )
         return counter or any(len(cell) > 1 and cell[0] == "0" for cell in self.examples)
+
+
+def _sampled(data: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Rows from all through the file, the same for every column."""
+    rows = np.sort(np.random.default_rng(0).choice(len(data), SAMPLE, replace=False))
+    # Chunk by chunk, since taking from the whole would first copy it into one piece.
+    starts = np.cumsum([0, *map(len, data.chunks)])
+    parts = np.split(rows, np.searchsorted(rows, starts[1:-1]))
+    pieces = zip(data.chunks, parts, starts, strict=False)
+    return pa.chunked_array([pa.concat_arrays([c.take(at - start) for c, at, start in pieces])])
+
+
+def _is_spaceless(cells: pa.StringArray) -> bool:
+    """Whether all is visible ASCII. Taken as signed, any other byte is at most that of a space."""
+    characters = np.frombuffer(cells.buffers()[2] or b"", dtype=np.int8)
+    return bool(characters.min(initial=127) > ord(" "))
+
+
+def has_classes(column: Column) -> bool:
+    """Whether a column has few distinct values, none of them fractions."""
+    if column.distinct_in_sample > 3 * MOST_CLASSES or column.vector_length:
+        return False
+    if column.is_numeric and not column.is_whole:
+        return False
+    return column.classes is not None and len(column.classes.labels) <= MOST_CLASSES
+
+
+def has_draws(column: Column) -> bool:
+    """Whether a column holds ones and zeros, with one value between them for a draw."""
+    if not column.is_probability or column.distinct_in_sample > FEW_CLASSES:
+        return False
+    values = set(column.known_values)
+    return len(values) == 3 and {0, 1} < values and column.classes is not None
+
+
+def classes_of(column: Column) -> Classes:
+    """A column's classes. Raises `InputError` if it has too many values to have any."""
+    if column.classes is None:
+        raise InputError(
+            msg(
+                "{column} has too many different values to be a class, such as {values}. An "
+                "outcome has two, such as 0 and 1.",
+                column=quoted(column.name),
+                values=listing(column.examples[:4]),
+            ),
+            asks="label",
+        )
+    return column.classes
+
+
+def class_count(column: Column) -> int:
+    """How many classes a column has."""
+    return len(classes_of(column).labels)
+
+
+def class_codes(column: Column) -> Array:
+    """The sample's classes as numbers, with NaN for none."""
+    codes = classes_of(column.sample).codes
+    return np.where(codes < 0, np.nan, codes)

@@ -209,7 +209,7 @@ def parse_dates(text: pa.ChunkedArray, order: DateOrder | None, name: str) -> Ar
 
 
 def typed_span(typed: str, text: pa.ChunkedArray, order: DateOrder | None, name: str) -> Span:
-    """One value, with its day and month in the order of the column `text`."""
+    """The days that a typed date stands for, with day and month ordered as they are in `text`."""
     cell = _bare(typed)
     if _THREE_PARTS.fullmatch(cell):
         alike = [c for c in _distinct_days(text)[0] if _THREE_PARTS.fullmatch(c)]

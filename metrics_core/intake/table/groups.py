@@ -11,8 +11,7 @@ import numpy as np
 import pandas as pd
 
 from metrics_core.base import msg
-from metrics_core.intake.table.classes import distinct_text
-from metrics_core.intake.table.column import Column
+from metrics_core.intake.table.column import Column, distinct_text
 from metrics_core.intake.table.names import MISSING, Vocabulary, plain
 from metrics_core.intake.table.numbers import number
 from metrics_core.numeric import Array, shortest_between
@@ -32,6 +31,8 @@ _QUANTITY = Vocabulary("of count num amount age days months years size total sal
 
 @dataclass(frozen=True, eq=False)
 class Groups:
+    """The groups that a column divides the rows into."""
+
     column: str
     names: tuple[str, ...]
     """Distinct, in their natural order, with blanks last."""
@@ -109,7 +110,8 @@ def _round_edges(known: Array) -> list[float]:
 
 
 def _band_names(edges: Sequence[float]) -> list[str]:
-    """
+    """A name for each band that the edges make.
+
     >>> _band_names([1957, 1980])
     ['under 1957', '1957 to under 1980', '1980 or more']
     """

@@ -19,11 +19,13 @@ class TooLargeError(InputError):
 
 
 def too_large(fact: str) -> TooLargeError:
+    """The error for a limit that was passed: `fact`, followed by what to do about it."""
     cure = msg("Keep only the columns you need, or count the rows first with “cutoff aggregate”.")
     return TooLargeError(together([fact, cure]))
 
 
 def check_bytes(size: int, name: str, *, unpacked: bool = False) -> None:
+    """Refuse the file `name` if `size` bytes are too many."""
     if size > MAX_BYTES:
         raise too_large(
             msg("{file} unpacks to more than the limit of 1 GB.", file=quoted(name))
@@ -33,13 +35,14 @@ def check_bytes(size: int, name: str, *, unpacked: bool = False) -> None:
 
 
 def seconds_left(deadline: float) -> float:
-    """Raises `TimeoutError` once `time.monotonic()` has reached the deadline."""
+    """The seconds until a `time.monotonic()` deadline. Raises `TimeoutError` if none are left."""
     if (left := deadline - time.monotonic()) <= 0:
         raise TimeoutError
     return left
 
 
 def check_columns(columns: int, name: str) -> None:
+    """Refuse the file `name` if it has too many columns."""
     if columns > MAX_COLUMNS:
         raise TooLargeError(
             msg(
@@ -53,6 +56,7 @@ def check_columns(columns: int, name: str) -> None:
 
 
 def check_cells(cells: int, name: str, limit: int = MAX_CELLS) -> None:
+    """Refuse the file `name` if it has more cells than `limit`."""
     if cells > limit:
         raise too_large(
             msg(
@@ -65,6 +69,7 @@ def check_cells(cells: int, name: str, limit: int = MAX_CELLS) -> None:
 
 
 def check_models(models: int) -> None:
+    """Refuse more than `MAX_MODELS` models."""
     if models > MAX_MODELS:
         raise InputError(
             msg(

@@ -10,7 +10,8 @@ def plain(text: str) -> str:
 
 
 def words(name: str) -> tuple[str, ...]:
-    """
+    """The words and numbers in a name, in lower case.
+
     >>> words("P_BAD1"), words("rawPrediction")
     (('p', 'bad', '1'), ('raw', 'prediction'))
     """
@@ -19,6 +20,7 @@ def words(name: str) -> tuple[str, ...]:
 
 
 def contains(whole: tuple[str, ...], part: tuple[str, ...]) -> bool:
+    """Whether the words of `part` stand together, in order, among those of `whole`."""
     return bool(part) and any(whole[i : i + len(part)] == part for i in range(len(whole)))
 
 

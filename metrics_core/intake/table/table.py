@@ -29,6 +29,7 @@ class Source:
 
     @classmethod
     def from_path(cls, path: str | Path) -> "Source":
+        """Read a file's bytes. Raises `InputError` if it is unreadable or too large."""
         file = Path(path)
         try:
             check_bytes(file.stat().st_size, file.name)
@@ -52,6 +53,7 @@ class Reading:
     """Pairs of a file's name and its sheet, which for that file take the place of `sheet`."""
 
     def sheet_of(self, file: str) -> str | None:
+        """The sheet that was chosen for a file, if any."""
         return dict(self.sheets).get(file, self.sheet)
 
     def with_sheet(self, file: str, sheet: str | None) -> "Reading":
@@ -77,6 +79,8 @@ class Layout:
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """The columns of one file or frame, or of several joined, with how they were read."""
+
     columns: dict[str, Column]
     lines: Array
     """Where each row stands in the file, counting from 1."""
@@ -92,8 +96,12 @@ class Table:
     def __len__(self) -> int:
         return len(self.lines)
 
+    def __repr__(self) -> str:
+        return f"<Table {self.name!r}: {len(self):,} rows × {len(self.columns):,} columns>"
+
     @property
     def name(self) -> str:
+        """The names of its files, joined by " + "."""
         return " + ".join(layout.file for layout in self.layouts)
 
     def find(self, name: str) -> Column | None:
@@ -104,6 +112,7 @@ class Table:
         return alike[0] if len(alike) == 1 else None
 
     def column(self, name: str, asks: Question | None = None) -> Column:
+        """As `find`, but a missing column is an `InputError` that asks the question `asks`."""
         if column := self.find(name):
             return column
         message = msg(
@@ -115,6 +124,7 @@ class Table:
         raise InputError(message, asks=asks)
 
     def with_date_order(self, order: DateOrder | None) -> "Table":
+        """With the order of day and month to assume in every column. None changes nothing."""
         if order is None:
             return self
         columns = {name: replace(c, date_order=order) for name, c in self.columns.items()}

@@ -10,11 +10,13 @@ from typing import get_args
 import pytest
 import typer
 
-from cutoff_app.cli import progress
+from cutoff_app.cli import console
 from cutoff_app.cli.app import app
-from cutoff_app.cli.file_options import FileOptions
-from cutoff_app.words import languages
+from cutoff_app.cli.options import FileOptions
+from cutoff_app.text import languages
+from metrics_core import Study
 from metrics_core.base import InputError, Question, msg
+from metrics_core.intake import Source
 from tests.support import INPUTS, ROOT
 
 CLEAN = INPUTS / "clean.csv"
@@ -104,10 +106,10 @@ def test_the_same_value_twice_is_taken(cutoff):
 
 @pytest.mark.parametrize("asks", get_args(Question))
 def test_a_hint_names_a_flag_that_exists(asks, cutoff, monkeypatch):
-    def refuse(*_):
+    def refuse(*_, **__):
         raise InputError(msg("Which one?"), asks=asks)
 
-    monkeypatch.setattr(FileOptions, "predictions", refuse)
+    monkeypatch.setattr(Study, "read", refuse)
     problem, flag = cutoff("evaluate", CLEAN).err.replace(",", ".").split(".")[0].split(" (Use ")
     assert problem == "Which one?"
     assert [one.name for one in COMMANDS["evaluate"].params if flag in one.opts] == [asks]
@@ -160,19 +162,20 @@ def test_an_unknown_language_is_refused_with_those_there_are(cutoff, bracketed):
     ("is_terminal", "quiet_seconds", "is_shown"),
     [(True, 0, True), (False, 0, False), (True, 60, False)],
 )
+@pytest.mark.parametrize("command", ["evaluate", "recheck"])
 def test_slow_work_says_what_it_is_doing_in_a_terminal_only(
-    is_terminal, quiet_seconds, is_shown, cutoff, monkeypatch
+    is_terminal, quiet_seconds, is_shown, command, cutoff, monkeypatch, tmp_path
 ):
-    import metrics_core.intake as intake
+    Study.read(CLEAN).evaluate().decision.save(saved := tmp_path / "decision.json")
 
-    def slowly(*files, read=intake.read_predictions, **options):
-        time.sleep(0.5)
-        return read(*files, **options)
+    def slowly(path, read=Source.from_path):
+        time.sleep(0.5 if path == CLEAN else 0)
+        return read(path)
 
-    monkeypatch.setattr(intake, "read_predictions", slowly)
-    monkeypatch.setattr(progress, "QUIET_SECONDS", quiet_seconds)
+    monkeypatch.setattr(Source, "from_path", slowly)
+    monkeypatch.setattr(console, "QUIET_SECONDS", quiet_seconds)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: is_terminal)
-    result = cutoff("evaluate", CLEAN, "--json")
+    result = cutoff(command, *[saved] * (command == "recheck"), CLEAN, "--json")
     assert result.json["counts"]
     if is_shown:
         *lines, rubbed_out, last = result.err.split("\r")

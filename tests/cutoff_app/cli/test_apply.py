@@ -8,8 +8,6 @@ import pytest
 
 from metrics_core import Goal, Limit, Roles, Score
 from metrics_core.choice import Cutoffs, Policy
-from metrics_core.decision.decision import decide
-from metrics_core.decision.file import decision_bytes
 from metrics_core.money import Review
 from tests.support import ROOT, calibrated, changed, recalibrated, study_of
 
@@ -34,7 +32,7 @@ def apply(cutoff, tmp_path):
         study = study or study_of(y=Y, score=P.round(2), channel=["web", "shop"] * 200)
         study = changed(study, **{"policy": Policy.at(0.4), "review": REVIEW} | choices)
         saved, out = tmp_path / "d.json", tmp_path / "out.csv"
-        saved.write_bytes(decision_bytes(decide(study)))
+        saved.write_bytes(study.evaluate().decision.to_bytes())
         if isinstance(new, str):
             (tmp_path / "new.csv").write_text(new, encoding="utf-8")
             new = tmp_path / "new.csv"
@@ -88,7 +86,7 @@ def test_rows_outside_the_population_are_kept_undecided_and_counted(apply):
 @pytest.mark.parametrize("flags, named", [((), True), (("--all-rows",), False)])
 def test_a_written_rule_keeps_to_the_population_unless_asked(cutoff, tmp_path, flags, named):
     saved, new, out = (tmp_path / name for name in ("d.json", "new.csv", "rule.sql"))
-    saved.write_bytes(decision_bytes(decide(changed(on_the_web(), policy=Policy.at(0.4)))))
+    saved.write_bytes(changed(on_the_web(), policy=Policy.at(0.4)).evaluate().decision.to_bytes())
     new.write_text("score,channel\n0.5,web\n0.6,shop\n")
     assert cutoff("report", saved, new, "-o", out, *flags).status == 0
     assert ('."channel"' in out.read_text()) == named
@@ -206,6 +204,21 @@ def test_a_list_over_the_decisions_limit_says_so(apply):
     new, goal = scores(0.5, 0.9, 0.6), Goal(None, (Limit("flagged", "<=", 2),))
     assert "With 3 rows, this list is over" in apply(new, goal=goal).said
     assert "is over" not in apply(new, "--top", 2, goal=goal).said
+
+
+@pytest.mark.parametrize("trade", ["credit", "campaign"])
+@pytest.mark.parametrize("positive", ["1", "0"])
+@pytest.mark.parametrize("event_scores_high", [True, False])
+def test_ranked_puts_the_safest_loans_or_the_likeliest_buyers_first(
+    apply, trade, positive, event_scores_high
+):
+    """The event, a default or a sale, is the outcome 1, whichever class is positive."""
+    direction = "higher" if event_scores_high == (positive == "1") else "lower"
+    roles = Roles("y", positive, scores=(Score("score", direction),))
+    study = study_of(roles, y=Y, score=(P if event_scores_high else 1 - P).round(2))
+    run = apply(scores(0.5, 0.1, 0.9, 0.3), "--ranked", study=study, trade=trade, event="1")
+    least_likely_first = sorted(["0.5", "0.1", "0.9", "0.3"], reverse=not event_scores_high)
+    assert run.column("score") == least_likely_first[:: 1 if trade == "credit" else -1]
 
 
 def test_groups_are_ranked_by_action_and_cut_into_their_own_next_zone(apply):

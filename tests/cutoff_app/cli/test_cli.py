@@ -211,4 +211,4 @@ def test_evaluate_loads_neither_streamlit_nor_scikit_learn():
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     loaded = {line.rsplit("|")[-1].strip() for line in log.splitlines()}
     assert "metrics_core" in loaded
-    assert not loaded & {"streamlit", "sklearn", "scipy", "plotly"}
+    assert not loaded & {"streamlit", "sklearn", "scipy"}

@@ -5,8 +5,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from cutoff_app.cli.segments import segments_json
-from tests.support import calibrated, changed, study_of
+from tests.support import calibrated, study_of
 
 MODELS = ("--score", "fine", "--score", "card", "--score", "few")
 
@@ -58,7 +57,7 @@ def test_the_json_lists_every_group_with_its_scored_rows():
     y, p = calibrated(0, 1000)
     known = np.arange(1000) < 700
     study = study_of(y=np.where(known, y.astype(str), ""), score=p, branch=np.arange(1000) % 50)
-    groups = segments_json(changed(study, threshold=0.2), "branch")
+    groups = study.evaluate(threshold=0.2, segment="branch").to_dict()["segments"]
     assert [one["value"] for one in groups] == [str(n) for n in range(50)]
     assert groups[7]["scored"] == {"cases": 20, "flagged": (p[7::50] >= 0.2).sum()}
     assert sum(groups[7]["counts"].values()) == 14

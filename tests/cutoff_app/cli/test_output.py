@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from cutoff_app.cli.file_options import FileOptions
-from cutoff_app.cli.output import write_file
+from metrics_core import Study
+from metrics_core.base import write_file
 from tests.support import INPUTS
 
 CLEAN = INPUTS / "clean.csv"
@@ -18,7 +18,7 @@ CLEAN = INPUTS / "clean.csv"
 
 @pytest.fixture
 def no_work(monkeypatch):
-    monkeypatch.setattr(FileOptions, "predictions", lambda *_: pytest.fail("The file was read."))
+    monkeypatch.setattr(Study, "read", lambda *_, **__: pytest.fail("The file was read."))
 
 
 def contents(folder):

@@ -1,3 +1,8 @@
+import re
+
+import numpy as np
+import pandas as pd
+from openpyxl import load_workbook
 from pytest import approx
 
 from tests.dated import year
@@ -54,3 +59,34 @@ def test_the_report_has_the_files_periods(cutoff, tmp_path):
     year(1, 3000, start="2026-01-01", days=90, level=1.5).to_csv(later, index=False)
     assert cutoff("report", saved, file, "--later", later, "-o", memo).status == 0
     assert "has fallen short since Jan 2026" in memo.read_text(encoding="utf-8")
+
+
+def test_the_memo_lists_the_last_36_periods_and_the_workbook_all(cutoff, tmp_path):
+    names = "years.csv", "decision.json", "memo.html", "tables.xlsx"
+    file, saved, memo, book = (tmp_path / name for name in names)
+    rows = year(0, 12_000, start="2015-01-01", days=3653)
+    rows.to_csv(file, index=False)
+    flags = "--threshold", 0.2, "--payoff", "fn=-600,tn=150"
+    assert cutoff("evaluate", file, *flags, "--save", saved).status == 0
+    assert [cutoff("report", saved, file, "-o", one).status for one in (memo, book)] == [0, 0]
+
+    rows["pay"] = np.where(rows["score"] >= 0.2, 0, np.where(rows["y"] == 1, -600, 150))
+    quarters = rows.groupby(pd.PeriodIndex(rows["day"], freq="Q"))["pay"]
+    expected = [
+        (f"Q{quarter.quarter} {quarter.year}", len(pay), 1000 * pay.mean())
+        for quarter, pay in quarters
+    ]
+    assert len(expected) == 40
+
+    top, *listed = load_workbook(book)["By period"].iter_rows(values_only=True)
+    profit = next(at for at, name in enumerate(top) if name.startswith("Profit per 1,000"))
+    in_book = [(row[0], row[top.index("Cases")], row[profit]) for row in listed[:40]]
+    assert in_book == [(name, cases, approx(pay)) for name, cases, pay in expected]
+
+    (table,) = re.findall(r'aria-label="By period".*?</table>', memo.read_text("utf-8"), re.DOTALL)
+    in_memo = re.findall(
+        r'scope="row">(Q\d \d+).*?"num">(\d+).*?%.*?"num">([^<]+)', table, re.DOTALL
+    )
+    assert [(name, int(cases)) for name, cases, _ in in_memo] == [row[:2] for row in expected[4:]]
+    written = [float(pay.replace(",", "").replace("−", "-")) for _, _, pay in in_memo]
+    assert written == approx([pay for _, _, pay in expected[4:]], abs=0.5)

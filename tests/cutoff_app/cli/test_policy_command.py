@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from cutoff_app.cli import policy, progress
-from metrics_core.decision.file import read_decision
+from cutoff_app.cli import commands, console
 from metrics_core.money import Review
+from metrics_core.study import Decision
 from tests.policies import after
 from tests.support import ROOT
 
@@ -54,9 +54,9 @@ def test_the_rules_earn_what_is_reported_and_are_saved(rows, cutoff):
     single = cutoff("evaluate", "a.csv", *MONEY, "--json").json["money"]["profit"]
     assert money["profit_one_cutoff"] == single
     assert 0 < money["gain_held_out_ci"][0] < money["gain_held_out"] < profit - single
-    plan = read_decision(Path("d.json").read_bytes(), "d.json").plan
+    plan = Decision.from_bytes(Path("d.json").read_bytes(), "d.json").plan
     assert plan.policy.of("web").review_threshold == rules[1]["review_threshold"]
-    assert plan.assumptions.review == Review(4, 0.9, 0.1)
+    assert plan.review == Review(4, 0.9, 0.1)
     text = cutoff(*asked).out
     assert all(
         said in text for said in ("Cutoffs by “channel” earn", "one more review", "unlawful")
@@ -98,7 +98,7 @@ BY_CHANNEL = ("policy", "a.csv", *MONEY, "--by", "channel", "--require", "flagge
 
 
 def with_no_time(monkeypatch):
-    monkeypatch.setattr(policy, "Budget", lambda **options: after(0, **options))
+    monkeypatch.setattr(commands, "TimeLimit", lambda **options: after(0, **options))
 
 
 def test_a_search_that_stops_early_says_how_much_more_the_best_may_earn(rows, cutoff, monkeypatch):
@@ -129,7 +129,7 @@ def test_running_out_of_time_is_no_proof_that_no_policy_meets_the_limits(rows, c
 def test_an_untested_policy_promises_no_more_than_one_cutoff(rows, cutoff, monkeypatch):
     monkeypatch.setattr("metrics_core.choice.policy.refinement._folds", lambda *_: None)
     money = cutoff(*BY_CHANNEL, "--save", "d.json", "--json").json["money"]
-    promised = read_decision(Path("d.json").read_bytes()).promise.figures["profit"].value
+    promised = Decision.from_bytes(Path("d.json").read_bytes()).promise.figures["profit"].value
     assert promised <= money["profit_one_cutoff"] < money["profit"]
 
 
@@ -137,10 +137,10 @@ def test_the_progress_line_follows_the_search(rows, cutoff, monkeypatch):
     shown = []
 
     def now_doing(step):
-        progress.now_doing(step)
-        shown.append(progress._LINE.steps[-1])
+        console.now_doing(step)
+        shown.append(console._LINE.steps[-1])
 
-    monkeypatch.setattr(policy, "now_doing", now_doing)
+    monkeypatch.setattr(commands, "now_doing", now_doing)
     rows.assign(date=[f"2026-03-{1 + n % 12:02}" for n in rows.index]).to_csv("a.csv", index=False)
     assert "another may earn more" in cutoff(*BY_CHANNEL[:-1], "flagged<=70/day").out
     assert "Fitting the limits per period, round 1 of 10…" in shown

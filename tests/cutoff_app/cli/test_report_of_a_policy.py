@@ -4,17 +4,15 @@ import openpyxl
 import pytest
 from pytest import approx
 
-from cutoff_app.words.proof import holdout_verdict
+from cutoff_app.projects.plan_edits import set_limit
+from cutoff_app.views.holdout import holdout_verdict
 from metrics_core import read_predictions
-from metrics_core.choice import Chooser, Searches
-from metrics_core.decision.decision import reopen
-from metrics_core.decision.file import read_decision
-from metrics_core.study.edits.assumptions import SetLimit
-from metrics_core.study.options import options_of
-from metrics_core.study.proof import expected
+from metrics_core.choice import PolicyProblem, Searches
+from metrics_core.study import Decision, Study
+from metrics_core.study.holdout import expected
 from tests.dated import year
 from tests.policies import counted
-from tests.support import ROOT, SAMPLES
+from tests.support import ROOT, SAMPLES, edited
 
 ASKED = ["--payoff", "tp=100,fp=-20", "--review", "cost=4,catch=0.9,false_alarm=0.1"]
 ASKED += ["--by", "channel", "--require", "reviewed<=30/day", "--require", "flagged<=40/day"]
@@ -32,7 +30,9 @@ def save(cutoff, tmp_path):
 
 
 def reopened(decision, rows):
-    return reopen(read_decision(decision.read_bytes()), read_predictions(rows).table)[0]
+    return Study.of_decision(
+        Decision.from_bytes(decision.read_bytes()), read_predictions(rows).table
+    )[0]
 
 
 def text_of(workbook):
@@ -43,7 +43,9 @@ def text_of(workbook):
 @pytest.mark.parametrize("name", ["memo.html", "slides.pptx", "tables.xlsx"])
 def test_a_report_runs_no_search_and_no_fold(name, save, cutoff, tmp_path, monkeypatch):
     saved = save()
-    calls = [counted(monkeypatch, *one) for one in ((Searches, "exactly"), (Chooser, "quickly"))]
+    calls = [
+        counted(monkeypatch, *one) for one in ((Searches, "exactly"), (PolicyProblem, "quickly"))
+    ]
     assert cutoff("report", *saved, "-o", tmp_path / name).status == 0
     assert calls == [[], []]
 
@@ -53,7 +55,7 @@ def test_an_old_decision_is_reported_with_its_promise(version, cutoff, tmp_path,
     saved, out = ROOT / "tests" / "decisions" / f"version-{version}.json", tmp_path / "t.xlsx"
     searches = counted(monkeypatch, Searches, "exactly")
     assert cutoff("report", saved, SAMPLES / "credit_default.csv", "-o", out).status == 0
-    promised = read_decision(saved.read_bytes()).promise.figures["profit"].value
+    promised = Decision.from_bytes(saved.read_bytes()).promise.figures["profit"].value
     assert f"a profit of NT${promised / 1e6:.1f}M" in text_of(out)
     assert not searches
 
@@ -61,8 +63,10 @@ def test_an_old_decision_is_reported_with_its_promise(version, cutoff, tmp_path,
 @pytest.mark.parametrize("holdout", [(), ("--prove-on", "half=b")])
 def test_the_figures_are_those_that_a_search_would_give(holdout, save, monkeypatch):
     def figures(study):
-        profits = [(one.profit.value, *one.profit.interval) for one in options_of(study)]
-        return [figure for profit in profits for figure in profit], holdout_verdict(study)
+        profits = [(one.profit.value, *one.profit.interval) for one in study.evaluate().options]
+        return [figure for profit in profits for figure in profit], holdout_verdict(
+            study.evaluate()
+        )
 
     study = reopened(*save(*holdout))
     searches = counted(monkeypatch, Searches, "exactly")
@@ -74,12 +78,12 @@ def test_the_figures_are_those_that_a_search_would_give(holdout, save, monkeypat
 
 def test_a_promise_is_not_taken_for_other_rows_or_other_choices(save, monkeypatch):
     decision, rows = save()
-    promised = approx(read_decision(decision.read_bytes()).promise.figures["profit"].value)
+    promised = approx(Decision.from_bytes(decision.read_bytes()).promise.figures["profit"].value)
     study = reopened(decision, rows)
     assert expected(study, "profit").value == promised
-    assert expected(study.edited(SetLimit("recall", ">=", 0.99)), "profit").value != promised
+    assert expected(edited(study, set_limit("recall", ">=", 0.99)), "profit").value != promised
     year(1, 1000, days=12).to_csv(rows, index=False)
     searches = counted(monkeypatch, Searches, "exactly")
     other = reopened(decision, rows)
-    assert expected(other, "profit").value <= other.profit.value < promised.expected / 2
+    assert expected(other, "profit").value <= other.evaluate().profit.value < promised.expected / 2
     assert not searches

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from cutoff_app import show
+from metrics_core import Study
 from tests.support import calibrated
 
 Y, P = calibrated(0, 400)
@@ -32,13 +33,17 @@ CASES = {
 }
 
 
+@pytest.mark.parametrize("as_result", [False, True])
 @pytest.mark.parametrize("code", CASES)
-def test_a_finding_is_told_without_its_ids_or_cells(code):
+def test_a_finding_is_told_without_its_ids_or_cells(code, as_result):
     data, options, told = CASES[code]
+    study = Study.read(data, **options)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        shown = show(data, **options)
-    in_full = shown._studies[0].predictions.findings_for("pd")
+        shown = (
+            show(study.evaluate(payoff={"tp": 9, "fp": -1})) if as_result else show(data, **options)
+        )
+    in_full = study.predictions.findings_for("pd")
     assert any(one.code == code and "planted" in one.message for one in in_full)
     outputs = " ".join([shown._repr_html_(), repr(shown), *(str(w.message) for w in caught)])
     assert "planted" not in outputs

@@ -3,6 +3,9 @@ import json
 import re
 import subprocess
 import sys
+import tempfile
+import warnings
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -12,9 +15,11 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from cutoff_app import show
-from cutoff_app.notebook.launch import _as_file
-from metrics_core import InputError, read_predictions
+from cutoff_app.notebook.launch import RunningApp
+from cutoff_app.projects.starting import OPEN_VARIABLE
+from metrics_core import InputError, Study, read_predictions
 from metrics_core.base import speaking
+from tests.pages.conftest import Visitor
 from tests.pseudo import PSEUDO, bypassing
 from tests.support import ROOT
 
@@ -55,8 +60,9 @@ def test_a_frame_of_any_kind(frame):
     "kind", [np.asarray, list, tuple, pd.Series, pd.array, pl.Series, pa.array, np.vstack]
 )
 def test_arrays_of_any_kind(kind):
-    shown = show(y_true=kind(Y.tolist()), y_score=kind(P.tolist()), threshold=0.2)
-    assert counts(shown) == counted(Y, P >= 0.2)
+    y, p = kind(Y.tolist()), kind(P.tolist())
+    for shown in (show(y, p, threshold=0.2), show(y_true=y, y_score=p, threshold=0.2)):
+        assert counts(shown) == counted(Y, P >= 0.2)
 
 
 def test_a_float32_score_at_the_cutoff_is_flagged():
@@ -161,8 +167,10 @@ def test_a_weak_guess_is_told():
         ({"y_true": pd.Series(Y), "y_score": pd.Series(P)[::-1]}, "in another order"),
         ({"y_true": Y, "y_score": P, "label": "y"}, "no column for “label”"),
         ({"y_true": Y, "y_score": P, "threshold": float("nan")}, "must be a number"),
+        ({"y_true": Y, "y_score": P, "threshold": "high"}, "must be a number"),
+        ({"y_true": Y, "y_score": P, "payoff": {"hit": 1}}, "tp, fp, fn and tn"),
         ({"y_true": Y, "y_score": P, "direction": "up"}, "higher or lower"),
-        ({"y_true": Y, "y_score": P, "positive": 5}, "Give show the keyword positive="),
+        ({"y_true": Y, "y_score": P, "positive": 5}, "Give the keyword positive="),
     ],
 )
 def test_nonsense_says_what_to_do(arguments, says):
@@ -173,8 +181,9 @@ def test_nonsense_says_what_to_do(arguments, says):
 def test_a_misspelt_keyword_or_a_bare_array_is_refused():
     with pytest.raises(TypeError, match="'lable'"):
         show(FRAME, lable="default")
-    with pytest.raises(InputError, match="not “ndarray”"):
-        show(P)
+    for array, kind in ((P, "ndarray"), ([1, 0], "list")):
+        with pytest.raises(InputError, match=rf"^.*not “{kind}”.*write show\(y_true, y_score\)\.$"):
+            show(array)
 
 
 def test_no_single_case_can_be_read_off():
@@ -217,7 +226,90 @@ def test_save_writes_the_same_page_and_never_over_the_data(tmp_path):
         shown.save(tmp_path / "rows.csv")
 
 
-def test_the_app_is_given_the_frame_as_it_was_shown(tmp_path):
+PAYOFF = {"tp": 90, "fp": -10}
+AMOUNTS = np.resize([100, 250, 900], 400)
+LOANS = FRAME.assign(amount=AMOUNTS, channel=np.where(np.arange(400) % 2, "web", "shop"))
+REVIEW = {"cost": 1, "catch": 0.95, "false_alarm": 0.05}
+
+
+def profit(shown, place=0):
+    panel = panels(shown)[place]
+    assert 'data-text="profit"' in panel["content"]["html"]
+    return panel["content"]["text"]["profit"][panel["start"]]
+
+
+def test_with_money_each_model_starts_at_its_most_profitable_cutoff():
+    scores = {"plain": P, "noisy": (P + np.resize([0, 0.3, -0.2], 400)).clip(0, 1).round(3)}
+    shown = show(Y, scores, payoff=PAYOFF)
+    for place, own in enumerate(scores.values()):
+        best = max(np.where(Y, 90, -10)[own >= cutoff].sum() for cutoff in own)
+        tp, fp, _, _ = counts(shown, place)
+        assert (90 * tp - 10 * fp, profit(shown, place)) == (best, f"{best:,}")
+    assert "profit" not in panels(show(Y, P))[0]["content"]["text"]
+
+
+def test_money_by_amount_at_a_cutoff_that_is_given():
+    shown = show(Y, P, amount=AMOUNTS, payoff_per_amount={"fn": -0.1, "tn": 0.1}, threshold=0.5)
+    assert counts(shown) == counted(Y, P >= 0.5)
+    assert profit(shown) == f"{(AMOUNTS * np.where(Y, -0.1, 0.1))[P < 0.5].sum():,.0f}"
+
+
+def test_a_study_or_a_result_shows_its_own_rule_and_money():
+    study = Study.from_predictions(Y, {"squared": P**2, "plain": P})
+    result = study.with_model("plain").evaluate(threshold=0.3, payoff=PAYOFF)
+    for given in (result, result.study, result.study.tiers(), result.study.compare()):
+        shown = show(given)
+        assert re.findall("<option>(.*?)<", page_of(shown)) == ["plain", "squared"]
+        assert counts(shown) == counted(Y, P >= 0.3)
+        assert profit(shown) == f"{np.where(Y, 90, -10)[P >= 0.3].sum():,}"
+    assert counts(show(result, threshold=0.6)) == counted(Y, P >= 0.6)
+    assert counts(show(study)) == counts(show(Y, P**2))
+
+
+def test_a_policy_is_shown_as_it_was_found():
+    result = Study.read(LOANS).policy(payoff={"tp": 30, "fp": -30}, review=REVIEW)
+    cutoffs = result.policy.cutoffs
+    flagged, passed = cutoffs.threshold <= P, cutoffs.review_threshold > P
+    assert (~flagged & ~passed).any()
+    assert counts(show(result)) == [*counted(Y, flagged)[:2], *counted(Y, passed)[:2]]
+    assert f"review {(~flagged & ~passed).sum()} " in repr(show(result)).lower()
+
+
+def test_a_limit_that_another_model_cannot_meet_leaves_it_at_the_same_volume():
+    study = Study.from_predictions(Y, {"good": P, "poor": P[::-1]})
+    result = study.evaluate(require=["precision>=0.6", "recall>=0.6"])
+    with warnings.catch_warnings(action="ignore"):
+        shown = show(result, payoff=PAYOFF)
+    assert sum(counts(shown, 1)[:2]) == sum(counts(shown, 0)[:2])
+
+
+@pytest.mark.parametrize("extra", [{"label": "default"}, {"y_score": P}])
+def test_a_study_is_not_read_again(extra):
+    for given in (Study.read(FRAME), Study.read(FRAME).evaluate()):
+        with pytest.raises(InputError, match=f"^.*read already. Give {next(iter(extra))}=.*$"):
+            show(given, **extra)
+
+
+@pytest.fixture
+def opened(monkeypatch, tmp_path):
+    """The study that a visitor finds in the app that `open` starts, here run in this process."""
+
+    def start(_command, env, **_):
+        monkeypatch.setenv(OPEN_VARIABLE, env[OPEN_VARIABLE])
+        return Mock()
+
+    def study_in_app(shown):
+        with monkeypatch.context() as patch:
+            patch.setattr(tempfile, "tempdir", str(tmp_path))
+            patch.setattr(subprocess, "Popen", start)
+            patch.setattr(RunningApp, "_tidy_when_ended", lambda _: None)
+            shown.open()
+        return Visitor().study
+
+    return study_in_app
+
+
+def test_the_app_is_given_the_frame_as_it_was_shown(opened):
     frame = pd.DataFrame(
         {
             "default": pd.array([None, *Y[1:].astype(bool)], "boolean"),
@@ -230,17 +322,44 @@ def test_the_app_is_given_the_frame_as_it_was_shown(tmp_path):
     )
     before, shown = read_predictions(frame), show(frame)
     frame.iloc[:, 1] = np.float32(0)
-    after = read_predictions(_as_file(shown._inputs[0], tmp_path, 0), roles=before.roles)
+    after = opened(shown).predictions
     assert after.roles == before.roles
     for name in ("id", "default", "pd", "grade", "7"):
         assert after.table.column(name).data.equals(before.table.column(name).data)
     assert np.array_equal(after.table.column("day").dates, before.table.column("day").dates)
 
 
+@pytest.mark.parametrize("given", ["arrays", "frame", "path", "study", "result", "policy"])
+def test_the_app_opens_on_the_same_data_rule_and_money(opened, tmp_path, given):
+    path = tmp_path / "loans.csv"  # whose amounts, such as 1,250, rest on the file's decimal mark
+    rows = LOANS.assign(amount=AMOUNTS / 1000 + 1)
+    rows.to_csv(path, sep=";", decimal=",", float_format="%.3f", index=False)
+    money = {"payoff": {"fp": -30}, "payoff_per_amount": {"tp": 20}}
+    study = Study.read(path)
+    result = study.evaluate(**money)
+    if given == "policy":
+        result = study.policy(by="channel", review=REVIEW, **money)
+    shown = {
+        "arrays": lambda: show(Y, P, amount=rows["amount"], **money),
+        "frame": lambda: show(rows, **money),
+        "path": lambda: show(path, **money),
+        "study": lambda: show(study, **money),
+    }.get(given, lambda: show(result))()
+    wanted, found = result.adopted.evaluate() if given == "policy" else result, opened(shown)
+    assert (found.plan.policy, found.payoff) == (wanted.policy, wanted.study.payoff)
+    assert found.point.counts == wanted.point.counts
+    assert found.evaluate().profit.value == pytest.approx(wanted.profit.value)
+
+
+@pytest.mark.parametrize("threshold", [-np.inf, np.inf])
+def test_the_app_opens_on_a_cutoff_at_either_end(opened, threshold):
+    assert opened(show(FRAME, threshold=threshold)).plan.threshold == threshold
+
+
 def test_show_imports_no_streamlit():
     code = (
         "import sys; from cutoff_app import show;"
         "show(y_true=[0, 1] * 20, y_score=[0.1, 0.9] * 20)._repr_html_();"
-        "print({'streamlit', 'plotly', 'IPython'} & set(sys.modules))"
+        "print({'streamlit', 'IPython'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True, cwd=ROOT) == "set()\n"

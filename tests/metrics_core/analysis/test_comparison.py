@@ -6,16 +6,17 @@ from hypothesis import given
 from pytest import approx
 from scipy.stats import norm
 
+from cutoff_app.projects.plan_edits import use_model
 from metrics_core import InputError, compare
-from metrics_core.analysis import Shared, crossing, match_up
+from metrics_core.analysis import SharedRows, crossing, match_up
 from metrics_core.money import CampaignTerms
-from metrics_core.study.edits.rules import UseModel
 from metrics_core.sweep import Dataset, Model
 from tests.support import (
     Rows,
     calibrated,
     changed,
     delong_variance,
+    edited,
     outranks,
     rows,
     study_of,
@@ -125,7 +126,7 @@ def test_a_handful_of_events_gets_no_verdict(events, verdict):
 @pytest.mark.parametrize("basis", ["volume", "recall", "bad_rate", "best"])
 def test_swap_sets_add_up_to_the_difference(basis):
     data = two_models(0, 2000, edge=0.3)
-    found = match_up(Shared.of(data, "a", "b"), 0.8, basis, payoff=PAYOFF)
+    found = match_up(SharedRows.of(data, "a", "b"), 0.8, basis, payoff=PAYOFF)
     old, new, swaps = found.champion, found.challenger, found.swaps
     assert (new.tp - old.tp, new.fp - old.fp) == (swaps.tp - swaps.fn, swaps.fp - swaps.tn)
     assert len(found.newly_flagged) - len(found.newly_passed) == new.flagged - old.flagged
@@ -150,7 +151,7 @@ def test_crossing_curves():
         "as good": random.normal(y, 1),
     }
     data = Dataset(y, {name: Model(one) for name, one in scores.items()})
-    found, *others = (crossing(Shared.of(data, "steady", name), 0.3) for name in [*scores][1:])
+    found, *others = (crossing(SharedRows.of(data, "steady", name), 0.3) for name in [*scores][1:])
     # Both flag the same cases above a score of 1: half the positives and 15.9% of the negatives.
     assert found.flagged_share == approx(0.33, abs=0.03)
     assert found.challenger_leads_below
@@ -160,4 +161,4 @@ def test_crossing_curves():
 def test_changing_model_carries_the_volume_over():
     y, p = calibrated(0, 1000)
     study = changed(study_of(y=y, score_a=p, score_b=p**2 + 0.1 * y), threshold=0.2)
-    assert study.edited(UseModel("score_b")).point.flagged == (p >= 0.2).sum()
+    assert edited(study, use_model("score_b")).point.flagged == (p >= 0.2).sum()

@@ -9,16 +9,11 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from metrics_core import Cells, Goal, InputError, Limit, read_predictions
-from metrics_core.decision.cases import gather
-from metrics_core.decision.decision import decide, reopen
-from metrics_core.decision.file import decision_bytes, read_decision
-from metrics_core.decision.later import later_predictions
-from metrics_core.decision.recheck import recheck
-from metrics_core.decision.remedy import remedy
-from metrics_core.intake import read_table
+from metrics_core.decision import Notes
+from metrics_core.intake.read.files import read_table
 from metrics_core.money import CampaignTerms, CellTerms, CreditTerms
-from metrics_core.study.choosing import advice_of
-from metrics_core.study.plan import Notes
+from metrics_core.monitor import gather, judge_whole, later_predictions, remedy
+from metrics_core.study import Decision, Study
 from metrics_core.study.tiers import tier_plan
 from tests.support import (
     ROOT,
@@ -64,11 +59,11 @@ def test_save_and_load_round_trip(chosen, method, with_tiers):
     study = changed(recalibrated(STUDY, method) if method else STUDY, **chosen)
     if with_tiers:
         study = changed(study, tiers=tier_plan(study))
-    decision = decide(study)
-    saved = decision_bytes(decision)
+    decision = study.evaluate().decision
+    saved = decision.to_bytes()
     json.loads(saved, parse_constant=pytest.fail)
-    assert read_decision(saved) == decision
-    reopened, differences = reopen(read_decision(saved), STUDY.predictions.table)
+    assert Decision.from_bytes(saved) == decision
+    reopened, differences = Study.of_decision(Decision.from_bytes(saved), STUDY.predictions.table)
     assert (reopened.plan, reopened.point.counts, differences) == (
         study.plan,
         study.point.counts,
@@ -77,24 +72,26 @@ def test_save_and_load_round_trip(chosen, method, with_tiers):
 
 
 def test_it_holds_no_row():
-    saved = decision_bytes(decide(recalibrated(STUDY, "isotonic"))).decode()
+    saved = recalibrated(STUDY, "isotonic").evaluate().decision.to_bytes().decode()
     assert not any(f"C{n}X" in saved or repr(float(P[n])) in saved for n in range(400))
     assert len(saved) < 8000
 
 
 def test_version_1_opens_whole():
     """This file stands for what users have saved. It must never be regenerated."""
-    decision = read_decision(VERSION_1.read_bytes())
-    study, differences = reopen(decision, read_predictions(SAMPLES / "credit_default.csv").table)
+    decision = Decision.from_bytes(VERSION_1.read_bytes())
+    study, differences = Study.of_decision(
+        decision, read_predictions(SAMPLES / "credit_default.csv").table
+    )
     plan = study.plan
     assert differences == []
     assert (plan.model, plan.threshold) == ("boosted_balanced (recalibrated, logistic)", 0.16)
-    assert (plan.assumptions.money, plan.assumptions.currency, plan.assumptions.volume) == (
+    assert (plan.money, plan.currency, plan.volume) == (
         CreditTerms(0.12, 0.45),
         "TWD",
         50_000,
     )
-    assert plan.assumptions.goal == Goal("profit", (Limit("false_omission_rate", "<=", 0.1),))
+    assert plan.goal == Goal("profit", (Limit("false_omission_rate", "<=", 0.1),))
     assert [one.threshold for one in (plan.today, *plan.pinned)] == [0.3, 0.2, math.inf]
     assert [offer.note for offer in plan.tiers.offers] == ["approve", "review", "decline"]
     assert [one.mapping.method for one in plan.recalibrations] == ["isotonic", "logistic"]
@@ -107,7 +104,7 @@ def test_version_1_opens_whole():
         items = node.items() if isinstance(node, dict) else enumerate(node)
         return set().union(*(leaves(value, (*path, key)) for key, value in items))
 
-    old, new = (leaves(json.loads(x)) for x in (VERSION_1.read_bytes(), decision_bytes(decision)))
+    old, new = (leaves(json.loads(x)) for x in (VERSION_1.read_bytes(), decision.to_bytes()))
     moved = {"format_version", "action", "rival", "dismissed", "basis", "segment", "reference"}
     assert all(moved & set(path) for path, _ in old - new)
     assert {value for _, value in old - new} - {1} <= {value for _, value in new - old}
@@ -134,7 +131,7 @@ def test_a_damaged_or_newer_file_is_refused(edit, says):
     content = json.loads(VERSION_1.read_bytes())
     edit(content)
     with pytest.raises(InputError, match=says):
-        read_decision(json.dumps(content).encode())
+        Decision.from_bytes(json.dumps(content).encode())
 
 
 @pytest.mark.parametrize(
@@ -142,7 +139,7 @@ def test_a_damaged_or_newer_file_is_refused(edit, says):
 )
 def test_other_files_are_not_decisions(data):
     with pytest.raises(InputError, match="not a Cutoff decision"):
-        read_decision(data)
+        Decision.from_bytes(data)
 
 
 def table(**columns):
@@ -150,29 +147,33 @@ def table(**columns):
 
 
 def test_other_data_says_what_differs():
-    decision, amount = decide(STUDY), P * 1000 + 50
+    decision, amount = STUDY.evaluate().decision, P * 1000 + 50
     assert (
-        reopen(decision, table(id=range(400), Y=Y[::-1], score=P[::-1], amount=amount[::-1]))[1]
+        Study.of_decision(
+            decision, table(id=range(400), Y=Y[::-1], score=P[::-1], amount=amount[::-1])
+        )[1]
         == []
     )
-    assert "399 usable rows, not 400" in " ".join(reopen(decision, table(y=Y[1:], score=P[1:]))[1])
+    assert "399 usable rows, not 400" in " ".join(
+        Study.of_decision(decision, table(y=Y[1:], score=P[1:]))[1]
+    )
     assert (
         "not the same"
-        in reopen(decision, table(id=range(400), y=Y, score=P / 2, amount=amount))[1][0]
+        in Study.of_decision(decision, table(id=range(400), y=Y, score=P / 2, amount=amount))[1][0]
     )
     with pytest.raises(InputError, match="needs “score”"):
-        reopen(decision, table(y=Y, other=P))
+        Study.of_decision(decision, table(y=Y, other=P))
 
 
 def decided(seed, n=4000, **choices):
     y, p = calibrated(seed, n)
     terms = {"trade": "credit", "money": CreditTerms(0.15, 0.6, 1000)} | choices
     study = changed(study_of(y=y, score=p.round(4)), **terms)
-    return decide(changed(study, threshold=advice_of(study).choice.point.threshold))
+    return changed(study, threshold=study.advice.choice.point.threshold).evaluate().decision
 
 
 def checked(decision, **columns):
-    return recheck(gather(decision, [later_predictions(decision, table(**columns))]))
+    return judge_whole(gather(decision, [later_predictions(decision, table(**columns))]))
 
 
 BAD_RATE = Goal("passed", (Limit("false_omission_rate", "<=", 0.12),))

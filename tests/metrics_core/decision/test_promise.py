@@ -9,7 +9,7 @@ from pytest import approx
 from scipy.stats import binomtest
 
 from metrics_core import Sweep
-from metrics_core.decision.drift import freeze_bins
+from metrics_core.decision import freeze_bins
 from tests.support import calibrated
 
 

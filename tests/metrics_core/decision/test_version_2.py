@@ -7,8 +7,7 @@ import pandas as pd
 from pytest import approx
 
 from metrics_core import read_predictions
-from metrics_core.decision.decision import decide, reopen
-from metrics_core.decision.file import decision_bytes, read_decision
+from metrics_core.study import Decision, Study
 from tests.support import ROOT, SAMPLES
 
 SAVED, DATA = ROOT / "tests" / "decisions" / "version-2.json", SAMPLES / "credit_default.csv"
@@ -24,15 +23,15 @@ def within(old, new):
 
 
 def test_it_opens_whole_on_the_rows_that_it_was_made_on():
-    decision = read_decision(SAVED.read_bytes())
-    old, new = json.loads(SAVED.read_bytes()), json.loads(decision_bytes(decision))
+    decision = Decision.from_bytes(SAVED.read_bytes())
+    old, new = json.loads(SAVED.read_bytes()), json.loads(decision.to_bytes())
     del old["format_version"], old["storage"]["has_missing_codes"]
     assert within(old, new)
-    study, differences = reopen(decision, read_predictions(DATA).table)
+    study, differences = Study.of_decision(decision, read_predictions(DATA).table)
     assert (study.plan, differences) == (decision.plan, [])
     promised = decision.promise.figures["profit"].value
     afresh = study.under(study.plan)
-    assert decide(afresh).promise.figures["profit"].value == approx(promised)
+    assert afresh.evaluate().decision.promise.figures["profit"].value == approx(promised)
 
 
 def test_it_applies_its_bands_and_groups_to_every_row(cutoff, tmp_path):

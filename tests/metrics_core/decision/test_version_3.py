@@ -6,17 +6,16 @@ import numpy as np
 import pandas as pd
 
 from metrics_core import read_predictions
-from metrics_core.decision.decision import reopen
-from metrics_core.decision.file import decision_bytes, read_decision
+from metrics_core.study import Decision, Study
 from tests.support import ROOT
 
 SAVED, DATA = (ROOT / "tests" / "decisions" / f"version-3.{kind}" for kind in ("json", "csv"))
 
 
 def test_it_opens_whole_on_the_rows_that_it_was_made_on():
-    decision = read_decision(SAVED.read_bytes())
-    assert json.loads(decision_bytes(decision)) == json.loads(SAVED.read_bytes())
-    study, differences = reopen(decision, read_predictions(DATA).table)
+    decision = Decision.from_bytes(SAVED.read_bytes())
+    assert json.loads(decision.to_bytes()) == json.loads(SAVED.read_bytes())
+    study, differences = Study.of_decision(decision, read_predictions(DATA).table)
     assert (study.plan, differences) == (decision.plan, [])
 
 

@@ -9,12 +9,10 @@ from scipy.integrate import quad
 from scipy.stats import beta
 
 from metrics_core import Cells, Goal, Limit, Payoff, Sweep, advise, choose
-from metrics_core.choice import extend, near_best, sensitivity
+from metrics_core.choice import extend, sensitivity
+from metrics_core.choice.advice import near_best
 from metrics_core.money import CampaignTerms, CreditTerms, estimate, payoff_findings, profit_error
-from metrics_core.study.choosing import advice_of
-from metrics_core.study.probabilities import calibration_of
-from metrics_core.study.rereading import swapped_plan
-from metrics_core.study.study import Study
+from metrics_core.study import Study, swapped_plan
 from tests.support import Rows, calibrated, changed, rows, study_of
 
 cells = st.builds(Cells, *[st.integers(-9, 9).map(float)] * 4)
@@ -206,8 +204,6 @@ def test_swapping_the_positive_class_changes_no_decision():
         study_of(y=y, score=p), trade="credit", money=CreditTerms(0.15, 0.6, 100), goal=goal
     )
     swapped = Study(study.predictions.swapped(), swapped_plan(study))
-    assert swapped.profit.value == approx(study.profit.value)
-    assert advice_of(swapped).near_best.best_profit == approx(
-        advice_of(study).near_best.best_profit
-    )
-    assert calibration_of(swapped).brier == approx(calibration_of(study).brier)
+    assert swapped.evaluate().profit.value == approx(study.evaluate().profit.value)
+    assert swapped.advice.near_best.best_profit == approx(study.advice.near_best.best_profit)
+    assert swapped.tiers().calibration.brier == approx(study.tiers().calibration.brier)

@@ -4,8 +4,7 @@ from pytest import approx
 
 from metrics_core import Payoff
 from metrics_core.money import ZONES
-from metrics_core.study.dots import Dots, Pairs, profit_at_random
-from metrics_core.study.sliding import Slider
+from metrics_core.study import Dots, Pairs, Slider, profit_at_random
 from metrics_core.sweep import Cells
 from tests.policies import BOOK, refined_study, zones
 from tests.support import Rows, calibrated, outranks, rows

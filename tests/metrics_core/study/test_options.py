@@ -3,7 +3,6 @@ from pytest import approx
 
 from metrics_core import Goal, Limit
 from metrics_core.money import CampaignTerms
-from metrics_core.study.options import options_of
 from tests.support import calibrated, changed, pin, study_of
 
 Y, P = calibrated(1, 4000, 1, 12)
@@ -11,11 +10,11 @@ STUDY = changed(study_of(y=Y, score=P), money=CampaignTerms(2, 15), threshold=0.
 
 
 def by_kind(study):
-    return {option.kind: option for option in options_of(study)}
+    return {option.kind: option for option in study.evaluate().options}
 
 
 def test_the_proposed_rule_comes_first_and_today_is_the_yardstick():
-    proposed, today, *_ = options_of(changed(STUDY, today=pin("", "score", 0.3)))
+    proposed, today, *_ = changed(STUDY, today=pin("", "score", 0.3)).evaluate().options
     assert (proposed.kind, today.kind, proposed.is_proposed) == ("proposed", "today", True)
     assert proposed.change.tp == Y[(P >= 0.05) & (P < 0.3)].sum()
     assert proposed.profit_change == approx((15 * Y - 2)[(P >= 0.05) & (P < 0.3)].sum())
@@ -44,7 +43,7 @@ def test_picking_at_random_is_the_mean_of_many_such_picks():
 
 def test_the_best_stands_once_when_it_is_proposed():
     best = by_kind(STUDY)["best"].pin.threshold
-    kinds = [option.kind for option in options_of(changed(STUDY, threshold=best))]
+    kinds = [option.kind for option in changed(STUDY, threshold=best).evaluate().options]
     assert (kinds[0], kinds.count("best"), "proposed" in kinds) == ("best", 1, False)
 
 
@@ -54,4 +53,6 @@ def test_no_option_is_expected_to_earn_more_than_the_best():
     best = by_kind(study)["best"]
     beside = np.sort(p[p < best.pin.threshold])[-1]
     assert (15 * y - 2)[p >= beside].sum() > best.profit.value
-    assert options_of(changed(study, threshold=beside))[0].profit.value == approx(best.profit.value)
+    assert changed(study, threshold=beside).evaluate().options[0].profit.value == approx(
+        best.profit.value
+    )

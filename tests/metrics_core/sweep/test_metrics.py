@@ -163,3 +163,16 @@ def test_restated_intervals_cover_and_are_not_too_wide():
 
 def test_holm():
     assert holm([0.04, 0.01, 0.03]) == approx([0.06, 0.03, 0.06])
+
+
+@pytest.mark.parametrize("key", [key for key, metric in METRICS.items() if metric.as_ratio])
+def test_a_metrics_ratio_of_sums_is_the_metric(key):
+    shares = np.array([0.1, 0.25, 0.05, 0.6])
+    top, bottom = METRICS[key].as_ratio(0.15, 0.85, 0.35)
+    assert shares @ [*top] / (shares @ [*bottom]) == approx(METRICS[key].compute(Cells(*shares)))
+
+
+def test_only_the_shares_on_each_side_need_no_outcomes():
+    one, other = (Cells(*np.array(cells)) for cells in ([1, 4, 2, 8], [3, 2, 7, 3]))
+    for key, metric in METRICS.items():
+        assert metric.needs_outcomes == (metric.compute(one) != metric.compute(other)), key

@@ -76,7 +76,9 @@ class Book:
     def every_policy(self, *, band, by_group):
         """The sums of each possible policy, one to a column."""
         model, total = self.data.models["m"], np.zeros((8, 1))
-        for rows in [self.group == g for g in set(self.group)] if by_group else [self.group != ""]:
+        for rows in (
+            [self.group == g for g in np.unique(self.group)] if by_group else [self.group != ""]
+        ):
             cuts = [*np.unique(model.scores[rows]), math.inf][
                 :: -1 if model.direction == "higher" else 1
             ]

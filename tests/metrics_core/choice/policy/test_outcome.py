@@ -9,7 +9,7 @@ import pytest
 from pytest import approx
 
 from metrics_core.base import InputError
-from metrics_core.choice import Action, Cutoffs, Members, Parts, Policy, group_key
+from metrics_core.choice import Action, Cutoffs, GroupSweeps, Members, Policy, group_key
 from metrics_core.money import MEASURES, estimate, measure, profit_error
 from tests.metrics_core.choice.policy.books import Book, figure
 
@@ -20,7 +20,7 @@ def problem(seed):
     book = Book.random(seed, groups=3, distinct=10)
     policy = Policy(Cutoffs(0.7, 0.4), "g", (("a", Cutoffs(0.5, 0.2)), ("b", Cutoffs(0.3))))
     policy = policy.swapped() if seed % 2 else policy
-    return book, policy, Parts.of(book.data, "m", book.members, policy.names)
+    return book, policy, GroupSweeps.of(book.data, "m", book.members, policy.names)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -48,7 +48,7 @@ def test_the_error_of_profit_counts_the_cost_of_reviews():
 def test_one_cutoff_is_exactly_the_sweeps_own_point(seed):
     book = Book.random(seed)
     point = book.data.sweep("m").scaled_to(777).at(0.4)
-    outcome = Parts.of(book.data, "m").scaled_to(777).outcome(Policy.at(0.4))
+    outcome = GroupSweeps.of(book.data, "m").scaled_to(777).outcome(Policy.at(0.4))
     assert (outcome.counts, outcome.flagged, outcome.reviewed) == (point.counts, point.flagged, 0)
     assert estimate(outcome.points, "profit", book.payoff) == estimate(
         point.points, "profit", book.payoff
@@ -73,12 +73,12 @@ def test_some_rows_and_spans_of_scores(seed):
     zones, scores = book.zones_of(policy), book.data.models["m"].scores
     spans = parts.within(policy, book.review, [0.3, 0.6])
     for place, rows in enumerate([scores < 0.3, (scores >= 0.3) & (scores < 0.6), scores >= 0.6]):
-        some = Parts.of(book.data, "m", book.members, policy.names, rows)
+        some = GroupSweeps.of(book.data, "m", book.members, policy.names, rows)
         for points in (spans.take(place), some.outcome(policy, book.review).points):
             for key in ("profit", "reviewed", "flagged_share"):
                 expected = figure(book.sums(*zones, rows), key)
                 assert measure(points, key, book.payoff) == approx(expected)
-    nobody = Parts.of(book.data, "m", book.members, policy.names, np.array([], dtype=int))
+    nobody = GroupSweeps.of(book.data, "m", book.members, policy.names, np.array([], dtype=int))
     assert nobody.outcome(policy, book.review).passed == 0
 
 
@@ -92,7 +92,7 @@ def test_swapping_the_classes_treats_every_case_as_before(seed):
     )
     turned = policy.swapped().actions(model.scores, data.models["m"].direction, book.members)
     assert (turned == Action.PASSED - actions).all()
-    after = Parts.of(data, "m", book.members, policy.names).outcome(
+    after = GroupSweeps.of(data, "m", book.members, policy.names).outcome(
         policy.swapped(), book.review.swapped()
     )
     assert [*after.counts.swapped()] == approx([*parts.outcome(policy, book.review).counts])
@@ -125,6 +125,6 @@ def test_nonsense_is_refused():
     with pytest.raises(InputError, match="different name"):
         Policy(Cutoffs(1), "g", (("A ", Cutoffs(0)), ("a", Cutoffs(0))))
     with pytest.raises(InputError, match="what a review costs"):
-        Parts.of(Book.random(0).data, "m").outcome(Policy(Cutoffs(0.7, 0.1)))
+        GroupSweeps.of(Book.random(0).data, "m").outcome(Policy(Cutoffs(0.7, 0.1)))
     with pytest.raises(InputError, match="column is missing"):
         problem(0)[1].actions(np.zeros(1), "higher")

@@ -3,12 +3,14 @@
 import numpy as np
 import pytest
 
-from metrics_core.choice import Goal, Grouping, Limit, refine
-from metrics_core.choice.policy.menu import window_max
+from benchmarks.refine import refine
+from metrics_core.choice import Goal, Grouping, Limit
+from metrics_core.choice.policy.knapsack import window_max
 from metrics_core.money import MEASURES
+from metrics_core.sweep import METRICS
 from tests.metrics_core.choice.policy.books import Book, figure
 
-STRAIGHT = [key for key in MEASURES if key != "mcc"]
+LINEAR = [key for key in MEASURES if key not in METRICS or METRICS[key].is_linear]
 
 
 def refined(book, limits=(), *, band=True, by_group=True, safe=False, **options):
@@ -19,7 +21,7 @@ def refined(book, limits=(), *, band=True, by_group=True, safe=False, **options)
         book.payoff,
         review=book.review if band else None,
         grouping=Grouping.of("g", book.members, book.data, "m") if by_group else None,
-        # Proof rows spare these tests the five folds.
+        # A holdout spares these tests the five folds.
         **{"holdout": book.data} | options,
     )
 
@@ -47,12 +49,12 @@ def check(book, found, limits):
     return found.profit
 
 
-@pytest.mark.parametrize("seed", range(2 * len(STRAIGHT)))
+@pytest.mark.parametrize("seed", range(2 * len(LINEAR)))
 @pytest.mark.parametrize(("band", "by_group"), [(True, False), (False, True), (True, True)])
 def test_the_search_equals_brute_force(seed, band, by_group):
     book = Book.random(seed, groups=3, distinct=4 if band and by_group else 12)
     every, random = book.every_policy(band=band, by_group=by_group), np.random.default_rng(seed)
-    keys = [STRAIGHT[seed // 2], *random.choice(STRAIGHT, seed % 3)]
+    keys = [LINEAR[seed // 2], *random.choice(LINEAR, seed % 3)]
     limits = [limit for key in keys if (limit := binding(every, key, random)).is_possible]
     found = refined(book, limits, band=band, by_group=by_group)
     assert check(book, found, limits) == pytest.approx(best_of(every, limits))

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from metrics_core.base import InputError
-from metrics_core.choice import Goal, Grouping, Limit, Parts, choose, refine
+from benchmarks.refine import refine
+from metrics_core.choice import Goal, Grouping, GroupSweeps, Limit, choose
 from metrics_core.choice.policy.held_out import folds
 from metrics_core.numeric import Z95
 from metrics_core.sweep import Dataset, Model
@@ -36,7 +36,7 @@ def test_small_and_blank_groups_keep_the_best_rule_for_everyone():
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_proof_rows_judge_by_their_paired_differences(seed):
+def test_held_out_rows_judge_by_their_paired_differences(seed):
     book = Book.random(seed, groups=3, distinct=20, rows=2000)
     held = np.arange(len(book.group)) % 2 == 0
     data, holdout = book.data.within(~held), book.data.within(held)
@@ -58,7 +58,7 @@ def test_each_fold_is_judged_by_what_the_others_choose(seed):
     book = Book.random(seed, groups=2, distinct=8, rows=300)
     goal, expected = Goal(None, (Limit("flagged", "<=", 150),)), 0
     whole = book.data.sweep("m")
-    dealt = list(folds(Parts((whole,))))
+    dealt = list(folds(GroupSweeps((whole,))))
     for fold in dealt:
         amounts = np.concatenate([one.amount for one in fold.sweeps[0].classes])
         held = np.isin(book.data.amount, amounts)
@@ -74,7 +74,7 @@ def test_each_fold_is_judged_by_what_the_others_choose(seed):
 
 def test_rows_that_stand_for_many_cases_are_shared_among_the_folds():
     data = Dataset(np.array([1, 0]), {"m": Model(np.array([0.9, 0.1]))}, count=np.array([5e3, 5e3]))
-    sizes = [fold.sweeps[0].positives for fold in folds(Parts.of(data, "m"))]
+    sizes = [fold.sweeps[0].positives for fold in folds(GroupSweeps.of(data, "m"))]
     assert sum(sizes) == 5000
     assert sizes == approx([1000] * 5, rel=0.1)
 
@@ -106,5 +106,3 @@ def test_limits_that_only_a_band_meets_and_those_that_nothing_does():
     found = refine(book.data, "m", Goal(None, limits), book.payoff, review=book.review)
     assert found.step_is_needed and math.isnan(found.gain_held_out.value)
     assert not by_group(book, Goal(None, limits)).feasible
-    with pytest.raises(InputError, match="chosen for profit"):
-        refine(book.data, "m", Goal(), None, review=book.review)

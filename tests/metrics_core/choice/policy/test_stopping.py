@@ -6,7 +6,7 @@ import math
 import numpy as np
 import pytest
 
-from metrics_core.choice import Budget, Limit, budgeted
+from metrics_core.choice import Limit, TimeLimit, time_limited
 from metrics_core.choice.policy import knapsack
 from tests.metrics_core.choice.policy.books import Book, figure
 from tests.metrics_core.choice.policy.test_policy_search import best_of, check, refined
@@ -37,7 +37,7 @@ def test_wherever_time_runs_out_the_answer_is_allowed_and_claims_no_more_than_is
     limits = tight(every)
     best, fell_short = best_of(every, limits), 0
     for checks in itertools.count():
-        with budgeted(after(checks)):
+        with time_limited(after(checks)):
             found = refined(book, limits, band=band)
         profit = check(book, found, limits)
         assert is_bounded(found, best) and not found.is_impossible
@@ -54,7 +54,7 @@ def test_wherever_time_runs_out_the_answer_is_allowed_and_claims_no_more_than_is
 
 def test_with_no_time_at_all_the_best_single_cutoff_is_kept_and_no_gain_is_claimed():
     book, limits = Book.random(0, groups=3, distinct=12), [Limit("flagged", "<=", 40)]
-    with budgeted(Budget(0)):
+    with time_limited(TimeLimit(0)):
         found = refined(book, limits, band=False, holdout=None)
     single = best_of(book.every_policy(band=False, by_group=False), limits)
     assert check(book, found, limits) == pytest.approx(single)
@@ -81,7 +81,9 @@ def test_an_integer_program_that_runs_out_of_time_is_not_taken_for_the_best(monk
     for seed in range(6):
         book = Book.random(seed, groups=4, distinct=16)
         every = book.every_policy(band=False, by_group=True)
-        with budgeted(Budget(1e-12, clock=lambda: 0)):  # never spent, but no use to the solver
+        with time_limited(
+            TimeLimit(1e-12, clock=lambda: 0)
+        ):  # never spent, but no use to the solver
             found = refined(book, limits := tight(every), band=False)
         best = best_of(every, limits)
         assert is_bounded(found, best)

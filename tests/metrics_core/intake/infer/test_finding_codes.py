@@ -1,6 +1,6 @@
 import ast
 
-from metrics_core.base import FINDINGS
+from metrics_core.base.findings import FINDINGS
 from tests.support import ROOT
 
 

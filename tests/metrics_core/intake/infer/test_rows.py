@@ -14,9 +14,9 @@ from metrics_core.intake import (
     Source,
     UnsureError,
     predictions_from,
+    read_by_roles,
     read_tables,
     with_holdout_rows,
-    with_roles,
 )
 from tests.support import Rows, calibrated, csv_source
 
@@ -199,9 +199,9 @@ def test_proof_from_a_date_and_what_a_later_file_keeps():
     assert roles.population_filters == (Condition.parse("product=card"),)
 
     kept = replace(roles.pooled(), where=roles.population_filters + roles.outcome_filters)
-    later = with_roles(table_of(**BOOK), kept, later=True)
+    later = read_by_roles(table_of(**BOOK), kept, later=True)
     assert later.row_counts("p").left_out == {"does not meet the filter": 40, "outcome unknown": 8}
-    bare = with_roles(table_of(default=Y, p=P), kept, later=True)
+    bare = read_by_roles(table_of(default=Y, p=P), kept, later=True)
     assert (bare.row_counts("p").used, codes(bare)) == (N, ["filter_unmatched"])
 
 
@@ -273,9 +273,9 @@ def test_a_stacked_model_is_named_filtered_and_applied():
     (score,) = predictions.roles.scores
     assert score.direction == "lower"
     applying = Roles("", scores=(score,), model_column="model")
-    plain = with_roles(table_of(p=P), applying, later=True)
+    plain = read_by_roles(table_of(p=P), applying, later=True)
     assert (plain.data.models["alpha"].scores == P).all()
-    again = with_roles(table_of(**stacked()), applying, later=True).data.models["alpha"].scores
+    again = read_by_roles(table_of(**stacked()), applying, later=True).data.models["alpha"].scores
     assert (np.isnan(again[:N]).all(), again[N:].tolist()) == (True, OTHER.tolist())
     with pytest.raises(InputError, match="“zeta”, “alpha”"):
         read(Roles(scores=(Score("beta"),)), **stacked())

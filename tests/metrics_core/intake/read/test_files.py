@@ -14,7 +14,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from metrics_core import InputError, Roles, read_predictions
-from metrics_core.intake import Reading, Source, number, read_table
+from metrics_core.intake import Reading, Source, number
+from metrics_core.intake.read.files import read_table
 from metrics_core.intake.table import limits
 from metrics_core.intake.table.numbers import parse_numbers
 from tests.support import INPUTS

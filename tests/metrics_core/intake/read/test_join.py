@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from metrics_core.intake import JoinError, Reading, Source, id_columns, read_table
-from metrics_core.intake.read.join import join_tables
+from metrics_core.intake import JoinError, Reading, Source, id_columns, read_tables
+from metrics_core.intake.read.files import read_table
 
 N = 40
 ORDER = np.random.default_rng(0).permutation(N)
@@ -19,7 +19,7 @@ def joined(left, right, id_name=None):
         "b.csv": pd.DataFrame(right | {"yours": ORDER + 0.5}),
     }
     sources = [Source(name, frame.to_csv(index=False).encode()) for name, frame in frames.items()]
-    return join_tables([read_table(source) for source in sources], id_name)
+    return read_tables(sources, None, id_name)
 
 
 def is_right(table):

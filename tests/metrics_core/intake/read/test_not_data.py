@@ -2,7 +2,8 @@
 
 import pytest
 
-from metrics_core.intake import Source, read_table
+from metrics_core.intake import Source
+from metrics_core.intake.read.files import read_table
 
 N = 30
 FORMS = {

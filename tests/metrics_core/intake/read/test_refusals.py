@@ -12,8 +12,9 @@ import pytest
 import xlsxwriter
 
 from metrics_core import InputError
-from metrics_core.intake import Reading, Source, read_table
-from metrics_core.intake.read import sheet_sizes, workbook
+from metrics_core.intake import Reading, Source
+from metrics_core.intake.read import workbook
+from metrics_core.intake.read.files import read_table
 from metrics_core.intake.table import limits
 
 LONG = "x" * 32_000
@@ -139,7 +140,7 @@ def test_parquet_is_held_to_the_limit_as_decoded(cell, options, monkeypatch):
     ("cell", "says"), [("CV900001", "more memory"), ("EU1000001", "limit is 100,000,000")]
 )
 def test_what_cannot_be_measured_first_ends_only_the_reader(cell, says, monkeypatch):
-    monkeypatch.setattr(sheet_sizes, "listed_sheets", lambda _: [])
+    monkeypatch.setattr(workbook, "_listed_sheets", lambda _: [])
     with pytest.raises(InputError, match=says):
         read(written(book, stray=cell))
 

@@ -5,7 +5,8 @@ import pyarrow as pa
 import pytest
 
 from metrics_core import InputError
-from metrics_core.intake import Column, Reading, Source, read_table
+from metrics_core.intake import Column, Reading, Source
+from metrics_core.intake.read.files import read_table
 
 
 def column(*cells, name="x", **options):

@@ -1,1 +1,0 @@
-"""What leaves the app: the memo, the workbook, the rule and lists of rows."""

@@ -1,0 +1,398 @@
+"""The scenes of Present: the cases and the model, the line that moves, and the proposed policy."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cutoff_app.live import captions, frames
+from cutoff_app.live.frames import MATRIX, Subject, cells_of, pattern, written
+from cutoff_app.live.panel import Panel, bars, matrix_layout
+from cutoff_app.views import over_time as period_words
+from cutoff_app.views import tiers as tier_words
+from cutoff_app.views.holdout import holdout_sentence, holdout_verdict
+from cutoff_app.views.options import option_name
+from cutoff_app.views.policy import rule
+from metrics_core.base import listed, msg, say, together
+from metrics_core.choice import Option
+from metrics_core.money import Payoff, profit
+from metrics_core.monitor import History
+from metrics_core.numeric import Array, Estimate, multiples, round_step
+from metrics_core.study import PAIRS, Dots, Evaluation, Pairs, Scenario, profit_at_random
+from metrics_core.sweep import Sweep, slider_stops, spread_splits
+from metrics_core.wording import COUNT, PERCENT, WHOLE, Wording, count, percent, sentence
+
+_SWEEP_FRAMES, _SWEEP_MS, _FIRST_PAUSE_MS = 240, 7000, 1100
+_SLOW_PAIRS, _SLOW_MS, _QUICK_MS = 4, 2000, 70
+_ROW_SHARES = 0.38, 0.62
+"""However rare a class is, its row has room for a figure and some dots."""
+_MOST_OPTIONS, _MOST_LABELS, _MOST_PERIODS = 6, 10, 60
+_TONES = {"today": "today", "random": "plain", "baseline": "plain"}
+
+Track = dict[str, Any]
+"""Frames: under `text` and `places`, a list for each slot with an entry for each frame."""
+
+
+@dataclass(frozen=True)
+class Scene:
+    """One screen of Present."""
+
+    key: str
+    name: str
+    body: str
+    """The macro in scenes.html that draws it."""
+    title: str
+    """With a track, this may be empty, and the track's `title` is shown."""
+    note: str = ""
+    values: Mapping[str, object] = field(default_factory=dict)
+    """For the macro."""
+    track: Track | None = None
+    """The slider picks its frame, unless it has `pauses`: then it plays by itself."""
+
+
+@dataclass(frozen=True)
+class _Scale:
+    """From a figure to a height between 0 and 1."""
+
+    low: float
+    high: float
+
+    @classmethod
+    def around(cls, figures: Sequence[Estimate]) -> "_Scale":
+        """Taking in zero, since bars start there."""
+        ends = [0, *(x for e in figures for x in (e.value, e.low, e.high) if math.isfinite(x))]
+        return cls(min(ends), max(ends))
+
+    def __call__(self, values: ArrayLike) -> Array:
+        return np.round(np.subtract(values, self.low) / ((self.high - self.low) or 1), 4)
+
+
+@dataclass(frozen=True)
+class _Bar:
+    """One figure of a bar chart, with its interval."""
+
+    name: str
+    text: str
+    figure: Estimate
+    tone: str = "plain"
+    """A class in stage.css."""
+    aside: str = ""
+
+    def style(self, scale: _Scale) -> str:
+        """Where it starts and ends, and where its interval does."""
+        value = 0 if math.isnan(self.figure.value) else self.figure.value
+        low, high = (x if math.isfinite(x) else value for x in (self.figure.low, self.figure.high))
+        heights = scale([min(value, 0), max(value, 0), low, high, max(high, 0), 0])
+        names = ("foot", "head", "low", "high", "top", "zero")
+        return ";".join(f"--{name}:{x}" for name, x in zip(names, heights, strict=True))
+
+
+# The cases and the model. The positive class of each sweep is the event.
+
+
+def lineup_stops(sweep: Sweep, dots: Dots) -> Array:
+    """The slider's, less the empty stretches at its ends, so that the dots fill the screen."""
+    stops, scores = slider_stops(sweep), np.concatenate((dots.positives, dots.negatives))
+    first, last = np.searchsorted(stops, [scores.min(), scores.max()])
+    margin = 1 + (last - first) // 50
+    return np.union1d(stops[max(first - margin, 0) : last + margin], [-np.inf, np.inf])
+
+
+def cases(wording: Wording, sweep: Sweep, dots: Dots) -> Scene:
+    """The cases as a crowd of dots."""
+    title = captions.cases_title(wording, dots.total, dots.in_proportion[0], sweep.event_rate)
+    note = captions.cases_note(wording, dots.total, sweep.total)
+    figures = [
+        (wording.words.classes[0], percent(sweep.event_rate), "event"),
+        (wording.words.classes[1], percent(1 - sweep.event_rate), "other"),
+    ]
+    return Scene("cases", captions.CASES, "crowd", title, note, {"figures": figures})
+
+
+def doing_nothing(result: Evaluation) -> Scene:
+    """How accurate it is to take every case for the commoner class, and what that costs."""
+    wording, sweep = result.study.wording, result.study.event_sweep
+    accuracy, rate = sweep.baseline_accuracy, sweep.event_rate
+    classes = [(wording.words.events, "event"), (wording.words.others, "other")]
+    (rare, tone), (common, _) = classes if rate <= 0.5 else classes[::-1]
+    everyone = msg("All {n}", n=count(min(sweep.positives, sweep.negatives)))
+    figures: list[tuple[str, str, str]] = [
+        (msg("Accuracy"), percent(accuracy), "plain"),
+        (sentence(msg("{rare} that it gets wrong", rare=rare)), everyone, tone),
+    ]
+    if result.study.payoff and (lost := result.gain_over_no_model) > 0:
+        name = msg("Profit lost on these rows, against the proposed rule")
+        figures.append((name, wording.money(lost), "wrong"))
+    title = captions.nothing_title(wording, rate, accuracy)
+    note = captions.nothing_note(rare, common, accuracy)
+    return Scene(
+        "nothing", captions.NOTHING, "crowd", title, note, {"figures": figures, "lit": tone}
+    )
+
+
+def score(wording: Wording, sweep: Sweep) -> Scene:
+    """The dots, lined up by score."""
+    note = captions.score_note(wording, sweep.ranking.auc)
+    return Scene("score", captions.SCORE, "score", captions.score_title(wording), note)
+
+
+def curve(wording: Wording, sweep: Sweep, dots: Dots, stops: Array) -> Scene:
+    """The ROC curve, drawn as the line sweeps across the dots."""
+    splits = spread_splits(sweep, _SWEEP_FRAMES)
+    points = sweep.splits(splits)
+    recall, fpr, sent = points.value("recall"), points.value("fpr"), dots.sent(points)
+    track = {
+        "text": {"up": written(PERCENT, recall), "right": written(PERCENT, fpr)},
+        "places": {
+            "at": frames.places(stops, sweep.boundaries(splits)).tolist(),
+            "x": fpr.round(4).tolist(),
+            "y": recall.round(4).tolist(),
+            "events": sent["flagged", True].tolist(),
+            "others": sent["flagged", False].tolist(),
+        },
+        "pauses": [_FIRST_PAUSE_MS] + [min(_SWEEP_MS / len(splits), 500)] * (len(splits) - 1),
+    }
+    values = {
+        "area": frames.line(fpr, recall) + "V1000Z",
+        "auc": captions.auc_text(sweep.roc_auc),
+        "is_reversed": sweep.roc_auc < 0.5,
+    }
+    title, note = captions.curve_title(wording), captions.curve_note(sweep.roc_auc)
+    return Scene("curve", captions.CURVE, "curve", title, note, values, track)
+
+
+def pairs(wording: Wording, sweep: Sweep, stops: Array) -> Scene:
+    """The AUC as pairs drawn at random: the first few one by one, and the rest ever faster."""
+    drawn, sizes = Pairs.of(sweep), np.unique(np.geomspace(1, PAIRS, 110).round().astype(int))
+    shares, credit = drawn.share_right[sizes - 1], drawn.credit[sizes - 1]
+    so_far = pattern(lambda n: msg("Pairs drawn: {n}", n=n), 1)
+    slow = _SLOW_MS * 0.62 ** np.maximum(np.arange(len(sizes)) - _SLOW_PAIRS + 1, 0)
+    track = {
+        "text": {
+            "verdict": [say(captions.PAIR_VERDICTS[one]) for one in credit.tolist()],
+            "share": written(PERCENT, shares),
+            "drawn": list(map(so_far, written(COUNT, sizes))),
+        },
+        "places": {
+            "event": frames.places(stops, drawn.positives[sizes - 1]).tolist(),
+            "other": frames.places(stops, drawn.negatives[sizes - 1]).tolist(),
+            "credit": credit.tolist(),
+            "x": (np.log(sizes) / np.log(PAIRS)).round(4).tolist(),
+            "y": shares.round(4).tolist(),
+        },
+        "pauses": np.maximum(slow, _QUICK_MS).round().tolist(),
+    }
+    auc = sweep.roc_auc
+    marks = [frames.Tick(np.log(n) / np.log(PAIRS), count(n)) for n in (1, 10, 100, 1000)]
+    values = {"level": auc, "auc": captions.auc_text(auc), "marks": marks}
+    title, note = captions.pairs_title(auc), captions.pairs_note(wording, auc)
+    return Scene("pairs", captions.CURVE, "pairs", title, note, values, track)
+
+
+# The scenes in which the line can be moved. They show the live panel's own frames.
+
+
+def _track(panel: Panel, slots: list[str], text: Track, places: Track) -> Track:
+    said, placed = panel.content["text"], panel.content["places"]
+    return {
+        "text": {slot: said[slot] for slot in ("cutoff", "rule", *slots)} | text,
+        "places": ({"reach": placed["reach"]} if "reach" in placed else {}) | places,
+    }
+
+
+def line(subject: Subject, panel: Panel, base: Array, dots: Dots) -> Scene:
+    """The dots in the cells of the matrix, at each stop. Their positive class is the event."""
+    wording, policy = subject.wording, subject.slider.policy
+    cells = cells_of(policy)
+    by_class = wording.event.as_positive(dots)
+    sent = by_class.sent(subject.slider.at(panel.stops))
+    places = {cell: sent[MATRIX[cell]].tolist() for cell in cells}
+    track = _track(panel, [*cells, "accuracy"], {"title": panel.content["text"]["effect"]}, places)
+    values = {
+        "baseline": percent(subject.sweep.baseline_accuracy),
+        "rows": matrix_layout(wording, policy)[1],
+        "share": np.clip(dots.in_proportion[0] / dots.total, *_ROW_SHARES),
+        "bars": bars(subject, base, panel.stops) if subject.has_scores else None,
+    }
+    name = captions.LINE if subject.has_scores else captions.PREDICTIONS
+    return Scene("line", name, "line", "", "", values, track)
+
+
+def money(subject: Subject, panel: Panel, payoff: Payoff) -> Scene:
+    """The profit at each stop, beside that of picking as many at random."""
+    wording, style = subject.wording, subject.wording.style("profit")
+    points = subject.slider.at(panel.stops, subject.volume)
+    earned = profit(points, payoff)
+    chance = profit_at_random(subject.sweep.scaled_to(subject.volume), points, payoff)
+    gaps = np.where(np.isclose(earned, chance, rtol=1e-9), 0, earned - chance)
+    forms = {
+        sign: pattern(lambda profit, gap, sign=sign: captions.money_title(profit, gap, sign), 2)
+        for sign in (-1, 0, 1)
+    }
+    texts = zip(np.sign(gaps), written(style, earned), written(style, abs(gaps)), strict=True)
+    scale, along = _money_scale(earned, chance), np.linspace(0, 1, len(earned))
+    track = _track(
+        panel,
+        ["profit"],
+        {"title": [forms[s](*both) for s, *both in texts], "chance": written(style, chance)},
+        {"y": scale(earned).clip(0).tolist(), "chance": scale(chance).clip(0).tolist()},
+    )
+    levels = multiples(round_step((scale.high - scale.low) / 4), scale.low, scale.high)
+    values = {
+        "model": frames.line(along, scale(earned)),
+        "chance": frames.line(along, scale(chance)),
+        "levels": [
+            frames.Tick(float(scale(level)), wording.money(level))
+            for level in levels.tolist()
+            if scale.low <= level <= scale.high
+        ],
+        "volume": msg("Profit for {n} {cases}", n=count(subject.volume), cases=wording.words.cases),
+    }
+    return Scene("money", captions.MONEY, "money", "", "", values, track)
+
+
+def _money_scale(earned: Array, chance: Array) -> _Scale:
+    """A ruinous end is cut off, or it would flatten the part where the choice lies."""
+    both, alike = np.concatenate((earned, chance)), max(earned[0], earned[-1])
+    top, gain = max(both.max(), 0), earned.max() - alike
+    low = max(both.min(), min(alike, 0) - 1.5 * gain) if gain > 0 else both.min()
+    low = min(low, 0)
+    return _Scale(float(low), float(top + 0.06 * ((top - low) or 1)))
+
+
+# The scenes about the proposed policy: what else could be chosen, and whether it holds.
+
+
+def _charted(bars: Sequence[_Bar], caption: str, level: _Bar | None = None) -> dict[str, object]:
+    scale = _Scale.around([bar.figure for bar in (*bars, level) if bar])
+    return {"bars": bars, "scale": scale, "caption": caption, "level": level}
+
+
+def _shown_options(result: Evaluation) -> list[Option]:
+    """As many as can be read across a room. Today comes first, and picking at random last."""
+    proposed, *rest = result.options
+    today, random = ([one for one in rest if one.kind == kind] for kind in ("today", "random"))
+    others = [one for one in rest if one.kind not in ("today", "random")]
+    return [*today, replace(proposed, kind="proposed"), *others][: _MOST_OPTIONS - 1] + random
+
+
+def _option_bar(study: Scenario, option: Option) -> _Bar:
+    wording, pin = study.wording_of(option.pin.model), option.pin
+    figure = option.profit or Estimate(getattr(option.point, wording.key("tp")))
+    text = (wording.style("profit") if option.profit else WHOLE).write(figure.value)
+    how: str = msg("no model")
+    if option.kind not in ("random", "baseline"):
+        how = "" if study.data.models[pin.model].is_class else rule(wording, pin.policy)
+    remarks = [how, "" if pin.model == study.plan.model else pin.model]
+    remarks.append("" if option.within_limits else msg("breaks a limit"))
+    if option.kind == "proposed":
+        return _Bar(msg("Proposed"), text, figure, "proposed", listed(remarks))
+    tone = _TONES.get(option.kind, "option")
+    return _Bar(option_name(study, option), text, figure, tone, listed(remarks))
+
+
+def choice(result: Evaluation) -> Scene:
+    """The proposed rule beside today's and the other options."""
+    study, wording, options = result.study, result.study.wording, _shown_options(result)
+    bars = {option.key: _option_bar(study, option) for option in options}
+    texts = {option.kind: bars[option.key].text for option in options}
+    keys = (wording.words.bold, "tp", "fp") if study.payoff else (wording.words.bold, "fp", "fn")
+    rows = [
+        (wording.name(key), [WHOLE.write(getattr(one.point, key)) for one in options])
+        for key in map(wording.key, keys)
+    ]
+    if any(one.pin.policy.has_band for one in options):
+        reviewed = [WHOLE.write(getattr(one.point, "reviewed", 0)) for one in options]
+        after = [(msg("{name}, after review", name=name), figures) for name, figures in rows[1:]]
+        rows = [rows[0], (msg("To review"), reviewed), *after]
+    name = wording.name(wording.key("tp"))
+    if study.payoff:
+        has_holdout = study.predictions.holdout is not None
+        name = msg("Profit on the rows that choose") if has_holdout else msg("Profit to expect")
+    volume = msg("For {n} {cases}", n=count(study.volume), cases=wording.words.cases)
+    proposed = next(one for one in options if one.kind == "proposed")
+    note = captions.choice_note(name, texts["proposed"], texts.get("today"), texts["random"])
+    return Scene(
+        "choice",
+        captions.CHOICE,
+        "choice",
+        captions.choice_title(wording, proposed, has_scores=study.has_scores),
+        note,
+        _charted(list(bars.values()), name) | {"rows": rows, "volume": volume},
+    )
+
+
+def held_out(result: Evaluation) -> Scene | None:
+    """The aim on the rows that chose and on those held out. None if there are none."""
+    holdout, verdict, wording = result.holdout, holdout_verdict(result), result.study.wording
+    if not (holdout and verdict):
+        return None
+    key, chosen, held_out = holdout.aim, holdout.chosen, holdout.held_out
+    if key == "youden":  # it only stands in for an aim, and means nothing to a room
+        key = wording.key("recall")
+        chosen, held_out = result.point.estimate(key), holdout.outcome.estimate(key)
+    write, tone = wording.style(key).write, "short" if holdout.verdict < 0 else "proposed"
+    bars = [
+        _Bar(msg("Rows that chose"), write(chosen.value), chosen),
+        _Bar(msg("Rows held out"), write(held_out.value), held_out, tone),
+    ]
+    values = _charted(bars, msg("{figure}, with 95% intervals", figure=wording.name(key)))
+    title = captions.holdout_title(wording, holdout)
+    note = together([holdout_sentence(result), verdict.message])
+    return Scene("held_out", captions.EVIDENCE, "bars", title, note, values)
+
+
+def periods(wording: Wording, history: History | None) -> Scene | None:
+    """Each period against the promise. None without two periods, or without outcomes."""
+    if history is None or len(history.spans) < 2:
+        return None
+    key = history.followed[0]
+    actual, write = history.actual(key), wording.style(key).write
+    if not actual.known.any():
+        return None
+    shown = range(len(history.spans))[-_MOST_PERIODS:]
+    every = math.ceil(len(shown) / _MOST_LABELS)
+    bars = [
+        _Bar(
+            "" if place % every else history.spans[at].name(history.period),
+            write(actual[at].value) if every == 1 else "",
+            actual[at],
+            "short" if history.failing[at] and key == history.aim else "option",
+        )
+        for place, at in enumerate(shown)
+    ]
+    promised = history.promised[key].value
+    level = _Bar(msg("Promised"), write(promised), Estimate(promised))
+    values = _charted(bars, period_words.per_unit(wording, key), level)
+    title, note = period_words.headline(wording, history), period_words.subject(wording, history)
+    return Scene("periods", captions.EVIDENCE, "bars", title, note, values)
+
+
+def tiers(result: Evaluation) -> Scene | None:
+    """The event rate in each tier. None unless two tiers have cases."""
+    if result.tiers is None:
+        return None
+    wording, plan, found = result.study.wording, result.tiers.plan, result.tiers.tiers
+    bars = [
+        _Bar(
+            plan.offers[at].name,
+            PERCENT.write(found[at].observed.value),
+            found[at].observed,
+            "event",
+            PERCENT.write(found[at].share),
+        )
+        for at in wording.tier_order(len(found))
+        if found[at].cases
+    ]
+    if len(bars) < 2:
+        return None
+    caption = msg(
+        "{rate} in each tier, and under it the tier’s share of {cases}",
+        rate=wording.words.names["event_rate"],
+        cases=wording.words.cases,
+    )
+    title, note = tier_words.spread(wording, plan, found), captions.tiers_note(wording)
+    return Scene("tiers", captions.EVIDENCE, "bars", title, note, _charted(bars, caption))

@@ -1,1 +1,0 @@
-"""Present: the project full screen, one idea to a scene."""

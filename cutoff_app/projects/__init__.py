@@ -1,0 +1,1 @@
+"""A project, its edits and its store. Nothing here knows Streamlit."""

@@ -1,0 +1,1 @@
+"""Sections drawn in each medium, and the rule written in each language."""

@@ -1,0 +1,116 @@
+"""The workbook: tables as real numbers with formats, and text that stays text."""
+
+import io
+import math
+import re
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import xlsxwriter
+from rich.cells import cell_len
+
+from cutoff_app.render.formats import on_one_line, printable
+from cutoff_app.render.rules import RuleText, control_totals
+from cutoff_app.views import threshold as cutoffs
+from cutoff_app.views.hand_over import Handover, Report, report_of
+from cutoff_app.views.section import INTERVAL, Grid, Heading, Row, headings
+from metrics_core.base import msg, say
+from metrics_core.decision import Applied
+from metrics_core.wording import Figure
+
+_LONGEST_NAME = 31
+
+
+def workbook(handed: Handover) -> bytes:
+    """The workbook, as the bytes of an .xlsx file."""
+    study, decision = handed.study, handed.decision
+    rule, report = RuleText(decision), report_of(replace(handed, every_period=True))
+    grids = [
+        _summary(report, rule),
+        *(grid for section in report.sections for grid in section.grids),
+        cutoffs.thresholds(handed.result),
+        rule.check_cases(),
+        control_totals(rule.wording, Applied.of(rule.rule, study.predictions.table)),
+    ]
+    stream = io.BytesIO()
+    with xlsxwriter.Workbook(stream, {"in_memory": True}) as book:
+        for grid in grids:
+            _write_sheet(book, _with_remarks(grid))
+    return stream.getvalue()
+
+
+def _summary(report: Report, rule: RuleText) -> Grid:
+    said, heading = [], ""
+    for section in report.sections:
+        heading = section.heading or heading  # one with none goes on from the one before
+        said.append((heading, [section.conclusion, *section.lines]))
+    entries = [
+        (msg("Title"), [report.title, *report.byline]),
+        (msg("Decision"), [report.headline, *report.optimism]),
+        (msg("Reasons"), [report.reasons]),
+        (msg("Rule"), rule.words()),
+        *said,
+        (msg("Caveats"), report.caveats),
+        (msg("Method"), [report.source, *report.method]),
+    ]
+    rows = [Row([name, line]) for name, lines in entries for line in lines if line]
+    return Grid(msg("Decision"), headings(msg("Item"), msg("Detail")), rows)
+
+
+def _with_remarks(grid: Grid) -> Grid:
+    """What a page prints under a row's name, such as "breaks a limit", gets a column."""
+    if not any(row.note for row in grid.rows):
+        return grid
+    top = [grid.headings[0], Heading(msg("Remarks")), *grid.headings[1:]]
+    rows = [replace(row, cells=[row.cells[0], row.note, *row.cells[1:]]) for row in grid.rows]
+    return replace(grid, headings=top, rows=rows)
+
+
+def _sheet_name(book: Any, title: str) -> str:
+    """Excel takes only short names, without certain signs, and each of them once."""
+    name = re.sub(r"[\[\]:*?/\\']", " ", on_one_line(say(title)))[:_LONGEST_NAME]
+    taken = [sheet.name.lower() for sheet in book.worksheets()]
+    return f"{name[: _LONGEST_NAME - 3]} {len(taken) + 1}" if name.lower() in taken else name
+
+
+def _titles(heading: Heading, *, has_interval: bool) -> dict[str, str]:
+    """A heading for each part of an estimate that its column is spread over."""
+    title = heading.text if heading.note == INTERVAL else heading.full
+    if not has_interval:
+        return {"value": title}
+    low, high = msg("{title}, 95% low", title=title), msg("{title}, 95% high", title=title)
+    return {"value": title, "low": low, "high": high}
+
+
+def _write_sheet(book: Any, grid: Grid) -> None:
+    sheet = book.add_worksheet(_sheet_name(book, grid.title))
+    header = book.add_format({"bold": True, "text_wrap": True, "bottom": 1, "valign": "bottom"})
+
+    @cache
+    def style(code: str, bold: bool) -> Any:
+        look = {"bold": bold, "text_wrap": code == "@", "valign": "top"}
+        return book.add_format({"num_format": on_one_line(code), **look})
+
+    def write(line: int, column: int, text: str, look: Any) -> None:
+        sheet.write_string(line, column, printable(say(text)), look)
+
+    column = 0
+    for index, heading in enumerate(grid.headings):
+        cells = [say(row.cells[index]) for row in grid.rows]
+        has_interval = any(isinstance(cell, Figure) and cell.interval for cell in cells)
+        longest = max((cell_len(cell) for cell in cells if isinstance(cell, str)), default=0)
+        for end, title in _titles(heading, has_interval=has_interval).items():
+            write(0, column, title, header)
+            for line, (row, cell) in enumerate(zip(grid.rows, cells, strict=True), start=1):
+                if isinstance(cell, str):
+                    if end == "value":
+                        write(line, column, cell, style("@", row.marked))
+                elif math.isfinite(value := getattr(cell.estimate, end)):
+                    sheet.write_number(line, column, value, style(cell.style.excel, row.marked))
+            sheet.set_column(column, column, min(max(longest + 2, 19), 100))
+            column += 1
+    if grid.volume:
+        write(len(grid.rows) + 2, 0, grid.volume, book.add_format({"italic": 1}))
+    sheet.set_row(0, 46)
+    sheet.freeze_panes(1, 1)

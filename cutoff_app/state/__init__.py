@@ -1,1 +1,0 @@
-"""Projects, their history and their store. Nothing here knows Streamlit."""

@@ -1,0 +1,1 @@
+"""One module for each question, which turns its result into sections."""

@@ -1,0 +1,153 @@
+"""The assumptions behind a decision, and what other ones would change."""
+
+import math
+
+from cutoff_app.views.decide import aim_name
+from cutoff_app.views.section import (
+    Section,
+)
+from metrics_core.base import msg, quoted, together
+from metrics_core.choice import (
+    Extension,
+    Sensitivity,
+)
+from metrics_core.money import CampaignTerms, CreditTerms, Terms
+from metrics_core.study import Evaluation, Scenario
+from metrics_core.sweep import CELLS
+from metrics_core.wording import (
+    PERCENT,
+    Wording,
+    between,
+    change,
+    count,
+    percent,
+)
+
+
+def assumptions_section(result: Evaluation) -> Section:
+    """The money, the volume and the goal that the figures rest on."""
+    study, cases = result.study, result.study.wording.words.cases
+    size = count(study.volume)
+    if not study.payoff:
+        conclusion = msg(
+            "The figures are for {size} {cases}, and put no price on a mistake.",
+            size=size,
+            cases=cases,
+        )
+    elif study.plan.money_is_assumed:
+        conclusion = msg("The profit rests on money figures that are still to be confirmed.")
+    else:
+        conclusion = msg(
+            "The profit is for {size} {cases}, on these terms.", size=size, cases=cases
+        )
+    return Section("assumptions", msg("Assumptions"), conclusion, _assumptions(study))
+
+
+def further_section(result: Evaluation) -> Section:
+    """What going a step further than the best cutoff would bring, and the limits it would break."""
+    heading = msg("What would the next {cases} bring?", cases=count(result.step))
+    said = [_extension(result.study.wording, result.extension), *result.extended.broken_limits]
+    return Section("further", heading, together(said))
+
+
+def sensitivity_section(result: Evaluation) -> Section | None:
+    """How far each money figure can move with the cutoff still near-best. None without money."""
+    study, heading = result.study, msg("What if finance is wrong?")
+    if not (study.plan.money and study.payoff):
+        return None
+    said = msg("The cutoff stays near-best while any one of these stays within:")
+    if not result.sensitivity:
+        said = msg("This cutoff was chosen for another aim, and is not near-best for profit.")
+    rooms = [_room(study.wording, study.plan.money, one) for one in result.sensitivity]
+    return Section("sensitivity", heading, said, rooms)
+
+
+def lever_name(wording: Wording, terms: Terms, lever: str) -> str:
+    """The name of one of the money's figures, or of the event rate."""
+    if lever == "event_rate":
+        return wording.words.names[lever]
+    if lever in CELLS:
+        return msg("{cell}, each", cell=wording.name(lever))
+    if isinstance(terms, CampaignTerms):
+        return {"cost": msg("Cost of a contact"), "margin": msg("Margin on a sale")}[lever]
+    return {"loss": msg("Share lost on a default"), "margin": msg("Margin on a repaid loan")}[lever]
+
+
+def _assumptions(study: Scenario) -> list[str]:
+    wording, assumed = study.wording, study.plan
+    notes = _money_notes(study, wording, assumed.money) if assumed.money else []
+    if assumed.money and assumed.money_is_assumed:
+        notes.append(msg("These money figures are assumptions and have not been confirmed."))
+    size = count(study.volume)
+    return [
+        *notes,
+        msg("Volume: {size} {cases}.", size=size, cases=wording.words.cases),
+        msg("Aim: {aim}.", aim=aim_name(wording, assumed.goal.aim_given(study.payoff))),
+        *(msg("Limit: {limit}.", limit=wording.limit(limit)) for limit in assumed.goal.limits),
+    ]
+
+
+def _money_notes(study: Scenario, wording: Wording, terms: Terms) -> list[str]:
+    write = PERCENT.write if isinstance(terms, CreditTerms) else wording.money
+    notes: list[str] = [
+        msg("{name}: {value}.", name=lever_name(wording, terms, lever), value=write(value))
+        for lever, value in terms.levers().items()
+    ]
+    column = quoted(study.predictions.roles.amount)
+    if isinstance(terms, CreditTerms) and terms.amount is None:
+        notes.append(msg("Size of a loan: each row’s {column}.", column=column))
+    elif isinstance(terms, CreditTerms):
+        notes.append(msg("Size of a loan: {money}.", money=wording.money(terms.amount or 0)))
+    else:
+        notes += [
+            msg(
+                "{name}: {rate} of {column}.",
+                name=wording.name(lever) if lever in CELLS else lever_name(wording, terms, lever),
+                rate=percent(rate),
+                column=column,
+            )
+            for lever, rate in terms.shares().items()
+            if rate
+        ]
+    return notes
+
+
+def _extension(wording: Wording, more: Extension) -> str:
+    words = wording.words
+    verb, cases = words.bold_verb, words.cases
+    if not more.cases:
+        return msg(
+            "There are no more {cases} to {verb} in a step of about that size.",
+            cases=cases,
+            verb=verb,
+        )
+    how = wording.cutoff(more.threshold)
+    how = msg("move the cutoff to {cutoff}", cutoff=how) if math.isfinite(more.threshold) else how
+    step = msg(
+        "To {verb} {size} more {cases}, {how}.",
+        verb=verb,
+        size=count(more.cases),
+        cases=cases,
+        how=how,
+    )
+    size, events = count(more.positives), words.events
+    if not more.profit:
+        return together([step, msg("They bring {size} more {events}.", size=size, events=events)])
+    money = change(wording.style("profit"), more.profit, "less")
+    brings = msg(
+        "They bring {size} more {events}, and you earn {money}.",
+        size=size,
+        events=events,
+        money=money,
+    )
+    return together([step, brings])
+
+
+def _room(wording: Wording, terms: Terms, one: Sensitivity) -> str:
+    is_share = one.lever == "event_rate" or isinstance(terms, CreditTerms)
+    write = PERCENT.write if is_share else wording.money
+    room = (
+        between(write(one.low), write(one.high)) if one.low < one.high else msg("no room to move")
+    )
+    name = lever_name(wording, terms, one.lever)
+    return msg("{name}: {room} (now {now}).", name=name, room=room, now=write(one.value))

@@ -1,0 +1,269 @@
+"""Drawing with Plotly: the one template, the axes and marks that charts share, and any `Plot`."""
+
+import html
+from collections.abc import Iterable
+from functools import cache
+
+import numpy as np
+import plotly.graph_objects as go
+
+from cutoff_app.theme.palette import ACCENT, NEUTRAL, faded
+from cutoff_app.views.section import Axis, Chart, Plot, Series
+from metrics_core.base import say, spoken
+from metrics_core.numeric import Estimate, multiples, round_step
+from metrics_core.wording import Wording, compact_unit, counts_in_thousands
+
+CONFIG = {"displayModeBar": False, "showSendToCloud": False, "responsive": True}
+_TITLE_ROOM = 30
+_MONEY_STEPS = 5
+_AXIS = {
+    "gridcolor": faded(NEUTRAL, 0.2),
+    "zerolinecolor": faded(NEUTRAL, 0.5),
+    "linecolor": faded(NEUTRAL, 0.5),
+    "automargin": True,
+    "fixedrange": True,
+    "ticklabelstandoff": 5,
+    "title": {"standoff": 8, "font": {"size": 13}},
+}
+# Text colour is left to the page, so that one template serves light and dark.
+
+
+@cache
+def _template() -> "go.layout.Template":
+    return go.layout.Template(
+        layout={
+            "xaxis": _AXIS,
+            "yaxis": _AXIS,
+            "hoverlabel": {
+                "bgcolor": "#2b2e35",
+                "bordercolor": "#2b2e35",
+                "font": {"color": "#f4f4f2"},
+            },
+            "legend": {
+                "orientation": "h",
+                "x": 0,
+                "y": 1.02,
+                "yanchor": "bottom",
+                "bgcolor": "rgba(0,0,0,0)",
+            },
+        }
+    )
+
+
+def literal(text: str) -> str:
+    """A message or users' text, which Plotly would otherwise read as HTML or as a template."""
+    return html.escape(say(text), quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
+
+
+def short_names(names: Iterable[str], longest: int = 32) -> dict[str, str]:
+    """Names cut in the middle, and never so far that two read the same.
+
+    >>> [*short_names(["gradient_boosting_v1", "gradient_boosting_v2"], 11).values()]
+    ['gradi…ng_v1', 'gradi…ng_v2']
+    """
+    names, half = list(names), longest // 2
+    short = {n: n if len(n) <= longest else f"{n[:half]}…{n[-half:]}" for n in names}
+    return short if len(set(short.values())) == len(short) else short_names(names, longest + 8)
+
+
+def savable(figure: go.Figure, title: str) -> tuple[go.Figure, dict[str, object]]:
+    """The figure and its config, with a button that saves it as a picture, titled and on white.
+
+    On the page, theme/shared.css hides the title and the white.
+    """
+    top = {"x": 0, "xref": "container", "y": 1, "yref": "container", "yanchor": "top"}
+    heading = {"text": literal(title), "font": {"size": 15}, "pad": {"t": 8, "l": 8}, **top}
+    room = _TITLE_ROOM * (2 if figure.layout.showlegend else 1)
+    titled = go.Figure(in_readers_units(figure)).update_layout(
+        title=heading,
+        paper_bgcolor="#fff",
+        margin_t=max(figure.layout.margin.t or 0, room),
+        modebar={"bgcolor": "rgba(0,0,0,0)", "color": NEUTRAL, "activecolor": ACCENT},
+    )
+    button = {
+        "displayModeBar": True,
+        "displaylogo": False,
+        "modeBarButtons": [["toImage"]],
+        "toImageButtonOptions": {"filename": say(title), "scale": 2},
+    }
+    return titled, CONFIG | button
+
+
+def axis(wording: Wording, key: str) -> dict[str, object]:
+    """An axis for one of the engine's measures."""
+    return _layout(Axis.of(wording, key))
+
+
+def _layout(axis: Axis) -> dict[str, object]:
+    title = axis.title
+    match axis.scale:
+        case "money":
+            return {"title": title, "tickprefix": say(axis.symbol), "hoverformat": ",.0f"}
+        case "count":
+            return {
+                "title": title,
+                "tickformat": ",~r",
+                "hoverformat": ",.0f",
+                "rangemode": "tozero",
+            }
+        case "times":
+            return {"title": title, "ticksuffix": "×", "hoverformat": ".2f", "rangemode": "tozero"}
+        case "categories":
+            names = list(map(literal, axis.categories))
+            ticks = {"tickvals": list(range(len(names))), "ticktext": names}
+            return {"title": title, "showgrid": False, "zeroline": False, **ticks}
+    return rate_axis(title)
+
+
+def rate_axis(title: str) -> dict[str, object]:
+    """An axis of percentages, from zero."""
+    return {"title": title, "tickformat": ".3~p", "hoverformat": ".3p", "rangemode": "tozero"}
+
+
+def canvas(
+    x: dict[str, object], y: dict[str, object], *, height: int = 330, legend: bool = False
+) -> go.Figure:
+    """Empty axes. Their titles may be messages, and may hold users' words."""
+    # Streamlit overrides these where only the template gives them.
+    own = {
+        "font": {"family": '"Source Sans", "Source Sans 3", system-ui, sans-serif', "size": 13},
+        "margin": {"l": 8, "r": 16, "t": 12, "b": 8},
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+    }
+    x, y = (
+        one | {"title": literal(title)} if isinstance(title := one.get("title"), str) else one
+        for one in (x, y)
+    )
+    layout = {
+        "template": _template(),
+        "xaxis": x,
+        "yaxis": y,
+        "height": height,
+        "showlegend": legend,
+    }
+    return go.Figure(layout=layout | own)
+
+
+def add_line(
+    figure: go.Figure,
+    x: object,
+    y: object,
+    colour: str,
+    name: str = "",
+    *,
+    dash: str = "solid",
+    steps: bool = False,
+) -> None:
+    """A curve, which the legend calls `name`."""
+    line = {"color": colour, "width": 2.2, "dash": dash, "shape": "vh" if steps else "linear"}
+    meta = f"{literal(name)}: " if name else ""
+    figure.add_scatter(
+        x=x,
+        y=y,
+        mode="lines",
+        line=line,
+        name=literal(name),
+        meta=[meta],
+        hovertemplate="%{meta[0]}%{x}, %{y}<extra></extra>",
+    )
+
+
+def add_guide(figure: go.Figure, x: list[float], y: list[float], name: str = "") -> None:
+    """A dotted line for chance, or for perfect agreement."""
+    line = {"color": NEUTRAL, "width": 1.4, "dash": "dot"}
+    figure.add_scatter(
+        x=x,
+        y=y,
+        mode="lines",
+        line=line,
+        name=literal(name),
+        showlegend=bool(name),
+        hoverinfo="skip",
+    )
+
+
+def add_point(
+    figure: go.Figure,
+    x: float,
+    y: float,
+    colour: str,
+    name: str,
+    *,
+    shape: str = "circle",
+    in_legend: bool = False,
+) -> None:
+    """One marker, with a white edge."""
+    marker = {"size": 12, "color": colour, "symbol": shape, "line": {"color": "#fff", "width": 1.5}}
+    figure.add_scatter(
+        x=[x],
+        y=[y],
+        mode="markers",
+        marker=marker,
+        name=literal(name),
+        meta=[literal(name)],
+        showlegend=in_legend,
+        cliponaxis=False,
+        hovertemplate="%{meta[0]}: %{x}, %{y}<extra></extra>",
+    )
+
+
+def error_bars(found: list[Estimate], colour: str) -> dict[str, object]:
+    """Intervals, as a trace's `error_x` or `error_y`."""
+    up, down = [e.high - e.value for e in found], [e.value - e.low for e in found]
+    return {"array": up, "arrayminus": down, "color": colour, "thickness": 1.6, "width": 0}
+
+
+def figure_of(chart: Chart) -> go.Figure:
+    """A section's chart, as Plotly draws it."""
+    made = chart.draw()
+    return drawn(made) if isinstance(made, Plot) else made
+
+
+def drawn(plot: Plot) -> go.Figure:
+    """A plot as a Plotly figure."""
+    figure = canvas(_layout(plot.x), _layout(plot.y), height=plot.height, legend=plot.legend)
+    for series in plot.series:
+        _add_series(figure, series)
+    if plot.shaded:
+        figure.add_vrect(*plot.shaded, fillcolor=faded(ACCENT, 0.16), line_width=0, layer="below")
+    return figure
+
+
+def _add_series(figure: go.Figure, series: Series) -> None:
+    x, y, colour, name = list(series.x), list(series.y), series.colour, series.name
+    if series.mark == "guide":
+        add_guide(figure, x, y, name)
+    elif series.mark == "line":
+        add_line(figure, x, y, colour, name)
+        figure.data[-1].showlegend = bool(name)
+    elif series.mark == "bars":
+        marker = {"color": faded(colour, 0.75), "line": {"width": 0}}
+        bars = error_bars(list(series.intervals), NEUTRAL)
+        figure.add_bar(x=x, y=y, error_y=bars, marker=marker, name=literal(name), hoverinfo="y")
+    else:
+        add_point(figure, 0, 0, colour, name, shape=series.shape, in_legend=True)
+        # A star is the mark that matters most, so it is larger, and over its neighbours.
+        star = {"marker_size": 18, "zorder": 1} if series.shape == "star" else {}
+        figure.data[-1].update(x=x, y=y, **star)
+
+
+def in_readers_units(figure: go.Figure) -> go.Figure:
+    """With money in the reader's own units, such as 万 and 億. Plotly knows only k, M and B.
+
+    The y axis is one of money if its ticks have a prefix, even an empty one.
+    """
+    symbol, code = figure.layout.yaxis.tickprefix, spoken().code
+    if symbol is None or counts_in_thousands(code):
+        return figure
+    sums = np.array([y for trace in figure.data for y in trace.y], dtype=float)
+    sums = np.append(sums[np.isfinite(sums)], [0] if any(figure.select_traces("bar")) else [])
+    low, high = (sums.min(), sums.max()) if len(sums) else (0, 0)
+    step = round_step((high - low) / _MONEY_STEPS or max(abs(high) / _MONEY_STEPS, 1))
+    ticks = multiples(step, low - float(step), high + float(step)).tolist()
+    unit, sign = compact_unit(max(abs(low), abs(high), 1e3), code)
+    names = [
+        f"{'−' if tick < 0 else ''}{symbol}{abs(tick) / unit:,.10g}{sign if tick else ''}"
+        for tick in ticks
+    ]
+    return go.Figure(figure).update_yaxes(tickvals=ticks, ticktext=names)

@@ -1,0 +1,487 @@
+"""Compare models: who wins at equal volume, what switching would change, and over all cutoffs."""
+
+import math
+from dataclasses import replace
+
+import plotly.graph_objects as go
+
+from cutoff_app.theme.palette import model_style
+from cutoff_app.views.charts import add_guide, add_line, add_point, axis, canvas, short_names
+from cutoff_app.views.section import Cell, Grid, Heading, Row, Section, headings
+from cutoff_app.views.threshold import matrix
+from metrics_core.analysis import (
+    AtVolume,
+    Basis,
+    Comparison,
+    Crossing,
+    Pair,
+)
+from metrics_core.base import msg, msg_in, plural, quoted, together
+from metrics_core.numeric import Estimate
+from metrics_core.study import ComparisonResult, Scenario, Standing, Switch
+from metrics_core.wording import (
+    COUNT,
+    DECIMAL,
+    FINE,
+    P_VALUE,
+    PERCENT,
+    UNDEFINED,
+    WHOLE,
+    Wording,
+    change,
+    count,
+    joined,
+    p_value,
+    percent,
+    sentence,
+)
+
+_STANDINGS: dict[Standing, str] = {
+    "better": msg("▲ Better"),
+    "worse": msg("▼ Worse"),
+    "same": msg("● Too close to call"),
+    "champion": msg("Champion"),
+    "unshared": msg("No rows to compare"),
+    "backwards": msg("Looks backwards"),
+    "withheld": msg("No verdict"),
+    "too few": msg("Too few to judge"),
+}
+_OVERLAYS = {
+    "gains": (msg("Gains"), "flagged_share", "recall"),
+    "profit": (msg("Profit"), "flagged_share", "profit"),
+    "roc": (msg("ROC"), "fpr", "recall"),
+    "precision_recall": (msg("Precision–recall"), "recall", "precision"),
+}
+"""Each kind of curve, with its name and the measures along its axes."""
+_CURVES_HEIGHT, _LEGEND_LINE = 380, 21
+
+
+def sections(result: ComparisonResult) -> list[Section]:
+    """What `cutoff compare` says."""
+    aucs = auc_section(result, every_challenger=True)
+    if result.volume:
+        return [winner_section(result), leaderboard_section(result), aucs]
+    hint = msg("AUC takes in every cutoff. Add --flagged to see who wins at your own volume.")
+    return [replace(aucs, method=[*aucs.method, hint])]
+
+
+def nothing_to_compare(study: Scenario) -> str:
+    """Why there is no comparison: no other model, or none that shares rows with the champion."""
+    if not study.challengers:
+        return msg("There is one model here, and comparing takes two.")
+    return msg(
+        "No other model scored the same cases as {champion}, so none can be set against it.",
+        champion=_named(study, study.plan.model),
+    )
+
+
+def _named(study: Scenario, model: str) -> str:
+    short = short_names(study.data.models)[model]
+    return quoted(short, len(short))
+
+
+def _backwards_note(study: Scenario, model: str) -> str:
+    return msg(
+        "No verdict yet: {model} is being read backwards. Mend its direction first.",
+        model=_named(study, model),
+    )
+
+
+def _row(result: ComparisonResult, model: str, cells: list[Cell], buttons: dict[str, str]) -> Row:
+    flattered = msg("fitted on these rows, which flatters its ranking")
+    note = flattered if result.is_flattered(model) else ""
+    colour, _ = model_style(list(result.study.data.models).index(model))
+    return Row(cells, note, model == result.champion, colour, buttons)
+
+
+# At equal volume
+
+
+def winner_section(result: ComparisonResult, *, brief: bool = False) -> Section:
+    """Who wins, and by how much.
+
+    If `brief`, the conclusion is short enough for a slide's title, and no other volume is named.
+    """
+    study, pair = result.study, result.margin
+    conclusion, notes = _winner_note(result), _headline_notes(result)
+    if pair and brief:
+        notes.insert(0, gain_note(study, pair))
+    elif pair:
+        profit = pair.profit and Estimate(pair.profit.value)
+        without_ranges = replace(pair, caught=Estimate(pair.caught.value), profit=profit)
+        conclusion = together([conclusion, gain_note(study, without_ranges)])
+    if not brief and (cross := result.crossing):
+        notes.append(_crossing_note(result, cross))
+    return Section("comparison", msg("Other models"), conclusion, notes)
+
+
+def leaderboard_section(result: ComparisonResult) -> Section:
+    """One grid of every model, the greatest gain first. A button's value is its model."""
+    return Section("leaderboard", grids=[_leaderboard(result)], method=[_volume_note(result)])
+
+
+def _winner_note(result: ComparisonResult) -> str:
+    study, strongest = result.study, result.standings.strongest or result.champion
+    blanks = {"model": _named(study, strongest), "champion": _named(study, result.champion)}
+    match result.conclusion:
+        case "unshared":
+            return nothing_to_compare(study)
+        case "backwards":
+            return _backwards_note(study, str(result.backwards))
+        case "rescaled":
+            return msg("A recalibration only rescales a model. Add another model to compare.")
+        case "alike":
+            return msg(
+                "All {cases} are treated alike here, so no model can do better than another.",
+                cases=study.wording.words.cases,
+            )
+        case "best":
+            return msg("{model} is the best model here, ahead of {champion}.", **blanks)
+        case "beats":
+            return msg("{model} beats {champion} here.", **blanks)
+        case "champion":
+            return msg("{champion}, the current model, is the best here.", **blanks)
+        case "too few":
+            return msg(
+                "There are too few outcomes to say whether {model} beats {champion}.", **blanks
+            )
+    return msg("No model clearly beats {champion} here.", **blanks)
+
+
+def _headline_notes(result: ComparisonResult) -> list[str]:
+    """Who is close behind the winner, and whether its lead holds on rows that did not choose it."""
+    study, found = result.study, result.standings
+    notes: list[str] = []
+    if found.tied_with:
+        notes.append(
+            plural(
+                "{others} may be just as good as {winner}.",
+                "{others} may each be just as good as {winner}.",
+                len(found.tied_with),
+                others=joined(_named(study, name) for name in found.tied_with),
+                winner=_named(study, str(found.winner)),
+            )
+        )
+    if found.strongest and not found.winner and found.pairs[found.strongest].gain.low > 0:
+        notes.append(_reading(found.pairs[found.strongest]))
+    if found.winner and (holdout := result.on_holdout(found.winner)):
+        opening = msg("The winner was tried again on the held-out rows.")
+        notes.append(together([opening, gain_note(study, holdout), _reading(holdout)]))
+    return notes
+
+
+def gain_note(study: Scenario, pair: AtVolume) -> str:
+    """What a challenger gains at equal volume, in cases and money."""
+    wording = study.wording
+    blanks = _effect(wording, pair.caught, pair.profit) | {
+        "model": _named(study, pair.shared.challenger),
+        "verb": wording.verb(True),
+        "n": WHOLE.write(pair.flagged),
+        "cases": wording.words.cases,
+    }
+    if pair.profit:
+        return msg(
+            "When both {verb} {n} {cases}, {model} {catches} {events} and earns {money}.", **blanks
+        )
+    return msg("When both {verb} {n} {cases}, {model} {catches} {events}.", **blanks)
+
+
+def _effect(wording: Wording, caught: Estimate, profit: Estimate | None) -> dict[str, str]:
+    """The blanks that say what a challenger gains."""
+    money = change(wording.style("profit"), profit, "less") if profit else ""
+    what = wording.words.events
+    if round(abs(caught.value)) == 1:  # a user's own noun has no singular
+        what = msg_in("as in: 1 more of the defaults", "of the {events}", events=what)
+    events = change(WHOLE, caught, "fewer", what)
+    return {"catches": wording.words.catches, "events": events, "money": money}
+
+
+def _reading(pair: AtVolume) -> str:
+    if math.isnan(pair.p_adjusted):
+        return ""
+    if pair.verdict == "same" and pair.gain.sign:
+        return msg("With this many challengers, one could do that by chance.")
+    return {
+        "better": msg("That is a real gain."),
+        "worse": msg("That is a real loss."),
+        "same": msg("That could be chance."),
+    }[pair.verdict]
+
+
+def _crossing_note(result: ComparisonResult, cross: Crossing) -> str:
+    study, wording, pair = result.study, result.study.wording, (result.challenger, result.champion)
+    first, second = pair if cross.challenger_leads_below else pair[::-1]
+    return msg(
+        "The lead changes hands near where you operate: {first} is ahead while you {verb} under "
+        "about {share} of {cases}, and {second} above that.",
+        first=_named(study, first),
+        second=_named(study, second),
+        verb=wording.verb(True),
+        share=percent(cross.flagged_share),
+        cases=wording.words.cases,
+    )
+
+
+def _leaderboard(result: ComparisonResult) -> Grid:
+    study, wording, pairs = result.study, result.study.wording, result.standings.pairs
+    caught, against = wording.words.names["tp"], msg("against champion, 95% interval")
+    has_same_rows = len({pair.shared.rows for pair in pairs.values()}) <= 1
+    top = [
+        Heading(msg("Model"), key="model"),
+        Heading(caught if has_same_rows else msg("Rows compared"), key="size"),
+        Heading(caught, against, key="caught"),
+        *([Heading(wording.name("profit"), against, key="profit")] if study.payoff else []),
+        Heading(msg("Verdict"), key="verdict"),
+    ]
+
+    def figures(pair: AtVolume, is_champion: bool) -> list[Cell]:
+        size: Cell = "" if is_champion else COUNT(pair.shared.rows)
+        if has_same_rows:
+            size = WHOLE(result.events_caught(pair)[not is_champion])
+        gains: list[Cell] = [WHOLE.with_sign()(pair.caught)]
+        gains += [wording.style("profit").with_sign()(pair.profit)] if pair.profit else []
+        return [size, *([""] * len(gains) if is_champion else gains)]
+
+    rows, names = [], short_names(study.data.models)
+    for model in result.by_gain:
+        is_champion = model == result.champion
+        pair = next(iter(pairs.values()), None) if is_champion else pairs.get(model)
+        cells = figures(pair, is_champion) if pair else [UNDEFINED] * (len(top) - 2)
+        standing = _STANDINGS[result.standing(model, pair.verdict if pair else "same")]
+        buttons: dict[str, str] = {} if is_champion else {model: msg("Make current")}
+        rows.append(_row(result, model, [names[model], *cells, standing], buttons))
+    return Grid(msg("Models at equal volume"), top, rows)
+
+
+def _volume_note(result: ComparisonResult) -> str:
+    """How the volumes were made equal."""
+    study, pairs, wording = result.study, result.standings.pairs.values(), result.study.wording
+    policy, notes = study.plan.policy, []
+    blanks = {"verb": wording.verb(True), "cases": wording.words.cases}
+    if result.volume is None:
+        notes.append(
+            msg(
+                "Each model is made to {verb} as many {cases} as your policy does, among those "
+                "with a known outcome.",
+                **blanks,
+            )
+        )
+        if policy.has_band:
+            notes.append(msg("Those that it sends to review are not counted in that volume."))
+        if policy.groups:
+            notes.append(msg("Each model picks them by its score alone, whatever their group."))
+    if any(pair.splits_a_tie for pair in pairs):
+        notes.append(msg("Where that volume ends among equal scores, they are taken pro rata."))
+    if len({pair.shared.rows for pair in pairs}) > 1:
+        notes.append(msg("Each pair is compared on the rows that those two models scored."))
+    notes.append(msg("Ranges are 95% intervals."))
+    if study.payoff:
+        notes.append(msg("Profit decides the verdict."))
+    if len(pairs) > 1:
+        notes.append(msg("Verdicts allow for the number of challengers."))
+    if study.planned().total != study.sweep.total:
+        size = count(study.planned().total)
+        notes.append(msg("The figures are for the planned {size} {cases}.", size=size, **blanks))
+    return together(notes)
+
+
+# If you switched
+
+
+def switch_section(result: ComparisonResult) -> Section:
+    """What switching to the challenger would change at real cutoffs, with both volumes."""
+    if switch := result.switch:
+        return Section("switch", conclusion=_like_for_like(result, switch))
+    return Section("switch", conclusion=msg("These two models share no rows of both outcomes."))
+
+
+def matrix_sections(result: ComparisonResult, switch: Switch) -> list[Section]:
+    """The champion's rule and confusion matrix, then the challenger's."""
+    study, matchup, found = result.study, switch.matchup, []
+    sides = (result.champion, matchup.champion), (result.challenger, matchup.challenger)
+    for model, point in sides:
+        own, is_class = study.wording_of(model), study.data.models[model].is_class
+        rule = msg("predicted classes") if is_class else own.rule(point.threshold)
+        said = msg("{model}: {rule}", model=short_names(study.data.models)[model], rule=rule)
+        grid = matrix(own, point, msg("Confusion matrix of {model}", model=model))
+        found.append(Section("matrix", conclusion=said, grids=[grid]))
+    return found
+
+
+def swaps_section(wording: Wording, switch: Switch) -> Section:
+    """The cases that would change sides."""
+    words, (tp, fp, fn, tn), rows = wording.words, switch.swaps, []
+    sides = (words.acted, tp, fp), (words.left, fn, tn)
+    for (verb, events, others), rate in zip(sides, switch.event_rates, strict=True):
+        counts = map(COUNT, (events + others, events, others))
+        rows.append(Row([msg("Newly {verb}", verb=verb), *counts, PERCENT(rate)]))
+    top = headings(
+        side=msg("Who changes sides"),
+        cases=sentence(words.cases),
+        events=words.classes[0],
+        others=words.classes[1],
+        event_rate=words.names["event_rate"],
+    )
+    return Section("swaps", grids=[Grid(msg("Swap sets"), top, rows)])
+
+
+def basis_name(wording: Wording, basis: Basis) -> str:
+    """What two models are made equal on, to follow "Compare at"."""
+    words = wording.words
+    if basis == "recall":
+        return msg("an equal share of the {events} found", events=words.events)
+    if basis == "bad_rate" and words.phrasing == "credit":
+        return msg("equal bad rate among the approved")
+    if basis == "bad_rate":
+        return msg(
+            "an equal share of {events} among those you {verb}",
+            events=words.events,
+            verb=words.leave,
+        )
+    return msg("equal volume") if basis == "volume" else msg("each model’s own best cutoff")
+
+
+def _like_for_like(result: ComparisonResult, switch: Switch) -> str:
+    study, wording, matchup = result.study, result.study.wording, switch.matchup
+    blanks = _effect(wording, switch.caught, matchup.profit_gained)
+    volumes = msg(
+        "With the cutoffs below you {verb} {old} {cases} under {champion}, and {new} under "
+        "{model}.",
+        verb=wording.words.bold_verb,
+        new=count(switch.volumes[1]),
+        old=count(switch.volumes[0]),
+        cases=wording.words.cases,
+        model=_named(study, result.challenger),
+        champion=_named(study, study.plan.model),
+    )
+    effect = msg("The second {catches} {events}.", **blanks)
+    if matchup.profit_gained:
+        effect = msg("The second {catches} {events} and earns {money}.", **blanks)
+    caution = ""
+    if not matchup.matched:
+        caution = msg("No cutoff meets the terms exactly, so the nearest is used.")
+    elif switch.is_uneven:
+        caution = msg(
+            "A cutoff cannot split equal scores, so the volumes differ, and these figures do not "
+            "show which model is better."
+        )
+    simpler = msg("Each model has one cutoff here, with no review band or groups.")
+    return together([volumes, effect, caution, "" if study.plan.policy.is_one_cutoff else simpler])
+
+
+# Over all cutoffs
+
+
+def auc_section(result: ComparisonResult, *, every_challenger: bool = False) -> Section:
+    """Every model's ranking, with the verdict on the AUC of the challenger, or of each."""
+    aucs = result.aucs
+    pairs = aucs.pairs if every_challenger else [aucs.pair(result.challenger)]
+    verdicts, grids = [_auc_verdict(result, pair) for pair in pairs], [_rankings(result)]
+    if len(pairs) > 1:
+        method = msg("Paired DeLong tests, with Holm’s correction for the number of challengers.")
+        return Section("aucs", sentences=verdicts, grids=grids, method=[method])
+    return Section("aucs", "", verdicts[0], grids=grids, method=_test_note(aucs, pairs[0]))
+
+
+def overlays(result: ComparisonResult) -> dict[str, str]:
+    """The kinds of curve that `overlay` can draw, with their names."""
+    has_money = bool(result.study.payoff)
+    return {kind: name for kind, (name, _, y) in _OVERLAYS.items() if has_money or y != "profit"}
+
+
+def overlay(result: ComparisonResult, kind: str) -> go.Figure:
+    """Every model's curve and operating point. The legend adds to the height, and takes none."""
+    wording, names = result.study.wording, short_names(result.study.data.models)
+    _, x, y = _OVERLAYS[kind]
+    legend = _LEGEND_LINE * len(names) + 12
+    figure = canvas(axis(wording, x), axis(wording, y), height=_CURVES_HEIGHT + legend, legend=True)
+    figure.update_layout(
+        margin_t=legend,
+        legend={"orientation": "v", "yref": "container", "y": 1, "yanchor": "top"},
+    )
+    if kind != "profit":
+        chance = result.sweep(result.champion).event_rate
+        add_guide(figure, [0, 1], [chance, chance] if y == "precision" else [0, 1])
+    for place, (model, name) in enumerate(names.items()):
+        colour, dash = model_style(place)
+        table = result.curve(model)
+        add_line(figure, table[x], table[y], colour, name, dash=dash, steps=y == "precision")
+        if model == result.champion:  # broad, so that it shows under a near-identical curve
+            figure.data[-1].line.width = 4.5
+        across, up = result.operating_point(model, (x, y))
+        add_point(figure, across, up, colour, name)
+    return figure
+
+
+def _auc_verdict(result: ComparisonResult, pair: Pair) -> str:
+    study = result.study
+    if backwards := result.first_backwards((pair.champion, pair.challenger)):
+        return _backwards_note(study, backwards)
+    blanks = {
+        "new": _named(study, pair.challenger),
+        "old": _named(study, pair.champion),
+        "gap": FINE.with_sign()(pair.difference).full,
+    }
+    if math.isnan(pair.difference.value):
+        return msg("{new} and {old} share no rows of both outcomes to be compared on.", **blanks)
+    if not pair.has_enough:
+        return msg("There are too few outcomes to tell {new} from {old}.", **blanks)
+    if pair.verdict == "better":
+        return msg("{new} ranks better than {old}: its AUC differs by {gap}.", **blanks)
+    if pair.verdict == "worse":
+        return msg("{new} ranks worse than {old}: its AUC differs by {gap}.", **blanks)
+    if pair.difference.sign:
+        return msg(
+            "This data cannot tell {new} from {old}, allowing for the number of challengers: its "
+            "AUC differs by {gap}.",
+            **blanks,
+        )
+    return msg("This data cannot tell {new} from {old}: its AUC differs by {gap}.", **blanks)
+
+
+def _test_note(comparison: Comparison, pair: Pair) -> list[str]:
+    if math.isnan(pair.p_adjusted):
+        return []
+    p = p_value(pair.p_adjusted)
+    p = msg("p {bound}", bound=p) if pair.p_adjusted < 0.001 else msg("p = {value}", value=p)
+    notes = [
+        msg("Paired DeLong test on the {n} rows that both scored: {p}.", n=count(pair.rows), p=p)
+    ]
+    if comparison.method == "linearised":
+        notes.append(msg("Its variance is linearised, to allow for the sampling weights."))
+    if (tests := sum(not math.isnan(one.p) for one in comparison.pairs)) > 1:
+        notes.append(msg("That is after Holm’s correction for {n} challengers.", n=tests))
+    return [together(notes)]
+
+
+def _rankings(result: ComparisonResult) -> Grid:
+    """Every model over all cutoffs, the highest AUC first."""
+    study, wording, comparison = result.study, result.study.wording, result.aucs
+    limited = msg("within the limits") if study.goal.limits else ""
+    rows_differ = len({pair.rows for pair in comparison.pairs}) > 1
+    top = [
+        Heading(msg("Model"), key="model"),
+        Heading(msg("AUC"), msg("95% interval"), key="roc_auc"),
+        *headings(average_precision=msg("Average precision"), ks=msg("KS")),
+        Heading(msg("Brier score"), msg("lower is better"), key="brier"),
+        *([Heading(msg("Best profit"), limited, key="best_profit")] if study.payoff else []),
+        *([Heading(msg("Rows compared"), key="rows")] if rows_differ else []),
+        Heading(msg("AUC against champion"), key="auc_difference"),
+        Heading(msg("p"), msg("adjusted"), key="p"),
+        Heading(msg("Verdict"), key="verdict"),
+    ]
+    rows = []
+    for model, ranking in sorted(comparison.rankings.items(), key=lambda item: -item[1].roc_auc):
+        cells: list[Cell] = [DECIMAL(ranking.auc), DECIMAL(ranking.average_precision)]
+        cells += [DECIMAL(ranking.ks), FINE(result.brier(model))]
+        if study.payoff:
+            cells.append(wording.figure("profit", result.best_profit(model)))
+        if model == study.plan.model:
+            cells += [*[""] * (2 + rows_differ), _STANDINGS["champion"]]
+        else:
+            pair = comparison.pair(model)
+            cells += [COUNT(pair.rows)] if rows_differ else []
+            cells += [FINE.with_sign()(pair.difference), P_VALUE(pair.p_adjusted)]
+            cells.append(_STANDINGS[result.standing(model, pair.verdict)])
+        rows.append(_row(result, model, [model, *cells], {}))
+    return Grid(msg("Models over all cutoffs"), top, rows)

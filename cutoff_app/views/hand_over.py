@@ -1,0 +1,150 @@
+"""What is handed over: the decision, its sections in order, and the caveats on them all."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from cutoff_app.views import (
+    assumptions,
+    compare,
+    decide,
+    options,
+    over_time,
+    policy,
+    segments,
+    threshold,
+    tiers,
+)
+from cutoff_app.views.data import reading_and_rows
+from cutoff_app.views.section import Section
+from metrics_core.base import cached_property, msg, together
+from metrics_core.monitor import History, own_history
+from metrics_core.study import ComparisonResult, Decision, Evaluation, Study
+from metrics_core.wording import day
+
+
+@dataclass(frozen=True)
+class Handover:
+    """What the memo, the slides and the workbook are written from."""
+
+    study: Study
+    decision: Decision
+    credit: str = ""
+    """Whose the data is."""
+    later: History | None = None
+    """With any later files. Without it, Over time is of the study's own dated rows."""
+    every_period: bool = False
+    """Whether a table by period may be as long as it needs."""
+
+    @cached_property
+    def result(self) -> Evaluation:
+        return self.study.evaluate()
+
+    @cached_property
+    def history(self) -> History | None:
+        return self.later or own_history(self.decision, self.study.predictions)
+
+
+def _as_one(*sections: Section | None) -> list[Section]:
+    """A topic has one heading and one slide: its first section's, with the rest folded in."""
+    if not (parts := [one for one in sections if one]):
+        return []
+    first, *rest = parts
+    lines = [*first.lines, *(line for one in rest for line in (one.conclusion, *one.lines) if line)]
+    grids = [grid for one in parts for grid in one.grids]
+    charts = [chart for one in parts for chart in one.charts]
+    method = list(dict.fromkeys(note for one in parts for note in one.method))
+    return [Section(first.key, first.heading, first.conclusion, lines, grids, charts, method)]
+
+
+def _tiers(of: Handover) -> list[Section]:
+    if not ("tiers" in of.study.plan.sections and of.study.plan.tiers):
+        return []
+    result = of.study.tiers().private
+    return _as_one(
+        tiers.tiers_section(result),
+        tiers.calibration_section(result),
+        tiers.rates_section(result),
+        tiers.pricing_section(result),
+    )
+
+
+def _comparison(of: Handover) -> list[Section]:
+    if not ("comparison" in of.study.plan.sections and of.study.challengers):
+        return []
+    result = ComparisonResult(of.study)
+    return _as_one(
+        compare.winner_section(result, brief=True),
+        compare.leaderboard_section(result),
+        compare.auc_section(result),
+    )
+
+
+def _segments(of: Handover) -> list[Section]:
+    is_wanted = "segments" in of.study.plan.sections and of.study.plan.view.segment
+    result = of.study.segments() if is_wanted else None
+    return _as_one(*segments.sections(result.private)) if result else []
+
+
+def _over_time(of: Handover) -> list[Section]:
+    if not of.history:
+        return []
+    return _as_one(*over_time.disclosed_sections(of.history, every_period=of.every_period))
+
+
+SECTIONS: tuple[Callable[[Handover], Sequence[Section | None]], ...] = (
+    lambda of: [threshold.effect_section(of.result)],
+    lambda of: [policy.rules_section(of.result)],
+    lambda of: [threshold.chance_section(of.result)],
+    lambda of: [options.options_section(of.result), options.choice_section(of.result)],
+    _tiers,
+    _comparison,
+    _segments,
+    _over_time,
+    lambda of: [assumptions.assumptions_section(of.result)],
+)
+"""In the order of every format. None is a section with nothing to say."""
+
+
+@dataclass(frozen=True)
+class Report:
+    """What the memo, the slides and the workbook say, in no particular format."""
+
+    title: str
+    byline: Sequence[str]
+    """The date, and any owner and day of review."""
+    headline: str
+    optimism: Sequence[str]
+    """How the held-out rows compare with those that chose, or else why to expect less."""
+    reasons: str
+    sections: Sequence[Section]
+    caveats: Sequence[str]
+    source: str
+
+    @property
+    def method(self) -> list[str]:
+        """The small print of every section, each note once."""
+        return list(dict.fromkeys(note for section in self.sections for note in section.method))
+
+
+def report_of(handed: Handover) -> Report:
+    """Everything that is said in the hand-over. No figure in it describes a handful of cases."""
+    study, result, notes = handed.study, handed.result, handed.study.plan.notes
+    byline = [day(date.today())]
+    if notes.owner:
+        byline.append(msg("Owner: {name}", name=notes.owner))
+    if notes.review_date:
+        byline.append(msg("Review by {date}", date=day(notes.review_date)))
+    findings = [finding.message for finding in result.rule_findings if finding.is_shown_in("memo")]
+    data = msg("Data: {file}.", file=study.predictions.table.name)
+    answer = decide.headline_section(result)
+    return Report(
+        title=notes.title or msg("Where to draw the line"),
+        byline=byline,
+        headline=answer.conclusion,
+        optimism=answer.lines or decide.optimism_notes(result),
+        reasons=notes.reasons,
+        sections=[section for write in SECTIONS for section in write(handed) if section],
+        caveats=[*findings, *result.broken_limits, study.wording.words.caveat],
+        source=together([data, reading_and_rows(study), handed.credit]),
+    )

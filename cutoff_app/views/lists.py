@@ -1,0 +1,100 @@
+"""What is said beside a list of cases: where it came from, and how it was cut."""
+
+from collections.abc import Iterator
+
+from metrics_core.base import msg, plural, quoted, together
+from metrics_core.choice import Action
+from metrics_core.decision import Applied, Cut
+from metrics_core.intake import Table
+from metrics_core.study import Decision, Evaluation, exceeded
+from metrics_core.wording import Wording, score
+
+
+def sheets_read(table: Table) -> list[str]:
+    """Which sheet of each workbook was read."""
+    return [
+        msg("Read the sheet {sheet} of {file}.", sheet=quoted(one.sheet), file=quoted(one.file))
+        for one in table.layouts
+        if one.sheet
+    ]
+
+
+def how_it_was_cut(wording: Wording, applied: Applied) -> str:
+    """What was kept of a list that was cut to its top rows. Empty if it was not cut."""
+    cut = applied.cut
+    return together([_kept(wording, cut), _the_rest(wording, applied), _tie(cut)]) if cut else ""
+
+
+def over_limits(wording: Wording, decision: Decision, applied: Applied) -> Iterator[str]:
+    """A sentence for each of the decision's limits that the list is over."""
+    plan, totals = decision.plan, applied.totals[0]
+    payoff = plan.payoff(decision.roles.positive)
+    for limit, action in exceeded(plan.goal.limits, totals, payoff):
+        yield plural(
+            "With {n:,} row, this list is over the decision’s limit “{limit}”.",
+            "With {n:,} rows, this list is over the decision’s limit “{limit}”.",
+            totals[action],
+            limit=wording.limit(limit),
+        )
+
+
+def shortlist_note(result: Evaluation) -> str:
+    """How the list of whom to act on differs from the policy's own count, if it does."""
+    found, cut = result.shortlist, result.shortlist.cut
+    if found.limit:
+        kept = msg(
+            "The list has the best {kept:,} of {rows:,} rows, to stay within the limit “{limit}”.",
+            kept=cut.kept,
+            rows=cut.rows,
+            limit=result.study.wording.limit(found.limit),
+        )
+        return together([kept, _tie(cut)])
+    if found.is_as_counted:
+        return ""
+    return plural(
+        "The list has {n:,} row. It counts the rows of this file, with or without an outcome.",
+        "The list has {n:,} rows. It counts the rows of this file, with or without an outcome.",
+        cut.rows,
+    )
+
+
+def about_length(wording: Wording, decision: Decision, applied: Applied) -> list[str]:
+    """How the list was cut, and the limits that it is over."""
+    return [
+        *filter(None, [how_it_was_cut(wording, applied)]),
+        *over_limits(wording, decision, applied),
+    ]
+
+
+def _kept(wording: Wording, cut: Cut) -> str:
+    return plural(
+        "The rule marks {n:,} row “{action}”, and the list keeps the top {kept:,}.",
+        "The rule marks {n:,} rows “{action}”, and the list keeps the top {kept:,}.",
+        cut.rows,
+        action=wording.action(Action.FLAGGED),
+        kept=cut.kept,
+    )
+
+
+def _the_rest(wording: Wording, applied: Applied) -> str:
+    if applied.rule.has_band:
+        return msg(
+            "The rest are marked “{review}” where there is a band, and otherwise “{action}”.",
+            review=wording.action(Action.REVIEWED),
+            action=wording.action(Action.PASSED),
+        )
+    return msg("The rest are marked “{action}”.", action=wording.action(Action.PASSED))
+
+
+def _tie(cut: Cut) -> str:
+    if not cut.tied:
+        return ""
+    return plural(
+        "At the edge, {tied:,} rows tie at {score}, and the one that comes first in the file was "
+        "kept.",
+        "At the edge, {tied:,} rows tie at {score}, and the {n:,} that come first in the file were "
+        "kept.",
+        cut.tied_kept,
+        tied=cut.tied,
+        score=score(cut.edge),
+    )

@@ -1,0 +1,330 @@
+"""Segments: whom a policy treats differently, and what it does in each group."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from cutoff_app.theme.palette import ACCENT, NEUTRAL
+from cutoff_app.views.charts import (
+    add_guide,
+    axis,
+    canvas,
+    error_bars,
+    literal,
+    rate_axis,
+    short_names,
+)
+from cutoff_app.views.section import (
+    Axis,
+    Cell,
+    Chart,
+    Grid,
+    Heading,
+    Plot,
+    Row,
+    Section,
+    Series,
+    headings,
+)
+from metrics_core.analysis import FEWEST_IN_SEGMENT, MOST_DRAWN, Gap, Segments
+from metrics_core.base import listed, msg, plural, quoted, say, together
+from metrics_core.study import SegmentResult
+from metrics_core.sweep import CELLS, add
+from metrics_core.wording import COUNT, PERCENT, TIMES, UNDEFINED, Wording, count, percent
+
+_MOST_BARS = 12
+
+
+def sections(result: SegmentResult) -> list[Section]:
+    """The gaps, and then every group."""
+    return [gaps_section(result), groups_section(result)]
+
+
+def figure_name(wording: Wording, key: str) -> str:
+    """The name of a figure, by a key that takes the event as positive."""
+    if key == "reviewed_share":
+        return msg("Share sent to {verb}", verb=wording.words.review)
+    if key == "predicted":
+        return msg("Predicted against observed")
+    return wording.words.names.get(key) or wording.name(key)
+
+
+# The groups that differ
+
+
+def gaps_section(result: SegmentResult) -> Section:
+    """The clearest gaps between a group and the rest, or that there is none."""
+    wording, found, column = result.study.wording, result.segments, result.column
+    heading = msg("Segments by {column}", column=column)
+    verdict = _segments_verdict(wording, column, found)
+    return Section("segments", heading, verdict, _further_notes(wording, found))
+
+
+def _segments_verdict(wording: Wording, column: str, result: Segments) -> str:
+    name = quoted(column)
+    if len(result.groups.names) == 1:
+        return msg("Every row has the same {column}, so there is nothing to compare.", column=name)
+    if result.gaps:
+        return _gap_note(wording, result.gaps[0])
+    if not result.tested:
+        return msg(
+            "The groups of {column} are too small to compare: a group and the rest each need "
+            "{n} {cases}.",
+            column=name,
+            n=FEWEST_IN_SEGMENT,
+            cases=wording.words.cases,
+        )
+    if result.too_small:
+        return plural(
+            "The one group of {column} that is large enough to test does not differ from the rest "
+            "by more than chance.",
+            "None of the {n:,} groups of {column} that are large enough to test differs from the "
+            "rest by more than chance.",
+            result.tested,
+            column=name,
+        )
+    return msg(
+        "None of the {n} groups of {column} differs from the rest by more than chance.",
+        n=count(result.tested),
+        column=name,
+    )
+
+
+def _gap_note(wording: Wording, gap: Gap) -> str:
+    words = wording.words
+    blanks = {
+        "column": quoted(gap.column),
+        "group": quoted(gap.segment),
+        "own": percent(gap.own),
+        "rest": percent(gap.rest),
+    }
+    if gap.key == "event_rate":
+        return msg(
+            "Where {column} is {group}, {events} make up {own} of the {cases}, against {rest} "
+            "elsewhere.",
+            events=words.events,
+            cases=words.cases,
+            **blanks,
+        )
+    if gap.key in ("precision", "false_omission_rate"):
+        return msg(
+            "Where {column} is {group}, {events} make up {own} of those you {verb}, against "
+            "{rest} elsewhere.",
+            events=words.events,
+            verb=words.act if gap.key == "precision" else words.leave,
+            **blanks,
+        )
+    return msg(
+        "Where {column} is {group}, you {verb} {own} of the {whom}, against {rest} elsewhere.",
+        verb=words.review if gap.key == "reviewed_share" else words.act,
+        whom={"recall": words.events, "fpr": words.others}.get(gap.key, words.cases),
+        **blanks,
+    )
+
+
+def _further_notes(wording: Wording, result: Segments) -> list[str]:
+    """The next clearest gaps, and what was left unsaid or untested."""
+    notes = [_gap_note(wording, gap) for gap in result.gaps[1:3]]
+    if more := len(result.gaps[3:]):
+        notes.append(plural("{n:,} more group differs.", "{n:,} more groups differ.", more))
+    if result.tested and result.too_small:
+        notes.append(
+            plural(
+                "{n:,} group has too few {cases} to test: under {fewest}.",
+                "{n:,} groups have too few {cases} to test: under {fewest} each.",
+                result.too_small,
+                cases=wording.words.cases,
+                fewest=FEWEST_IN_SEGMENT,
+            )
+        )
+    return notes
+
+
+# Every group
+
+
+def groups_section(result: SegmentResult) -> Section:
+    """A chart of one figure and a table of all. Few private groups get bars, for a slide."""
+    wording, found = result.study.wording, result.segments
+    draw = _bars if result.is_private and len(found.groups.names) <= _MOST_BARS else _dots
+    return Section(
+        "groups",
+        grids=[_groups_grid(result)],
+        charts=[Chart(msg("Each group’s figure, with its interval"), lambda: draw(result))],
+        method=[_ratio_note(wording, result.reference), _method_note(wording, found)],
+    )
+
+
+def every_group(result: SegmentResult) -> pd.DataFrame:
+    """A row for each group, unrounded and unpooled, to download."""
+    wording, groups, words = (
+        result.study.wording,
+        result.segments.groups,
+        result.study.wording.words,
+    )
+    sides = {"flagged": words.acted, "reviewed": words.reviewed, "passed": words.left}
+    columns: list[tuple[str, object]] = [(msg("Group"), [*map(say, groups.names)])]
+    columns.append((msg("Size"), groups.cases.tolist()))
+    for side, cases in result.volumes.items():
+        columns.append((msg("Number {verb}", verb=sides[side]), cases.tolist()))
+    columns.append((msg("Outcome known"), add(groups.points.cells).tolist()))
+    columns += [(wording.name(cell), groups.points.cells[cell].tolist()) for cell in CELLS]
+    for key in (key for key in _keys(result.segments) if key != "roc_auc"):
+        columns.append((_heading(wording, key).text, [one.value for one in groups.estimates(key)]))
+    return pd.DataFrame({say(name): values for name, values in columns})
+
+
+def _method_note(wording: Wording, result: Segments) -> str:
+    groups = result.groups
+    notes = [msg("A gap is named only if it is beyond chance, allowing for the number of groups.")]
+    if len(groups.names) > MOST_DRAWN:
+        notes.append(
+            msg(
+                "There are {n} groups. Each is tested alone, and most are pooled only to be shown.",
+                n=count(len(groups.names)),
+            )
+        )
+    if groups.has_unknown:
+        notes.append(
+            msg(
+                "Sizes, and the shares that you {act} or {leave}, count {cases} without an outcome "
+                "too. The other figures cannot.",
+                act=wording.words.act,
+                leave=wording.words.leave,
+                cases=wording.words.cases,
+            )
+        )
+    if groups.review:
+        notes.append(
+            msg("Shares are counted before review. The other figures are as expected after it.")
+        )
+    return together(notes)
+
+
+def _ratio_note(wording: Wording, reference: str) -> str:
+    return msg(
+        "The ratio is each group’s {rate} over that of {reference}. It describes what the policy "
+        "does. It does not say why, and it is not a legal test of fairness.",
+        rate=wording.in_sentence(wording.key(wording.words.favourable)),
+        reference=quoted(reference),
+    )
+
+
+def _groups_grid(result: SegmentResult) -> Grid:
+    """If private, a figure that rests on a handful of cases is left out."""
+    wording, reference = result.study.wording, result.reference
+    groups = result.segments.drawn(reference)
+    favourable = wording.words.favourable
+    top = headings(group=msg("Group"), cases=msg("Size"))
+    columns: list[list[Cell]] = [[*groups.names], [*map(COUNT, groups.cases.tolist())]]
+
+    def add_column(heading: Heading, key: str, cells: list[Cell]) -> None:
+        shown = zip(cells, groups.may_show(key) | (not result.is_private), strict=True)
+        top.append(heading)
+        columns.append([cell if is_shown else UNDEFINED for cell, is_shown in shown])
+
+    if groups.has_unknown:
+        known = [*map(PERCENT, groups.share_known.tolist())]
+        add_column(Heading(msg("Outcome known"), key="known"), favourable, [*known])
+    for key in _keys(result.segments):
+        found = groups.estimates(key)
+        cells = [wording.figure(key, one.value if key == "profit" else one) for one in found]
+        if key == "false_omission_rate":  # the shares are done, and the ratio belongs beside them
+            ratio = Heading(figure_name(wording, favourable), msg("ratio to reference"), "ratio")
+            add_column(ratio, favourable, [*map(TIMES, groups.ratios(favourable, reference))])
+        add_column(_heading(wording, key), key, [*cells])
+
+    differing, rows = {gap.segment for gap in result.segments.gaps}, []
+    for name, is_small, *row in zip(groups.names, groups.is_small, *columns, strict=True):
+        remarks = [
+            (msg("differs"), name in differing),
+            (msg("reference"), name == reference),
+            (msg("small group"), is_small),
+        ]
+        rows.append(Row(row, listed(remark for remark, applies in remarks if applies)))
+    for name, size, host in groups.grouped.joined:
+        remark = msg("too few to show, so counted in {group}", group=quoted(host))
+        rows.append(Row([name, COUNT(size), *[UNDEFINED] * (len(top) - 2)], remark))
+    return Grid(msg("Segments"), top, rows)
+
+
+def _keys(result: Segments) -> list[str]:
+    """With a review band, the share passed no longer follows from the share flagged."""
+    keys = [key for key in result.figures if key != "predicted"]
+    if result.groups.review:
+        keys.insert(keys.index("reviewed_share") + 1, "passed_share")
+    if "predicted" in result.figures:
+        keys.insert(keys.index("event_rate") + 1, "predicted")
+    return keys
+
+
+def _heading(wording: Wording, key: str) -> Heading:
+    if key in ("predicted", "roc_auc"):
+        return Heading(msg("Predicted") if key == "predicted" else msg("AUC"), key=key)
+    technical = wording.technical(wording.key(key)) if key in ("precision", "recall", "fpr") else ""
+    return Heading(figure_name(wording, key), technical, key)
+
+
+def _dots(result: SegmentResult) -> go.Figure:
+    """A dot for each group. If private, a figure that rests on a handful of cases is left out."""
+    wording, key, groups = (
+        result.study.wording,
+        result.figure,
+        result.segments.drawn(result.reference),
+    )
+    observed = "event_rate" if key == "predicted" else key
+    shown = np.flatnonzero(groups.may_show(observed) | (not result.is_private))
+    short = short_names(map(say, groups.names), 26)
+    names = [literal(short[say(groups.names[place])]) for place in shown]
+    every, rows = groups.estimates(observed), list(range(len(shown)))
+    found = [every[place] for place in shown]
+    y = {"tickvals": rows, "ticktext": names, "range": [len(rows) - 0.4, -0.6], "zeroline": False}
+    figure = canvas(_axis(wording, observed), y, height=130 + 28 * len(rows), legend=True)
+    if key != "profit":
+        (overall,) = result.segments.overall.estimates(observed)
+        add_guide(figure, [overall.value] * 2, [-1, len(rows)], msg("All groups"))
+    figure.add_scatter(
+        x=[one.value for one in found],
+        y=rows,
+        error_x=error_bars(found, ACCENT),
+        mode="markers",
+        marker={
+            "size": 10,
+            "color": ACCENT,
+            "symbol": ["circle-open" if small else "circle" for small in groups.is_small[shown]],
+        },
+        name=literal(msg("Observed, with 95% interval")),
+        text=names,
+        hovertemplate="%{text}: %{x}<extra></extra>",
+    )
+    if key == "predicted":
+        predicted = groups.estimates(key)
+        figure.add_scatter(
+            x=[predicted[place].value for place in shown],
+            y=rows,
+            mode="markers",
+            marker={"size": 10, "color": NEUTRAL, "symbol": "diamond"},
+            name=literal(msg("Predicted")),
+            hoverinfo="x",
+        )
+    return figure
+
+
+def _axis(wording: Wording, key: str) -> dict[str, object]:
+    if key == "roc_auc":
+        return {"title": figure_name(wording, key), "hoverformat": ".3f"}
+    if key in ("event_rate", "reviewed_share"):
+        return rate_axis(figure_name(wording, key))
+    return axis(wording, wording.key(key))
+
+
+def _bars(result: SegmentResult) -> Plot:
+    """A bar for each group that is large enough to be shown."""
+    wording, groups, key = result.study.wording, result.segments.groups, result.figure
+    shown, every = np.flatnonzero(groups.may_show(key)), groups.estimates(key)
+    found, names = [every[at] for at in shown], tuple(groups.names[at] for at in shown)
+    name, heights = msg("Observed, with 95% interval"), [one.value for one in found]
+    places, short = range(len(shown)), msg("Observed")
+    bars = Series("bars", name, places, heights, ACCENT, intervals=found, short_name=short)
+    x = Axis(groups.grouped.groups.column, "categories", categories=names)
+    return Plot(x, Axis(figure_name(wording, key), "rate"), [bars])

@@ -1,0 +1,405 @@
+"""From files or a frame to `Predictions`: guess the open roles, then read the table by them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from metrics_core.base import Finding, InputError, msg, plural, quoted, together
+from metrics_core.intake.infer.guess import guess_roles
+from metrics_core.intake.infer.roles import Candidate, Doubt, Note, Roles, Score, UnsureError
+from metrics_core.intake.infer.score_forms import code_findings, score_values
+from metrics_core.intake.infer.split import Selection, guess_split, row_findings
+from metrics_core.intake.infer.stacked import Stack, model_column, other_models_rows
+from metrics_core.intake.predictions import (
+    FILTERED,
+    OTHER_MODEL,
+    STRAY,
+    TRAINING,
+    ModelRows,
+    Predictions,
+)
+from metrics_core.intake.read.files import read_table
+from metrics_core.intake.read.frames import frame_table, is_frame
+from metrics_core.intake.read.join import join_tables
+from metrics_core.intake.table.column import classes_of
+from metrics_core.intake.table.conditions import Condition
+from metrics_core.intake.table.numbers import Numbers
+from metrics_core.intake.table.table import CASE_COUNT, Reading, Source, Table
+from metrics_core.numeric import LARGEST, Array, checked_event_rate, unfit_sizes
+from metrics_core.sweep import UNKNOWN, Dataset, Model
+
+Frame = Any
+"""A pandas, Polars or Arrow frame. Polars need not be installed, so it cannot be named."""
+
+_SIZE_RULES = {
+    "count": msg("Every count must be a whole number from 0 to 10¹⁵."),
+    "weight": msg("Every weight must be a number from 0 to 10¹⁵."),
+    "amount": msg("Every amount must be a number from 0 to 10¹⁵."),
+}
+
+Input = str | Path | Source | Frame
+
+
+def read_predictions(
+    *files: Input,
+    roles: Roles | None = None,
+    reading: Reading | None = None,
+    outcomes: Input | None = None,
+) -> Predictions:
+    """Read one file or frame, or join several, and guess every role that is not given.
+
+    Parameters
+    ----------
+    *files : path, Source, or a pandas, Polars or Arrow frame
+        Several are joined side by side, by id.
+    roles : Roles, optional
+        The columns and rows to use. What it leaves open is guessed.
+    reading : Reading, optional
+        The encoding, sheet, decimal mark or date order, where the file does not show it.
+    outcomes : path, Source or frame, optional
+        A further file, which holds the outcome.
+
+    Returns
+    -------
+    Predictions
+        `data` holds the rows to choose on, and `holdout` those held out, or None. Training rows are
+        in neither. `roles` has every role filled in, and `doubts` the guesses that were weak.
+
+    Raises
+    ------
+    InputError
+        If the input cannot be read, or a role has no reasonable guess.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> frame = pd.DataFrame({
+    ...     "default": [1, 0, 1, 0, 0, 1, 0],
+    ...     "pd": [0.9, 0.1, 0.7, 0.6, 0.2, 0.4, 0.3],
+    ...     "split": ["train", "train", "valid", "valid", "valid", "test", "test"],
+    ... })
+    >>> predictions = read_predictions(frame)
+    >>> predictions.roles.label, predictions.row_counts("pd").left_out
+    ('default', {'training row': 2, 'held out for the proof': 2})
+    >>> predictions.data.sweep("pd").at(0.5).precision
+    0.5
+    >>> predictions.holdout.sweep("pd").at(0.5).recall
+    0.0
+    """
+    roles = roles or Roles()
+    named = _named(files)
+    if outcomes is not None and not (isinstance(outcomes, str) and not outcomes):
+        named["outcomes"] = outcomes
+    if not named:
+        raise InputError(msg("Give a file or a frame of predictions."))
+    tables = [_as_table(file, name, reading) for name, file in named.items()]
+    outcome_file = tables[-1].name if "outcomes" in named else None
+    table = join_tables(tables, roles.id)
+    del tables  # a join copies them
+    return predictions_from(table, roles, outcome_file)
+
+
+def _named(files: Sequence[Input]) -> dict[str, Input]:
+    """By the names that frames among them go by."""
+    return {f"data {n}" if len(files) > 1 else "data": f for n, f in enumerate(files, 1)}
+
+
+def _as_table(file: Input, name: str, reading: Reading | None, keep_rows: bool = False) -> Table:
+    if is_frame(file):
+        return frame_table(file, name, reading)
+    source = file if isinstance(file, Source) else Source.from_path(file)
+    return read_table(source, reading, keep_rows=keep_rows)
+
+
+def read_tables(
+    files: Sequence[Input],
+    reading: Reading | None,
+    id_name: str | None,
+    *,
+    keep_rows: bool = False,
+) -> Table:
+    """Read each file, and join them into one table by `id_name`, which None leaves to a guess.
+
+    With `keep_rows`, as for applying a rule, a line that could be a case is never set aside.
+    """
+    tables = [_as_table(file, name, reading, keep_rows) for name, file in _named(files).items()]
+    return join_tables(tables, id_name)
+
+
+def predictions_from(table: Table, asked: Roles, outcome_file: str | None = None) -> Predictions:
+    """Read a table, guessing the roles that `asked` leaves open.
+
+    Every model must have both outcomes, in the rows to choose on and in the holdout.
+    `outcome_file` names the one among several joined files that holds the outcome.
+    """
+    roles, notes = guess_split(table, asked)
+    try:
+        predictions = _guess_and_read(table, roles, notes, outcome_file)
+        if asked.prove_on is None and roles.prove_on and _missing_outcome_error(predictions):
+            predictions = _guess_and_read(table, replace(roles, prove_on=()), notes, outcome_file)
+        if problem := _missing_outcome_error(predictions):
+            raise problem
+    except InputError:
+        if asked.training is None and (
+            only := _read_training_rows(table, roles, notes, outcome_file)
+        ):
+            return only
+        raise
+    return predictions
+
+
+def _guess_and_read(
+    table: Table, asked: Roles, notes: list[Note], outcome_file: str | None
+) -> Predictions:
+    rows = Selection.of(table, asked)
+    if not (rows.kept & ~rows.held_out).any():
+        raise _nothing_to_choose_on(rows)
+    roles, guessed = guess_roles(rows.part, asked, outcome_file)
+    notes = [*notes, *guessed]
+    findings = [note.finding if isinstance(note, Doubt) else note for note in notes]
+    doubts = tuple(note for note in notes if isinstance(note, Doubt))
+    return replace(_read_rows(rows, roles, findings), doubts=doubts)
+
+
+def _read_training_rows(
+    table: Table, roles: Roles, notes: list[Note], outcome_file: str | None
+) -> Predictions | None:
+    """The file read whole, if only its training rows have outcomes, as in a competition."""
+    if not roles.training or roles.all_rows:
+        return None
+    whole = replace(roles, all_rows=True, prove_on=())
+    try:
+        predictions = _guess_and_read(table, whole, notes, outcome_file)
+        others = Selection.of(table, replace(roles, prove_on=())).kept
+    except InputError:  # the caller's own error, about the rows it asked for, is the one to show
+        return None
+    data = predictions.data
+    if _missing_outcome_error(predictions) or any(
+        (data.used(m) & others).any() for m in data.models
+    ):
+        return None
+    return predictions
+
+
+def _nothing_to_choose_on(rows: Selection) -> InputError:
+    if not rows.training.any():
+        message = msg("Every row is held out for the proof, so none is left to choose on.")
+        return InputError(message, asks="prove_on")
+    reason = msg(
+        "Only training rows are left to choose on, and they flatter a model. Hold out fewer rows, "
+        "or use the training rows too."
+    )
+    use_them = Candidate(msg("Use the training rows too"), {"all_rows": True})
+    return UnsureError(Doubt("rows", reason, (use_them,)), "all_rows")
+
+
+def _missing_outcome_error(predictions: Predictions) -> InputError | None:
+    """The error to raise if the rows to choose on, or the held-out rows, lack an outcome."""
+    for data in filter(None, (predictions.data, predictions.holdout)):
+        for model in data.models:
+            outcomes = data.outcome[data.used(model)]
+            if outcomes.any() and not outcomes.all():
+                continue
+            blanks = {"score": quoted(model), "label": quoted(predictions.roles.label)}
+            if data is predictions.holdout:
+                message = msg(
+                    "The rows to prove on need a score in {score} and both outcomes in {label}. "
+                    "Hold out more rows, or others.",
+                    **blanks,
+                )
+                return InputError(message, asks="prove_on")
+            if len(outcomes):
+                found = msg(
+                    "The rows that have a score in {score} have only one outcome in {label}.",
+                    **blanks,
+                )
+            else:
+                found = msg(
+                    "The rows that have a score in {score} have no outcome in {label}.", **blanks
+                )
+            message = together([found, msg("Judging a model needs both outcomes.")])
+            return InputError(message, asks="prove_on" if predictions.holdout else "score")
+    return None
+
+
+def read_by_roles(
+    table: Table, roles: Roles, findings: Sequence[Finding] = (), *, later: bool = False
+) -> Predictions:
+    """Read a table by complete roles, guessing nothing. Without a label every outcome is unknown.
+
+    With `later`, the table is not the one that the roles were made for, and every score in it
+    counts. A filter on the outcome then makes it unknown and keeps the row, and a filter or a
+    model column that the table lacks is dropped.
+    """
+    notes, unread = list(findings), roles.outcome_filters if later else ()
+    if later:
+        for condition in roles.where:
+            if not table.find(condition.column) and condition not in unread:
+                message = msg(
+                    "There is no column {column}, so the filter {condition} was not applied.",
+                    column=quoted(condition.column),
+                    condition=quoted(condition),
+                )
+                notes.append(Finding("filter_unmatched", message, condition.column))
+        where = tuple(c for c in roles.where if table.find(c.column) and c not in unread)
+        is_stacked = roles.model_column and table.find(roles.model_column)
+        roles = replace(roles, where=where, model_column=roles.model_column if is_stacked else "")
+    return _read_rows(Selection.of(table, roles), roles, notes, unread, later=later)
+
+
+def _read_rows(
+    rows: Selection,
+    roles: Roles,
+    notes: list[Finding],
+    readable: Sequence[Condition] = (),
+    *,
+    later: bool = False,
+) -> Predictions:
+    """Read the kept rows. An outcome is unknown unless it meets the conditions in `readable`."""
+    if roles.prevalence is not None:
+        checked_event_rate(roles.prevalence)
+    part = rows.part
+    known = [c.rows(part.column(c.column)) for c in readable if part.find(c.column)]
+    outcome = outcomes(part, roles, ~np.logical_and.reduce(known) if known else None)
+    stack = None
+    if roles.model_column and all(score.model is not None for score in roles.scores):
+        stack = Stack.of(part, roles, outcome, rows.held_out[rows.kept])
+        outcome = stack.outcomes(outcome)
+        notes.append(stack.finding)
+    numbers = {score.column: _read_scores(part, score, stack) for score in roles.scores}
+    sources = {s.columns[0] if stack else s.column_in(part): s for s in roles.scores}
+    for name, score in sources.items():
+        notes += code_findings(score, part.column(name), later=later)
+    scored = np.logical_or.reduce([~np.isnan(read.values) for read in numbers.values()])
+    count, weight, amount = (
+        rows.spread(_read_sizes(part, name, what, scored, notes), 0) if name else None
+        for what, name in {
+            "count": roles.count,
+            "weight": roles.weight,
+            "amount": roles.amount,
+        }.items()
+    )
+    if roles.count == CASE_COUNT:
+        message = msg(
+            "This file holds counts by rounded-down score. Counts are exact at cutoffs on that "
+            "grid. AUC, average precision and calibration are close but not exact, and there are "
+            "no single cases to list."
+        )
+        notes.append(Finding("aggregated", message))
+    models = {
+        s.column: Model(
+            rows.spread(numbers[s.column].values, np.nan), s.direction, s.form == "class"
+        )
+        for s in roles.scores
+    }
+    data = Dataset(rows.spread(outcome, UNKNOWN), models, count, weight, amount, roles.prevalence)
+    excluded = [(FILTERED, rows.filtered), (TRAINING, rows.training), (STRAY, rows.strays)]
+    excluded = [(reason, mask) for reason, mask in excluded if mask.any()]
+    if stack:
+        excluded.append((OTHER_MODEL, rows.spread(stack.folded, False)))
+    if any(mask.any() for _, mask in excluded):
+        data = data.within(~np.logical_or.reduce([mask for _, mask in excluded]))
+    return Predictions(
+        _with_models(rows, roles, stack) if stack else rows.table,
+        roles,
+        data.within(~rows.held_out) if roles.prove_on else data,
+        (*notes, *row_findings(rows, roles)),
+        {name: rows.spread(read.unreadable, False) for name, read in numbers.items()},
+        data.within(rows.held_out) if roles.prove_on else None,
+        excluded=tuple(excluded),
+        stacked={s.column: _model_rows(rows, roles, stack, s) for s in roles.scores}
+        if stack
+        else {},
+    )
+
+
+def _read_scores(table: Table, score: Score, stack: Stack | None) -> Numbers:
+    own = score.columns[0] if stack else score.column_in(table)
+    columns = {name: table.column(name, "score") for name in (own, *score.columns[1:])}
+    read = score_values(replace(score, column=own), columns)
+    if stack is None:
+        return read
+    return Numbers(
+        stack.moved(score.column, read.values, np.nan),
+        stack.moved(score.column, read.unreadable, False),
+    )
+
+
+def _with_models(rows: Selection, roles: Roles, stack: Stack) -> Table:
+    """The table with a column for each model, so that a case's row shows all its scores."""
+    table, places = rows.table, np.flatnonzero(rows.kept)
+
+    def source_rows(score: Score) -> Array:
+        return rows.spread(stack.moved(score.column, places, -1), -1)
+
+    added = {
+        s.column: model_column(table.column(s.columns[0]), s.column, source_rows(s))
+        for s in roles.scores
+    }
+    return replace(table, columns=table.columns | added)
+
+
+def _model_rows(rows: Selection, roles: Roles, stack: Stack, score: Score) -> ModelRows:
+    kept, own = np.flatnonzero(rows.kept), stack.rows[score.column]
+    places = np.arange(len(rows.table), dtype=np.int32)
+    places[kept[own]], places[kept[stack.first[own]]] = kept[stack.first[own]], kept[own]
+    others = other_models_rows(rows.table.column(str(roles.model_column)), str(score.model))
+    return ModelRows(places, others, tuple(row_findings(rows, roles, ~others)))
+
+
+def outcomes(table: Table, roles: Roles, unknown: Array | None = None) -> Array:
+    """Each row's outcome as 1, 0 or `UNKNOWN`. The mask `unknown` marks rows not to be read."""
+    if not roles.label:
+        return np.full(len(table), UNKNOWN, dtype=np.int8)
+    classes = classes_of(table.column(roles.label, "label"))
+    positive = classes.rows_of(str(roles.positive))
+    unknown = classes.codes < 0 if unknown is None else unknown | (classes.codes < 0)
+    if (
+        roles.negative is not None
+        and not (positive | classes.rows_of(roles.negative) | unknown).all()
+    ):
+        raise InputError(
+            msg(
+                "{column} should hold {positive} or {negative}, or be blank, but it holds {found}.",
+                column=quoted(roles.label),
+                positive=quoted(roles.positive),
+                negative=quoted(roles.negative),
+                found=classes.describe_conditions(),
+            )
+        )
+    return np.where(unknown, np.int8(UNKNOWN), positive)
+
+
+def _read_sizes(table: Table, name: str, what: str, needed: Array, notes: list[Finding]) -> Array:
+    """A column of counts, weights or amounts, checked on the rows that have a score."""
+    column = table.column(name)
+    values = np.where(needed, column.numbers.values.astype(np.float64, copy=False), 0)
+    gaps = np.isnan(values) & ~column.numbers.unreadable
+    if what == "amount" and gaps.any() and (known := values[needed & ~np.isnan(values)]).size:
+        values[gaps] = known.mean()
+        message = plural(
+            "{column} is blank on {n:,} of the rows. For money, it counts as the average amount, "
+            "{average:,.0f}.",
+            "{column} is blank on {n:,} of the rows. For money, they count as the average amount, "
+            "{average:,.0f}.",
+            int(gaps.sum()),
+            column=quoted(name),
+            average=known.mean(),
+        )
+        notes.append(Finding("amounts_missing", message, name))
+    wrong, rule = unfit_sizes(values, what), _SIZE_RULES[what]
+    if not wrong.any() and what != "amount" and values.sum() > LARGEST:
+        wrong, rule = values == values.max(), msg("The cases add up to more than 10¹⁵.")
+    if wrong.any():
+        row = int(np.argmax(wrong))
+        place = {"column": quoted(name), "line": table.lines[row]}
+        if cell := column.text[row].as_py():
+            found = msg("On line {line:,}, {column} is {cell}.", cell=quoted(cell), **place)
+        else:
+            found = msg("On line {line:,}, {column} is blank.", **place)
+        advice = msg("Mend it, or choose another column.")
+        raise InputError(together([rule, found, advice]))
+    return values

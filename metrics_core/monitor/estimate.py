@@ -1,0 +1,136 @@
+"""What the outcomes should be, from the scores alone, if a score still means what it meant.
+
+This sees a change in the mix of scores. It cannot see a model that has stopped working.
+"""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from metrics_core.base import cached_property
+from metrics_core.decision import Record, Steps
+from metrics_core.money import ZONES, Payoff, Review
+from metrics_core.monitor.cases import Cases
+from metrics_core.monitor.periods import Decided, Series, value_of, zone_points
+from metrics_core.numeric import Array, ratio, wilson
+from metrics_core.sweep import METRICS, Points
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreEstimate:
+    """Expected outcomes. Each array has the axes kind (cases, then amounts), period and zone."""
+
+    mass: Array
+    rate: Array
+    """The share of the mass that should be positive."""
+    size: Array
+    """The effective number of cases behind it, given the noise of the fit and of the new cases."""
+    review: Review | None
+
+    def _points(self, rate: Array) -> Points:
+        sums = np.stack([self.mass * rate, self.mass * (1 - rate)], axis=-1)
+        return zone_points(lambda _weight, amount: sums[amount], self.review)
+
+    @cached_property
+    def points(self) -> Points:
+        """The expected matrices. Their own intervals mean nothing: use `series`."""
+        return self._points(self.rate)
+
+    @cached_property
+    def _extremes(self) -> list[list[Points]]:
+        """For each zone, the matrices with its rate at either end of its interval."""
+        # Events come whole, which matters where few are expected: hence the continuity correction.
+        half_a_case = ratio(0.5, self.size)
+        low = wilson(self.rate - half_a_case, self.size)[0]
+        high = wilson(self.rate + half_a_case, self.size)[1]
+        ends = [np.nan_to_num(low), np.nan_to_num(high)]
+        return [
+            [self._points(np.where(is_moved, end, self.rate)) for end in ends]
+            for is_moved in np.eye(len(ZONES), dtype=bool)
+        ]
+
+    def series(self, key: str, payoff: Payoff | None = None) -> Series:
+        """A figure by period, with the interval for these very cases. Zones vary independently."""
+        value = value_of(self.points, key, payoff)
+        down, up = np.zeros((2, len(value)))
+        for ends in self._extremes:
+            moves = [value_of(points, key, payoff) - value for points in ends]
+            down += np.fmin(np.fmin(*moves), 0) ** 2
+            up += np.fmax(np.fmax(*moves), 0) ** 2
+        bounds = METRICS[key].bounds if key in METRICS else (-np.inf, np.inf)
+        return Series(value, *np.clip([value - np.sqrt(down), value + np.sqrt(up)], *bounds))
+
+
+def estimate_cases(cases: Cases, periods: Array, size: int) -> ScoreEstimate:
+    """The outcomes to expect in each of `size` periods, given each row's place among them.
+
+    It needs the decision file, which has a fit for each of the policy's rules, and no old row.
+    """
+    decision, decided = cases.decision, cases.decided
+    direction = decided.data.models[decided.model].direction
+    steps = decision.promise.steps or (_from_bins(decision, direction == "higher"),)
+    places = _places(steps, decided)
+    total = sum(len(one.rates) for one in steps)
+    sums = decided.added_up(periods, size, (decided.actions, len(ZONES)), (places, total))
+    has_amounts = decided.data.amount is not None
+    kinds = []
+    for amount in (0, 1):
+        by_amount = amount and has_amounts
+        rates = np.concatenate([(by_amount and x.amount_rates) or x.rates for x in steps])
+        sizes = np.concatenate([(by_amount and x.amount_sizes) or x.sizes for x in steps])
+        kinds.append(_zones(sums(1, amount), sums(2, 2 * amount), rates, sizes))
+    mass, rate, effective = np.stack(kinds, axis=1)
+    return ScoreEstimate(mass, rate, effective, decided.review if decided.policy.has_band else None)
+
+
+def _places(steps: Sequence[Steps], decided: Decided) -> Array:
+    """Each row's step, counting on from one rule's steps to the next's."""
+    if len(steps) == 1:
+        return steps[0].places(decided.scores)
+    rules = np.asarray(decided.policy.places(decided.members))
+    places, first = np.zeros(len(rules), dtype=np.intp), 0
+    for rule, own in enumerate(steps):
+        rows = rules == rule
+        places[rows] = first + own.places(decided.scores[rows])
+        first += len(own.rates)
+    return places
+
+
+def _zones(mass: Array, squares: Array, rates: Array, sizes: Array) -> Array:
+    """From Σw and Σw² by period, zone and step: each zone's mass, rate and effective size."""
+    total = mass.sum(axis=2)
+    rate = np.nan_to_num(ratio(mass @ rates, total))
+    noise = mass**2 / sizes + squares
+    # A step that saw no event, or nothing else, is not thereby certain.
+    doubted = np.clip(rates, 0.5 / (sizes + 1), 1 - 0.5 / (sizes + 1))
+    overall = ratio(mass @ doubted, total)
+    size = ratio(overall * (1 - overall) * total**2, noise @ (doubted * (1 - doubted)))
+    return np.array([total, rate, size])
+
+
+def _from_bins(decision: Record, flags_high: bool) -> Steps:
+    """For a version-1 decision: its ten drift bins, with the one that holds the cutoff split.
+
+    The promise says how many cases and positives lie on each side, which settles the two parts.
+    """
+    bins, figures, cutoff = (
+        decision.promise.drift,
+        decision.promise.figures,
+        decision.plan.threshold,
+    )
+    edges, shares = list(bins.edges), np.maximum(bins.shares, 1e-12)
+    events = shares * bins.event_rates
+    side, rate = ("flagged_share", "precision")
+    if flags_high:
+        side, rate = "passed_share", "false_omission_rate"
+    if side in figures and rate in figures and cutoff not in edges:
+        at, under = bisect_right(edges, cutoff), figures[side].value
+        share, own = under - shares[:at].sum(), under * figures[rate].value - events[:at].sum()
+        if min(share, shares[at] - share) * bins.size >= 1:
+            edges.insert(at, cutoff)
+            shares = np.concatenate([shares[:at], [share, shares[at] - share], shares[at + 1 :]])
+            events = np.concatenate([events[:at], [own, events[at] - own], events[at + 1 :]])
+    rates = np.clip(events / shares, 0, 1)
+    return Steps(tuple(edges), tuple(rates.tolist()), tuple((shares * bins.size).tolist()))

@@ -1,0 +1,408 @@
+"""A policy's cases by period: the calendar, the sums in each period, and the figures from them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cache
+
+import numpy as np
+
+from metrics_core.base import InputError, cached_property, msg, plural, quoted
+from metrics_core.choice import Members, Policy
+from metrics_core.money import ZONES, Payoff, Review, Reviewed, interval, measure
+from metrics_core.numeric import PERIODS, Array, Estimate, Period, first_days, period_numbers, ratio
+from metrics_core.sweep import CELLS, UNKNOWN, Cells, Dataset, Points
+from metrics_core.wording import day, month
+
+MOST_PERIODS = 4000
+_EASY_TO_READ = 36
+NO_PERIOD = -1
+
+
+@dataclass(frozen=True)
+class Span:
+    """One period, or a whole file that has no dates."""
+
+    start: date | None
+    file: str = ""
+    is_partial: bool = False
+    """The data begins or ends inside it."""
+
+    def name(self, period: Period | None) -> str:
+        """As a table or an axis has it."""
+        if self.start is None:
+            return self.file
+        if period == "quarter":
+            return msg("Q{number} {year}", number=(self.start.month + 2) // 3, year=self.start.year)
+        return month(self.start) if period == "month" else day(self.start)
+
+    def in_sentence(self, period: Period | None) -> str:
+        """Its name, fit to follow "in" or "since"."""
+        if self.start is None:
+            return quoted(self.file)
+        name = self.name(period)
+        return msg("the week of {day}", day=name) if period == "week" else name
+
+
+def counted_periods(period: Period | None, n: int) -> str:
+    """Such as "3 months". None is for periods of several kinds."""
+    return {
+        "day": plural("{n:,} day", "{n:,} days", n),
+        "week": plural("{n:,} week", "{n:,} weeks", n),
+        "month": plural("{n:,} month", "{n:,} months", n),
+        "quarter": plural("{n:,} quarter", "{n:,} quarters", n),
+        None: plural("{n:,} period", "{n:,} periods", n),
+    }[period]
+
+
+@dataclass(frozen=True, eq=False)
+class Days:
+    """The distinct dates of some rows. A calendar is worked out for each date, not each row."""
+
+    distinct: Array
+    places: Array
+    """Each row's place among them, or `NO_PERIOD`."""
+
+    @classmethod
+    def of(cls, dates: Array, rows: Array) -> "Days":
+        """From the dates of all rows, of which only the masked `rows` count."""
+        dated = rows & ~np.isnat(dates)
+        places = np.full(len(dates), NO_PERIOD, dtype=np.int32)
+        days = dates[dated].astype(np.int64)
+        if not len(days):
+            return cls(dates[:0], places)
+        first = days.min()
+        seen = np.bincount(days - first) > 0
+        places[dated] = (seen.cumsum() - 1)[days - first]
+        return cls((np.flatnonzero(seen) + first).astype("datetime64[D]"), places)
+
+    def count(self, period: Period) -> int:
+        """How many such periods have cases."""
+        return len(np.unique(period_numbers(self.distinct, period)))
+
+    @property
+    def periods(self) -> tuple[Period, ...]:
+        """Those that the dates are fine enough for: 202401 says nothing of days or weeks."""
+        if not len(self.distinct):
+            return ()
+        for coarse in ("quarter", "month"):
+            starts = first_days(period_numbers(self.distinct, coarse), coarse)
+            if len(starts) > 1 and (starts == self.distinct).all():
+                return PERIODS[PERIODS.index(coarse) :]
+        return PERIODS
+
+    @property
+    def offered(self) -> tuple[Period, ...]:
+        """The `periods` that would not be too many to show."""
+        return tuple(one for one in self.periods if self.count(one) <= MOST_PERIODS)
+
+    def likely_period(self, wanted: Period | None = None) -> Period:
+        """The one wanted if it is on offer, or else the shortest that can be read at a glance."""
+        if wanted and wanted in self.offered:
+            return wanted
+        return next((one for one in self.periods if self.count(one) <= _EASY_TO_READ), "quarter")
+
+    def calendar(self, period: Period) -> tuple[list[Span], Array]:
+        """The periods that have cases, and each row's place among them or `NO_PERIOD`."""
+        numbers, of_day = np.unique(period_numbers(self.distinct, period), return_inverse=True)
+        if not len(numbers):
+            return [], self.places
+        if len(numbers) > MOST_PERIODS:
+            raise InputError(
+                msg(
+                    "That makes {n:,} periods, and the most is {most:,}. Choose a longer period.",
+                    n=len(numbers),
+                    most=MOST_PERIODS,
+                )
+            )
+        starts, end = first_days(numbers, period), first_days(numbers[-1:] + 1, period)[0]
+        # A weekend, or the rest of a month that is written as its first day, is not missing.
+        gaps = np.diff(self.distinct).astype(np.int64)
+        usual = np.quantile(gaps, 0.9, method="higher") if len(gaps) else 1
+        partial = np.zeros(len(numbers), dtype=bool)
+        if period not in PERIODS[: PERIODS.index(self.periods[0]) + 1]:
+            partial[0] |= (self.distinct[0] - starts[0]).astype(int) >= usual
+            partial[-1] |= (end - self.distinct[-1]).astype(int) > usual
+        pairs = zip(starts.tolist(), partial.tolist(), strict=True)
+        spans = [Span(start, is_partial=is_partial) for start, is_partial in pairs]
+        return spans, np.append(of_day, NO_PERIOD)[self.places]
+
+
+# The sums in each period, from one pass that sorts nothing
+
+
+Sums = Callable[[int, int], Array]
+"""Σ weightⁱ · amountʲ, as `Points` has them, but in one array."""
+POSITIVE, NEGATIVE, PENDING = range(3)
+
+
+@dataclass(frozen=True, eq=False)
+class Decided:
+    """Rows, and what a policy does with each."""
+
+    data: Dataset
+    model: str
+    policy: Policy
+    review: Review | None = None
+    members: Members | None = None
+
+    @property
+    def scores(self) -> Array:
+        return self.data.models[self.model].scores
+
+    @cached_property
+    def scored(self) -> Array:
+        return self.data.scored(self.model)
+
+    @cached_property
+    def actions(self) -> Array:
+        return self.policy.actions(
+            self.scores, self.data.models[self.model].direction, self.members
+        )
+
+    @cached_property
+    def classes(self) -> Array:
+        outcome = self.data.outcome
+        return np.where(outcome == UNKNOWN, np.int8(PENDING), 1 - outcome).astype(np.int8)
+
+    @cached_property
+    def weight(self) -> Array | None:
+        """With the restating to a real event rate, which leaves a pending case as it is."""
+        data = self.data
+        if data.prevalence is None:
+            return data.weight
+        restating = np.array([*data.sweep(self.model).scale, 1.0])[self.classes]
+        return restating if data.weight is None else restating * data.weight
+
+    def added_up(self, periods: Array, size: int, *by: tuple[Array, int]) -> Sums:
+        """Sums by period and then by each further code, which is given with its number of values.
+
+        A row with no score, or with a negative period, is left out.
+        """
+        rows = self.scored & (periods >= 0)
+        pick = slice(None) if rows.all() else rows
+        key, shape = periods[pick].astype(np.intp), [size]
+        for codes, values in by:
+            key *= values
+            key += codes[pick]
+            shape.append(values)
+        count, weight, amount = (
+            None if column is None else column[pick]
+            for column in (self.data.count, self.weight, self.data.amount)
+        )
+
+        @cache
+        def total(i: int, j: int) -> Array:
+            terms = count
+            for column, power in ((weight, i), (amount, j)):
+                if column is not None and power:
+                    terms = column**power if terms is None else terms * column**power
+            return np.bincount(key, terms, minlength=np.prod(shape)).reshape(shape).astype(float)
+
+        return lambda i, j: total(i * (weight is not None), j * (amount is not None))
+
+    def tally(self, periods: Array, size: int) -> "Tally":
+        """The sums in each of `size` periods, given each row's place among them."""
+        sums = self.added_up(periods, size, (self.actions, len(ZONES)), (self.classes, 3))
+        return Tally(sums, self.review if self.policy.has_band else None)
+
+
+def zone_points(sums: Sums, review: Review | None, *, restated: bool = False) -> Points:
+    """Matrices from sums by period, zone and class."""
+
+    def flagging(zones: int) -> Points:
+        def cells(i: int, j: int) -> Cells[Array]:
+            flagged, passed = (side.sum(axis=1) for side in np.split(sums(i, j), [zones], axis=1))
+            return Cells(
+                flagged[:, POSITIVE], flagged[:, NEGATIVE], passed[:, POSITIVE], passed[:, NEGATIVE]
+            )
+
+        return Points(cells, restated=restated)
+
+    return Reviewed(flagging(1), flagging(2), review) if review else flagging(1)
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """Each sum has the axes period, zone, and class: positive, negative or pending."""
+
+    sums: Sums
+    review: Review | None
+    restated: bool = False
+
+    @property
+    def volumes(self) -> Array:
+        """By period and zone."""
+        return self.sums(1, 0).sum(axis=2)
+
+    @property
+    def cases(self) -> Array:
+        return self.volumes.sum(axis=1)
+
+    @property
+    def outcomes_known(self) -> Array:
+        return self.sums(1, 0)[..., :PENDING].sum(axis=(1, 2))
+
+    @property
+    def coverage(self) -> Array:
+        """By period and zone, the share of cases whose outcome is known. NaN if there are none."""
+        cases = self.sums(0, 0)
+        return ratio(cases[..., :PENDING].sum(axis=2), cases.sum(axis=2))
+
+    def size(self, *, known: bool = False) -> Array:
+        """The effective number of cases in each period, or of those with an outcome."""
+        first, second = (
+            self.sums(i, 0)[..., : PENDING if known else None].sum(axis=(1, 2)) for i in (1, 2)
+        )
+        return np.nan_to_num(ratio(first**2, second))
+
+    @cached_property
+    def points(self) -> Points:
+        """Of the cases whose outcome is known."""
+        return zone_points(self.sums, self.review, restated=self.restated)
+
+    @cached_property
+    def everyone(self) -> Points:
+        """With pending cases as negatives: good for volumes, and nearly so for a budget."""
+
+        def sums(i: int, j: int) -> Array:
+            own = self.sums(i, j)
+            return np.stack([own[..., POSITIVE], own[..., NEGATIVE:].sum(axis=-1)], axis=-1)
+
+        return zone_points(cache(sums), self.review)
+
+    def changed(self, change: Callable[[Array, int], Array]) -> "Tally":
+        """`change` takes one of the sums, and the power of the weight in it."""
+        return Tally(cache(lambda i, j: change(self.sums(i, j), i)), self.review, self.restated)
+
+    def scaled_to(self, cases: float) -> "Tally":
+        """Every period at the same volume. Rates and their intervals do not change."""
+        factor = np.nan_to_num(ratio(cases, self.cases))[:, None, None]
+        return self.changed(lambda sums, power: sums * factor**power)
+
+    def completed(self, fair: Array, guess: int) -> "Tally":
+        """With no case pending.
+
+        In the `fair` zones known outcomes stand for the rest. In the others every case is put in
+        the class `guess`, so that a figure is known just when no guess changes it.
+        """
+        stretch = np.nan_to_num(ratio(1, self.coverage))[..., None]
+
+        def complete(sums: Array, power: int) -> Array:
+            guessed = np.zeros_like(sums)
+            guessed[..., guess] = sums.sum(axis=2)
+            known = sums * stretch**power
+            known[..., PENDING] = 0
+            return np.where(fair[..., None], known, guessed)
+
+        return self.changed(complete)
+
+    def filled_out(self, shares: Array, periods: Array) -> "Tally":
+        """In these periods, the empty zones gain pending cases up to their share of the whole.
+
+        A loan book holds only the approved, and this puts the declined back beside them.
+        """
+        empty = (self.volumes == 0) & periods[:, None]
+        missing = np.nan_to_num(ratio(empty * shares, (~empty * shares).sum(axis=1, keepdims=True)))
+
+        def fill(sums: Array, _power: int) -> Array:
+            filled = sums.copy()
+            filled[..., PENDING] += missing * sums.sum(axis=(1, 2))[:, None]
+            return filled
+
+        return self.changed(fill) if periods.any() else self
+
+
+# A figure for each period, as far as the known outcomes settle it
+
+
+NEED_NO_OUTCOME = (
+    "flagged",
+    "reviewed",
+    "passed",
+    "flagged_share",
+    "reviewed_share",
+    "passed_share",
+    "budget",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """A figure and its 95% interval, for each period. What is not known is NaN."""
+
+    value: Array
+    low: Array
+    high: Array
+
+    def __getitem__(self, period: int) -> Estimate:
+        return Estimate(*(float(one[period]) for one in (self.value, self.low, self.high)))
+
+    @property
+    def known(self) -> Array:
+        return ~np.isnan(self.value)
+
+    def where(self, periods: Array) -> "Series":
+        """NaN outside these periods."""
+        return Series(*(np.where(periods, x, np.nan) for x in (self.value, self.low, self.high)))
+
+    def times(self, factor: Array | float) -> "Series":
+        return Series(self.value * factor, self.low * factor, self.high * factor)
+
+
+def _everyone(points: Points) -> Points:
+    return points.derive(lambda c: Cells(c.tp + c.fn, c.fp + c.tn, 0 * c.fn, 0 * c.tn))
+
+
+def value_of(points: Points, key: str, payoff: Payoff | None) -> Array:
+    """Any measure or cell, or "event_rate"."""
+    if key in CELLS:
+        return points.cells[key]
+    if key == "event_rate":
+        return _everyone(points).value("precision")
+    return measure(points, key, payoff)
+
+
+def series_of(points: Points, key: str, payoff: Payoff | None) -> Series:
+    """A measure, or "event_rate", with its interval in each period."""
+    if key == "event_rate":
+        return series_of(_everyone(points), "precision", None)
+    return Series(measure(points, key, payoff), *interval(points, key, payoff))
+
+
+@dataclass(frozen=True, eq=False)
+class Actual:
+    """What happened, where only the `fair` zones' outcomes are a fair sample of themselves."""
+
+    tally: Tally
+    fair: Array
+    payoff: Payoff | None
+    _known: dict[str, Series] = field(default_factory=dict, init=False, repr=False)
+
+    @cached_property
+    def completed(self) -> Tally:
+        return self.tally.completed(self.fair, NEGATIVE)
+
+    @cached_property
+    def _guesses(self) -> tuple[Points, Points]:
+        return self.completed.points, self.tally.completed(self.fair, POSITIVE).points
+
+    @cached_property
+    def _everyone(self) -> Points:
+        if self.tally.restated:
+            return self.completed.points
+        return self.tally.everyone
+
+    def series(self, key: str) -> Series:
+        """NaN where the figure hangs on outcomes that are not known."""
+        if key not in self._known:
+            self._known[key] = self._series(key)
+        return self._known[key]
+
+    def _series(self, key: str) -> Series:
+        if key in NEED_NO_OUTCOME and not (key == "budget" and self.tally.review):
+            return series_of(self._everyone, key, self.payoff)
+        found = series_of(self._guesses[0], key, self.payoff)
+        other = value_of(self._guesses[1], key, self.payoff)
+        is_known = np.isclose(found.value, other, rtol=1e-9, atol=0)
+        return found.where(is_known & (self.fair.any(axis=1) | (key in NEED_NO_OUTCOME)))

@@ -1,0 +1,457 @@
+"""The result of `Study.evaluate`: what a policy does, and how it stands against the best one."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from metrics_core.base import Finding, cached_property, listing, msg, quoted
+from metrics_core.choice import (
+    Action,
+    Advice,
+    Extension,
+    Limit,
+    Option,
+    Outcome,
+    Policy,
+    Sensitivity,
+    choose,
+    extend,
+    sensitivity,
+)
+from metrics_core.money import VOLUMES, Zone, drawing_table, estimate, payoff_findings
+from metrics_core.monitor import History, dated_history, gather
+from metrics_core.numeric import Array, Estimate, Period, round_step
+from metrics_core.study.decision import Decision, decide
+from metrics_core.study.disclosure import (
+    Disclosure,
+    disclosed_curve,
+    disclosed_options,
+    disclosed_slider_table,
+    disclosure_of,
+)
+from metrics_core.study.holdout import Holdout, expected, holdout_findings, holdout_of
+from metrics_core.study.options import options_of
+from metrics_core.study.recheck import periods_json
+from metrics_core.study.result import (
+    Json,
+    Result,
+    data_json,
+    findings_summary,
+    holdout_json,
+    matrix_json,
+    ranking_json,
+    rule_summary,
+)
+from metrics_core.study.scenario import Scenario
+from metrics_core.study.segments import SegmentResult
+from metrics_core.study.shortlist import Shortlist, shortlist
+from metrics_core.study.slider import Dots, Slider, movable_groups, shown_group, slider_table
+from metrics_core.study.tiers import TierResult, tier_plan
+from metrics_core.sweep import METRICS, Point, Ranking, cutoff_findings, slider_stops
+from metrics_core.wording import PERCENT, count, percent
+
+_ACTIONS = {"flagged": Action.FLAGGED, "reviewed": Action.REVIEWED, "passed": Action.PASSED}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation(Result):
+    """What a cutoff does on the rows that choose, and what to expect of it on new ones.
+
+    >>> from metrics_core import Study
+    >>> study = Study.from_predictions([1, 0, 1, 0] * 50, [0.9, 0.6, 0.4, 0.1] * 50)
+    >>> result = study.evaluate(threshold=0.5)
+    >>> result.threshold, result.point.tp, result.to_dict()["metrics"]["precision"]
+    (0.5, 50, 0.5)
+    """
+
+    study: Scenario
+    """With the policy in force."""
+    is_tuned: bool = False
+    """Whether this evaluation chose the cutoff."""
+    segment: str | None = None
+    period: Period | None = None
+
+    @property
+    def threshold(self) -> float:
+        """The cutoff for everyone. ±infinity flags nobody or everyone."""
+        return self.study.plan.threshold
+
+    @property
+    def policy(self) -> Policy:
+        return self.study.plan.policy
+
+    @property
+    def point(self) -> Outcome:
+        """The confusion matrix on the rows that choose, with every metric."""
+        return self.study.point
+
+    @cached_property
+    def planned(self) -> Outcome:
+        """The same at the planned volume."""
+        return self.study.outcome(planned=True)
+
+    @cached_property
+    def event_point(self) -> Outcome:
+        """As `point`, with the event as the positive class."""
+        return self.study.event.as_positive(self.point)
+
+    @cached_property
+    def event_planned(self) -> Outcome:
+        """As `planned`, with the event as the positive class."""
+        return self.study.event.as_positive(self.planned)
+
+    @property
+    def ranking(self) -> Ranking:
+        return self.study.sweep.ranking
+
+    @property
+    def profit(self) -> Estimate:
+        """On the rows themselves, unscaled."""
+        return estimate(self.point.points, "profit", self.study.payoff)
+
+    @property
+    def planned_profit(self) -> Estimate:
+        """The same at the planned volume."""
+        return estimate(self.planned.points, "profit", self.study.payoff)
+
+    @property
+    def gain_over_no_model(self) -> float:
+        """The planned profit, less that of taking every case for the commoner class."""
+        study, sweep = self.study, self.study.planned()
+        is_rare = study.event_sweep.event_rate <= 0.5
+        alike = sweep.at(study.event_sweep.nobody if is_rare else study.event_sweep.everyone)
+        return self.planned_profit.value - estimate(alike.points, "profit", study.payoff).value
+
+    @cached_property
+    def decision(self) -> Decision:
+        """The policy, the choices behind it and its promise, to save, apply and check."""
+        return decide(self.study)
+
+    # Against the best cutoff
+
+    @property
+    def advice(self) -> Advice:
+        return self.study.advice
+
+    @cached_property
+    def recommended(self) -> "Evaluation":
+        """Of the best single cutoff, or of the nearest if none meets the limits."""
+        best = Policy.at(self.advice.choice.point.threshold)
+        return Evaluation(self.study.with_policy(best), is_tuned=True)
+
+    @property
+    def can_advise(self) -> bool:
+        """Whether the policy is one cutoff on a score, so that the best one could replace it."""
+        return self.study.has_scores and self.policy.is_one_cutoff
+
+    @property
+    def proposal(self) -> "Evaluation":
+        """`recommended` once the stakes are known and it could be taken, and otherwise this one."""
+        return self.recommended if self.can_advise and self.study.has_stakes else self
+
+    @property
+    def is_at_best(self) -> bool:
+        """Whether the policy is the best single cutoff, or treats the same cases alike."""
+        return self.planned.counts == self.advice.choice.point.counts
+
+    @property
+    def is_near_best(self) -> bool:
+        """Whether profit is all that counts, and this data cannot tell the cutoff from the best."""
+        choice, near = self.advice.choice, self.advice.near_best
+        is_for_profit = choice.aim == "profit" and not choice.limits
+        return bool(near and is_for_profit and near.holds(self.threshold))
+
+    @property
+    def can_be_bettered(self) -> bool:
+        """Whether another cutoff serves the aim and the limits better, beyond noise."""
+        is_on_offer = self.proposal is not self and self.advice.choice.feasible
+        return is_on_offer and not (self.is_near_best or self.is_at_best)
+
+    @property
+    def near_best_points(self) -> list[Point]:
+        """The matrix at each end of the near-best range, if there is one."""
+        near = self.advice.near_best
+        return [self.study.sweep.at(cutoff) for cutoff in near.cutoffs] if near else []
+
+    @property
+    def unbeaten_ends(self) -> list[float]:
+        """Of flagging everyone and nobody, those that the best cutoff is not shown to beat."""
+        near, sweep = self.advice.near_best, self.study.sweep
+        if near and self.study.has_scores and math.isfinite(self.advice.choice.point.threshold):
+            return [end for end in (sweep.everyone, sweep.nobody) if near.holds(end)]
+        return []
+
+    @property
+    def most_lenient(self) -> Point | None:
+        """Under a cap on the bad rate, the cutoff that approves the most within all the limits.
+
+        The event is its positive class. It is None without such a cap, or if that is the aim.
+        """
+        study, goal = self.study, self.study.goal
+        side, capped = map(study.event.key, ("passed", "false_omission_rate"))
+        if self.advice.choice.aim == side or all(limit.key != capped for limit in goal.limits):
+            return None
+        most = study.cached(choose, study.planned(), replace(goal, aim=side), study.payoff)
+        return study.event.as_positive(most.point)
+
+    # Other rules, and other assumptions
+
+    @cached_property
+    def options(self) -> list[Option]:
+        """Proposed, today's rule and the others on offer, at the planned volume."""
+        return options_of(self.study)
+
+    @property
+    def yardstick(self) -> Option | None:
+        """What the profit is set against: today's rule, or else the better one with no model."""
+        priced = [one for one in self.options if one.profit]
+        today = (one for one in priced if one.kind == "today" and not one.is_proposed)
+        return next(today, next((one for one in priced if one.kind == "baseline"), None))
+
+    def seen(self, option: Option, key: str) -> float:
+        """An option's measure on the rows that choose, with nothing taken off for optimism."""
+        if key == "profit":
+            return estimate(option.point.points, key, self.study.payoff).value
+        return float(getattr(option.point, key))
+
+    @property
+    def step(self) -> float:
+        """How many cases `extension` adds: by default 1,000, or a round tenth of a small volume."""
+        usual = min(1000, max(1, float(round_step(self.study.volume / 10))))
+        return self.study.plan.view.step or usual
+
+    @cached_property
+    def extension(self) -> Extension:
+        """What going a `step` past the best cutoff takes in. Its positives are the events."""
+        study, start = self.study, self.advice.choice.point.threshold
+        side = study.event.key(study.wording.words.bold)
+        more = study.cached(extend, study.planned(), start, side, self.step, study.payoff)
+        events, others = study.event.first(more.positives, more.negatives)
+        return replace(more, positives=events, negatives=others)
+
+    @cached_property
+    def extended(self) -> "Evaluation":
+        """Of the cutoff that `extension` reaches."""
+        return Evaluation(self.study.with_policy(Policy.at(self.extension.threshold)))
+
+    @cached_property
+    def sensitivity(self) -> list[Sensitivity]:
+        """How wrong the money could be while the recommended cutoff stays near-best."""
+        study, terms = self.study, self.study.plan.money
+        if terms is None or study.payoff is None:
+            return []
+        event = study.plan.money_event(study.predictions.roles.positive)
+        faces_event, best = terms.kind == "general" or event.is_positive, self.advice.choice.point
+        return study.cached(
+            sensitivity, study.planned(), best.threshold, terms, study.goal, faces_event
+        )
+
+    # On new cases
+
+    @cached_property
+    def holdout(self) -> Holdout | None:
+        """None if no rows are held out."""
+        return holdout_of(self.study)
+
+    def expected(self, key: str) -> Estimate:
+        """A measure at the planned volume: on the held-out rows, or else less its optimism."""
+        return expected(self.study, key)
+
+    @property
+    def seen_and_expected(self) -> dict[str, tuple[float, float]]:
+        """For profit and for the aim: the planned figure, and the same less its optimism."""
+        advice, point, payoff = self.advice, self.planned, self.study.payoff
+        keys = [*(["profit"] if payoff else []), advice.choice.aim]
+        return {
+            key: (
+                estimate(point.points, key, payoff).value,
+                advice.expected(point, key, payoff).value,
+            )
+            for key in keys
+        }
+
+    @property
+    def best_expected_profit(self) -> float:
+        """Of the best cutoff on the rows that choose, less its optimism."""
+        return self.advice.expected(self.advice.choice.point, "profit", self.study.payoff).value
+
+    # Limits and findings
+
+    @cached_property
+    def breaches(self) -> dict[Limit, float]:
+        """The limits that the policy does not meet, with what it reaches."""
+        return self.study.broken_limits(self.planned)
+
+    @cached_property
+    def broken_limits(self) -> list[str]:
+        """A sentence for each limit that the policy does not meet."""
+        broken, wording = self.breaches.items(), self.study.wording
+        return [msg("This rule breaks {limit}.", limit=wording.breach(*one)) for one in broken]
+
+    @property
+    def money_findings(self) -> list[Finding]:
+        """Doubts about the costs and their signs, in the trade's words."""
+        study = self.study
+        if study.payoff is None:
+            return []
+        return study.cached(payoff_findings, study.sweep, study.payoff, study.wording.flagging)
+
+    @property
+    def rule_findings(self) -> list[Finding]:
+        """Those about the data and the policy, which go wherever its figures do."""
+        study = self.study
+        return (
+            study.data_findings + cutoff_findings(study.sweep, self.point) + holdout_findings(study)
+        )
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """All that a careful analyst would point out."""
+        study, found = self.study, self.rule_findings
+        found += payoff_findings(study.sweep, study.payoff) if study.payoff else []
+        found += [Finding("limit_not_met", message) for message in self.broken_limits]
+        if study.challengers and study.model_is_guessed:
+            message = msg(
+                "Used {model}. Choose {others} with --score.",
+                model=quoted(study.plan.model),
+                others=listing(study.challengers),
+            )
+            found.append(Finding("other_scores", message))
+        return found + (self.history.findings if self.history else [])
+
+    # By tier, by group and by period
+
+    @cached_property
+    def tiers(self) -> TierResult | None:
+        """The plan's tiers, or suggested ones if the scores rank better than chance."""
+        study = self.study
+        if study.has_scores and (study.plan.tiers or self.ranking.auc.low > 0.5):
+            return TierResult(study, tier_plan(study, None))
+        return None
+
+    @cached_property
+    def segments(self) -> SegmentResult | None:
+        """None unless a `segment` was asked for."""
+        return SegmentResult(self.study, self.segment) if self.segment else None
+
+    @cached_property
+    def history(self) -> History | None:
+        """Each `period` of all the rows, against the policy's promise. None unless asked for."""
+        if not self.period:
+            return None
+        return dated_history(gather(self.decision, [], own=self.study.predictions), self.period)
+
+    # Along the cutoff, and the rows behind it
+
+    def curve(self, *, planned: bool = False) -> pd.DataFrame:
+        """A thinned threshold table to draw from. If `planned`, it is scaled and has the profit."""
+        study = self.study
+        if planned:
+            return study.cached(drawing_table, study.planned(), study.payoff)
+        return study.cached(drawing_table, study.sweep)
+
+    @property
+    def stops(self) -> Array:
+        """The round cutoffs at which the slider stops."""
+        return self.study.cached(slider_stops, self.study.sweep)
+
+    @property
+    def movable_groups(self) -> list[str | None]:
+        """The policy's groups that have cases here. None is everyone else."""
+        return movable_groups(self.study)
+
+    @property
+    def shown_group(self) -> str | None:
+        """The group whose cutoff the slider moves."""
+        return shown_group(self.study)
+
+    def slider(self, group: str | None) -> Slider:
+        """The policy with this group's cutoff left free."""
+        return Slider.of(self.study, group)
+
+    @property
+    def dots(self) -> Dots:
+        """The cases as a thousand dots, with the event as the positive class."""
+        return self.study.cached(Dots.of, self.study.event_sweep)
+
+    def slider_table(self) -> pd.DataFrame:
+        """The whole policy's counts and metrics at each stop of the slider."""
+        return slider_table(self.study)
+
+    def rows_in(self, zone: Zone, *, positive: bool) -> Array:
+        """The positions of the rows of one class that the policy sends one way."""
+        study, data = self.study, self.study.data
+        is_sent = study.actions == _ACTIONS[zone]
+        return np.flatnonzero(data.used(study.plan.model) & is_sent & (data.outcome == positive))
+
+    @cached_property
+    def shortlist(self) -> Shortlist:
+        """Whom the policy contacts or approves, best first, within its limits."""
+        return shortlist(self.study, self.study.wording.aims_at)
+
+    # For files that hold no rows
+
+    @property
+    def disclosure(self) -> Disclosure:
+        """The bins that stand for the cases."""
+        return disclosure_of(self.study)
+
+    @cached_property
+    def disclosed_options(self) -> list[Option]:
+        """The options, less any that would single out a few cases."""
+        return disclosed_options(self.study)
+
+    def disclosed_curve(self, keys: Sequence[str] = (*METRICS, *VOLUMES)) -> pd.DataFrame:
+        """As `curve` at the planned volume, at cutoffs that lie ten cases apart or more."""
+        return disclosed_curve(self.study, keys)
+
+    def disclosed_slider_table(self) -> pd.DataFrame:
+        """As `slider_table`, at cutoffs that lie ten cases apart or more."""
+        return disclosed_slider_table(self.study)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each metric, and for profit, with its value and its 95% interval."""
+        figures = {key: self.point.estimate(key) for key in METRICS}
+        figures |= {"profit": self.profit} if self.study.payoff else {}
+        rows = [(one.value, one.low, one.high) for one in figures.values()]
+        return pd.DataFrame(rows, pd.Index(list(figures), name="metric"), ["value", "low", "high"])
+
+    def _content(self) -> Json:
+        study, point = self.study, self.point
+        content = data_json(study, self.findings)
+        content |= {"rule": point.rule, "threshold": point.threshold, **matrix_json(point)}
+        content["ranking"] = ranking_json(self.ranking, has_scores=study.has_scores)
+        if study.payoff:
+            profit, near = self.profit, self.advice.near_best
+            corrected = (
+                self.advice.expected(point, "profit", study.payoff) if self.is_tuned else profit
+            )
+            content["money"] = {
+                "profit": profit.value,
+                "profit_ci": profit.interval,
+                "profit_corrected": corrected.value,
+                "near_best": near.cutoffs if near and study.has_scores else None,
+            }
+        if self.segments:
+            content |= self.segments.to_dict()
+        if self.history:
+            content["periods"] = periods_json(self.history)
+        return content | holdout_json(study)
+
+    def _summary(self) -> dict[str, str]:
+        study, point, wording = self.study, self.point, self.study.wording
+        lines = {"Model": study.plan.model}
+        lines |= rule_summary(wording, self.policy) if study.has_scores else {}
+        share, total = percent(point.flagged_share), count(study.sweep.total)
+        lines["Flagged"] = f"{count(point.flagged)} of {total} cases ({share})"
+        for key in ("precision", "recall"):
+            lines[METRICS[key].name] = point.why_undefined(key) or PERCENT(point.estimate(key)).full
+        if study.payoff:
+            lines["Profit"] = wording.figure("profit", self.profit).full
+        if held := self.holdout:
+            figure = wording.figure(held.aim, held.held_out).full
+            lines["Held out"] = f"{wording.in_sentence(held.aim)} {figure}"
+        return lines | findings_summary(self.findings)

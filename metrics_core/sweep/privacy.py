@@ -1,0 +1,158 @@
+"""Cases pooled ten or more at a time, so that a shared figure describes no single case."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+import numpy as np
+
+from metrics_core.numeric import Array, in_precision, ratio
+from metrics_core.sweep.ranking import ClassScores, SortedScores
+from metrics_core.sweep.sweep import Sweep
+
+PRIVATE_GAP = 10
+"""Figures that are shared describe no fewer cases than this."""
+
+
+def _cases_under(sweep: Sweep, cutoffs: Sequence[float] | Array) -> Array:
+    cases = sweep.at_each(cutoffs).sums(0)
+    return np.add(cases.fn, cases.tn) if sweep.direction == "higher" else cases.tp + cases.fp
+
+
+def private_cutoffs(sweep: Sweep, exact: Sequence[float], wanted: Sequence[float]) -> list[float]:
+    """`exact`, and in turn each of `wanted` that lies ten cases from the ends and those before."""
+    cutoffs = list(exact)
+    for cutoff in wanted:
+        under, *taken = _cases_under(sweep, [cutoff, -np.inf, np.inf, *cutoffs])
+        if np.abs(under - np.array(taken)).min() >= PRIVATE_GAP:
+            cutoffs.append(cutoff)
+    return cutoffs
+
+
+def private_stops(sweep: Sweep, stops: Array, keep: float, shown: Sequence[float] = ()) -> Array:
+    """Thin the stops until they lie ten cases apart, keeping the cutoff `keep`.
+
+    `shown` are other cutoffs whose counts are given. Each is a stop if it can be, and the rest of
+    the stops lie as far from it.
+    """
+    ends = [end for end in (-np.inf, np.inf) if end in stops]
+    chosen = private_cutoffs(sweep, [keep], shown)
+    anchors = np.sort(_cases_under(sweep, [-np.inf, np.inf, keep, *shown]))
+    for end, under in zip(ends, _cases_under(sweep, ends), strict=True):
+        if not 0 < abs(_cases_under(sweep, [keep]).item() - under) < PRIVATE_GAP:
+            chosen.append(end)
+    last = -np.inf
+    for stop, under in zip(stops.tolist(), _cases_under(sweep, stops).tolist(), strict=True):
+        if min(under - last, np.abs(anchors - under).min()) >= PRIVATE_GAP:
+            chosen.append(stop)
+            last = under
+    return np.unique(chosen)
+
+
+def too_few(cases: Array, hidden: Array | None = None) -> Array:
+    """The rows of a table to leave blank, given the cases behind each row's columns.
+
+    They are any that are `hidden` already, and any with 1 to 9 cases in a column. The blank rows'
+    total can be had by subtraction, so the smallest others join them until it is no handful either.
+
+    >>> too_few(np.array([[300], [1], [40], [0]])).tolist()
+    [False, True, True, False]
+    """
+
+    def is_handful(counts: Array) -> Array:
+        return np.asarray((counts.round(6) > 0) & (counts.round(6) < PRIVATE_GAP))
+
+    blank = np.array(is_handful(cases).any(axis=1) | (False if hidden is None else hidden))
+    for row in np.argsort(cases.sum(axis=1), kind="stable"):
+        blank[row] |= (is_handful(cases[blank].sum(axis=0)) & (cases[row] > 0)).any()
+    return blank
+
+
+@dataclass(frozen=True, eq=False)
+class _Bins(ClassScores):
+    """One class, with a row for each bin in place of a row for each case."""
+
+    sums: Array = field(kw_only=True)
+    """Σ weightⁱ · amountʲ by bin, then by i, then by j. Intervals of money need cubes."""
+
+    def terms(self, weight: int = 1, amount: int = 0) -> Array:
+        return self.sums[:, weight, amount]
+
+
+def pooled(
+    sweep: Sweep, edges: Array, exact: Sequence[float] = (), wanted: Sequence[float] = ()
+) -> Sweep:
+    """A sweep with the cases between two edges at their mean score, and amounts averaged in runs.
+
+    A run is ten or more cases of one class. Runs break at the cutoffs in `exact`, so that money is
+    exact there, and at each of `wanted` that leaves them long enough.
+
+    >>> sweep = Sweep.from_predictions([1] * 10, range(10), amount=[910] + [10] * 9)
+    >>> pooled(sweep, np.array([1.0])).at(1).points.sums(1, 1).fn
+    array([100.])
+    """
+    bounds = np.union1d(edges, [-np.inf, np.inf])
+    places = [_rows_under(one, bounds) for one in sweep.classes]
+    mass, moment = np.zeros((2, len(bounds) - 1))
+    low, high = np.full(len(mass), np.inf), np.full(len(mass), -np.inf)
+    for one, at, scale in zip(sweep.classes, places, sweep.scale, strict=True):
+        filled, terms = np.diff(at) > 0, one.terms()
+        if filled.any():
+            weighted = one.scores.astype(np.float64) * (1 if terms is None else terms)
+            mass += one.between(at) * scale
+            moment[filled] += np.add.reduceat(weighted, at[:-1][filled]) * scale
+            low[filled] = np.minimum(low[filled], one.scores[at[:-1][filled]])
+            high[filled] = np.maximum(high[filled], one.scores[at[1:][filled] - 1])
+    # Rounding must not carry a mean over the edge of its bin.
+    means = ratio(moment, mass).clip(low, high).astype(sweep.dtype)
+    classes = (
+        _binned(one, at, means, _runs(one, exact, wanted))
+        for one, at in zip(sweep.classes, places, strict=True)
+    )
+    return replace(sweep, scores=SortedScores(*classes))
+
+
+def _rows_under(rows: ClassScores, cutoffs: Sequence[float] | Array) -> Array:
+    return np.searchsorted(rows.scores, in_precision(cutoffs, rows.scores.dtype))
+
+
+def _runs(rows: ClassScores, exact: Sequence[float], wanted: Sequence[float]) -> Array:
+    """The row at which each run starts, and then the number of rows."""
+    breaks = {0, len(rows.scores), *_rows_under(rows, exact).tolist()}
+    for place in _rows_under(rows, wanted).tolist():
+        if all(abs(place - other) >= PRIVATE_GAP for other in breaks):
+            breaks.add(place)
+    starts = (
+        np.arange(start, max(end - PRIVATE_GAP, start) + 1, PRIVATE_GAP)
+        for start, end in pairwise(sorted(breaks))
+    )
+    return np.concatenate([*starts, [len(rows.scores)]])
+
+
+def _binned(rows: ClassScores, places: Array, means: Array, runs: Array) -> _Bins:
+    def summed(weight: int, amount: int) -> Array:
+        if not amount or rows.amount is None:
+            return rows.between(places, weight)
+        along = rows.below(runs, weight), rows.below(runs, weight, amount)
+        return np.diff(np.interp(rows.below(places, weight), *along))
+
+    filled = np.diff(places) > 0
+    sums = np.array([[summed(i, j) for i in range(4)] for j in range(4)]).T[filled]
+    count = sums[:, 0, 0]
+    weight = None if rows.weight is None else sums[:, 1, 0] / count
+    amount = None if rows.amount is None else sums[:, 0, 1] / count
+    return _Bins(means[filled], count, weight, amount, sums=sums)
+
+
+def merged(sweeps: Sequence[Sweep]) -> Sweep:
+    """The cases of several parts of one sweep together. They are all pooled, or none is."""
+
+    def joined(parts: Sequence[ClassScores]) -> ClassScores:
+        order = np.argsort(np.concatenate([one.scores for one in parts]))
+        names = parts[0].columns
+        return parts[0].with_columns(
+            {name: np.concatenate([one.columns[name] for one in parts])[order] for name in names}
+        )
+
+    classes = zip(*(sweep.classes for sweep in sweeps), strict=True)
+    return replace(sweeps[0], scores=SortedScores(*map(joined, classes)))

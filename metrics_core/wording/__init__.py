@@ -1,0 +1,37 @@
+"""How figures and limits are named and written, in a trade's words. No number depends on it."""
+
+from metrics_core.wording.figures import (
+    COUNT,
+    CURRENCIES,
+    DECIMAL,
+    FINE,
+    P_VALUE,
+    PERCENT,
+    SCORE,
+    TIMES,
+    UNDEFINED,
+    WHOLE,
+    Figure,
+    Style,
+    between,
+    bracketed,
+    change,
+    compact_unit,
+    count,
+    counts_in_thousands,
+    day,
+    decimal,
+    joined,
+    lowered,
+    month,
+    p_value,
+    percent,
+    roughly,
+    score,
+    sentence,
+    symbol,
+    typed_number,
+    typed_numbers,
+)
+from metrics_core.wording.vocabulary import Nouns, Vocabulary
+from metrics_core.wording.wording import Wording, no_cutoff, no_policy

@@ -1,0 +1,213 @@
+"""A vocabulary applied to one model: the names and number styles that every output shares."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from metrics_core.analysis import best_first
+from metrics_core.base import Trade, cached_property, msg, together
+from metrics_core.choice import Action, Choice, Goal, Limit, Refinement
+from metrics_core.numeric import Direction, Estimate, Period
+from metrics_core.sweep import CELLS, METRICS, Event, rule_name
+from metrics_core.wording import figures
+from metrics_core.wording.figures import Figure, Style, joined, lowered
+from metrics_core.wording.vocabulary import SHARED_NAMES, Nouns, Vocabulary, vocabulary
+
+_MOST_PLACES = 12
+_OF_REVIEWS = {"reviewed": msg("Sent to review"), "reviewed_share": msg("Share sent to review")}
+_EACH: dict[Period, Callable[[str], str]] = {
+    "day": lambda amount: msg("{amount} a day", amount=amount),
+    "week": lambda amount: msg("{amount} a week", amount=amount),
+    "month": lambda amount: msg("{amount} a month", amount=amount),
+    "quarter": lambda amount: msg("{amount} a quarter", amount=amount),
+}
+
+
+@dataclass(frozen=True)
+class Wording:
+    """Names cells, measures, rules and limits in a trade's words.
+
+    Keys are the engine's, which count by the positive class. The words are about the event, and
+    this class goes between the two.
+    """
+
+    trade: Trade
+    event: Event
+    risk: Direction
+    """The way that scores go as the event gets likelier."""
+    currency: str = ""
+    nouns: Nouns = Nouns()
+
+    @cached_property
+    def words(self) -> Vocabulary:
+        return vocabulary(self.trade, self.nouns)
+
+    def key(self, key: str) -> str:
+        """From a key that takes the event as positive to the engine's key, or back."""
+        return self.event.key(key)
+
+    def name(self, key: str) -> str:
+        """The plain name of one of the engine's cells or measures."""
+        if key == "event_rate":
+            others = msg("Share of {what}", what=self.words.others)
+            return self.event.first(self.words.names[key], others)[0]
+        if key in _OF_REVIEWS:
+            return _OF_REVIEWS[key]
+        return self.words.names.get(self.key(key)) or SHARED_NAMES.get(key) or METRICS[key].name
+
+    def technical(self, key: str) -> str:
+        """The name that goes beside the plain one, if it adds anything."""
+        name = key.upper() if key in CELLS else METRICS[key].name if key in METRICS else ""
+        return "" if name == self.name(key) else name
+
+    def in_sentence(self, key: str) -> str:
+        """A measure's name, fit for the middle of a sentence."""
+        name = METRICS[key].name if key in ("f1", "accuracy") else self.name(key)
+        return name if key in METRICS and METRICS[key].scale == "decimal" else lowered(name)
+
+    def style(self, key: str) -> Style:
+        """How a measure's numbers are written."""
+        if key in ("profit", "budget"):
+            return figures.money_style(self.currency)
+        if key in (*CELLS, "flagged", "reviewed", "passed"):
+            return figures.COUNT
+        scale = METRICS[key].scale if key in METRICS else "decimal" if key == "roc_auc" else "rate"
+        return {"rate": figures.PERCENT, "decimal": figures.DECIMAL, "times": figures.TIMES}[scale]
+
+    def figure(self, key: str, value: float | Estimate) -> Figure:
+        """A value of a measure, in its style."""
+        return self.style(key)(value)
+
+    def money(self, value: float) -> str:
+        """A sum in the plan's currency."""
+        return figures.money(value, self.currency)
+
+    def limit(self, limit: Limit, reached: float | None = None) -> str:
+        """With `reached`, the bound has as many digits as `missing` gives that value."""
+        name, bound = self.in_sentence(limit.key), self._apart(limit, reached)[0]
+        if limit.per:
+            bound = _EACH[limit.per](bound)
+        match limit.comparison:
+            case ">=":
+                return msg("{name} at least {bound}", name=name, bound=bound)
+            case "<=":
+                return msg("{name} at most {bound}", name=name, bound=bound)
+            case ">":
+                return msg("{name} over {bound}", name=name, bound=bound)
+        return msg("{name} under {bound}", name=name, bound=bound)
+
+    def missing(self, limit: Limit, reached: float) -> str:
+        """A value, with enough digits to tell it from the limit's bound."""
+        return self._apart(limit, reached)[1]
+
+    def _apart(self, limit: Limit, reached: float | None) -> tuple[str, str]:
+        style = self.style(limit.key)
+        pair = (limit.bound, limit.bound if reached is None else reached)
+        bound, value = map(style.write, pair)
+        if bound != value or pair[0] == pair[1]:
+            return bound, value
+        for places in range(2, _MOST_PLACES):
+            if limit.key in ("profit", "budget"):
+                finer, value = (figures.money(one, self.currency, places) for one in pair)
+            else:
+                write = figures.percent if style is figures.PERCENT else figures.decimal
+                finer, value = (write(one, places) for one in pair)
+            if finer != value:
+                break
+        # A round bound, which is the usual kind, needs no more digits than it had.
+        is_round = float(f"{limit.bound:.2g}") == limit.bound
+        return bound if is_round else finer, value
+
+    def breach(self, limit: Limit, value: float) -> str:
+        """A limit and the value that breaks it, with enough digits to see that it does."""
+        wanted, reached = self.limit(limit, value), self.missing(limit, value)
+        return msg("the limit “{limit}”, at {value}", limit=wanted, value=reached)
+
+    @property
+    def flagging(self) -> str:
+        """What flagging is called, such as "declining"."""
+        return self.event.first(self.words.acting, self.words.leaving)[0]
+
+    def verb(self, flagged: bool) -> str:
+        """What happens to the cases that the engine flags, or passes."""
+        return self.event.first(self.words.act, self.words.leave)[0 if flagged else 1]
+
+    def action(self, action: Action) -> str:
+        """The verb as lists and exported rules hold it, which is the same in every language."""
+        is_review = action == Action.REVIEWED
+        return str(self.words.review if is_review else self.verb(action == Action.FLAGGED))
+
+    @property
+    def aims_at(self) -> Action:
+        """The side that the trade looks for: those to contact, or those to approve."""
+        return Action.FLAGGED if self.key(self.words.bold) == "flagged" else Action.PASSED
+
+    def tier_order(self, tiers: int) -> range:
+        """The places of that many tiers, the best first."""
+        return best_first(tiers, self.risk, self.trade)
+
+    def cutoff(self, threshold: float) -> str:
+        """A number, or for the two ends what they do."""
+        if math.isfinite(threshold):
+            return figures.score(threshold)
+        words, is_all = self.words, rule_name(threshold, self.risk) == "everyone"
+        if is_all or self.trade == "credit":
+            verb = words.act if is_all else words.leave
+            if self.nouns.cases:
+                return msg("{verb} all {cases}", verb=verb, cases=words.cases)
+            return msg("{verb} everyone", verb=verb)
+        if self.nouns.cases:
+            return msg("{verb} no {cases}", verb=words.act, cases=words.cases)
+        return msg("{verb} nobody", verb=words.act)
+
+    def scores(self, threshold: float, *, acted: bool = True) -> str:
+        """The scores on one side of a cutoff."""
+        if acted == (self.risk == "higher"):
+            return msg("{score} or more", score=figures.score(threshold))
+        return msg("under {score}", score=figures.score(threshold))
+
+    def rule(self, threshold: float) -> str:
+        """Such as "decline at 0.20 or more", or "approve at 620 or more"."""
+        is_end = math.isinf(threshold)
+        return self.cutoff(threshold) if is_end else self.rule_at(figures.score(threshold))
+
+    def rule_at(self, score: str) -> str:
+        """As `rule`, for a cutoff that is already written."""
+        if self.risk == "lower" and self.trade != "credit":
+            return msg("{verb} under {score}", verb=self.words.act, score=score)
+        verb = self.words.act if self.risk == "higher" else self.words.leave
+        return msg("{verb} at {score} or more", verb=verb, score=score)
+
+
+def no_cutoff(wording: Wording, choice: Choice) -> str:
+    """Says that no cutoff meets the limits.
+
+    Each figure has enough digits that it visibly misses its limit, or meets it.
+    """
+    pairs = [(report.limit, report.reached.value) for report in choice.limits]
+    reached = (
+        msg(
+            "{name} {value}",
+            name=wording.in_sentence(limit.key),
+            value=wording.missing(limit, value),
+        )
+        for limit, value in pairs
+    )
+    return msg(
+        "No cutoff gives {wanted}. The nearest is to {rule}, with {reached}.",
+        wanted=joined(wording.limit(*pair) for pair in pairs),
+        rule=wording.rule(choice.point.threshold),
+        reached=joined(reached),
+    )
+
+
+def no_policy(wording: Wording, found: Refinement, goal: Goal) -> str:
+    """Says that no policy meets the limits, or where that is not proved that none was found."""
+    if found.is_impossible:
+        wanted = joined(wording.limit(limit) for limit in goal.limits)
+        return msg("No such policy gives {limits}. Ease one of the limits.", limits=wanted)
+    said = msg(
+        "The search found no such policy that meets all the limits, though there may be one. Ease "
+        "one of them."
+    )
+    return together((msg("The search stopped early.") if found.stopped_early else "", said))

@@ -1,0 +1,77 @@
+"""Each medium draws a section of any shape, whatever it is about."""
+
+import io
+import json
+import re
+
+import openpyxl
+import pytest
+from pptx import Presentation
+
+from cutoff_app.render.formats import FORMATS
+from cutoff_app.render.terminal import print_section
+from cutoff_app.views import hand_over
+from cutoff_app.views.section import Axis, Chart, Grid, Notice, Plot, Row, Section, Series, headings
+from tests.support import calibrated, study_of
+
+
+def chart(title):
+    line = Series("line", f"{title} line", [0, 1], [0, 1], "#6f6fd8")
+    return Chart(title, lambda: Plot(Axis("Across", "rate"), Axis("Up", "rate"), [line]))
+
+
+SECTIONS = [
+    Section("empty"),
+    Section("untitled", sentences=["Alder.", "", "Beech."]),
+    Section("table", "Cedar", grids=[Grid("", headings("Tree"), [Row(["Damson"])])]),
+    Section("verdict", conclusion="Elm.", tone="warning", alerts=[Notice("error", "Fir.")]),
+    Section("charts", charts=[chart("Ginkgo"), chart("Hazel")], method=["Ivy."]),
+]
+SAID = ["Alder.", "Beech.", "Cedar", "Damson", "Elm.", "Fir.", "Ivy."]
+
+
+@pytest.fixture
+def written(monkeypatch):
+    monkeypatch.setattr(hand_over, "SECTIONS", (lambda _: SECTIONS,))
+    y, p = calibrated(0, 300)
+    result = study_of(y=y, score=p).evaluate()
+    return lambda suffix: FORMATS[suffix].write(hand_over.Handover(result.study, result.decision))
+
+
+def test_the_terminal(capsys):
+    for section in SECTIONS:
+        print_section(section)
+    out = capsys.readouterr().out
+    assert ([said for said in SAID if said not in out], "\n\n\n" in out) == ([], False)
+
+
+def test_the_memo(written):
+    page = written(".html").decode()
+    body = page[page.index("<main>") : page.index("</main>")]
+    assert [said for said in (*SAID, "Ginkgo", "Hazel") if said not in body] == []
+    assert re.findall(r"<(h2|p|li)\b[^>]*></\1>", body) == []
+    assert re.findall(r"co-alert (\w+)[^>]*>(\w+)", body) == [("warning", "Elm"), ("error", "Fir")]
+    figures = json.loads(re.search(r'id="data">(.*?)</script>', page)[1])["figures"]
+    drawn = [figures[int(place)] for place in re.findall(r'data-figure="(\d+)"', body)]
+    assert [figure["data"][0]["name"] for figure in drawn] == ["Ginkgo line", "Hazel line"]
+
+
+def test_the_slides(written):
+    _cover, *slides, _rule = Presentation(io.BytesIO(written(".pptx"))).slides
+    titles = [slide.shapes.title.text for slide in slides]
+    assert titles == ["Alder.", "Cedar", "Elm.", "Ginkgo", "Hazel"]
+    bodies = [list(slide.shapes)[1] for slide in slides]
+    assert [bodies[0].text, bodies[1].table.cell(1, 0).text, bodies[2].text] == [
+        "Beech.",
+        "Damson",
+        "Fir.",
+    ]
+    assert [body.chart.series[0].name for body in bodies[3:]] == ["Ginkgo line", "Hazel line"]
+    assert slides[3].notes_slide.notes_text_frame.text == "Ivy."
+
+
+def test_the_workbook(written):
+    book = openpyxl.load_workbook(io.BytesIO(written(".xlsx")))
+    cells = {cell for sheet in book for row in sheet.values for cell in row}
+    assert set(SAID) <= cells
+    assert ("Cedar", "Elm.") in book["Decision"].values

@@ -1,0 +1,226 @@
+"""The memo, the workbook and the slides tell one report, in the language spoken."""
+
+import html
+import io
+import json
+import re
+import sqlite3
+
+import numpy as np
+import openpyxl
+import pytest
+from pptx import Presentation
+
+from cutoff_app.render.formats import FORMATS, format_for
+from cutoff_app.render.rules import RuleText
+from cutoff_app.views.hand_over import Handover
+from metrics_core import InputError, Roles, Score
+from metrics_core.base import speaking
+from metrics_core.choice import Cutoffs, Goal, Limit, Policy
+from metrics_core.money import CreditTerms, Review
+from metrics_core.wording import Nouns
+from tests.dated import study_on, year
+from tests.policies import matrix, refined_study
+from tests.pseudo import PSEUDO, bypassing
+from tests.support import INPUTS, calibrated, changed, pin, study_of
+
+Y, P = calibrated(0, 600)
+P = P.round(2)
+KINDS = ("money", "no money", "points", "classes")
+NOT_WORDS = {"flagged", "action", "tier", "approve", "decline", "flag", "pass", "score", "rival"}
+"""Models' names, and the columns that the rule adds with their values."""
+
+
+@pytest.fixture(scope="module")
+def studies():
+    loans = changed(
+        study_of(y=Y, score=P, rival=(P**2 + Y / 50).round(2), g=np.resize(["a", "b"], 600)),
+        threshold=0.3,
+        trade="credit",
+        money=CreditTerms(0.15, 0.6, 1000),
+        volume=6000,
+        goal=Goal("profit", (Limit.parse("recall>=0.6"),)),
+        pinned=(pin("=1+1", "score", 0.1),),
+        sections=("tiers", "comparison", "segments"),
+        segment="g",
+    )
+    points = Roles("y", "1", scores=(Score("score", "lower"),))
+    return {
+        "money": loans.completed(),
+        "no money": changed(study_of(y=Y, score=P), threshold=0.3),
+        "points": changed(
+            study_of(points, y=Y, score=700 - 400 * P), trade="credit", threshold=581
+        ),
+        "classes": study_of(y=Y, predicted=(P >= 0.3) * 1),
+    }
+
+
+def export(study, suffix):
+    return FORMATS[suffix].write(Handover(study, study.evaluate().decision))
+
+
+def deck(study):
+    return list(Presentation(io.BytesIO(export(study, ".pptx"))).slides)
+
+
+def tables(slides):
+    frames = (shape for slide in slides for shape in slide.shapes if shape.has_table)
+    return [[[cell.text for cell in row.cells] for row in one.table.rows] for one in frames]
+
+
+def charts(slides):
+    return [shape.chart for slide in slides for shape in slide.shapes if shape.has_chart]
+
+
+def slide_text(study):
+    slides = deck(study)
+    texts = [s.text_frame.text for slide in slides for s in slide.shapes if s.has_text_frame]
+    texts += [one.notes_slide.notes_text_frame.text for one in slides if one.has_notes_slide]
+    texts += [cell for table in tables(slides) for row in table for cell in row]
+    for chart in charts(slides):
+        texts += [
+            axis.axis_title.text_frame.text for axis in (chart.category_axis, chart.value_axis)
+        ]
+        texts += [series.name for series in chart.series]
+    return texts
+
+
+def book(study):
+    return openpyxl.load_workbook(io.BytesIO(export(study, ".xlsx")))
+
+
+def workbook_text(study):
+    sheets = book(study)
+    cells = (cell for sheet in sheets for row in sheet.values for cell in row)
+    return [*sheets.sheetnames, *(cell for cell in cells if isinstance(cell, str))]
+
+
+def memo_text(study):
+    """With the panel, its frames, the charts' titles and names, and the hidden labels."""
+    page = export(study, ".html").decode()
+    data = json.loads(re.search(r'id="data">(.*?)</script>', page, re.DOTALL)[1])
+    markup = re.sub(r"<(script|style).*?</\1>", "", page, flags=re.DOTALL) + data["panel"]["html"]
+    texts = [html.unescape(re.sub(r"<[^>]*>", " ", markup))]
+    texts += re.findall(r'(?:aria-label|title)="([^"]*)"', markup)
+    texts += [text for frames in data["panel"]["text"].values() for text in frames]
+    for figure in data["figures"]:
+        texts += [trace.get("name", "") for trace in figure["data"]]
+        texts += [figure["layout"][a].get("title", {}).get("text", "") for a in ("xaxis", "yaxis")]
+    return texts
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_slides_are_six_to_ten_conclusions_in_real_placeholders(studies, kind):
+    slides = deck(studies[kind])
+    assert 6 <= len(slides) <= 10
+    titles = [slide.shapes.title.text for slide in slides]
+    assert all(title.endswith(".") for title in titles)
+    assert len(set(titles)) == len(titles)
+    for shape in (shape for slide in slides for shape in slide.shapes):
+        assert shape.is_placeholder
+        assert not shape.has_text_frame or shape.text_frame.text
+    assert "Data: data.csv." in slides[0].notes_slide.notes_text_frame.text
+    counts = [[((y == Y) & ((P >= 0.3) == side)).sum() for side in (1, 0)] for y in (1, 0)]
+    assert [[int(cell) for cell in row[1:]] for row in tables(slides)[0][1:]] == counts
+
+
+def test_a_slides_chart_holds_totals_ten_cases_apart(studies):
+    _, trade_off = charts(deck(studies["no money"]))
+    sheet = openpyxl.load_workbook(io.BytesIO(trade_off.part.chart_workbook.xlsx_part.blob)).active
+    curve = list(sheet.values)[1 : 1 + len(trade_off.series[0].values)]
+    assert np.abs(np.diff([flagged for flagged, _ in curve])).min() >= 10
+    true = {((at <= P).sum(), Y[at <= P].sum()) for at in (*np.unique(P), np.inf)}
+    assert set(curve) <= true
+
+
+def test_a_name_is_no_formula_in_a_charts_own_workbook(studies):
+    blobs = (chart.part.chart_workbook.xlsx_part.blob for chart in charts(deck(studies["money"])))
+    cells = [
+        c for blob in blobs for row in openpyxl.load_workbook(io.BytesIO(blob)).active for c in row
+    ]
+    assert [cell.data_type for cell in cells if "=1+1" in str(cell.value)] == ["s"]
+
+
+def test_the_workbook_keeps_remarks_and_says_which_volume(studies):
+    sheets = book(studies["money"])
+    header, *rows = sheets["Options"].values
+    (current,) = (row for row in rows if row[0] == "Proposed")
+    assert Y[P >= 0.3].sum() / Y.sum() < 0.6
+    assert current[header.index("Remarks")] == "breaks a limit"
+    assert current[header.index("Approved")] == 10 * (P < 0.3).sum()
+    assert rows[-1][0] == "The figures are for the planned 6,000 applicants."
+    assert list(sheets["Thresholds"].values)[-1][0].endswith("the 600 applicants in the data.")
+
+
+def test_the_memo_points_to_no_page_of_the_app():
+    y, p = calibrated(0, 4000)
+    study = changed(
+        study_of(y=y, score=(p / 4).round(3)), trade="credit", money=CreditTerms(0.15, 0.6, 1000)
+    )
+    text = memo_text(study)[0]
+    assert "may not be true probabilities" in text
+    assert "Risk tiers" not in text
+
+
+@pytest.mark.parametrize("read", [memo_text, workbook_text, slide_text])
+@pytest.mark.parametrize("kind", ["money", "classes"])
+def test_no_text_bypasses_the_catalogue(studies, read, kind):
+    with speaking(PSEUDO):
+        texts = read(changed(studies[kind], sections=("tiers",)))
+    assert set().union(*map(bypassing, texts)) - NOT_WORDS == set()
+
+
+@pytest.mark.parametrize("command", ["evaluate", "tiers"])
+def test_no_text_of_a_command_bypasses_the_catalogue(cutoff, command, monkeypatch):
+    monkeypatch.setattr("cutoff_app.cli.app._language", lambda _: PSEUDO)
+    result = cutoff(command, INPUTS / "clean.csv")
+    assert "⟦" in result.out
+    assert bypassing(result.out) == set()
+
+
+@pytest.mark.parametrize("read", [memo_text, workbook_text, slide_text])
+def test_the_users_nouns_reach_every_export(studies, read):
+    nouns = Nouns("transactions", "frauds", "genuine transactions", "block", "allow")
+    text = " ".join(read(changed(studies["money"], nouns=nouns, sections=()))).lower()
+    assert "frauds you block" in text
+    assert re.findall(r"applicant\w*|declin\w*|approv\w*|good loans", text) == []
+
+
+def test_a_suffix_chooses_the_format_and_the_rule_needs_no_study(studies):
+    assert format_for("Deck.PPTX") is FORMATS[".pptx"]
+    with pytest.raises(InputError, match=r"\.html, \.pptx, \.xlsx, \.sql or \.py, not “a\.pdf”"):
+        format_for("a.pdf")
+    assert ">= 0.30" in RuleText(studies["money"].evaluate().decision).sql()
+
+
+def test_the_rule_on_two_logits_flags_the_rows_that_their_softmax_does():
+    own, other = np.random.default_rng(0).normal(size=(2, 600)).round(3)
+    roles = Roles("y", "1", scores=(Score("b", form="logits", about="1", against="a"),))
+    text = RuleText(
+        changed(study_of(roles, y=Y, a=other, b=own), threshold=0.3).evaluate().decision
+    )
+    expected = (np.exp(own) / (np.exp(own) + np.exp(other)) >= 0.3).tolist()
+    with sqlite3.connect(":memory:") as database:
+        database.execute("CREATE TABLE predictions (a, b)")
+        database.executemany("INSERT INTO predictions VALUES (?, ?)", zip(other, own, strict=True))
+        assert [row[2] for row in database.execute(text.sql())] == expected
+    exec(text.python(), names := {})
+    assert [names["decide"](*row)["flagged"] for row in zip(own, other, strict=True)] == expected
+
+
+def test_a_slide_counts_a_band_as_the_screen_does():
+    slides, cells = deck(refined_study()), matrix()
+    columns = ("tp", "fp"), ("reviewed_positives", "reviewed_negatives"), ("fn", "tn")
+    header, *rows = tables(slides)[0]
+    assert header == ["Outcome", "Declined", "Reviewed", "Approved"]
+    assert [row[1:] for row in rows] == [[f"{cells[c[y]]:,}" for c in columns] for y in (0, 1)]
+    sent = [f"{cells[event] + cells[other]:,}" for event, other in columns]
+    assert slides[1].shapes.title.text == "Decline {}, review {} and approve {}.".format(*sent)
+
+
+def test_a_deck_with_every_section_keeps_to_ten_slides():
+    rows = year(0, 6000).assign(rival=lambda rows: rows["score"] ** 2)
+    roles = {"scores": (Score("score"), Score("rival")), "prove_on": ("day>=2025-10-01",)}
+    study = study_on(rows, Policy(Cutoffs(0.4, 0.2)), review=Review(10, 0.9, 0.2), **roles)
+    study = changed(study, sections=("tiers", "comparison", "segments"), segment="channel")
+    assert len(deck(study.completed())) == 10

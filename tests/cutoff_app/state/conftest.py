@@ -1,8 +1,0 @@
-import pytest
-
-from cutoff_app.state.keeper import Workspace
-
-
-@pytest.fixture
-def workspace(tmp_path):
-    return Workspace(tmp_path / "home")
