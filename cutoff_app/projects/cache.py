@@ -37,10 +37,13 @@ class Loaded:
     cached: Cache = field(default_factory=Cache)
 
     def study(self, project: Project) -> Study:
+        """These predictions under a project's plan."""
         return Study(self.predictions, project.plan, self.cached, project.inputs.reading)
 
 
 class _Turn:
+    """One entry's lock, which goes when no thread wants it."""
+
     def __init__(self) -> None:
         self.lock = threading.Lock()
 
@@ -54,7 +57,8 @@ class FileCache:
         self._lock = threading.Lock()
         self._lingering: deque[tuple[float, object]] = deque(maxlen=2)
 
-    def _once(self, key: Hashable, make: Callable[[], T]) -> T:
+    def once(self, key: Hashable, make: Callable[[], T]) -> T:
+        """The entry under a key. While one thread makes it, any other that wants it waits."""
         with self._lock:
             turn = self._turns.setdefault(key, _Turn())
         with turn.lock:
@@ -63,46 +67,12 @@ class FileCache:
         entry: T = found
         return entry
 
-    def table(
-        self,
-        files: tuple[File, ...],
-        reading: Reading,
-        id_name: str | None,
-        fetch: Fetch,
-        *,
-        keep_rows: bool = False,
-    ) -> Table:
-        joined_by = id_name if len(files) > 1 else None
-
-        def read() -> Table:
-            sources = [Source(file.name, fetch(file)) for file in files]
-            return read_tables(sources, reading, joined_by, keep_rows=keep_rows)
-
-        return self._once((files, reading, joined_by, keep_rows), read)
-
-    def whole(self, inputs: Inputs, fetch: Fetch) -> Table:
-        """The joined files, with any later file's rows under them."""
-        table = self.table(inputs.files, inputs.reading, inputs.roles.id, fetch)
-        if not inputs.proof:
-            return table
-        return self._once(
-            (table, inputs.proof),
-            lambda: with_holdout_rows(table, self.table(inputs.proof, Reading(), None, fetch)),
-        )
-
-    def loaded(self, inputs: Inputs, fetch: Fetch) -> Loaded:
-        def read() -> Loaded:
-            table = self.whole(inputs, fetch)
-            return Loaded(table, predictions_from(table, inputs.roles))
-
-        return self._once(inputs, read)
-
     def linger(self, entry: object) -> None:
         """Keep an entry for a while, though nobody uses it."""
         self._lingering.append((time.monotonic(), entry))
 
     def tidy(self) -> bool:
-        """Whether anything was let go."""
+        """Let go of what has lingered long enough, and say whether there was any."""
         held = len(self._lingering)
         while self._lingering and time.monotonic() - self._lingering[0][0] > LINGER_SECONDS:
             self._lingering.popleft()
@@ -117,18 +87,49 @@ class Reader:
     fetch: Fetch
 
     def table(self, given: Inputs | Batch) -> Table:
-        """A batch keeps every row, even a last one that looks like a note."""
-        if isinstance(given, Inputs):
-            return self.cache.whole(given, self.fetch)
-        files, reading, id_name = given.files, given.reading, given.roles.id
-        return self.cache.table(files, reading, id_name, self.fetch, keep_rows=True)
+        """The joined files, with any held-out file's rows under them.
+
+        A batch keeps every row, even a last one that looks like a note.
+        """
+        is_batch = isinstance(given, Batch)
+        table = self._joined(given.files, given.reading, given.roles.id, keep_rows=is_batch)
+        if isinstance(given, Batch) or not given.proof:
+            return table
+        return self.cache.once(
+            (table, given.proof),
+            lambda: with_holdout_rows(table, self._joined(given.proof, Reading(), None)),
+        )
+
+    def _joined(
+        self,
+        files: tuple[File, ...],
+        reading: Reading,
+        id_name: str | None,
+        *,
+        keep_rows: bool = False,
+    ) -> Table:
+        joined_by = id_name if len(files) > 1 else None
+
+        def read() -> Table:
+            sources = [Source(file.name, self.fetch(file)) for file in files]
+            return read_tables(sources, reading, joined_by, keep_rows=keep_rows)
+
+        return self.cache.once((files, reading, joined_by, keep_rows), read)
 
     def loaded(self, inputs: Inputs) -> Loaded:
         """The predictions in these files. Raises `InputError` if they cannot be read so."""
-        return self.cache.loaded(inputs, self.fetch)
+
+        def read() -> Loaded:
+            table = self.table(inputs)
+            return Loaded(table, predictions_from(table, inputs.roles))
+
+        return self.cache.once(inputs, read)
 
     def opened(self, project: Project) -> Loaded:
-        """A project's data. Read as the user asked it keeps its doubts, so that is tried first."""
+        """A project's data, in the roles that it was saved with.
+
+        Naming every role would silence the doubts, so that is done only if the guesses differ.
+        """
         loaded = self.readable(project.inputs)
         if loaded and loaded.predictions.roles == project.roles:
             return loaded
@@ -140,8 +141,3 @@ class Reader:
             return self.loaded(inputs)
         except InputError:
             return None
-
-    def study(self, project: Project) -> Study:
-        """A project's predictions under its plan."""
-        loaded = self.opened(project)
-        return loaded.study(project)
