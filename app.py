@@ -9,7 +9,6 @@ from streamlit.navigation.page import StreamlitPage
 
 from cutoff_app.paths import HOME, PACKAGE
 from cutoff_app.ui import frame, languages, presence
-from cutoff_app.ui.presence import KeyMiddleware
 from metrics_core.base import msg, say, speaking
 
 PAGES = {
@@ -42,11 +41,11 @@ def main() -> None:
 
 
 # With a folder named pages/, a plain script would be skipped when the first visit is a deep link.
-app = st.App(main, middleware=[Middleware(KeyMiddleware, presence.workspace)])
+app = st.App(main, middleware=[Middleware(presence.KeyMiddleware, presence.workspace)])
 
 # To judge a socket that another site opens, Streamlit would ask an outside service for our address.
 net_util.get_external_ip = lambda: None  # type: ignore[assignment]
 
 # The engine loads these when it first needs them, which would keep some visitor waiting.
-for library in ("scipy.optimize", "sklearn.isotonic", "sklearn.linear_model"):
-    import_module(library)
+for module in ("scipy.optimize", "sklearn.isotonic", "sklearn.linear_model"):
+    import_module(module)

@@ -11,7 +11,7 @@ from cutoff_app.projects.starting import CREDIT
 from cutoff_app.ui import fields, projects, show
 from cutoff_app.ui.components import grid_with_buttons
 from cutoff_app.ui.findings import show_findings
-from cutoff_app.ui.forms import data as intake_form
+from cutoff_app.ui.forms.data import add_file
 from cutoff_app.ui.visit import current
 from cutoff_app.views import compare as view
 from cutoff_app.views.charts import short_names
@@ -34,7 +34,7 @@ def offer_another_model() -> None:
             msg("Give the file a score column for each model, or add a file with another’s scores.")
         )
     if not visit.session.question:
-        intake_form.add_file(visit)
+        add_file(visit)
     label = msg("Try it on the credit sample")
     fields.button("credit sample", label, lambda: projects.turn_to(visit, CREDIT.key))
 

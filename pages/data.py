@@ -7,7 +7,7 @@ from cutoff_app.paths import HOME
 from cutoff_app.projects.starting import SAMPLES
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.findings import show_findings
-from cutoff_app.ui.forms import data as forms
+from cutoff_app.ui.forms import data as form
 from cutoff_app.ui.visit import Download, current
 from cutoff_app.views.data import file_section, reading_section, rows_section
 from metrics_core.base import msg
@@ -26,16 +26,16 @@ with st.container():
 
 with st.container(border=True):
     if question:
-        forms.join_choice(question)
-    forms.main_roles(visit)
-    forms.score_roles(visit)
-    forms.other_roles(visit)
-    forms.reading(visit)
+        form.join_choice(question)
+    form.main_roles(visit)
+    form.score_roles(visit)
+    form.other_roles(visit)
+    form.reading(visit)
 
 if table:
     show.heading(msg("Which rows"))
     with st.container(border=True):
-        forms.which_rows(visit)
+        form.which_rows(visit)
     sample = None if question else SAMPLES.get(visit.project.sample or "")
     show.section(file_section(table, sample.credit if sample else ""))
     show.preview(table.frame(np.arange(min(len(table), show.PREVIEW_ROWS))), len(table))
@@ -53,7 +53,7 @@ if not question:
             )
 with more:
     show.heading(msg("More data"))
-    forms.add_file(visit)
+    form.add_file(visit)
     fields.download(
         "template",
         msg("Download a template"),

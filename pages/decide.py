@@ -6,7 +6,7 @@ import streamlit as st
 
 from cutoff_app.projects.plan_edits import adopt_suggestion
 from cutoff_app.ui import fields, show
-from cutoff_app.ui.forms import decide as forms
+from cutoff_app.ui.forms import decide as form
 from cutoff_app.ui.forms import policy
 from cutoff_app.ui.forms.data import sample_holdout
 from cutoff_app.ui.visit import current
@@ -38,15 +38,15 @@ with st.container(gap="xsmall"):
     sample_holdout(visit)
 
 with st.container(border=True, gap="xsmall"):
-    forms.money(visit)
+    form.money(visit)
     if study.has_scores:
-        forms.goal(visit)
+        form.goal(visit)
     if study.plan.money and study.plan.money_is_assumed:
         show.small(msg("These money figures are assumptions. Replace them with your own."))
 
-forms.options(visit, result)
+form.options(visit, result)
 with st.container():
-    forms.show_period_limits(study.wording, study.period_loads())
+    form.show_period_limits(study.wording, study.period_loads())
 
 if study.has_scores:
     with st.container():
@@ -56,7 +56,7 @@ if study.has_scores:
     for column, section in zip(st.columns(len(curves)), curves, strict=True):
         with column:
             show.section(section)
-    forms.what_ifs(result)
+    form.what_ifs(result)
 
 show.small(study.wording.words.caveat)
 show.link("hand_over", msg("Next: hand the decision over"))

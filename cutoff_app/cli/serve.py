@@ -11,10 +11,9 @@ from platformdirs import user_data_dir
 from cutoff_app.cli.console import doing
 from cutoff_app.cli.options import ServeOptions
 from cutoff_app.paths import HOME
-from cutoff_app.projects import workspace
 from cutoff_app.projects.starting import OPEN_VARIABLE, Opening
 from cutoff_app.projects.store import new_id
-from cutoff_app.projects.workspace import TOKEN_VARIABLE
+from cutoff_app.projects.workspace import AGE_VARIABLE, HOME_VARIABLE, SIZE_VARIABLE, TOKEN_VARIABLE
 from metrics_core.base import ENGLISH, InputError, msg, say, spoken
 from metrics_core.intake import Source
 from metrics_core.study import ReadOptions
@@ -32,7 +31,7 @@ def start(options: ServeOptions) -> None:
         asked = ReadOptions.of(options.reading_keywords)
         opening = Opening(tuple(str(path.resolve()) for path in paths), asked.roles, asked.reading)
         os.environ[OPEN_VARIABLE] = opening.to_json()
-    os.environ.setdefault(workspace.HOME_VARIABLE, user_data_dir("cutoff", appauthor=False))
+    os.environ.setdefault(HOME_VARIABLE, user_data_dir("cutoff", appauthor=False))
     ports = [options.port] if options.port else _PORTS
     free = next((port for port in ports if not _in_use(port)), None)
     if free is None:
@@ -56,8 +55,8 @@ def run_app(port: int, *, browser: bool) -> None:
     """Serve until a signal stops it. The environment holds this run's token."""
     address = owners_address(port, os.environ[TOKEN_VARIABLE])
     # One's own projects are kept for good, however large.
-    os.environ.setdefault(workspace.SIZE_VARIABLE, "0")
-    os.environ.setdefault(workspace.AGE_VARIABLE, "0")
+    os.environ.setdefault(SIZE_VARIABLE, "0")
+    os.environ.setdefault(AGE_VARIABLE, "0")
     if browser:
         threading.Thread(target=_open_when_ready, args=[port, address], daemon=True).start()
     with doing(msg("Starting…")):

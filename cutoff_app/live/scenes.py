@@ -11,11 +11,11 @@ from numpy.typing import ArrayLike
 from cutoff_app.live import captions, frames
 from cutoff_app.live.frames import MATRIX, Subject, cells_of, pattern, written
 from cutoff_app.live.panel import Panel, bars, matrix_layout
-from cutoff_app.views import over_time as period_words
-from cutoff_app.views import tiers as tier_words
+from cutoff_app.views import over_time
 from cutoff_app.views.holdout import holdout_sentence, holdout_verdict
 from cutoff_app.views.options import option_name
 from cutoff_app.views.policy import rule
+from cutoff_app.views.tiers import spread
 from metrics_core.base import listed, msg, say, together
 from metrics_core.choice import Option
 from metrics_core.money import Payoff, profit
@@ -366,8 +366,8 @@ def periods(wording: Wording, history: History | None) -> Scene | None:
     ]
     promised = history.promised[key].value
     level = _Bar(msg("Promised"), write(promised), Estimate(promised))
-    values = _charted(bars, period_words.per_unit(wording, key), level)
-    title, note = period_words.headline(wording, history), period_words.subject(wording, history)
+    values = _charted(bars, over_time.per_unit(wording, key), level)
+    title, note = over_time.headline(wording, history), over_time.subject(wording, history)
     return Scene("periods", captions.EVIDENCE, "bars", title, note, values)
 
 
@@ -394,5 +394,5 @@ def tiers(result: Evaluation) -> Scene | None:
         rate=wording.words.names["event_rate"],
         cases=wording.words.cases,
     )
-    title, note = tier_words.spread(wording, plan, found), captions.tiers_note(wording)
+    title, note = spread(wording, plan, found), captions.tiers_note(wording)
     return Scene("tiers", captions.EVIDENCE, "bars", title, note, _charted(bars, caption))

@@ -17,11 +17,7 @@ from pptx.shapes.placeholder import ChartPlaceholder
 from pptx.util import Pt
 
 from cutoff_app.render.formats import on_one_line
-from cutoff_app.views.section import (
-    Axis,
-    Plot,
-    Series,
-)
+from cutoff_app.views.section import Axis, Plot, Series
 from metrics_core.base import say, spoken
 from metrics_core.wording import compact_unit, counts_in_thousands
 

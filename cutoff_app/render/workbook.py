@@ -12,9 +12,9 @@ from rich.cells import cell_len
 
 from cutoff_app.render.formats import on_one_line, printable
 from cutoff_app.render.rules import RuleText, control_totals
-from cutoff_app.views import threshold as cutoffs
 from cutoff_app.views.hand_over import Handover, Report, report_of
 from cutoff_app.views.section import INTERVAL, Grid, Heading, Row, headings
+from cutoff_app.views.threshold import thresholds
 from metrics_core.base import msg, say
 from metrics_core.decision import Applied
 from metrics_core.wording import Figure
@@ -29,7 +29,7 @@ def workbook(handed: Handover) -> bytes:
     grids = [
         _summary(report, rule),
         *(grid for section in report.sections for grid in section.grids),
-        cutoffs.thresholds(handed.result),
+        thresholds(handed.result),
         rule.check_cases(),
         control_totals(rule.wording, Applied.of(rule.rule, study.predictions.table)),
     ]

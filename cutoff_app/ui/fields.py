@@ -16,7 +16,6 @@ import streamlit as st
 from cutoff_app.projects.store import new_id
 from cutoff_app.render.csv import csv_bytes
 from cutoff_app.ui import show
-from cutoff_app.ui.show import literal
 from cutoff_app.ui.visit import Control, Download, Outcome, Widget, current
 from metrics_core.base import InputError, msg, say
 from metrics_core.intake import Source
@@ -41,7 +40,10 @@ def register(kind: str, key: str, control: Control) -> str:
 def _shown(label: str, options: dict[str, Any]) -> dict[str, Any]:
     """Labels and help are Markdown to Streamlit, and placeholders are not."""
     said = {name: say(value) for name, value in options.items()}
-    return said | {"label": literal(label), "help": literal(options.get("help") or "") or None}
+    return said | {
+        "label": show.literal(label),
+        "help": show.literal(options.get("help") or "") or None,
+    }
 
 
 def refused(token: str, value: str) -> tuple[str, str]:

@@ -23,7 +23,7 @@ from cutoff_app.projects.uploads import open_files
 from cutoff_app.theme.markup import stylesheet
 from cutoff_app.ui import address, fields, languages, outbox, presence, projects, show
 from cutoff_app.ui.findings import show_findings
-from cutoff_app.ui.forms import data as data_form
+from cutoff_app.ui.forms.data import doubts, question
 from cutoff_app.ui.visit import Visit, title_of
 from cutoff_app.views.data import event_class, reading_and_rows
 from cutoff_app.views.policy import group_name
@@ -70,7 +70,7 @@ def _address_and_sidebar(visit: Visit) -> None:
 
 
 def _body(visit: Visit, page: StreamlitPage, name: str) -> None:
-    if data_form.doubts(visit, name):
+    if doubts(visit, name):
         return
     try:
         page.run()
@@ -141,7 +141,7 @@ def _messages(visit: Visit, page: str) -> None:
                 for notice in visit.notices:
                     show.alert(notice.tone, notice.message)
             fields.button("dismiss", msg("Dismiss"), None)
-    data_form.question(visit, with_pickers=page != "data")
+    question(visit, with_pickers=page != "data")
     if page != "data" and not visit.study.predictions.doubts:
         show_findings(visit, [f for f in visit.study.data_findings if f.is_shown_in("every page")])
     if problem := visit.study.problem:

@@ -3,25 +3,13 @@
 import math
 
 from cutoff_app.views.decide import aim_name
-from cutoff_app.views.section import (
-    Section,
-)
+from cutoff_app.views.section import Section
 from metrics_core.base import msg, quoted, together
-from metrics_core.choice import (
-    Extension,
-    Sensitivity,
-)
+from metrics_core.choice import Extension, Sensitivity
 from metrics_core.money import CampaignTerms, CreditTerms, Terms
 from metrics_core.study import Evaluation, Scenario
 from metrics_core.sweep import CELLS
-from metrics_core.wording import (
-    PERCENT,
-    Wording,
-    between,
-    change,
-    count,
-    percent,
-)
+from metrics_core.wording import PERCENT, Wording, between, change, count, percent
 
 
 def assumptions_section(result: Evaluation) -> Section:

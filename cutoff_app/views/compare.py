@@ -9,13 +9,7 @@ from cutoff_app.theme.palette import model_style
 from cutoff_app.views.charts import add_guide, add_line, add_point, axis, canvas, short_names
 from cutoff_app.views.section import Cell, Grid, Heading, Row, Section, headings
 from cutoff_app.views.threshold import matrix
-from metrics_core.analysis import (
-    AtVolume,
-    Basis,
-    Comparison,
-    Crossing,
-    Pair,
-)
+from metrics_core.analysis import AtVolume, Basis, Comparison, Crossing, Pair
 from metrics_core.base import msg, msg_in, plural, quoted, together
 from metrics_core.numeric import Estimate
 from metrics_core.study import ComparisonResult, Scenario, Standing, Switch

@@ -5,18 +5,10 @@ from dataclasses import replace
 
 from cutoff_app.views.holdout import holdout_sentence, holdout_verdict, profit_phrase
 from cutoff_app.views.policy import rule, sent
-from cutoff_app.views.section import (
-    Notice,
-    Section,
-)
+from cutoff_app.views.section import Notice, Section
 from cutoff_app.views.threshold import effect, figures_section
 from metrics_core.base import msg, together
-from metrics_core.choice import (
-    Advice,
-    LimitReport,
-    NearBest,
-    is_toss_up,
-)
+from metrics_core.choice import Advice, LimitReport, NearBest, is_toss_up
 from metrics_core.study import Evaluation, Scenario
 from metrics_core.sweep import Point
 from metrics_core.wording import (

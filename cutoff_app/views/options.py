@@ -21,17 +21,9 @@ from cutoff_app.views.section import (
 )
 from cutoff_app.views.threshold import volume_note
 from metrics_core.base import listed, msg, msg_in, quoted
-from metrics_core.choice import (
-    Option,
-)
+from metrics_core.choice import Option
 from metrics_core.study import Evaluation, Scenario
-from metrics_core.wording import (
-    COUNT,
-    SCORE,
-    WHOLE,
-    count,
-    sentence,
-)
+from metrics_core.wording import COUNT, SCORE, WHOLE, count, sentence
 
 _OPTIONS: dict[str, str] = {
     "proposed": msg("Proposed"),

@@ -9,7 +9,7 @@ from itertools import pairwise
 import plotly.graph_objects as go
 
 from cutoff_app.theme.palette import ACCENT, NEUTRAL
-from cutoff_app.views import policy as policy_words
+from cutoff_app.views import policy
 from cutoff_app.views.charts import canvas, literal, rate_axis
 from cutoff_app.views.section import INTERVAL, Cell, Chart, Grid, Heading, Row, Section, headings
 from cutoff_app.views.tiers import span
@@ -174,7 +174,7 @@ def subject(wording: Wording, cases: Cases, volume: float, known: float) -> str:
     decision = cases.decision
     rule = msg(
         "The decision to {rule}, made on {file}.",
-        rule=policy_words.rule(wording, decision.plan.policy),
+        rule=policy.rule(wording, decision.plan.policy),
         file=quoted(decision.data.file),
     )
     outcomes = msg(

@@ -9,18 +9,10 @@ from cutoff_app.theme.palette import ACCENT, NEUTRAL, WRONG, faded
 from cutoff_app.views.charts import add_guide, canvas, literal
 from metrics_core.base import msg, say
 from metrics_core.money import MONEY, ZONES
-from metrics_core.monitor import (
-    NEED_NO_OUTCOME,
-    History,
-    PeriodLoads,
-    Span,
-)
+from metrics_core.monitor import NEED_NO_OUTCOME, History, PeriodLoads, Span
 from metrics_core.numeric import Array, Period
 from metrics_core.sweep import METRICS
-from metrics_core.wording import (
-    Wording,
-    symbol,
-)
+from metrics_core.wording import Wording, symbol
 
 _CROWDED = 60
 _LONGEST_TICK = 14

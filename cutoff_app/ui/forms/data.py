@@ -7,10 +7,11 @@ from typing import Any, cast
 
 import streamlit as st
 
-from cutoff_app.projects import edits
 from cutoff_app.projects.edits import (
+    ColumnRole,
     Edit,
     Purpose,
+    ReadingField,
     add_files,
     answer_doubt,
     read_score,
@@ -70,7 +71,7 @@ _SCALES: dict[Form, str] = {
     "plain": msg("Read as it stands"),
     "percent": msg("Percentages, from 0 to 100"),
 }
-_ROLES: dict[edits.ColumnRole, tuple[str, str]] = {
+_ROLES: dict[ColumnRole, tuple[str, str]] = {
     "id": (msg("Id"), msg("Joins files, and finds repeats.")),
     "amount": (msg("Amount"), msg("Such as the size of a loan. It touches money only.")),
     "date": (msg("Date"), msg("When each case was decided. Over time goes by it.")),
@@ -192,9 +193,7 @@ def reading(visit: Visit) -> None:
     given, layouts = inputs.reading, table.layouts if table else ()
     grid = st.grid(4, min_column_width=150, vertical_alignment="bottom")
 
-    def pick(
-        field: edits.ReadingField, label: str, options: Mapping[str, str], file: str = ""
-    ) -> None:
+    def pick(field: ReadingField, label: str, options: Mapping[str, str], file: str = "") -> None:
         now = next((x.sheet for x in layouts if x.file == file), getattr(given, field)) or ""
         with grid.container():
             fields.choice(

@@ -28,7 +28,6 @@ from cutoff_app.projects.plan_edits import (
 from cutoff_app.render.csv import shortlist_rows
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.components import grid_with_buttons
-from cutoff_app.ui.show import literal
 from cutoff_app.ui.visit import Visit
 from cutoff_app.views.assumptions import further_section, lever_name, sensitivity_section
 from cutoff_app.views.decide import aim_name, certainty_section
@@ -125,7 +124,7 @@ def _shares(visit: Visit, terms: CampaignTerms | CellTerms) -> None:
     label = msg("Add money that grows with {column}", column=quoted(column))
     if used:
         label = plural("{n} figure grows with the amount", "{n} figures grow with the amount", used)
-    with st.popover(literal(label), key="money by amount", type="tertiary"):
+    with st.popover(show.literal(label), key="money by amount", type="tertiary"):
         show.small(
             msg("Each is a share of the row’s amount, on top of the fixed sum. A cost is negative.")
             if isinstance(terms, CellTerms)
@@ -191,7 +190,7 @@ def goal(visit: Visit) -> None:
             _limit(visit, *entry)
     hidden = sum(entry in in_force for entry in rest) + sum(bool(x.per) for x in study.goal.limits)
     more = plural("{n} more set", "{n} more set", hidden) if hidden else msg("More limits")
-    with last, st.popover(literal(more), key="more limits", width="stretch"):
+    with last, st.popover(show.literal(more), key="more limits", width="stretch"):
         for entry in rest:
             _limit(visit, *entry)
         _period_limits(visit)

@@ -17,7 +17,6 @@ from cutoff_app.projects.plan_edits import (
     set_review_term,
 )
 from cutoff_app.ui import fields, show
-from cutoff_app.ui.show import literal
 from cutoff_app.ui.visit import Visit
 from cutoff_app.views import policy as view
 from cutoff_app.views.threshold import typed_cutoff
@@ -103,7 +102,7 @@ def _column(study: Study, columns: list[str]) -> str:
     """Only looking at a column changes nothing in the project, so this is no edit."""
     by = study.plan.policy.by
     return st.selectbox(
-        literal(msg("Groups of")),
+        show.literal(msg("Groups of")),
         columns,
         index=columns.index(by) if by in columns else 0,
         key=f"policy column {by}",
