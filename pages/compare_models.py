@@ -23,7 +23,7 @@ NEXT = msg("Next: whom does the policy treat differently?")
 # Past this many, the AUCs would double the wait, so they are worked out when asked for.
 MANY_SCORES = 1_500_000
 visit = current()
-study, wording, others = visit.study, visit.wording, visit.study.challengers
+study, wording, others = visit.study, visit.study.wording, visit.study.challengers
 
 
 def offer_another_model() -> None:

@@ -49,7 +49,7 @@ form.offers(visit, result.plan)
 
 if pricing := view.pricing_section(result):
     show.section(pricing)
-elif visit.wording.trade != "campaign":
+elif visit.study.wording.trade != "campaign":
     show.link("decide", msg("To price each tier, set the money to Loans on Decide"))
 
 show.link("compare_models", msg("Next: is another model better?"))

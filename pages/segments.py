@@ -19,7 +19,7 @@ from metrics_core.wording import typed_numbers
 
 NEXT = msg("Next: has it held over time?")
 visit = current()
-study, wording = visit.study, visit.wording
+study, wording = visit.study, visit.study.wording
 
 
 def as_code(column: str, is_code: bool) -> Edit:

@@ -140,7 +140,9 @@ def apply(options: ApplyOptions) -> None:
     _show(
         _said(*lists.sheets_read(table), msg("Wrote {file}.", file=options.output)),
         Section("totals", grids=[control_totals(wording, applied)]),
-        _said(*lists.about_length(wording, decision, applied)),
+        _said(
+            lists.how_it_was_cut(wording, applied), *lists.over_limits(wording, decision, applied)
+        ),
         findings_section(applied.findings),
     )
 

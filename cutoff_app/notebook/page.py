@@ -5,7 +5,7 @@ from markupsafe import Markup
 from cutoff_app.live.panel import memo_panel
 from cutoff_app.theme.markup import asset, render, stylesheet
 from cutoff_app.views.data import reading_and_rows
-from cutoff_app.views.threshold import effect, effect_section
+from cutoff_app.views.threshold import effect_section
 from metrics_core.base import Finding, listing, msg, quoted, spoken, together
 from metrics_core.study import Study
 from metrics_core.sweep import PRIVATE_GAP
@@ -24,18 +24,9 @@ _QUOTE_NO_ROW = {
 """Warnings that name only files, columns and classes."""
 
 
-def summary(study: Study) -> str:
-    """What the rule does, in a sentence."""
-    return effect(study.evaluate())
-
-
-def _may_travel(finding: Finding) -> bool:
-    """Others can quote ids and cells."""
-    return finding.is_shown_in("memo")
-
-
 def _notes(study: Study) -> list[Finding]:
-    return [finding for finding in study.data_findings if _may_travel(finding)]
+    """Those fit for the memo. Others can quote ids and cells."""
+    return [finding for finding in study.data_findings if finding.is_shown_in("memo")]
 
 
 def _without_rows(finding: Finding, study: Study) -> str:
@@ -72,7 +63,7 @@ def unshown_warnings(studies: list[Study]) -> list[str]:
         _without_rows(finding, study)
         for study in studies
         for finding in study.data_findings
-        if finding.kind.level == "warning" and not _may_travel(finding)
+        if finding.kind.level == "warning" and not finding.is_shown_in("memo")
     ]
     if others := studies[0].challengers[MOST_MODELS - 1 :]:
         found.append(

@@ -12,8 +12,9 @@ from typing import Any, cast
 import pandas as pd
 
 from cutoff_app.notebook.launch import RunningApp
-from cutoff_app.notebook.page import MOST_MODELS, cell_output, page, summary, unshown_warnings
+from cutoff_app.notebook.page import MOST_MODELS, cell_output, page, unshown_warnings
 from cutoff_app.text import languages
+from cutoff_app.views.threshold import effect
 from metrics_core.base import (
     ENGLISH,
     InputError,
@@ -46,7 +47,7 @@ class Shown:
             return cell_output(self._page, self._studies[0])
 
     def __repr__(self) -> str:
-        return f"<Cutoff panel: {summary(self._studies[0])}>"
+        return f"<Cutoff panel: {effect(self._studies[0].evaluate())}>"
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the panel as one HTML page, which works offline and holds no single case."""

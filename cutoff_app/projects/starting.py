@@ -158,12 +158,12 @@ def decision_in(file: File, reader: Reader) -> Decision:
 
 def from_decision(decision: Decision, inputs: Inputs, reader: Reader) -> tuple[Project, list[str]]:
     """A project with a decision's choices, and how these files differ from the decision's own."""
-    if IN_HOLDOUT_FILE in (decision.roles.prove_on or ()) and len(inputs.files) > 1:
+    if IN_HOLDOUT_FILE not in (decision.roles.prove_on or ()):
+        inputs = replace(inputs, proof=())
+    elif len(inputs.files) > 1:
         later = tuple(f for f in inputs.files if f.name == decision.data.file.split(" + ")[-1])
         first = tuple(file for file in inputs.files if file not in later)
         inputs = replace(inputs, files=first, proof=later) if first and later else inputs
-    elif IN_HOLDOUT_FILE not in (decision.roles.prove_on or ()):
-        inputs = replace(inputs, proof=())
     reading = decision.reading_for(inputs.files[0].name, inputs.reading)
     inputs = replace(inputs, reading=reading, roles=decision.roles)
     study, differences = Study.of_decision(decision, reader.table(inputs))

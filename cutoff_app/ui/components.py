@@ -44,7 +44,7 @@ def _hidden_link(page: str) -> None:
 
 def live_panel(visit: Visit, key: str = "panel") -> None:
     """Draw the slider with its matrix and curves. Letting go of it sets the cutoff."""
-    study, wording = visit.study, visit.wording
+    study, wording = visit.study, visit.study.wording
     model, group = study.plan.model, shown_group(study)
     threshold = study.plan.policy.of(group).threshold
     panel, written = app_panel(study.evaluate(), _added(visit)), say(wording.cutoff(threshold))

@@ -123,11 +123,8 @@ def _step(visit: Visit, step: Step) -> None:
             del visit.refusals[visit.refused]
         else:
             visit.session.step(step)
-        undone, redone = (
-            msg("Undone: {change}.", change=change),
-            msg("Redone: {change}.", change=change),
-        )
-        return Notice("info", undone if step < 0 else redone)
+        undone = msg("Undone: {change}.", change=change)
+        return Notice("info", undone if step < 0 else msg("Redone: {change}.", change=change))
 
     # It is never disabled: what was typed a moment ago may be the thing to undo.
     label = msg("Undo") if step < 0 else msg("Redo")
@@ -210,7 +207,7 @@ def _data(visit: Visit) -> None:
 
 
 def _model(visit: Visit) -> None:
-    study, wording = visit.study, visit.wording
+    study, wording = visit.study, visit.study.wording
     model, models = study.plan.model, list(study.data.models)
     if len(models) > 1:
         hint = msg("Each model keeps its own cutoff, which starts at the same volume.")

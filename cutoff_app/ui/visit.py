@@ -17,7 +17,6 @@ from cutoff_app.projects.store import Head, new_id
 from cutoff_app.views.section import Notice
 from metrics_core.base import InputError, msg
 from metrics_core.study import Study
-from metrics_core.wording import Wording
 
 VISIT_KEY = "cutoff_visit"
 
@@ -120,10 +119,6 @@ class Visit:
     @property
     def study(self) -> Study:
         return self.session.study
-
-    @property
-    def wording(self) -> Wording:
-        return self.study.wording
 
     @property
     def title(self) -> str:

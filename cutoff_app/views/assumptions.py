@@ -62,16 +62,16 @@ def lever_name(wording: Wording, terms: Terms, lever: str) -> str:
 
 
 def _assumptions(study: Scenario) -> list[str]:
-    wording, assumed = study.wording, study.plan
-    notes = _money_notes(study, wording, assumed.money) if assumed.money else []
-    if assumed.money and assumed.money_is_assumed:
+    wording, plan = study.wording, study.plan
+    notes = _money_notes(study, wording, plan.money) if plan.money else []
+    if plan.money and plan.money_is_assumed:
         notes.append(msg("These money figures are assumptions and have not been confirmed."))
     size = count(study.volume)
     return [
         *notes,
         msg("Volume: {size} {cases}.", size=size, cases=wording.words.cases),
-        msg("Aim: {aim}.", aim=aim_name(wording, assumed.goal.aim_given(study.payoff))),
-        *(msg("Limit: {limit}.", limit=wording.limit(limit)) for limit in assumed.goal.limits),
+        msg("Aim: {aim}.", aim=aim_name(wording, plan.goal.aim_given(study.payoff))),
+        *(msg("Limit: {limit}.", limit=wording.limit(limit)) for limit in plan.goal.limits),
     ]
 
 

@@ -25,11 +25,11 @@ _AXIS = {
     "ticklabelstandoff": 5,
     "title": {"standoff": 8, "font": {"size": 13}},
 }
-# Text colour is left to the page, so that one template serves light and dark.
 
 
 @cache
 def _template() -> "go.layout.Template":
+    """Text colour is left to the page, so that one template serves light and dark."""
     return go.layout.Template(
         layout={
             "xaxis": _AXIS,
@@ -216,12 +216,9 @@ def error_bars(found: list[Estimate], colour: str) -> dict[str, object]:
 
 def figure_of(chart: Chart) -> go.Figure:
     """A section's chart, as Plotly draws it."""
-    made = chart.draw()
-    return drawn(made) if isinstance(made, Plot) else made
-
-
-def drawn(plot: Plot) -> go.Figure:
-    """A plot as a Plotly figure."""
+    plot = chart.draw()
+    if not isinstance(plot, Plot):
+        return plot
     figure = canvas(_layout(plot.x), _layout(plot.y), height=plot.height, legend=plot.legend)
     for series in plot.series:
         _add_series(figure, series)

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import plotly.graph_objects as go
 
-from cutoff_app.theme.palette import model_style
+from cutoff_app.theme.palette import model_colour, model_style
 from cutoff_app.views.charts import add_guide, add_line, add_point, axis, canvas, short_names
-from cutoff_app.views.section import Cell, Grid, Heading, Row, Section, headings
+from cutoff_app.views.section import INTERVAL, Cell, Grid, Heading, Row, Section, headings
 from cutoff_app.views.threshold import matrix
 from metrics_core.analysis import AtVolume, Basis, Comparison, Crossing, Pair
 from metrics_core.base import msg, msg_in, plural, quoted, together
@@ -84,8 +84,7 @@ def _backwards_note(study: Scenario, model: str) -> str:
 def _row(result: ComparisonResult, model: str, cells: list[Cell], buttons: dict[str, str]) -> Row:
     flattered = msg("fitted on these rows, which flatters its ranking")
     note = flattered if result.is_flattered(model) else ""
-    colour, _ = model_style(list(result.study.data.models).index(model))
-    return Row(cells, note, model == result.champion, colour, buttons)
+    return Row(cells, note, model == result.champion, model_colour(result.study, model), buttons)
 
 
 # At equal volume
@@ -99,11 +98,11 @@ def winner_section(result: ComparisonResult, *, brief: bool = False) -> Section:
     study, pair = result.study, result.margin
     conclusion, notes = _winner_note(result), _headline_notes(result)
     if pair and brief:
-        notes.insert(0, gain_note(study, pair))
+        notes.insert(0, _gain_note(study, pair))
     elif pair:
         profit = pair.profit and Estimate(pair.profit.value)
         without_ranges = replace(pair, caught=Estimate(pair.caught.value), profit=profit)
-        conclusion = together([conclusion, gain_note(study, without_ranges)])
+        conclusion = together([conclusion, _gain_note(study, without_ranges)])
     if not brief and (cross := result.crossing):
         notes.append(_crossing_note(result, cross))
     return Section("comparison", msg("Other models"), conclusion, notes)
@@ -160,11 +159,11 @@ def _headline_notes(result: ComparisonResult) -> list[str]:
         notes.append(_reading(found.pairs[found.strongest]))
     if found.winner and (holdout := result.on_holdout(found.winner)):
         opening = msg("The winner was tried again on the held-out rows.")
-        notes.append(together([opening, gain_note(study, holdout), _reading(holdout)]))
+        notes.append(together([opening, _gain_note(study, holdout), _reading(holdout)]))
     return notes
 
 
-def gain_note(study: Scenario, pair: AtVolume) -> str:
+def _gain_note(study: Scenario, pair: AtVolume) -> str:
     """What a challenger gains at equal volume, in cases and money."""
     wording = study.wording
     blanks = _effect(wording, pair.caught, pair.profit) | {
@@ -455,7 +454,7 @@ def _rankings(result: ComparisonResult) -> Grid:
     rows_differ = len({pair.rows for pair in comparison.pairs}) > 1
     top = [
         Heading(msg("Model"), key="model"),
-        Heading(msg("AUC"), msg("95% interval"), key="roc_auc"),
+        Heading(msg("AUC"), INTERVAL, key="roc_auc"),
         *headings(average_precision=msg("Average precision"), ks=msg("KS")),
         Heading(msg("Brier score"), msg("lower is better"), key="brier"),
         *([Heading(msg("Best profit"), limited, key="best_profit")] if study.payoff else []),

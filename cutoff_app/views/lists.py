@@ -58,14 +58,6 @@ def shortlist_note(result: Evaluation) -> str:
     )
 
 
-def about_length(wording: Wording, decision: Decision, applied: Applied) -> list[str]:
-    """How the list was cut, and the limits that it is over."""
-    return [
-        *filter(None, [how_it_was_cut(wording, applied)]),
-        *over_limits(wording, decision, applied),
-    ]
-
-
 def _kept(wording: Wording, cut: Cut) -> str:
     return plural(
         "The rule marks {n:,} row “{action}”, and the list keeps the top {kept:,}.",

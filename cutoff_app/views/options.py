@@ -69,10 +69,8 @@ def choice_section(result: Evaluation) -> Section | None:
     """Where the rule stands against the best cutoff, to hand over. None for predicted classes."""
     if not result.study.has_scores:
         return None
-    plot, heading = (
-        _profit_plot if result.study.payoff else _trade_off_plot,
-        msg("Along the cutoff"),
-    )
+    plot = _profit_plot if result.study.payoff else _trade_off_plot
+    heading = msg("Along the cutoff")
     chart = Chart(heading, lambda: plot(result, result.disclosed_curve(), result.disclosed_options))
     bootstrap = msg(
         "When the cutoff was tuned on this data, what to expect of it allows for that by a "

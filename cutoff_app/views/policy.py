@@ -131,18 +131,13 @@ def rule(wording: Wording, policy: Policy) -> str:
         return msg("use cutoffs by {column}", column=quoted(policy.by))
     if not policy.has_band:
         return wording.rule(policy.cutoffs.threshold)
-    review, scores = wording.words.review, _zone_scores(wording, policy.cutoffs)["reviewed"]
-    if math.isinf(
-        wording.event.as_positive(policy.cutoffs).threshold
-    ):  # no case is acted on outright
-        return msg("{verb} {scores}", verb=review, scores=scores)
-    outright = _outright(wording, policy.cutoffs)
-    return msg("{rule} and {review} {scores}", rule=outright, review=review, scores=scores)
-
-
-def _outright(wording: Wording, cutoffs: Cutoffs) -> str:
-    scores = _zone_scores(wording, cutoffs)["flagged"]
-    return msg("{verb} {scores}", verb=wording.words.act, scores=scores)
+    review, scores = wording.words.review, _zone_scores(wording, policy.cutoffs)
+    if math.isinf(wording.event.as_positive(policy.cutoffs).threshold):  # none is acted on outright
+        return msg("{verb} {scores}", verb=review, scores=scores["reviewed"])
+    outright = msg("{verb} {scores}", verb=wording.words.act, scores=scores["flagged"])
+    return msg(
+        "{rule} and {review} {scores}", rule=outright, review=review, scores=scores["reviewed"]
+    )
 
 
 def _rules(wording: Wording, policy: Policy, outcomes: Sequence[Outcome]) -> Grid:
@@ -222,8 +217,11 @@ def _rounded_up(bound: float) -> float:
     return roughly(math.ceil(bound / unit - 1e-9) * unit)
 
 
-def _unproved(wording: Wording, found: Refinement) -> str:
-    """Of a search that ran to its end. With approximate limits its bound is too loose to quote."""
+def _may_not_be_best(wording: Wording, found: Refinement) -> str:
+    """Why a search that ran to its end may have missed the best policy, if it may have.
+
+    With approximate limits, the bound on what that would earn is too loose to quote.
+    """
     if found.is_best or found.stopped_early:
         return ""
     if found.is_approximate:
@@ -300,7 +298,10 @@ def _doubt(wording: Wording, refinement: str, gain: Estimate) -> str:
 def _notes(wording: Wording, found: Refinement, goal: Goal) -> list[str]:
     if not found.feasible:
         return []
-    lines = [_unproved(wording, found), _price(wording, found) if found.review_price > 0 else ""]
+    lines = [
+        _may_not_be_best(wording, found),
+        _price(wording, found) if found.review_price > 0 else "",
+    ]
     if found.takes_step:
         lines += [_as_seen(wording, found), _how_judged(wording, found)]
     if goal.aim not in (None, "profit"):

@@ -157,11 +157,8 @@ def groups_section(result: SegmentResult) -> Section:
 
 def every_group(result: SegmentResult) -> pd.DataFrame:
     """A row for each group, unrounded and unpooled, to download."""
-    wording, groups, words = (
-        result.study.wording,
-        result.segments.groups,
-        result.study.wording.words,
-    )
+    wording, groups = result.study.wording, result.segments.groups
+    words = wording.words
     sides = {"flagged": words.acted, "reviewed": words.reviewed, "passed": words.left}
     columns: list[tuple[str, object]] = [(msg("Group"), [*map(say, groups.names)])]
     columns.append((msg("Size"), groups.cases.tolist()))
@@ -267,11 +264,8 @@ def _heading(wording: Wording, key: str) -> Heading:
 
 def _dots(result: SegmentResult) -> go.Figure:
     """A dot for each group. If private, a figure that rests on a handful of cases is left out."""
-    wording, key, groups = (
-        result.study.wording,
-        result.figure,
-        result.segments.drawn(result.reference),
-    )
+    wording, key = result.study.wording, result.figure
+    groups = result.segments.drawn(result.reference)
     observed = "event_rate" if key == "predicted" else key
     shown = np.flatnonzero(groups.may_show(observed) | (not result.is_private))
     short = short_names(map(say, groups.names), 26)

@@ -6,7 +6,7 @@ from functools import reduce
 
 import plotly.graph_objects as go
 
-from cutoff_app.theme.palette import ACCENT, EVENT, NEUTRAL, faded, model_style
+from cutoff_app.theme.palette import ACCENT, EVENT, NEUTRAL, faded, model_colour
 from cutoff_app.views.charts import add_guide, add_line, canvas, literal, rate_axis
 from cutoff_app.views.section import (
     INTERVAL,
@@ -22,6 +22,7 @@ from cutoff_app.views.section import (
     Series,
     headings,
 )
+from cutoff_app.views.threshold import volume_note
 from metrics_core.analysis import Calibration, Neighbours, Pricing, Tier, TierPlan, TierVerdict
 from metrics_core.base import msg, quoted, together
 from metrics_core.study import TierResult
@@ -81,7 +82,7 @@ def reliability_section(result: TierResult) -> Section:
     """The reliability diagram, for probabilities. It can show single cases."""
     if not (found := result.calibration):
         return Section("reliability")
-    colour, _ = model_style(list(result.study.data.models).index(result.study.plan.model))
+    colour = model_colour(result.study)
     chart = Chart(msg("Reliability diagram"), lambda: _reliability(found, colour))
     return Section("reliability", msg("Predicted against observed"), charts=[chart])
 
@@ -444,6 +445,4 @@ def _pricing_grid(result: TierResult, pricing: Pricing) -> Grid:
         profits = [money(price.lent), money.with_sign()(price.gain)]
         rows.append(Row([offer.name, *losses, *margins, *profits]))
     rows = [rows[i] for i in wording.tier_order(len(rows))]
-    size, cases = count(result.study.sweep.total), wording.words.cases
-    volume = msg("The figures are for the {size} {cases} in the data.", size=size, cases=cases)
-    return Grid(msg("Tier prices"), top, rows, volume)
+    return Grid(msg("Tier prices"), top, rows, volume_note(result.study, planned=False))

@@ -320,13 +320,15 @@ def which_rows(visit: Visit) -> None:
         if inputs.proof:
             names = listing(file.name for file in inputs.proof)
             show.text(msg("The choice is proved on the rows of {files}.", files=names))
-            fields.button("no proof file", msg("Stop proving on that file"), set_holdout_files(()))
+            fields.button(
+                "no holdout file", msg("Stop proving on that file"), set_holdout_files(())
+            )
             return
         show.text(msg("Prove the choice on the rows where"))
         own = [one for one in roles.prove_on or () if one != IN_HOLDOUT_FILE]
         _conditions(visit, "prove_on", own, table.columns)
         fields.uploader(
-            "proof file",
+            "holdout file",
             msg("Or prove it on a later file"),
             lambda sources: set_holdout_files(visit.session.take(sources)),
             help=msg("It needs the same columns. Its rows play no part in any choice."),
@@ -340,7 +342,7 @@ def sample_holdout(visit: Visit) -> None:
     if sample and sample.later and not visit.study.predictions.holdout:
         path = sample.path.with_name(sample.later)
         fields.button(
-            "prove the sample",
+            "sample holdout",
             msg("Prove it on the later file"),
             lambda: set_holdout_files((visit.session.workspace.local_file(path),)),
             help=msg("The last fifth of the campaign, which plays no part in the choice."),

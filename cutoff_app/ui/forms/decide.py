@@ -75,8 +75,8 @@ _LISTED = 40
 
 def money(visit: Visit) -> None:
     """The kind of money, its figures, the currency and the volume."""
-    study, wording = visit.study, visit.wording
-    assumptions, terms = study.plan, study.plan.money
+    study, wording = visit.study, visit.study.wording
+    plan, terms = study.plan, study.plan.money
     slots = 7 if isinstance(terms, CellTerms) else 6
     row = st.grid(slots, min_column_width=135, vertical_alignment="bottom")
     with row.container():
@@ -95,7 +95,7 @@ def money(visit: Visit) -> None:
                 "currency",
                 msg("Currency"),
                 {code: code or msg("(none)") for code in CURRENCIES},
-                assumptions.currency,
+                plan.currency,
                 set_field("plan.currency"),
                 help=msg("Changes the symbol only. Nothing is converted."),
             )
@@ -103,7 +103,7 @@ def money(visit: Visit) -> None:
         fields.number(
             "volume",
             msg("Volume"),
-            assumptions.volume,
+            plan.volume,
             set_volume,
             blank=count(study.sweep.total),
             help=msg(
@@ -133,7 +133,7 @@ def _shares(visit: Visit, terms: CampaignTerms | CellTerms) -> None:
         for lever, share in shares.items():
             fields.number(
                 f"share {terms.kind} {lever}",
-                msg("{name}, by amount", name=lever_name(visit.wording, terms, lever)),
+                msg("{name}, by amount", name=lever_name(visit.study.wording, terms, lever)),
                 share,
                 partial(set_share, terms.kind, lever),
                 percent=True,
@@ -147,7 +147,7 @@ def _terms(visit: Visit, row: DeltaGenerator, terms: Terms) -> None:
         with row.container():
             fields.number(
                 f"term {terms.kind} {lever}",
-                lever_name(visit.wording, terms, lever),
+                lever_name(visit.study.wording, terms, lever),
                 terms.levers().get(lever, 0.0),
                 partial(set_term, terms.kind, lever),
                 percent=isinstance(terms, CreditTerms),
@@ -169,7 +169,7 @@ def _terms(visit: Visit, row: DeltaGenerator, terms: Terms) -> None:
 
 def goal(visit: Visit) -> None:
     """The aim, the limits and the safety margin."""
-    study, wording = visit.study, visit.wording
+    study, wording = visit.study, visit.study.wording
     payoff = study.payoff
     asked = [x for x in study.plan.goal.limits if not (x.per or "reviewed" in x.key)]
     aim = study.goal.aim_given(payoff)
@@ -218,7 +218,7 @@ def _set_limit(wording: Wording, key: str, comparison: Operator, bound: float | 
 
 
 def _limit(visit: Visit, key: str, comparison: Operator) -> None:
-    limits, wording = visit.study.plan.goal.limits, visit.wording
+    limits, wording = visit.study.plan.goal.limits, visit.study.wording
     bound = next(
         (x.bound for x in limits if (x.key, x.comparison, x.per) == (key, comparison, None)), None
     )
@@ -237,7 +237,7 @@ def _limit(visit: Visit, key: str, comparison: Operator) -> None:
 
 def _period_limits(visit: Visit) -> None:
     """Without dates, only the limits that are already set are drawn."""
-    study, wording = visit.study, visit.wording
+    study, wording = visit.study, visit.study.wording
     asked = [limit for limit in study.plan.goal.limits if limit.per]
     periods = study.days().periods if study.periods else ()
     if periods:
@@ -287,7 +287,7 @@ def options(visit: Visit, result: Evaluation) -> None:
         fields.button(
             f"pin {plan.model}", msg("Keep it as an option"), partial(_pin, visit, plan.model)
         )
-        verb = visit.wording.words.bold_verb
+        verb = visit.study.wording.words.bold_verb
         label = msg("Download whom to {act}", act=verb)
         fields.csv_download("list", label, f"{verb}.csv", shortlist_rows)
         if plan.view.dismissed:

@@ -74,7 +74,7 @@ def offers(visit: Visit, tiers: TierPlan) -> None:
     title = msg("Name and price the tiers") if is_priced else msg("Name the tiers")
     if not (box := show.expander("tier offers", title)):
         return
-    for place in visit.wording.tier_order(len(tiers.offers)):
+    for place in visit.study.wording.tier_order(len(tiers.offers)):
         offer, scores = tiers.offers[place], span(*tiers.spans[place])
         key, target = f"tier {plan.model} {offer.id}", (plan.model, offer.id)
         name, note, margin = box.columns([1.3, 2, 1])
