@@ -35,6 +35,7 @@ def _page(name: str, title: str) -> StreamlitPage:
 
 
 def main() -> None:
+    """One run, in the tab's language."""
     st.set_page_config(page_icon=str(PACKAGE / "theme" / "icon.svg"), layout="wide")
     with speaking(languages.chosen()):
         frame.run(st.navigation([_page(name, title) for name, title in (PAGES | MODES).items()]))

@@ -53,6 +53,8 @@ def _switch(flag: str, help_text: str) -> Any:
 
 @dataclass(frozen=True, kw_only=True)
 class FileOptions:
+    """How FILE is read. Each field is a keyword of `Study.read`."""
+
     label: Annotated[str | None, _option("COL", "The outcome column.")] = None
     positive: Annotated[str | None, _option("VALUE", "The positive class.")] = None
     score: Annotated[list[str] | None, _option("COL", "A score column. May be repeated.")] = None
@@ -115,6 +117,8 @@ class FileOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class Command:
+    """What every command has."""
+
     name: ClassVar[str]
     step: ClassVar[str | None] = None
     """What the terminal says while the work lasts."""

@@ -23,6 +23,7 @@ _LOPSIDED = 0.7
 
 # fmt: off
 def cases_title(wording: Wording, dots: int, events: int, event_rate: float) -> str:
+    """How many of the dots are events."""
     words, total = wording.words, count(dots)
     if 0 < event_rate * dots < 0.9:
         return msg("Only {share} of {cases} are {events}: less than one dot in {total}.",
@@ -41,6 +42,7 @@ def cases_title(wording: Wording, dots: int, events: int, event_rate: float) -> 
 
 
 def cases_note(wording: Wording, dots: int, total: float) -> str:
+    """How many cases a dot stands for."""
     cases = wording.words.cases
     if round(total / dots, 1) == 1:
         scale = msg("Each dot is one of the {cases} in this data.", cases=cases)
@@ -51,17 +53,20 @@ def cases_note(wording: Wording, dots: int, total: float) -> str:
 
 
 def enlarged_note(wording: Wording, event_rate: float) -> str:
+    """That the rarer class has more dots than its share."""
     rare = wording.words.events if event_rate <= 0.5 else wording.words.others
     return msg("The {rare} have more than their share of dots here, so that they can be seen.",
                rare=rare)
 
 
 def nothing_title(wording: Wording, event_rate: float, accuracy: float) -> str:
+    """The accuracy that needs no model."""
     return msg("With no model at all, “{rule}” is right {accuracy} of the time.",
                rule=baseline_name(wording, event_rate), accuracy=percent(accuracy))
 
 
 def nothing_note(rare: str, common: str, accuracy: float) -> str:
+    """Why that accuracy is worth little. `rare` and `common` name the classes."""
     wrong = msg("It is wrong about every one of the {rare}.", rare=rare)
     if accuracy < _LOPSIDED:
         return together([wrong, msg("Any model must do better than this.")])
@@ -71,6 +76,7 @@ def nothing_note(rare: str, common: str, accuracy: float) -> str:
 
 
 def score_title(wording: Wording) -> str:
+    """Which way the scores run."""
     if wording.risk == "higher":
         return msg("The model gives each a score. Higher means {likelier}.",
                    likelier=wording.words.likelier)
@@ -79,6 +85,7 @@ def score_title(wording: Wording) -> str:
 
 
 def score_note(wording: Wording, auc: Estimate) -> str:
+    """How well the scores part the classes."""
     events, others = wording.words.events, wording.words.others
     if auc.value == 1:
         return msg("Here one line can part all the {events} from all the {others}.",
@@ -94,26 +101,31 @@ def score_note(wording: Wording, auc: Estimate) -> str:
 
 
 def curve_title(wording: Wording) -> str:
+    """How the ROC curve is drawn."""
     words = wording.words
     return msg("Sweep the line: go up for {events}, and right for {others}.",
                events=words.events, others=words.others)
 
 
 def curve_note(auc: float) -> str:
+    """What the curve and its area show."""
     return msg("That draws the ROC curve. The sooner it climbs, the better the model. The area "
                "under it is the AUC: {auc}.", auc=auc_text(auc))
 
 
 def auc_text(auc: float) -> str:
+    """With two decimals, or three where it would round to 0 or 1."""
     return decimal(auc, 2 if 0.01 < auc < 0.99 else 3)
 
 
 def pairs_title(auc: float) -> str:
+    """The AUC as a share of pairs."""
     return msg("An AUC of {auc} means: {share} of pairs come out the right way round.",
                auc=auc_text(auc), share=_auc_share(auc))
 
 
 def pairs_note(wording: Wording, auc: float) -> str:
+    """What such a pair is, in the trade's words."""
     return ranks(wording.words, _auc_share(auc))
 
 
@@ -133,6 +145,7 @@ def money_title(profit: str, gap: str, sign: int) -> str:
 
 
 def choice_title(wording: Wording, proposed: Option, *, has_scores: bool) -> str:
+    """The proposed rule."""
     if not has_scores:
         return msg("Proposed: follow the model.")
     return msg("Proposed: {rule}.", rule=rule(wording, proposed.pin.policy))
@@ -148,6 +161,7 @@ def choice_note(name: str, proposed: str, today: str | None, random: str) -> str
 
 
 def holdout_title(wording: Wording, holdout: Holdout) -> str:
+    """How the rule did on the held-out rows."""
     cases = wording.words.cases
     if holdout.verdict < 0:
         return msg("On {cases} held out of the choice, the rule falls short.", cases=cases)
@@ -160,6 +174,7 @@ def holdout_title(wording: Wording, holdout: Holdout) -> str:
 
 
 def tiers_note(wording: Wording) -> str:
+    """What the tiers' bars show."""
     return msg("The {cases} are sorted into tiers by score alone. The bars show what then "
                "happened, with 95% intervals.", cases=wording.words.cases)
 # fmt: on

@@ -140,7 +140,7 @@ def set_scores(draft: Draft, columns: tuple[str, ...]) -> tuple[Score, ...]:
 def read_score(
     draft: Draft, column: str, direction: Direction | None = None, form: Form | None = None
 ) -> Roles:
-    """What is None stays as it is."""
+    """Set a score's direction or form. Either stays as it is if None."""
 
     def read(old: Score) -> Score:
         return replace(old, direction=direction or old.direction, form=form or old.form)
@@ -150,7 +150,7 @@ def read_score(
 
 
 def set_column(role: ColumnRole, column: str) -> Edit:
-    """An empty name is for none."""
+    """Name the column that has a role. An empty name says that none has."""
     return set_field(f"inputs.roles.{role}")(column)
 
 
@@ -208,7 +208,7 @@ def set_holdout_files(draft: Draft, files: tuple[File, ...]) -> Inputs:
 
 @edit_of("inputs")
 def set_reading(draft: Draft, field: ReadingField, value: str | None, file: str = "") -> Inputs:
-    """`file` is the workbook that a sheet is chosen for."""
+    """Set one choice of how to read the files. `file` is the workbook that a sheet is for."""
     old = draft.project.inputs
     if field == "sheet" and file and value:
         new = replace(old, reading=old.reading.with_sheet(file, value))

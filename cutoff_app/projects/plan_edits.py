@@ -86,7 +86,7 @@ def recalibrate(study: Study, column: str, method: Method) -> Plan:
 
 @_plan_edit
 def set_today(study: Study, model: str, threshold: float | None) -> Plan:
-    """None takes today's rule away."""
+    """Set today's cutoff, or with None take today's rule away."""
     study.check_model(model)
     today = None if threshold is None else Pin("", model, Policy.at(threshold))
     return replace(study.plan, today=today)
@@ -126,7 +126,10 @@ set_step = set_field("plan.view.step", checked_volume)
 
 @_plan_edit
 def set_money_kind(study: Study, kind: MoneyKind | None) -> Plan:
-    """Figures typed for the other kinds are kept. Loans and campaigns bring their own words."""
+    """Change the kind of money, keeping the figures typed for the others.
+
+    Loans and campaigns bring their own words.
+    """
     old = study.plan
     if kind == (old.money and old.money.kind):
         return old
@@ -168,7 +171,7 @@ def set_share(study: Study, kind: Literal["campaign", "general"], lever: str, sh
 
 @_plan_edit
 def set_typical_loan(study: Study, amount: float | None) -> Plan:
-    """None uses each row's own."""
+    """Set the size of every loan, or with None use each row's own."""
     terms = _terms(study.plan, "credit")
     assert isinstance(terms, CreditTerms)
     return _with_terms(study.plan, replace(terms, amount=amount))
@@ -189,7 +192,7 @@ def _with_terms(plan: Plan, terms: Terms) -> Plan:
 def set_limit(
     study: Study, key: str, comparison: Operator, bound: float | None, per: Period | None = None
 ) -> Plan:
-    """A bound of None lifts the limit."""
+    """Set a limit, or with a bound of None lift it."""
     return _with_limit(study, key, comparison, bound, per)
 
 
@@ -208,7 +211,7 @@ def _with_limit(
 
 @_plan_edit
 def set_limit_per_period(study: Study, key: str, comparison: Operator, bound: float | None) -> Plan:
-    """For the period that it has, or else the one that the limits on the screen share."""
+    """Set a limit per period. It keeps its period, or takes the one shown on Decide."""
     limits = (x for x in study.plan.goal.limits if (x.key, x.comparison) == (key, comparison))
     per = next((limit.per for limit in limits if limit.per), None)
     return _with_limit(study, key, comparison, bound, per or study.limits_period)
@@ -237,7 +240,7 @@ def set_review_term(study: Study, term: ReviewTerm, value: float) -> Plan:
 
 @_plan_edit
 def set_capacity(study: Study, reviews: float | None) -> Plan:
-    """None lifts the limit."""
+    """Limit the number of reviews, or with None lift that limit."""
     return _with_limit(study.with_review(), "reviewed", "<=", reviews, None)
 
 
@@ -257,7 +260,7 @@ def adopt_groups(study: Study, model: str, column: str) -> Plan:
 
 @_plan_edit
 def drop_refinement(study: Study, model: str, step: Step) -> Plan:
-    """Back to the best policy without it. If there is none, the other cutoffs stay as they are."""
+    """Go to the best policy without a band, or without groups. Failing one, just drop them."""
     study = study.with_model(model)
     old = study.plan.policy
     policy = old.without_band() if step == "band" else Policy(old.cutoffs)
@@ -271,7 +274,7 @@ def drop_refinement(study: Study, model: str, step: Step) -> Plan:
 def set_review_cutoff(
     study: Study, model: str, threshold: float | None, group: str | None = None
 ) -> Plan:
-    """None closes the band, and so does the cutoff itself."""
+    """Move the far edge of a review band. None closes it, and so does the cutoff itself."""
     policy = study.plan.of(model).policy
     cutoffs = replace(policy.of(group), review_threshold=threshold)
     reach = cutoffs.reach(study.data.models[model].direction)
@@ -322,7 +325,7 @@ def draw_tiers(study: Study, model: str, method: TierMethod, count: int) -> Plan
 
 @_plan_edit
 def name_tier(study: Study, model: str, tier: int, name: str) -> Plan:
-    """Here and below, `tier` is its id. An empty name leaves the old one."""
+    """Rename a tier, unless the name is empty. Here and below, `tier` is its id."""
     name, offers = _one_line(name), study.with_model(model).tiers().plan.offers
     if any(offer.name == name and offer.id != tier for offer in offers):
         raise InputError(
@@ -339,7 +342,7 @@ def note_tier(study: Study, model: str, tier: int, note: str) -> Plan:
 
 @_plan_edit
 def price_tier(study: Study, model: str, tier: int, margin: float | None) -> Plan:
-    """None is the margin in the terms."""
+    """Set a tier's margin, or with None go back to the margin of the money's terms."""
     return _with_offer(study, model, tier, margin=margin)
 
 
@@ -370,7 +373,7 @@ def set_basis(study: Study, basis: Basis) -> Plan:
 
 @_plan_edit
 def group_by(study: Study, column: str, reference: str | None = None) -> Plan:
-    """The reference group belongs to the column, so it goes unless it is given again."""
+    """Choose the column of Segments. Any reference group goes, unless it is given again."""
     return study.grouped_by(column, reference).plan
 
 

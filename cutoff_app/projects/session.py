@@ -34,7 +34,7 @@ class Question:
 
 
 def _unread(inputs: Inputs, roles: Roles) -> Project:
-    """Stands for files that no project has been made from yet."""
+    """A stand-in project, so that files which cannot be read yet can be edited and stored."""
     return Project(inputs, roles, Plan.at("", 0))
 
 

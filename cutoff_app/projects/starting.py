@@ -1,4 +1,4 @@
-"""How a project begins: from a sample, the server's own files, an upload or a decision."""
+"""The samples, and how a project begins: from one, from files, or from a saved decision."""
 
 import json
 import os

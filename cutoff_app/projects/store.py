@@ -60,9 +60,13 @@ class Limits:
     days: float | None = None
     """How long a project is kept after it was last opened."""
     days_are_default: bool = False
+    """Nobody set `days`, so it spares the projects that have no limit stored with them."""
 
     def days_kept(self, promised: float | None) -> float | None:
-        """The days that a project lasts, or None for good. A promise of 0 is for good."""
+        """How long an unused project lasts, or None for good.
+
+        `promised` is the limit that is stored with it: 0 for good, and None if it has none.
+        """
         if promised is None:
             return None if self.days_are_default else self.days
         return max(promised, self.days) if promised and self.days else None
@@ -110,7 +114,10 @@ def new_id() -> str:
 
 
 class Store:
-    """With no folder it lives in memory, where the project unused longest makes way first."""
+    """One database and its files.
+
+    With no folder it lives in memory, where the project unused longest makes way first.
+    """
 
     def __init__(self, folder: Path | None, limits: Limits) -> None:
         self.folder, self.limits = folder, limits
@@ -221,6 +228,7 @@ class Store:
         return [Entry(id_, name, used, *names_in(body)) for id_, name, used, body in rows]
 
     def data(self, digest: str) -> bytes | None:
+        """A file's bytes, or None if they are missing or damaged."""
         return self._blobs.get(digest)
 
     @contextmanager
@@ -362,6 +370,7 @@ class Store:
             self._drop_unheld_files()
 
     def size(self) -> int:
+        """In bytes, with each file counted once."""
         files = self._one("SELECT total(size) FROM (SELECT DISTINCT digest, size FROM files)")
         pages = self._one("PRAGMA page_count") - self._one("PRAGMA freelist_count")
         return int(files + pages * self._one("PRAGMA page_size"))
@@ -381,6 +390,7 @@ class Store:
         return self.limits.days_kept(promised)
 
     def owner(self, project_id: str) -> str | None:
+        """The digest of its browser's key, if it has an owner."""
         owner: str | None = self._one("SELECT owner FROM projects WHERE id = ?", project_id)
         return owner
 
@@ -468,4 +478,5 @@ class Store:
             raise StoreError from error
 
     def withdraw(self, project_id: str, share_id: str) -> None:
+        """Delete a share link."""
         self._write("DELETE FROM shares WHERE id = ? AND project = ?", share_id, project_id)

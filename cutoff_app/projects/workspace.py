@@ -77,7 +77,10 @@ def _write(store: Store, head: Head, project: Project | None, fetch: Fetch, edit
 
 
 class Workspace:
-    """A project that the disk cannot take moves to memory, and moves back when it can."""
+    """A server's stores and its cache of files.
+
+    A project that the disk cannot take moves to memory, and moves back when it can.
+    """
 
     def __init__(self, folder: Path | None = None, limits: Limits = Limits()) -> None:  # noqa: B008
         self.cache = FileCache()
@@ -109,6 +112,7 @@ class Workspace:
 
     @property
     def stores(self) -> list[Store]:
+        """Memory, and then any disk."""
         return [self.memory, *([self.disk] if self.disk else [])]
 
     @contextmanager
@@ -155,6 +159,7 @@ class Workspace:
         _write(self.memory, head, project, fetch, edit)
 
     def add_owner(self, browser: str) -> None:
+        """Make a browser an owner of every project."""
         for store in self.stores:
             with self._noting_faults():
                 store.add_owner(browser)
@@ -227,7 +232,7 @@ class Workspace:
 
 
 class Browser:
-    """What one browser may see and do. Without a key it claims no project."""
+    """What one browser may see and do. Its key is its cookie, without which it claims nothing."""
 
     def __init__(self, workspace: Workspace, key: str | None) -> None:
         self._workspace, self.has_key = workspace, bool(key)
@@ -239,6 +244,7 @@ class Browser:
 
     @property
     def owns_store(self) -> bool:
+        """Whether it has opened the address that `cutoff serve` prints."""
         with suppress(*FAULTS):
             return any(self.digest in store.owners() for store in self._workspace.stores)
         return False

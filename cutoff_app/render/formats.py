@@ -1,4 +1,7 @@
-"""The files to hand over. `cutoff report` and Hand over offer whatever is listed here."""
+"""The files to hand over. `cutoff report` and Hand over offer whatever is listed here.
+
+Their writers all make users' text `printable`.
+"""
 
 import re
 from dataclasses import dataclass
@@ -12,6 +15,8 @@ from metrics_core.wording import joined
 
 @dataclass(frozen=True)
 class Format:
+    """One kind of file to hand over."""
+
     file: str
     """The usual name of the file."""
     name: str
@@ -56,8 +61,6 @@ def format_for(file: str) -> Format:
         )
     )
 
-
-# What every writer does to users' text
 
 _BREAKS = re.compile("\r\n|[\r\v\f\x85\u2028\u2029]")
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")

@@ -56,6 +56,7 @@ def extracted(root: Path = PACKAGE.parent) -> Catalog:
 
 
 def read(path: Path) -> Catalog:
+    """The catalogue in a .po file."""
     with path.open("rb") as stream:
         return read_po(stream, locale=path.stem, abort_invalid=True)
 
@@ -122,6 +123,7 @@ def update(path: Path, source: Catalog) -> Catalog:
 
 
 def main(codes: list[str]) -> int:
+    """Update these catalogues, or all. The exit status is 1 while any has a fault."""
     source, left = extracted(), 0
     for code in codes or [code for code in languages.available() if code != "en"]:
         path = languages.CATALOGUES / f"{code}.po"

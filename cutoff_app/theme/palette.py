@@ -31,5 +31,6 @@ def faded(colour: str, opacity: float) -> str:
 
 
 def css_variables() -> str:
+    """The colours as `--co-…` variables, for the style sheets."""
     named = {"event": EVENT, "other": OTHER, "right": RIGHT, "wrong": WRONG, "accent": ACCENT}
     return ":root{" + "".join(f"--co-{name}:{value};" for name, value in named.items()) + "}"

@@ -24,7 +24,7 @@ _USE_THE_TOKEN = msg("To reach every project, open the address that “cutoff se
 
 
 def start(visit: Visit, asked: dict[str, str]) -> None:
-    """Open the first that can be of the project, the share link, the sample and the served file."""
+    """Open what the URL asks for: a project, a share link or a sample, or else any served file."""
     problems: list[str] = []
     visit.language = visit.language or (spoken().code if "language" in asked else "")
     if OLD_TOKEN in asked and not visit.session.browser.owns_store:

@@ -1,4 +1,4 @@
-"""What a script draws: the live panel, Present, tables with buttons, and a button that copies."""
+"""What JavaScript draws: the live panel, Present, tables with buttons, and a button that copies."""
 
 from collections.abc import Mapping
 from dataclasses import replace

@@ -65,7 +65,7 @@ def text(
     area: bool = False,
     **options: Any,
 ) -> None:
-    """If `act` or its edit is refused, the box keeps what was typed and says why."""
+    """A text box. If `act` or its edit is refused, it keeps what was typed and says why."""
     value = say(value)
     token = register("t", key, Control(lambda typed: act(str(typed)), value))
     shown, message = refused(token, value)
@@ -120,8 +120,10 @@ def _typed_share(written: str) -> float:
 
 
 def _picker(key: str, value: object, options: object, act: Callable[[Any], Outcome]) -> str:
-    """A widget's key. It is new whenever the project has changed the value, since the browser goes
-    on sending the old value for a moment, which would change it back.
+    """Register a picker, and give the key for its widget.
+
+    The key is new whenever the project has changed the value, since the browser goes on sending
+    the old value for a moment, which would change it back.
 
     The value must be the widget's own default. One put in the session state is sent only once, so
     a widget whose script loads after a second run would show its first option, and report that.
@@ -141,7 +143,7 @@ def choice(
     act: Callable[[T], Outcome],
     **more: Any,
 ) -> None:
-    """`options` are the values, or the name to show for each. Names are not Markdown."""
+    """A select box. `options` are the values, or the name of each, which is not Markdown."""
     named = options.items() if isinstance(options, Mapping) else ((o, str(o)) for o in options)
     names = {option: say(name) for option, name in named}
     own = _picker(
@@ -198,7 +200,7 @@ def _button(token: str, label: str, options: dict[str, Any]) -> None:
 
 
 def download(key: str, label: str, build: Callable[[Study], Download], **more: Any) -> None:
-    """The file is built when the click is applied, from the study as every earlier edit left it."""
+    """A button for a file, which is built from the study as every earlier edit left it."""
     visit = current()
     control = Control(lambda _: build(visit.study), hands_over=True)
     _button(register("b", key, control), label, more)

@@ -61,18 +61,22 @@ def status(tone: Tone, sentence: str) -> None:
 
 
 def heading(title: str) -> None:
+    """The title of a part of the page."""
     _html('<h2 class="co-heading">{}</h2>', title)
 
 
 def text(sentence: str) -> None:
+    """A paragraph."""
     _html('<p class="co-text">{}</p>', sentence)
 
 
 def small(sentence: str) -> None:
+    """A paragraph of small print."""
     _html('<p class="co-small">{}</p>', sentence)
 
 
 def bullets(lines: Iterable[str]) -> None:
+    """A list, if there are any lines."""
     if items := Markup().join(Markup("<li>{}</li>").format(say(line)) for line in lines):
         _html('<ul class="co-notes">{}</ul>', items)
 
@@ -84,6 +88,7 @@ def alert(tone: Tone, message: str) -> None:
 
 
 def grid(table: Grid) -> None:
+    """A table, without its rows' buttons."""
     st.html(str(table.html()))
 
 

@@ -41,6 +41,7 @@ class Control:
     text: str | None = None
     """For a text box, what it showed."""
     hands_over: bool = False
+    """It makes a download, which is refused if the screen was out of date."""
 
 
 @dataclass
@@ -102,8 +103,9 @@ class Visit:
     shelf: dict[str, Head] = field(default_factory=dict)
     """What this tab has had open, by the sample's key or the project's id."""
     forgotten: list[str] = field(default_factory=list)
-    """Projects that are gone, for the browser to take off the list that it kept for store 1."""
+    """Projects that are gone, for the browser to take off its own list (see window.js)."""
     added_stops: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    """By model, the cutoffs that the slider stops at besides its round ones."""
     adding: dict[str, tuple[str, int]] = field(default_factory=dict)
     """By form, the column that a condition is being written for, and how many there were."""
     pin_name: str = ""
@@ -159,6 +161,7 @@ class Visit:
 
     @property
     def place(self) -> str:
+        """The key on the `shelf` of the project on the screen."""
         return self.project.sample or self.session.head.id
 
     @property

@@ -17,7 +17,7 @@ function remember(storage, key, value) {
   } catch {}
 }
 
-// Store 1 knew no owners, and its list was the browser's. An entry stays until the store lists it.
+// A store of version 1 has no owners, so the browser listed its projects. An entry stays until the store lists it.
 const listed = () => remembered(localStorage, RECENT) ?? [];
 
 function forgetListed(ids) {

@@ -267,7 +267,7 @@ def optimism_notes(result: Evaluation) -> list[str]:
 def profit_notes(result: Evaluation, *, in_app: bool = False) -> list[str]:
     """The most profitable cutoff's near-best range, optimism and break-even point.
 
-    Only `in_app` do they point to another page.
+    If `in_app`, they may point to another page.
     """
     wording, advice = result.study.wording, result.advice
     near = advice.near_best

@@ -80,7 +80,7 @@ def sections(history: History) -> list[Section]:
 
 
 def disclosed_sections(history: History, *, every_period: bool = False) -> list[Section]:
-    """Those that may be handed over. There are none if they would describe a handful of cases."""
+    """The sections to hand over. There are none if they would describe a handful of cases."""
     if not history.may_disclose:
         return []
     most = None if every_period else _PERIODS_IN_A_MEMO

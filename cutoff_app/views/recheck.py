@@ -91,7 +91,7 @@ def sections(result: RecheckResult) -> list[Section]:
 
 
 def judged_sections(result: Recheck, remedy: Remedy | None, when: str = "") -> list[Section]:
-    """Three: the table of promised against actual, what moved, and what to do."""
+    """Three sections: the table of promised against actual, what moved, and what to do."""
     wording = result.cases.decision.wording
     grid = _promised_and_actual(wording, result, when)
     return [
@@ -102,7 +102,7 @@ def judged_sections(result: Recheck, remedy: Remedy | None, when: str = "") -> l
 
 
 def estimated_sections(result: Recheck, when: str = "") -> list[Section]:
-    """Two, from the scores alone: the table against the promise, and the outcomes to expect."""
+    """Two sections from the scores alone: the table against the promise, and what to expect."""
     wording = result.cases.decision.wording
     grid = _promised_and_estimated(wording, result, when)
     return [

@@ -47,7 +47,7 @@ class Heading:
 
 @dataclass(frozen=True)
 class Row:
-    """The first cell names it."""
+    """A row of a grid. The first cell names it."""
 
     cells: list[Cell]
     note: str = ""
@@ -97,7 +97,7 @@ def headings(*texts: str, **by_key: str) -> list[Heading]:
 
 @dataclass(frozen=True)
 class Axis:
-    """`scale` says how its ticks are written."""
+    """An axis of a plot. `scale` says how its ticks are written."""
 
     title: str
     scale: Literal["rate", "count", "money", "times", "categories"]
@@ -160,7 +160,7 @@ class Notice:
 
 @dataclass(frozen=True)
 class Chart:
-    """It is drawn only by a medium that shows pictures."""
+    """A picture, which is worked out only by a medium that shows pictures."""
 
     title: str
     draw: Callable[[], "Plot | go.Figure"]

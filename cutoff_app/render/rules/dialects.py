@@ -49,6 +49,7 @@ UNSIZED = {"databricks", "duckdb", "hive", "postgres", "spark", "spark2", "sqlit
 """Their text needs no length."""
 MICROSOFT = {"fabric", "tsql"}
 FOLD_NAMES = {"exasol", "oracle", "postgres", "redshift", "snowflake"}
+"""They change the case of a name that is not in quotes."""
 
 
 def caution(dialect: str) -> str:

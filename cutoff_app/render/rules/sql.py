@@ -268,7 +268,7 @@ class _Sql:
         return self.exactly(text).isin(*map(self.literal, keys))
 
     def exactly(self, text: Node) -> Node:
-        """The usual collations of these two take é for e."""
+        """Text to be compared byte by byte. MySQL and SQL Server would take é for e."""
         if self.dialect in dialects.MICROSOFT:
             return exp.Collate(this=text, expression=exp.var("Latin1_General_BIN2"))
         return self.cast(text, "BINARY") if self.dialect == "mysql" else text

@@ -50,9 +50,6 @@ _KINDS: dict[Any, str] = {
     "campaign": msg("Campaign"),
     "general": msg("Per outcome"),
 }
-
-
-# With the event as positive. Each trade shows its three usual limits, and folds the rest away.
 _LIMITS: dict[str, Operator] = {
     "flagged": "<=",
     "flagged_share": "<=",
@@ -63,12 +60,15 @@ _LIMITS: dict[str, Operator] = {
     "passed": "<=",
     "passed_share": ">=",
 }
+"""The limits on offer, with the event as positive."""
 _USUAL: dict[Trade, tuple[str, ...]] = {
     "general": ("flagged", "recall", "precision"),
     "credit": ("false_omission_rate", "passed_share", "recall"),
     "campaign": ("flagged", "budget", "precision"),
 }
+"""Each trade shows these three, and folds the rest away."""
 _AIMS = ("flagged", "passed", "recall", "precision", "youden", "f1", "mcc")
+"""The aims on offer besides profit, with the event as positive."""
 _LISTED = 40
 """The most periods that are listed as breaking a limit."""
 
