@@ -91,9 +91,10 @@ class Reader:
 
         A batch keeps every row, even a last one that looks like a note.
         """
-        is_batch = isinstance(given, Batch)
-        table = self._joined(given.files, given.reading, given.roles.id, keep_rows=is_batch)
-        if isinstance(given, Batch) or not given.proof:
+        if isinstance(given, Batch):
+            return self._joined(given.files, given.reading, given.roles.id, keep_rows=True)
+        table = self._joined(given.files, given.reading, given.roles.id)
+        if not given.proof:
             return table
         return self.cache.once(
             (table, given.proof),
@@ -141,3 +142,7 @@ class Reader:
             return self.loaded(inputs)
         except InputError:
             return None
+
+    def study(self, project: Project) -> Study:
+        """A project's predictions under its plan."""
+        return self.opened(project).study(project)

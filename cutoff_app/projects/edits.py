@@ -37,7 +37,7 @@ class Draft:
 
     @cached_property
     def study(self) -> Study:
-        return self.reader.opened(self.project).study(self.project)
+        return self.reader.study(self.project)
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ def _renamed(old: Table, new: Table) -> dict[str, str]:
 
 def reread(project: Project, inputs: Inputs, reader: Reader) -> Project:
     """The project on other inputs, with every choice that can be kept."""
-    study, new = reader.opened(project).study(project), reader.loaded(inputs).predictions
+    study, new = reader.study(project), reader.loaded(inputs).predictions
     plan = reread_plan(study, new, _renamed(study.predictions.table, new.table))
     sample = project.sample if inputs.files == project.inputs.files else None
     return replace(project, inputs=inputs, roles=new.roles, plan=plan, sample=sample)
