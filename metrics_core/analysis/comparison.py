@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from metrics_core.base import InputError, listing, msg, quoted
+from metrics_core.base import InputError, msg, quoted
 from metrics_core.numeric import Array, Estimate, holm, ranks_among
 from metrics_core.sweep import Dataset, Ranking
 
@@ -145,15 +145,9 @@ def compare(data: Dataset, models: Sequence[str]) -> Comparison:
                 call='Study.from_predictions(y_true, {"old": a, "new": b}).compare()',
             )
         )
+    models = [models] if isinstance(models, str) else list(models)
     for name in models:
-        if name not in data.models:
-            raise InputError(
-                msg(
-                    "There is no model {name}. Choose from {models}.",
-                    name=quoted(name),
-                    models=listing(data.models),
-                )
-            )
+        data.check_model(name)
     pairs = tuple(SharedRows.of(data, models[0], name) for name in models[1:])
     check_comparable(pairs)
     return paired_aucs(data, pairs)

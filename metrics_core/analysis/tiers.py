@@ -117,6 +117,8 @@ def tier_table(sweep: Sweep, edges: Sequence[float]) -> tuple[Tier, ...]:
     >>> [(tier.cases, tier.events) for tier in tier_table(sweep, [0.4])]
     [(1.0, 0.0), (3.0, 2.0)]
     """
+    edges = np.atleast_1d(edges).tolist()
+    _check_rising(edges)
     points = bands(sweep, edges)
     cells, amounts, raw = points.cells, points.sums(1, 1), points.sums(0)
     cases, size = cells.tp + cells.fp, _effective_size(sweep, points)
@@ -306,19 +308,7 @@ def through_cutoff(sweep: Sweep, edges: Sequence[float], threshold: float) -> tu
 
 def checked_edges(edges: Sequence[float]) -> tuple[float, ...]:
     """The edges without repeats. Raises `InputError` unless they rise and make 2 to 10 tiers."""
-    for edge in edges:
-        if not math.isfinite(edge):
-            raise InputError(msg("A tier edge must be a number, not {edge}.", edge=edge))
-    for earlier, later in pairwise(edges):
-        if later < earlier:
-            raise InputError(
-                msg(
-                    "Tier edges must rise, but {later:g} comes after {earlier:g}. "
-                    "List them lowest first.",
-                    later=later,
-                    earlier=earlier,
-                )
-            )
+    _check_rising(edges, finite=True)
     merged = tuple(dict.fromkeys(edges))
     if not 0 < len(merged) < MAX_TIERS:
         raise InputError(
@@ -330,6 +320,22 @@ def checked_edges(edges: Sequence[float]) -> tuple[float, ...]:
             )
         )
     return merged
+
+
+def _check_rising(edges: Sequence[float], *, finite: bool = False) -> None:
+    for edge in edges:
+        if math.isnan(edge) or (finite and math.isinf(edge)):
+            raise InputError(msg("A tier edge must be a number, not {edge}.", edge=edge))
+    for earlier, later in pairwise(edges):
+        if later < earlier:
+            raise InputError(
+                msg(
+                    "Tier edges must rise, but {later:g} comes after {earlier:g}. "
+                    "List them lowest first.",
+                    later=later,
+                    earlier=earlier,
+                )
+            )
 
 
 def _check_tier_count(tiers: int) -> None:

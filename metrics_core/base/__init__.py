@@ -4,6 +4,7 @@ from metrics_core.base.errors import (
     InputError,
     NoCutoffError,
     Question,
+    check_choice,
     given_twice,
     listing,
     quoted,

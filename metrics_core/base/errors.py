@@ -1,6 +1,6 @@
 """The one family of errors that a user can mend."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Literal
 
 from metrics_core.base.messages import Text, listed, msg
@@ -66,3 +66,16 @@ def given_twice(flag: str, first: object, second: object) -> InputError:
             second=quoted(second),
         )
     )
+
+
+def check_choice(name: str, value: object, choices: Collection[str]) -> None:
+    """Raises `InputError` unless the value is one of the choices, or None."""
+    if value is not None and value not in choices:
+        raise InputError(
+            msg(
+                "{name} cannot be {value}. Choose from {choices}.",
+                name=name,
+                value=quoted(value),
+                choices=listing(choices, 30),
+            )
+        )

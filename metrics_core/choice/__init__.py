@@ -30,6 +30,7 @@ from metrics_core.choice.search import (
     Limit,
     LimitReport,
     Operator,
+    as_limits,
     choose,
     nearest,
     youden_cutoff,

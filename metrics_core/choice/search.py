@@ -2,9 +2,10 @@
 
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Literal, cast
+from typing import Literal, cast, get_args
 
 import numpy as np
 
@@ -12,8 +13,8 @@ from metrics_core.base import InputError, msg, quoted
 from metrics_core.money import (
     Payoff,
     better_sign,
-    check_amounts,
     check_measure,
+    check_payoff,
     estimate,
     interval,
     measure,
@@ -61,13 +62,7 @@ class Limit:
         number, period = r"(-?\d*\.?\d+)\s*(%?)", rf"(?:/\s*({'|'.join(PERIODS)}))?"
         match = re.fullmatch(rf"\s*(\w+)\s*([<>]=?)\s*{number}\s*{period}\s*", text.lower())
         if not match:
-            raise InputError(
-                msg(
-                    "{text} is not a limit. Write one as recall>=0.8, flagged<=5000 or "
-                    "flagged<=120/day.",
-                    text=quoted(text),
-                )
-            )
+            raise _not_a_limit(text)
         bound = float(f"{match[3]}e{-2 if match[4] else 0}")
         return cls(match[1], cast(Operator, match[2]), bound, cast(Period | None, match[5]))
 
@@ -98,7 +93,9 @@ class Limit:
         return math.isfinite(self.bound) and low <= self.bound <= high
 
     def check(self, payoff: Payoff | None) -> None:
-        """Raise `InputError` if the measure, the bound or the period is not allowed."""
+        """Raise `InputError` if any part of it is not allowed."""
+        if self.comparison not in get_args(Operator) or self.per not in (None, *PERIODS):
+            raise _not_a_limit(str(self))
         if not self.is_on_ranking:
             check_measure(self.key, payoff)
         if self.per and self.key not in PER_PERIOD:
@@ -138,6 +135,23 @@ class Limit:
         return np.where(self.met(values), 0, np.nan_to_num(gap, nan=1e30))
 
 
+def _not_a_limit(text: str) -> InputError:
+    return InputError(
+        msg(
+            "{text} is not a limit. Write one as recall>=0.8, flagged<=5000 or flagged<=120/day.",
+            text=quoted(text),
+        )
+    )
+
+
+def as_limits(given: object) -> tuple[Limit, ...]:
+    """The limits that a caller means: none, one or several, each a `Limit` or its text."""
+    if given is None or (isinstance(given, str) and not given):
+        return ()
+    each = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    return tuple(one if isinstance(one, Limit) else Limit.parse(str(one)) for one in each)
+
+
 @dataclass(frozen=True)
 class Goal:
     """What to make the best of, and under which limits.
@@ -145,7 +159,7 @@ class Goal:
     Args:
         aim: A measure, as in `Limit`. It is made least where less is better, and else greatest.
             None means profit if there is money, and else Youden's J.
-        limits: All must be met.
+        limits: All must be met. Text such as "recall>=80%" is parsed.
         safe: Each limit must be met by its whole 95% interval: `low >= bound` for a floor, and
             `high <= bound` for a ceiling. Without it, a limit that binds is met on new cases about
             half of the time.
@@ -157,6 +171,9 @@ class Goal:
     aim: str | None = None
     limits: tuple[Limit, ...] = ()
     safe: bool = False
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "limits", as_limits(self.limits))
 
     def aim_given(self, payoff: Payoff | None) -> str:
         """The aim, or its default: profit with a payoff, and else Youden's J."""
@@ -298,9 +315,8 @@ def choose(sweep: Sweep, goal: Goal | str | None = None, payoff: Payoff | None =
     0.8
     """
     goal = as_goal(goal)
+    check_payoff(sweep, payoff)
     goal.check(payoff)
-    if payoff:
-        check_amounts(sweep, payoff)
     ranks_well, goal = not goal.broken_by_ranking(sweep), goal.of_cutoffs
     merit = sweep.scan(partial(goal.merit, payoff=payoff))
     values = [sweep.scan(partial(goal.reached, x, payoff=payoff)) for x in goal.limits]

@@ -51,6 +51,7 @@ def count_by_score(
     The first 2,000 rows are fetched to look for a split. Its training rows are left out, unless
     `all_rows` is set or the split is among the `segments`, and a warning says what was done.
     """
+    segments = [segments] if isinstance(segments, str) else segments
     counts, notes = _count(frame, label, score, segments, decimals, all_rows)
     if notes:
         warnings.warn(" ".join(notes), stacklevel=2)

@@ -20,7 +20,7 @@ from metrics_core.money.payoff import (
     NOTHING,
     Payoff,
     break_even_probability,
-    check_amounts,
+    check_payoff,
     mean_amount,
     pay_moment,
     payoff_findings,

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from metrics_core.base import InputError, listing, msg, quoted
-from metrics_core.money.payoff import Payoff, profit, profit_interval, spending
+from metrics_core.money.payoff import Payoff, check_payoff, profit, profit_interval, spending
 from metrics_core.money.review import SHARES, ZONES, volume, zone
 from metrics_core.numeric import Array, Estimate
 from metrics_core.sweep import (
@@ -119,9 +119,13 @@ def threshold_table(
        threshold   tp   fp   fn   tn  recall
     0        0.4  2.0  1.0  0.0  1.0     1.0
     """
+    check_payoff(sweep, payoff)
+    keys = [metrics] if isinstance(metrics, str) else list(metrics)
+    keys += ["profit"] if payoff else []
+    for key in keys:
+        check_measure(key, payoff)
     cutoffs = cutoffs_in_order(sweep, thresholds)
     points = sweep.at_each(cutoffs)
-    keys = (*metrics, "profit") if payoff else metrics
     cells = dict(zip(CELLS, points.cells, strict=True))
     figures = {key: measure(points, key, payoff) for key in keys}
     return pd.DataFrame({"threshold": cutoffs} | cells | figures)

@@ -16,6 +16,10 @@ _SLIGHT_SKEW = 0.25
 """Up to this skewness of a sum, the normal interval holds."""
 _LEAN = Z95**2 / 2 - (Z95**2 - 1) / 6
 """In typical cases: Wilson's shift, less the Cornish-Fisher term for a skewed sum's short tail."""
+_HOW_TO_WRITE = msg(
+    "Write either Payoff(tp=90, fp=-10) or Payoff(Cells(90, -10, 0, 0)). "
+    "per_amount and outlay take Cells."
+)
 
 
 @dataclass(frozen=True, init=False)
@@ -53,12 +57,7 @@ class Payoff:
         by_name = Cells(tp, fp, fn, tn)
         are_cells = all(isinstance(one, Cells) for one in (fixed, per_amount, outlay))
         if not are_cells or (any(by_name) and any(fixed)):
-            raise InputError(
-                msg(
-                    "Write either Payoff(tp=90, fp=-10) or Payoff(Cells(90, -10, 0, 0)). "
-                    "per_amount and outlay take Cells."
-                )
-            )
+            raise InputError(_HOW_TO_WRITE)
         object.__setattr__(self, "fixed", by_name if any(by_name) else fixed)
         object.__setattr__(self, "per_amount", per_amount)
         object.__setattr__(self, "outlay", outlay)
@@ -233,8 +232,12 @@ def break_even_probability(sweep: Sweep, payoff: Payoff) -> float:
     return -negative / (positive - negative) if negative < 0 < positive else math.nan
 
 
-def check_amounts(sweep: Sweep, payoff: Payoff) -> None:
-    """Raise `InputError` if the payoff needs amounts and the sweep has none."""
+def check_payoff(sweep: Sweep, payoff: Payoff | None) -> None:
+    """Raise `InputError` for money that is no `Payoff`, or that needs amounts the sweep lacks."""
+    if payoff is None:
+        return
+    if not isinstance(payoff, Payoff):
+        raise InputError(_HOW_TO_WRITE)
     if payoff.uses_amount and sweep.scores.positives.amount is None:
         raise InputError(
             msg(

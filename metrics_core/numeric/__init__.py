@@ -4,6 +4,7 @@ from metrics_core.numeric.arrays import (
     LARGEST,
     Array,
     Direction,
+    check_index_order,
     checked_event_rate,
     checked_outcomes,
     checked_scores,

@@ -1,5 +1,6 @@
 """Array types and helpers, and the checks that turn a caller's columns into clean arrays."""
 
+from collections.abc import Mapping
 from typing import Any, Literal
 
 import numpy as np
@@ -80,6 +81,22 @@ def checked_outcomes(y_true: ArrayLike, pos_label: object, rows: int) -> Array:
                 )
             )
     return positive
+
+
+def check_index_order(given: Mapping[str, object]) -> None:
+    """Raise `InputError` if these named columns, paired by position, would cross their indexes."""
+    indexed = {n: v.index for n, v in given.items() if isinstance(v, pd.Series | pd.DataFrame)}
+    first = next(iter(indexed), "")
+    for name, index in indexed.items():
+        if not index.equals(indexed[first]) and index.isin(indexed[first]).all():
+            raise InputError(
+                msg(
+                    "{name} has the index of {other} in another order. Reindex one by the other "
+                    "to pair them by index, or pass .to_numpy() to pair them by position.",
+                    name=quoted(name),
+                    other=quoted(first),
+                )
+            )
 
 
 def checked_sizes(column: ArrayLike | None, what: str, rows: int) -> Array | None:

@@ -10,7 +10,15 @@ from typing import Any
 
 import pandas as pd
 
-from metrics_core.base import InputError, check_target, listing, msg, quoted, write_file
+from metrics_core.base import (
+    InputError,
+    check_choice,
+    check_target,
+    listing,
+    msg,
+    quoted,
+    write_file,
+)
 from metrics_core.choice import Action, Policy
 from metrics_core.decision import (
     Applied,
@@ -34,7 +42,7 @@ from metrics_core.monitor import Gathered, gather, gather_files, later_predictio
 from metrics_core.numeric import PERIODS, Array, Period
 from metrics_core.study.disclosure import Disclosure, disclosure_of
 from metrics_core.study.holdout import expected
-from metrics_core.study.inputs import Data, ReadOptions, check_choice, naming_keywords
+from metrics_core.study.inputs import Data, ReadOptions, naming_keywords
 from metrics_core.study.recheck import RecheckResult
 from metrics_core.study.result import rule_summary, summary_text
 from metrics_core.study.scenario import S, Scenario

@@ -11,7 +11,7 @@ from typing import Any, Literal, cast
 import numpy as np
 import pandas as pd
 
-from metrics_core.base import InputError, given_twice, listing, msg, plural, quoted
+from metrics_core.base import InputError, check_choice, given_twice, listing, msg, plural, quoted
 from metrics_core.intake import (
     Condition,
     Predictions,
@@ -24,7 +24,7 @@ from metrics_core.intake import (
     read_predictions,
     read_tables,
 )
-from metrics_core.numeric import Direction
+from metrics_core.numeric import Direction, check_index_order
 from metrics_core.wording import typed_number
 
 Data = Any
@@ -67,7 +67,8 @@ class ReadOptions:
         typed: dict[str, Any] = {}
         for name, value in keywords.items():
             if name not in cls.__dataclass_fields__:
-                raise TypeError(f"got an unexpected keyword argument {name!r}")
+                known = ", ".join(cls.__dataclass_fields__)
+                raise TypeError(f"Unexpected keyword argument {name!r}. Choose from {known}.")
             if value is None:
                 continue
             if name in ("join", "outcomes"):
@@ -76,15 +77,8 @@ class ReadOptions:
                 typed[name] = [str(one) for one in several(value)]
             elif name in ("percent", "all_rows"):
                 typed[name] = bool(value)
-            elif pd.api.types.is_scalar(value):
-                typed[name] = str(value)
             else:
-                raise InputError(
-                    msg(
-                        "{name} takes one name or value, such as a column’s name.",
-                        name=quoted(name),
-                    )
-                )
+                typed[name] = one_name(name, value)
         return cls(**typed)
 
     def __post_init__(self) -> None:
@@ -166,17 +160,13 @@ def several(value: Any) -> list[Any]:
     return list(value) if pd.api.types.is_list_like(value) and not is_frame(value) else [value]
 
 
-def check_choice(name: str, value: object, choices: Sequence[str]) -> None:
-    """Raises `InputError` unless the value is one of the choices, or None."""
-    if value is not None and value not in choices:
+def one_name(keyword: str, value: Any) -> str | None:
+    """A name or a value as it would be typed. Raises `InputError` for a list or a whole column."""
+    if not pd.api.types.is_scalar(value):
         raise InputError(
-            msg(
-                "{name} cannot be {value}. Choose from {choices}.",
-                name=name,
-                value=quoted(value),
-                choices=listing(choices),
-            )
+            msg("{name} takes one name or value, such as a column’s name.", name=quoted(keyword))
         )
+    return None if value is None else str(value)
 
 
 def _checked(data: Data) -> Data:
@@ -299,18 +289,7 @@ def _check_rows(arrays: Mapping[str, pd.DataFrame], given: Mapping[str, Any]) ->
                     wanted=len(arrays[OUTCOME]),
                 )
             )
-    indexed = {n: v.index for n, v in given.items() if isinstance(v, pd.Series | pd.DataFrame)}
-    first = next(iter(indexed), "")
-    for name, index in indexed.items():
-        if not index.equals(indexed[first]) and index.isin(indexed[first]).all():
-            raise InputError(
-                msg(
-                    "{name} has the index of {other} in another order. Reindex one by the other "
-                    "to pair them by index, or pass .to_numpy() to pair them by position.",
-                    name=quoted(name),
-                    other=quoted(first),
-                )
-            )
+    check_index_order(given)
 
 
 def _by_class(name: str, array: pd.DataFrame, outcome: pd.Series) -> dict[object, pd.Series]:

@@ -24,7 +24,7 @@ from metrics_core.choice import (
 )
 from metrics_core.decision import Plan, recalibrated
 from metrics_core.intake import Column, Predictions, Reading, RowCounts, RowUse
-from metrics_core.money import Payoff, Review, can_measure, check_amounts
+from metrics_core.money import Payoff, Review, can_measure, check_payoff
 from metrics_core.monitor import Days, Decided, PeriodLoads, dated_limit, loads_of
 from metrics_core.numeric import Array, Period
 from metrics_core.sweep import Dataset, Event, Sweep, sample_findings, score_findings
@@ -216,8 +216,8 @@ class Scenario:
     @cached_property
     def _money(self) -> Payoff | InputError | None:
         try:
-            if payoff := self.plan.payoff(self.predictions.roles.positive):
-                check_amounts(self.sweep, payoff)
+            payoff = self.plan.payoff(self.predictions.roles.positive)
+            check_payoff(self.sweep, payoff)
         except InputError as error:
             return error.with_traceback(None)
         return payoff

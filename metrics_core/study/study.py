@@ -13,8 +13,16 @@ from metrics_core.analysis import (
     fit_mapping,
     suggested_edges,
 )
-from metrics_core.base import InputError, NoCutoffError, listing, msg, quoted, together
-from metrics_core.choice import Goal, Limit, Policy, Step, choose
+from metrics_core.base import (
+    InputError,
+    NoCutoffError,
+    check_choice,
+    listing,
+    msg,
+    quoted,
+    together,
+)
+from metrics_core.choice import Goal, Limit, Policy, Step, as_limits, choose
 from metrics_core.decision import Plan, Recalibration
 from metrics_core.intake import Predictions, Table, likely_event, likely_trade
 from metrics_core.money import CellTerms, Payoff, Review
@@ -25,9 +33,9 @@ from metrics_core.study.evaluation import Evaluation
 from metrics_core.study.inputs import (
     Data,
     ReadOptions,
-    check_choice,
     from_arrays,
     naming_keywords,
+    one_name,
     several,
 )
 from metrics_core.study.policy import PolicyResult
@@ -151,6 +159,7 @@ class Study(Scenario):
         Raises:
             InputError: If no cutoff meets the limits, or an option cannot be used.
         """
+        maximize, segment = one_name("maximize", maximize), one_name("segment", segment)
         if threshold is not None and maximize:
             raise InputError(msg("Give --threshold or --maximize, not both."))
         check_choice("period", period, PERIODS)
@@ -195,7 +204,7 @@ class Study(Scenario):
             study = self._with_stakes(payoff, payoff_per_amount, require)
             study = study if review is None else study.with_choices(review=_review(review))
             study._check_ranking()
-            result = study.best_policy(band=review is not None, by=by)
+            result = study.best_policy(band=review is not None, by=one_name("by", by))
         if not result.found.feasible:
             raise NoCutoffError(no_policy(study.wording, result.found, study.goal))
         return result
@@ -317,9 +326,7 @@ class Study(Scenario):
         safe: bool = False,
     ) -> "Study":
         """With what was given in place of the plan's own. It is `self` if nothing was."""
-        limits = tuple(
-            x if isinstance(x, Limit) else Limit.parse(str(x)) for x in several(require or ())
-        )
+        limits = as_limits(require)
         has_money = fixed is not None or per_amount is not None
         if not (has_money or limits or aim or safe):
             return self

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from metrics_core.base import cached_property, listing
+from metrics_core.base import InputError, cached_property, listing, msg, quoted
 from metrics_core.numeric import Array, Direction, opposite
 from metrics_core.sweep.sweep import Sweep, flags
 
@@ -51,6 +51,17 @@ class Dataset:
                 counted &= column > 0
         return counted
 
+    def check_model(self, name: str) -> None:
+        """Raise `InputError` if there is no such model."""
+        if name not in self.models:
+            raise InputError(
+                msg(
+                    "There is no model {name}. Choose from {models}.",
+                    name=quoted(name),
+                    models=listing(self.models),
+                )
+            )
+
     def scored(self, model: str) -> Array:
         """The rows in play that have a score, whether or not their outcome is known."""
         return self._counted & ~np.isnan(self.models[model].scores)
@@ -66,6 +77,7 @@ class Dataset:
     def sweep(self, model: str) -> Sweep:
         """One model's sweep of its used rows, restated to `prevalence` if that is given."""
         if model not in self._sweeps:
+            self.check_model(model)
             sweep = self._sweep(model, self.used(model), self.outcome == 1)
             restated = sweep if self.prevalence is None else sweep.restate(self.prevalence)
             self._sweeps[model] = restated

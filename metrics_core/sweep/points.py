@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
+from metrics_core.base import check_choice
 from metrics_core.numeric import Z95, Array, Direction, Estimate, opposite, rate_size, ratio, wilson
 from metrics_core.sweep.metrics import CELLS, METRICS, NEGATIVE, POSITIVE, Cells, add
 
@@ -94,6 +95,7 @@ class Points:
 
     def value(self, key: str) -> Array:
         """A metric of each matrix, by its key in `METRICS`."""
+        check_choice("key", key, METRICS)
         return METRICS[key].compute(self.cells)
 
     def interval(self, key: str, z: float = Z95) -> tuple[Array, Array]:
@@ -169,7 +171,7 @@ class Point:
             return self.counts[name]
         if name in METRICS:
             return self.points.value(name).item()
-        raise AttributeError(name)
+        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
 
     @property
     def rule(self) -> RuleName:
@@ -199,4 +201,4 @@ class Point:
 
     def why_undefined(self, key: str) -> str | None:
         """The reason that a metric is NaN here, or None if it has a value."""
-        return METRICS[key].undefined if math.isnan(getattr(self, key)) else None
+        return METRICS[key].undefined if math.isnan(self.points.value(key).item()) else None

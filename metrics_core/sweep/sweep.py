@@ -14,6 +14,7 @@ from metrics_core.base import InputError, cached_property, msg
 from metrics_core.numeric import (
     Array,
     Direction,
+    check_index_order,
     checked_event_rate,
     checked_outcomes,
     checked_scores,
@@ -105,6 +106,8 @@ class Sweep:
         count = checked_sizes(sample_count, "count", len(scores))
         weight = checked_sizes(sample_weight, "weight", len(scores))
         amounts = checked_sizes(amount, "amount", len(scores))
+        sizes = {"sample_weight": sample_weight, "sample_count": sample_count, "amount": amount}
+        check_index_order({"y_true": y_true, "y_score": y_score, **sizes})
         classes = [positive, ~positive]
         for column in (count, weight):
             if column is not None:

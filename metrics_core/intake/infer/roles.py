@@ -161,6 +161,12 @@ class Roles:
     strays: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
+        named = [self.scores] if isinstance(self.scores, str | Score) else self.scores
+        scores = tuple(Score(one) if isinstance(one, str) else one for one in named)
+        object.__setattr__(self, "scores", scores)
+        for name in ("positive", "negative"):
+            if not isinstance(value := getattr(self, name), str | None):
+                object.__setattr__(self, name, str(value))
         for name in ("where", "prove_on"):
             if (given := getattr(self, name)) is not None:
                 each = [given] if isinstance(given, str | Condition) else given

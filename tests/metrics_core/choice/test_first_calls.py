@@ -1,27 +1,36 @@
 """What a newcomer types first either works, or says in one line what to write."""
 
+import math
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 
 from metrics_core import (
     Cells,
     Goal,
     InputError,
+    Limit,
     Payoff,
+    Roles,
     Sweep,
     advise,
     choose,
+    compare,
+    count_by_score,
     gains_curve,
     lift_curve,
     pr_curve,
+    read_predictions,
     roc_curve,
     threshold_table,
+    tier_table,
 )
 from tests.support import calibrated
 
 Y, P = calibrated(0, 300)
 SWEEP = Sweep.from_predictions(Y, P)
+FRAME = pd.DataFrame({"y": Y, "p": P, "p_new": P**2, "region": ["north", "south"] * 150})
 
 
 @pytest.mark.parametrize(
@@ -70,3 +79,39 @@ def test_a_payoff_takes_its_cells_by_name():
 def test_a_payoff_written_otherwise_gets_the_line_to_write(arguments):
     with pytest.raises(InputError, match=r"Payoff\(tp=90, fp=-10\)"):
         Payoff(**arguments)
+
+
+@pytest.mark.parametrize(
+    ("call", "said"),
+    [
+        (lambda: threshold_table(SWEEP, metrics=["typo"]), "“typo” is not a measure"),
+        (lambda: threshold_table(SWEEP, metrics=["profit"]), "needs money"),
+        (lambda: threshold_table(SWEEP, payoff=Payoff(per_amount=Cells(1, 0, 0, 0))), "no amount"),
+        (lambda: threshold_table(SWEEP, payoff={"tp": 90}), r"Payoff\(tp=90"),
+        (lambda: choose(SWEEP, "profit", {"tp": 90}), r"Payoff\(tp=90"),
+        (lambda: SWEEP.at(0.3).estimate("typo"), "Choose from “accuracy”.*“fnr”"),
+        (lambda: SWEEP.at(0.3).why_undefined("typo"), "Choose from “accuracy”"),
+        (lambda: choose(SWEEP, Goal("f1", (Limit("recall", "=>", 0.8),))), "is not a limit"),
+        (lambda: tier_table(SWEEP, [0.4, 0.2]), "must rise"),
+        (lambda: tier_table(SWEEP, [0.2, math.nan]), "must be a number"),
+        (lambda: Sweep.from_predictions(pd.Series(Y), pd.Series(P)[::-1]), "in another order"),
+        (lambda: read_predictions(FRAME).data.sweep("typo"), "no model “typo”. Choose from “p”"),
+        (lambda: compare(read_predictions(FRAME).data, "p_new"), "two models or more"),
+    ],
+)
+def test_a_slip_is_refused_with_what_to_write(call, said):
+    with pytest.raises(InputError, match=said):
+        call()
+
+
+def test_one_value_stands_for_a_list_of_it():
+    assert threshold_table(SWEEP, metrics="recall").columns[-1] == "recall"
+    assert len(tier_table(SWEEP, 0.3)) == 2
+    assert "region" in count_by_score(FRAME, "y", "p", segments="region")
+    limit = Limit("recall", ">=", 0.8)
+    assert Goal("f1", limit) == Goal("f1", ["recall>=80%"]) == Goal("f1", (limit,))
+
+
+def test_roles_take_plain_names_and_a_class_that_is_a_number():
+    roles = read_predictions(FRAME, roles=Roles("y", positive=0, scores="p_new")).roles
+    assert (roles.positive, [score.column for score in roles.scores]) == ("0", ["p_new"])

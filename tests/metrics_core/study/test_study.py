@@ -134,6 +134,12 @@ def test_a_study_with_a_policy_keeps_it_until_the_stakes_change(study):
         ("evaluate", {"period": "year"}, "Choose from “day”"),
         ("evaluate", {"segment": "branch"}, "branch"),
         ("evaluate", {"require": ["precision>=1", "recall>=1"]}, "No cutoff gives"),
+        ("evaluate", {"segment": ["channel"]}, "“segment” takes one name"),
+        ("evaluate", {"segment": FRAME["channel"]}, "“segment” takes one name"),
+        ("evaluate", {"segment": 0}, "no column “0”"),
+        ("evaluate", {"maximize": ["f1"]}, "“maximize” takes one name"),
+        ("evaluate", {"require": np.array(["precision>=1", "recall>=1"])}, "No cutoff gives"),
+        ("policy", {"payoff": LOANS, "by": ["channel"]}, "“by” takes one name"),
         ("policy", {"by": "channel"}, "chosen for profit"),
         ("policy", {"payoff": LOANS, "review": {"cost": 1}}, "each of cost, catch"),
         ("compare", {"flagged": 5000}, "more than the 3,000 cases"),
@@ -150,7 +156,7 @@ def test_what_cannot_be_used_is_refused_at_once(method, keywords, said, study):
 def test_reading_says_what_to_write():
     with pytest.raises(InputError, match=r"Study\.from_predictions"):
         Study.read(P)
-    with pytest.raises(TypeError, match="'lable'"):
+    with pytest.raises(TypeError, match=r"'lable'.*label, positive"):
         Study.read(FRAME, lable="y")
     with pytest.raises(InputError) as raised:
         Study.read(FRAME, label="bad")
