@@ -76,8 +76,6 @@ class Pair:
 class Comparison:
     """Each model's ranking figures, and each challenger's AUC tested against the champion's."""
 
-    data: Dataset
-    """Narrowed to the rows that every model scored."""
     rankings: dict[str, Ranking]
     """On the rows of a model's pair; but on all its own if it is in several pairs, or in none."""
     pairs: tuple[Pair, ...]
@@ -191,7 +189,6 @@ def paired_aucs(data: Dataset, shared: Sequence[SharedRows]) -> Comparison:
     used = [data.used(name) for name in models]
     by_all, by_any = (int(join.reduce(used).sum()) for join in (np.logical_and, np.logical_or))
     return Comparison(
-        data.on_common_rows(models),
         {name: rows.sweep(name).ranking for name, rows in judged_on.items()},
         tuple(replace(pair, p_adjusted=p) for pair, p in corrected),
         "DeLong" if data.weight is None else "linearised",

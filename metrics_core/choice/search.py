@@ -205,10 +205,6 @@ class Goal:
             allowed &= limit.met(self.reached(limit, points, payoff))
         return allowed
 
-    def safely_allows(self, points: Points, payoff: Payoff | None) -> Array:
-        """Where each limit is met by its whole interval."""
-        return replace(self, safe=True).allows(points, payoff)
-
     def broken(self, points: Points, payoff: Payoff | None) -> dict[Limit, float]:
         """The limits that one matrix does not meet, and what it reaches."""
         reached = {limit: self.reached(limit, points, payoff).item() for limit in self.limits}
@@ -356,7 +352,7 @@ def choose(sweep: Sweep, goal: Goal | str | None = None, payoff: Payoff | None =
 
 def choose_safely(sweep: Sweep, goal: Goal, payoff: Payoff | None) -> Point | None:
     """The best cutoff that meets the limits beyond noise, if there is one."""
-    allowed = sweep.scan(partial(goal.safely_allows, payoff=payoff)) > 0
+    allowed = sweep.scan(partial(replace(goal, safe=True).allows, payoff=payoff)) > 0
     split = int(best_index(sweep.scan(partial(goal.merit, payoff=payoff)), allowed))
     return sweep.at(sweep.cutoff(split)) if allowed.any() else None
 

@@ -6,11 +6,7 @@ from metrics_core.base import InputError, listing, msg, quoted
 from metrics_core.decision.plan import Plan, Recalibration
 from metrics_core.decision.promise import Fingerprint, Promise
 from metrics_core.decision.storage import Storage
-from metrics_core.intake import (
-    Reading,
-    Roles,
-    Score,
-)
+from metrics_core.intake import Reading, Roles, Score
 from metrics_core.money import MEASURES, Payoff
 from metrics_core.numeric import checked_volume
 from metrics_core.sweep import Dataset, Model

@@ -51,17 +51,13 @@ class RowCounts:
 
 @dataclass(frozen=True)
 class RowUse:
-    """How many of one model's rows serve each purpose, and the conditions that chose them."""
+    """How many of one model's rows were set apart, and how."""
 
-    choosing: int
     held_out: int
-    """Both count the rows that have a score and an outcome."""
+    """Counting only the rows that have a score and an outcome."""
     training: int
     strays: int
-    filtered: int
     where: tuple[Condition, ...]
-    prove_on: tuple[Condition, ...]
-    split: str
     by_date: bool
     """The held-out rows are those from a date onwards."""
     by_file: bool
@@ -133,18 +129,14 @@ class Predictions:
         return {why: rows & ~others for why, rows in self.excluded} | {OTHER_MODEL: others}
 
     def row_use(self, model: str) -> RowUse:
-        """How a model's rows divide into choosing, held-out, training and filtered rows."""
+        """How many of a model's rows are held out, training rows or in no known part."""
         excluded = {reason: int(rows.sum()) for reason, rows in self._excluded(model).items()}
         prove_on = self.roles.prove_on or ()
         return RowUse(
-            int(self.data.used(model).sum()),
             int(self.holdout.used(model).sum()) if self.holdout else 0,
             excluded.get(TRAINING, 0),
             excluded.get(STRAY, 0),
-            excluded.get(FILTERED, 0),
             self.roles.where,
-            prove_on,
-            self.roles.split or "",
             by_date=any(
                 c.comparison in (">=", ">") and self.table.column(c.column).is_date
                 for c in prove_on
@@ -249,16 +241,6 @@ class Predictions:
             ids=listing(dict.fromkeys(ids), 3),
         )
         return [Finding("repeated_ids", message, column.name)]
-
-    def swapped(self) -> "Predictions":
-        """The other class as positive. The user has now chosen it, so it is no longer a guess."""
-        return replace(
-            self,
-            roles=self.roles.swapped(),
-            data=self.data.swapped(),
-            holdout=self.holdout.swapped() if self.holdout else None,
-            findings=tuple(f for f in self.findings if f.code != "positive_guessed"),
-        )
 
 
 def _repeated(ids: pa.ChunkedArray, rows: Array | None) -> list[object]:

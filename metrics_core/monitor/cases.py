@@ -10,11 +10,7 @@ from metrics_core.choice import Members
 from metrics_core.decision import Record, recalibrated
 from metrics_core.intake import Predictions
 from metrics_core.money import MONEY, Payoff
-from metrics_core.monitor.later import (
-    Outcomes,
-    superseded,
-    with_late_outcomes,
-)
+from metrics_core.monitor.later import Outcomes, superseded, with_late_outcomes
 from metrics_core.monitor.limits import PeriodLoads, loads_of
 from metrics_core.monitor.periods import Days, Decided
 from metrics_core.numeric import Array, in_precision
@@ -52,7 +48,7 @@ class Cases:
     @cached_property
     def payoff(self) -> Payoff | None:
         """The decision's, unless it needs amounts that are not here."""
-        payoff = self.decision.plan.payoff(self.decision.roles.positive)
+        payoff = self.decision.payoff
         lacks_amounts = payoff and payoff.uses_amount and self.decided.data.amount is None
         return None if lacks_amounts else payoff
 

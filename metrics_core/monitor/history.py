@@ -359,8 +359,7 @@ class History(Timeline):
         """As `actual`, less the periods whose figure would give single cases away."""
         if key in NEED_NO_OUTCOME:
             return self.actual(key)
-        decision = self.cases.decision
-        payoff = decision.plan.payoff(decision.roles.positive)
+        payoff = self.cases.decision.payoff
         return self.actual(key).where(may_show(self.tally.points, key, payoff))
 
     def errors(self, key: str) -> Errors | None:

@@ -9,14 +9,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from metrics_core.choice import GroupSweeps, Option, Policy, suggestions
-from metrics_core.money import estimate, threshold_table
+from metrics_core.money import estimate
 from metrics_core.numeric import Array
 from metrics_core.study.options import options_of
 from metrics_core.study.scenario import Scenario
-from metrics_core.study.slider import Slider, shown_group, table_along
+from metrics_core.study.slider import Slider
 from metrics_core.sweep import (
     PRIVATE_GAP,
     Dataset,
@@ -124,20 +123,6 @@ def _with_sliders(sweeps: Sequence[Sweep], stops: Sequence[Array]) -> list[int]:
     if places and 0 < sum(sizes) - sum(sizes[place] for place in places) < PRIVATE_GAP:
         places.remove(min(places, key=sizes.__getitem__))
     return places
-
-
-def disclosed_curve(study: Scenario, keys: Sequence[str]) -> pd.DataFrame:
-    """The threshold table of one cutoff for everyone, at the planned volume."""
-    disclosure = disclosure_of(study)
-    whole = disclosure.whole.scaled_to(study.planned().total)
-    return threshold_table(whole, disclosure.edges, keys, study.payoff)
-
-
-def disclosed_slider_table(study: Scenario) -> pd.DataFrame:
-    """As `slider_table`, over the bins and at their stops."""
-    disclosure, group = disclosure_of(study), shown_group(study)
-    stops = disclosure.stops.get(group, np.empty(0))
-    return table_along(study, disclosure.slider(study, group), stops)
 
 
 def disclosed_options(study: Scenario) -> list[Option]:

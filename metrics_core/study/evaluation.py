@@ -21,15 +21,20 @@ from metrics_core.choice import (
     extend,
     sensitivity,
 )
-from metrics_core.money import VOLUMES, Zone, drawing_table, estimate, payoff_findings
+from metrics_core.money import (
+    VOLUMES,
+    Zone,
+    drawing_table,
+    estimate,
+    payoff_findings,
+    threshold_table,
+)
 from metrics_core.monitor import History, dated_history, gather
 from metrics_core.numeric import Array, Estimate, Period, round_step
 from metrics_core.study.decision import Decision, decide
 from metrics_core.study.disclosure import (
     Disclosure,
-    disclosed_curve,
     disclosed_options,
-    disclosed_slider_table,
     disclosure_of,
 )
 from metrics_core.study.holdout import Holdout, expected, holdout_findings, holdout_of
@@ -48,7 +53,7 @@ from metrics_core.study.result import (
 from metrics_core.study.scenario import Scenario
 from metrics_core.study.segments import SegmentResult
 from metrics_core.study.shortlist import Shortlist, shortlist
-from metrics_core.study.slider import Dots, Slider, movable_groups, shown_group, slider_table
+from metrics_core.study.slider import Dots, Slider, movable_groups, shown_group, table_along
 from metrics_core.study.tiers import TierResult, tier_plan
 from metrics_core.sweep import METRICS, Point, Ranking, cutoff_findings, slider_stops
 from metrics_core.wording import PERCENT, count, percent
@@ -379,7 +384,8 @@ class Evaluation(Result):
 
     def slider_table(self) -> pd.DataFrame:
         """The whole policy's counts and metrics at each stop of the slider."""
-        return slider_table(self.study)
+        stops = self.stops if self.study.has_scores else np.empty(0)
+        return table_along(self.study, self.slider(self.shown_group), stops)
 
     def rows_in(self, zone: Zone, *, positive: bool) -> Array:
         """The positions of the rows of one class that the policy sends one way."""
@@ -406,11 +412,14 @@ class Evaluation(Result):
 
     def disclosed_curve(self, keys: Sequence[str] = (*METRICS, *VOLUMES)) -> pd.DataFrame:
         """As `curve` at the planned volume, at cutoffs that lie ten cases apart or more."""
-        return disclosed_curve(self.study, keys)
+        whole = self.disclosure.whole.scaled_to(self.study.planned().total)
+        return threshold_table(whole, self.disclosure.edges, keys, self.study.payoff)
 
     def disclosed_slider_table(self) -> pd.DataFrame:
         """As `slider_table`, at cutoffs that lie ten cases apart or more."""
-        return disclosed_slider_table(self.study)
+        disclosure, group = self.disclosure, self.shown_group
+        stops = disclosure.stops.get(group, np.empty(0))
+        return table_along(self.study, disclosure.slider(self.study, group), stops)
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each metric, and for profit, with its value and its 95% interval."""

@@ -149,7 +149,7 @@ class Scenario:
 
     @property
     def row_use(self) -> RowUse:
-        """How many rows choose, are held out, or were left out on purpose."""
+        """How many rows are held out, or were left out on purpose."""
         return self.cached(Predictions.row_use, self.predictions, self.plan.column)
 
     @property

@@ -28,7 +28,7 @@ from metrics_core.choice import (
 from metrics_core.money import Review, estimate, mean_amount, measure
 from metrics_core.monitor import Days, Decided, PeriodLoads, loads_of, loosest_total
 from metrics_core.numeric import round_step
-from metrics_core.study.scenario import S, Scenario
+from metrics_core.study.scenario import Scenario
 from metrics_core.sweep import Dataset
 
 _ROUNDS = 10
@@ -97,17 +97,6 @@ def review_of(study: Scenario) -> Review:
         return review
     stakes = map(abs, study.payoff.gains(mean_amount(study.sweep))) if study.payoff else ()
     return Review(float(round_step(min(filter(None, stakes), default=10) / 10)), 0.9, 0.1)
-
-
-def with_review(study: S) -> S:
-    """With the starting guesses, until a review is described. Capacity is a twentieth of cases."""
-    old = study.plan
-    if old.review:
-        return study
-    limits = old.goal.limits
-    if not any(limit.key.startswith("reviewed") for limit in limits):
-        limits += (Limit("reviewed", "<=", float(math.ceil(study.planned().total / 20))),)
-    return study.with_choices(review=review_of(study), goal=replace(old.goal, limits=limits))
 
 
 def _taken(study: Scenario) -> tuple[str | None, ...]:

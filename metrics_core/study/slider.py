@@ -23,7 +23,6 @@ from metrics_core.sweep import (
     Sweep,
     add,
     cutoffs_in_order,
-    slider_stops,
 )
 
 
@@ -78,17 +77,11 @@ def shown_group(study: Scenario) -> str | None:
     return chosen if chosen in groups else groups[0]
 
 
-def slider_table(study: Scenario) -> pd.DataFrame:
-    """The whole policy's counts and metrics at each stop of the slider, the fewest flagged first.
+def table_along(study: Scenario, slider: Slider, stops: Array) -> pd.DataFrame:
+    """The whole policy's figures at these stops and at its own cutoff, the fewest flagged first.
 
     With a band, the cells and metrics are those expected after review, and the zones are before it.
     """
-    stops = study.cached(slider_stops, study.sweep) if study.has_scores else np.empty(0)
-    return table_along(study, Slider.of(study, shown_group(study)), stops)
-
-
-def table_along(study: Scenario, slider: Slider, stops: Array) -> pd.DataFrame:
-    """As `slider_table`, at these stops and at the policy's own cutoff."""
     policy, group = study.plan.policy, slider.group
     cutoffs = cutoffs_in_order(study.sweep, [*stops, policy.of(group).threshold])
     points = slider.at(cutoffs)

@@ -1,5 +1,6 @@
 """`Study`, the front door. Each method answers one question with one result."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from numbers import Integral, Real
@@ -42,7 +43,7 @@ from metrics_core.study.policy import PolicyResult
 from metrics_core.study.rereading import reopen
 from metrics_core.study.result import summary_text
 from metrics_core.study.scenario import HARD_CUTOFF, Scenario, starting_policy
-from metrics_core.study.search import group_columns, review_of, searched, with_review
+from metrics_core.study.search import group_columns, review_of, searched
 from metrics_core.study.segments import SegmentResult, segment_column, segment_columns
 from metrics_core.study.tiers import TierResult, tier_plan
 from metrics_core.sweep import CELLS, Cells
@@ -282,8 +283,13 @@ class Study(Scenario):
         return review_of(self)
 
     def with_review(self) -> "Study":
-        """With a starting guess at a review and its capacity, unless the plan has one."""
-        return with_review(self)
+        """With a starting guess at a review and a capacity of 5%, unless the plan has a review."""
+        if self.plan.review:
+            return self
+        goal, limits = self.plan.goal, self.plan.goal.limits
+        if not any(limit.key.startswith("reviewed") for limit in limits):
+            limits += (Limit("reviewed", "<=", float(math.ceil(self.planned().total / 20))),)
+        return self.with_choices(review=self.review, goal=replace(goal, limits=limits))
 
     @property
     def group_columns(self) -> list[str]:

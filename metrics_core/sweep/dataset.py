@@ -1,12 +1,11 @@
 """Outcomes and the scores of one or more models, row by row."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from metrics_core.base import InputError, cached_property, listing, msg, quoted
-from metrics_core.numeric import Array, Direction, opposite
+from metrics_core.numeric import Array, Direction
 from metrics_core.sweep.sweep import Sweep, flags
 
 UNKNOWN = -1
@@ -121,22 +120,3 @@ class Dataset:
     def within(self, rows: Array) -> "Dataset":
         """With only those rows in play that are also in this mask."""
         return replace(self, in_play=rows if self.in_play is None else rows & self.in_play)
-
-    def on_common_rows(self, models: Iterable[str]) -> "Dataset":
-        """The same data, but a row counts only if all these models scored it."""
-        gaps = np.logical_or.reduce([np.isnan(self.models[name].scores) for name in models])
-        if not (gaps & self._counted & (self.outcome != UNKNOWN)).any():
-            return self
-        return replace(self, outcome=np.where(gaps, UNKNOWN, self.outcome))
-
-    def swapped(self) -> "Dataset":
-        """The other class as positive, with every direction turned."""
-        return replace(
-            self,
-            outcome=np.where(self.outcome == UNKNOWN, UNKNOWN, 1 - self.outcome).astype(np.int8),
-            models={
-                name: replace(model, direction=opposite(model.direction))
-                for name, model in self.models.items()
-            },
-            prevalence=None if self.prevalence is None else round(1 - self.prevalence, 15),
-        )

@@ -110,10 +110,6 @@ def decimal(value: float, places: int = 3) -> Text:
     return Text(partial(_formatted, f",.{places}f", value))
 
 
-def times(value: float) -> Text:
-    return TIMES.write(value)
-
-
 def p_value(value: float) -> Text:
     return P_VALUE.write(value)
 

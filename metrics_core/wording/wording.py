@@ -160,12 +160,6 @@ class Wording:
             return msg("{verb} no {cases}", verb=words.act, cases=words.cases)
         return msg("{verb} nobody", verb=words.act)
 
-    def scores(self, threshold: float, *, acted: bool = True) -> str:
-        """The scores on one side of a cutoff."""
-        if acted == (self.risk == "higher"):
-            return msg("{score} or more", score=figures.score(threshold))
-        return msg("under {score}", score=figures.score(threshold))
-
     def rule(self, threshold: float) -> str:
         """Such as "decline at 0.20 or more", or "approve at 620 or more"."""
         is_end = math.isinf(threshold)

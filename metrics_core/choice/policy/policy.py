@@ -215,24 +215,12 @@ class GroupSweeps:
 
     @classmethod
     def of(
-        cls,
-        data: Dataset,
-        model: str,
-        members: Members | None = None,
-        groups: Sequence[str] = (),
-        rows: Array | None = None,
+        cls, data: Dataset, model: str, members: Members | None = None, groups: Sequence[str] = ()
     ) -> "GroupSweeps":
-        """One model's cases, split into `groups` and everyone else.
-
-        `rows`, a mask or positions, takes just some cases, weighted as they are in the whole.
-        """
-        if not groups and rows is None:
-            return cls((data.sweep(model),))
-        used = data.used(model)
-        at = np.flatnonzero(used if rows is None else rows) if _is_mask(rows) else np.asarray(rows)
-        at = at[used[at]]
+        """One model's cases, split into `groups` and everyone else."""
         if not groups:
-            return cls((_sweep_within(data, model, at),))
+            return cls((data.sweep(model),))
+        at = np.flatnonzero(data.used(model))
         assert members is not None, "groups need the column that they are values of"
         places = members.places(groups)[at]
         ends = np.bincount(places, minlength=len(groups) + 1).cumsum()[:-1]
@@ -247,17 +235,12 @@ class GroupSweeps:
     def total(self) -> float:
         return sum(sweep.total for sweep in self.sweeps)
 
-    def times(self, factor: float) -> "GroupSweeps":
-        """With every case's weight multiplied by `factor`."""
-        scaled = (replace(s, scale=(s.scale[0] * factor, s.scale[1] * factor)) for s in self.sweeps)
-        return self if factor == 1 else GroupSweeps(tuple(scaled))
-
     def scaled_to(self, cases: float | None) -> "GroupSweeps":
         """The same mix at another volume. None leaves it as it is."""
-        return self if cases is None else self.times(checked_volume(cases) / self.total)
-
-    def swapped(self) -> "GroupSweeps":
-        return GroupSweeps(tuple(sweep.swapped() for sweep in self.sweeps))
+        if cases is None or (factor := checked_volume(cases) / self.total) == 1:
+            return self
+        scaled = (replace(s, scale=(s.scale[0] * factor, s.scale[1] * factor)) for s in self.sweeps)
+        return GroupSweeps(tuple(scaled))
 
     def outcome(self, policy: Policy, review: Review | None = None) -> Outcome:
         """The policy's matrix over all the cases. A band needs a `review`."""
@@ -273,25 +256,19 @@ class GroupSweeps:
         ]
 
     def along(
-        self,
-        policy: Policy,
-        review: Review | None,
-        group: str | None,
-        thresholds: ArrayLike,
-        review_thresholds: ArrayLike | None = None,
+        self, policy: Policy, review: Review | None, group: str | None, thresholds: ArrayLike
     ) -> Points:
         """Everyone's matrix at many positions of one group's cutoff, with all others held.
 
-        The group's review cutoff is held too, unless `review_thresholds` moves it. Where the two
-        cross, the band is empty.
+        The group's review cutoff is held too. Where the two cross, the band is empty.
         """
         rules, place = [cutoffs for _, cutoffs in policy.rules], policy.place(group)
         outright: list[ArrayLike] = [[cutoffs.threshold] for cutoffs in rules]
         reach: list[ArrayLike] = [[cutoffs.reach(self.direction)] for cutoffs in rules]
-        other = rules[place].review_threshold if review_thresholds is None else review_thresholds
+        other = rules[place].review_threshold
         reach[place] = further(self.direction, thresholds, thresholds if other is None else other)
-        outright[place] = np.broadcast_to(thresholds, np.shape(reach[place]))
-        if not policy.has_band and review_thresholds is None:
+        outright[place] = thresholds
+        if not policy.has_band:
             return self._at(outright)
         return Reviewed(self._at(outright), self._at(reach), _given(review))
 
@@ -332,10 +309,6 @@ def _given(review: Review | None) -> Review:
 
 def _inside(cut: Cells[Array], start: Cells[Array], end: Cells[Array]) -> Cells[Array]:
     return Cells(cut.tp - start.tp, cut.fp - start.fp, end.tp - cut.tp, end.fp - cut.fp)
-
-
-def _is_mask(rows: Array | None) -> bool:
-    return rows is None or rows.dtype == bool
 
 
 def _sweep_within(data: Dataset, model: str, rows: Array) -> Sweep:

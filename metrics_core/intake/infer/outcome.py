@@ -218,8 +218,8 @@ def guess_outcome(
     others = [c for c in claims if c is not chosen and not _same(c.column, chosen.column)]
     rivals = [claim for claim in others if _is_rival(claim, chosen)]
     name, listed = quoted(chosen.column.name), listing((c.column.name for c in rivals), 5)
-    margin = chosen.points - rivals[0].points if rivals else None
-    if margin is not None:
+    if rivals:
+        margin = chosen.points - rivals[0].points
         reason = msg(
             "Took {column} as the outcome. It could also be {others}.", column=name, others=listed
         )
@@ -234,7 +234,7 @@ def guess_outcome(
             column=name,
         )
     offered = _offered([chosen, *rivals, *others])
-    return chosen.column, [Doubt("label", reason, offered, chosen.column.name, margin)]
+    return chosen.column, [Doubt("label", reason, offered, chosen.column.name)]
 
 
 def _is_rival(claim: _Claim, chosen: _Claim) -> bool:

@@ -192,10 +192,6 @@ class Roles:
             prevalence=None if self.prevalence is None else round(1 - self.prevalence, 15),
         )
 
-    def pooled(self) -> "Roles":
-        """With every row read as one case: no filter, split, holdout or models in rows."""
-        return replace(self, where=(), prove_on=(), model_column="", split="", training=())
-
     @property
     def population_filters(self) -> tuple[Condition, ...]:
         """The filters that say who the cases are, and so hold for a later file too.
@@ -279,8 +275,6 @@ class Doubt:
     """Likeliest first."""
     column: str | None = None
     """The column that was taken, or that the doubt is about."""
-    margin: float | None = None
-    """The lead of the guess over the runner-up, in points of evidence, where both were weighed."""
 
     @property
     def finding(self) -> Finding:

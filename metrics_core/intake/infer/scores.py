@@ -260,7 +260,7 @@ def _doubts(models: list[_Claim], others: list[_Claim]) -> list[Note]:
         kept = models if rivals[0] not in models else models[:1]
         own = replace(first.candidate, change={"scores": tuple(claim.score for claim in kept)})
         offered = (own, *_offered(rivals), all_of)
-        return [Doubt("score", reason, offered, first.column.name, first.points - rivals[0].points)]
+        return [Doubt("score", reason, offered, first.column.name)]
     if first.rank < _NAMED and not first.fit.is_likely and not first.column.unnamed:
         reason = msg(
             "Took {column} as the score, though neither its name nor the outcomes suggest it. If "

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -40,7 +39,7 @@ def is_frame(data: object) -> bool:
 def frame_table(frame: Any, name: str = "data", reading: Reading | None = None) -> Table:
     """A frame as a table, called `name` in messages.
 
-    Numbers, flags and dates keep their types, and categories their order. Every row is kept.
+    Numbers, flags and dates keep their types. Every row is kept.
 
     >>> table = frame_table(pd.DataFrame({"p": [0.7]}, pd.Index([7], name="id"), dtype="float32"))
     >>> {name: str(column.data.type) for name, column in table.columns.items()}
@@ -52,16 +51,11 @@ def frame_table(frame: Any, name: str = "data", reading: Reading | None = None) 
     check_columns(frame.shape[1], name)
     check_cells(frame.shape[0] * frame.shape[1], name)
     flat: list[Named] = []
-    categories: dict[str | None, tuple[str, ...]] = {}
     for header, data in _columns(frame):
         is_date = pa.types.is_timestamp(data.type) or pa.types.is_date(data.type)
         flat += [(header, data)] if is_date else _flattened(header, data)
-        if pa.types.is_dictionary(data.type):
-            levels = (v for c in data.chunks for v in c.dictionary.cast(pa.string()).to_pylist())
-            categories[header] = tuple(dict.fromkeys(levels))
     table = _typed_table(flat, Layout(name, "frame"), reading.decimal)
-    columns = {n: replace(c, categories=categories.get(c.header)) for n, c in table.columns.items()}
-    return replace(table, columns=columns).with_date_order(reading.date_order)
+    return table.with_date_order(reading.date_order)
 
 
 def _columns(frame: Any) -> Iterator[Named]:

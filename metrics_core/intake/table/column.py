@@ -147,8 +147,6 @@ class Column:
     """The order to assume when this column's own dates do not show it."""
     header: str | None = None
     """The name exactly as the file has it, stray spaces and all. None if the file has none."""
-    categories: tuple[str, ...] | None = None
-    """The values in their own order, if this was a categorical column of a data frame."""
 
     @cached_property
     def text(self) -> pa.ChunkedArray:

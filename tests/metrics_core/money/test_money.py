@@ -11,6 +11,7 @@ from scipy.stats import beta
 from metrics_core import Cells, Goal, Limit, Payoff, Sweep, advise, choose
 from metrics_core.choice import extend, sensitivity
 from metrics_core.choice.advice import near_best
+from metrics_core.intake import predictions_from
 from metrics_core.money import CampaignTerms, CreditTerms, estimate, payoff_findings, profit_error
 from metrics_core.study import Study, swapped_plan
 from tests.support import Rows, calibrated, changed, rows, study_of
@@ -203,7 +204,8 @@ def test_swapping_the_positive_class_changes_no_decision():
     study = changed(
         study_of(y=y, score=p), trade="credit", money=CreditTerms(0.15, 0.6, 100), goal=goal
     )
-    swapped = Study(study.predictions.swapped(), swapped_plan(study))
+    table, roles = study.predictions.table, study.predictions.roles
+    swapped = Study(predictions_from(table, roles.swapped()), swapped_plan(study))
     assert swapped.evaluate().profit.value == approx(study.evaluate().profit.value)
     assert swapped.advice.near_best.best_profit == approx(study.advice.near_best.best_profit)
     assert swapped.tiers().calibration.brier == approx(study.tiers().calibration.brier)

@@ -1,13 +1,14 @@
 """Figures and findings at one cutoff, on counts whose answers can be worked by hand."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 from scipy.stats import binomtest
 
-from metrics_core import Sweep
+from metrics_core import Roles, Sweep, read_predictions
 from metrics_core.money import estimate
-from metrics_core.sweep import Dataset, Model, cutoff_findings
+from metrics_core.sweep import cutoff_findings
 
 
 def sweep_of(tp, fp, fn, tn):
@@ -37,7 +38,8 @@ def test_accuracy_is_a_trap_only_when_one_class_is_seven_in_ten(commoner, codes)
 
 
 def test_a_real_event_rate_follows_its_class_when_the_other_becomes_positive():
-    scores = Model(np.array([0.9, 0.8, 0.3, 0.1]))
-    data = Dataset(np.array([1, 0, 1, 0]), {"p": scores}, prevalence=0.1)
+    frame = pd.DataFrame({"y": [1, 0, 1, 0], "p": [0.9, 0.8, 0.3, 0.1]})
+    roles = read_predictions(frame, roles=Roles("y", prevalence=0.1)).roles
+    data = read_predictions(frame, roles=roles.swapped()).data
     # Of four cases, 0.4 are events and 3.6 are not, and half of each lie under the cutoff.
-    assert tuple(data.swapped().sweep("p").at(0.5).counts) == approx((1.8, 0.2, 1.8, 0.2))
+    assert tuple(data.sweep("p").at(0.5).counts) == approx((1.8, 0.2, 1.8, 0.2))

@@ -68,33 +68,27 @@ def test_many_positions_are_each_as_if_moved_by_hand(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_some_rows_and_spans_of_scores(seed):
+def test_spans_of_scores(seed):
     book, policy, parts = problem(seed)
     zones, scores = book.zones_of(policy), book.data.models["m"].scores
     spans = parts.within(policy, book.review, [0.3, 0.6])
     for place, rows in enumerate([scores < 0.3, (scores >= 0.3) & (scores < 0.6), scores >= 0.6]):
-        some = GroupSweeps.of(book.data, "m", book.members, policy.names, rows)
-        for points in (spans.take(place), some.outcome(policy, book.review).points):
-            for key in ("profit", "reviewed", "flagged_share"):
-                expected = figure(book.sums(*zones, rows), key)
-                assert measure(points, key, book.payoff) == approx(expected)
-    nobody = GroupSweeps.of(book.data, "m", book.members, policy.names, np.array([], dtype=int))
-    assert nobody.outcome(policy, book.review).passed == 0
+        for key in ("profit", "reviewed", "flagged_share"):
+            expected = figure(book.sums(*zones, rows), key)
+            assert measure(spans.take(place), key, book.payoff) == approx(expected)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_swapping_the_classes_treats_every_case_as_before(seed):
     book, policy, parts = problem(seed)
-    model, data = book.data.models["m"], book.data.swapped()
+    model, swapped = book.data.models["m"], GroupSweeps(tuple(s.swapped() for s in parts.sweeps))
     actions = policy.actions(model.scores, model.direction, book.members)
     assert np.array_equal(
         [actions == Action.FLAGGED, actions == Action.REVIEWED], book.zones_of(policy)
     )
-    turned = policy.swapped().actions(model.scores, data.models["m"].direction, book.members)
+    turned = policy.swapped().actions(model.scores, swapped.direction, book.members)
     assert (turned == Action.PASSED - actions).all()
-    after = GroupSweeps.of(data, "m", book.members, policy.names).outcome(
-        policy.swapped(), book.review.swapped()
-    )
+    after = swapped.outcome(policy.swapped(), book.review.swapped())
     assert [*after.counts.swapped()] == approx([*parts.outcome(policy, book.review).counts])
 
 

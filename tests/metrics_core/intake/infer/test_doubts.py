@@ -96,13 +96,6 @@ def test_an_outcome_in_doubt(columns, right):
         assert ((settled.data.outcome == Y).all(), settled.doubts) == (True, ())
 
 
-def test_the_margin_is_the_lead_over_the_runner_up():
-    def auc(flags):
-        return (np.sign(np.subtract.outer(P[flags == 1], P[flags == 0])).mean() + 1) / 2
-
-    assert doubt_about(a=FEATURE, b=Y, p=P).margin == approx(auc(FEATURE) - auc(Y))
-
-
 @pytest.mark.parametrize("name", ["fraud", "exited", "Ausfall"])
 def test_one_class_is_never_replaced_by_a_feature_that_fits(name):
     with pytest.raises(InputError, match=f"“{name}” has only"):

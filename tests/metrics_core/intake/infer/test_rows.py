@@ -125,7 +125,7 @@ SPLIT = {"y": Y, "p": P, "split": np.array(["train", "valid", "test"])[THIRD]}
     [
         (Roles(all_rows=True), [0, 1], [2]),
         (Roles(all_rows=True, prove_on=()), [0, 1, 2], []),
-        (Roles().pooled(), [0, 1, 2], []),
+        (Roles(split=""), [0, 1, 2], []),
         (Roles(prove_on=()), [1, 2], []),
         (Roles(where=("split=test",)), [2], []),
         (Roles(where=("SPLIT=train",)), [0], []),
@@ -190,15 +190,16 @@ def test_proof_from_a_date_and_what_a_later_file_keeps():
     predictions = read(Roles(where=where, prove_on=("opened>=2026-04-01",)), **BOOK)
     inside = (ROWS % 3 < 2) & (ROWS % 10 > 0) & (ROWS >= 4)
     choose, prove = (ROWS[inside & side].tolist() for side in (ROWS < 90, ROWS >= 90))
-    assert parts(predictions) == parts(predictions.swapped()) == (choose, prove)
-    assert predictions.swapped().holdout.sweep("p").positives == (1 - Y[prove]).sum()
+    swapped = predictions_from(predictions.table, predictions.roles.swapped())
+    assert parts(predictions) == parts(swapped) == (choose, prove)
+    assert swapped.holdout.sweep("p").positives == (1 - Y[prove]).sum()
     assert predictions.population.sweep("p").total == inside.sum()
     use, roles = predictions.row_use("p"), predictions.roles
-    assert (use.choosing, use.held_out, use.filtered) == (len(choose), len(prove), (~inside).sum())
+    assert (use.held_out, use.where) == (len(prove), roles.where)
     assert (use.by_date, roles.date) == (True, "opened")
     assert roles.population_filters == (Condition.parse("product=card"),)
 
-    kept = replace(roles.pooled(), where=roles.population_filters + roles.outcome_filters)
+    kept = replace(roles, where=roles.population_filters + roles.outcome_filters, prove_on=())
     later = read_by_roles(table_of(**BOOK), kept, later=True)
     assert later.row_counts("p").left_out == {"does not meet the filter": 40, "outcome unknown": 8}
     bare = read_by_roles(table_of(default=Y, p=P), kept, later=True)

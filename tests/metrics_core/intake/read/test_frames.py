@@ -33,7 +33,7 @@ def test_a_frame_keeps_its_types_and_rows(frame):
     assert y.classes.codes.tolist() == [1, -1, 0]
     assert (p.numbers.values.dtype, p.numbers.values[0]) == (np.float32, np.float32(0.7))
     assert n.data.to_pylist() == [2**53 + 1, None, 3]
-    assert (tier.text.to_pylist(), tier.categories) == (["low", "high", ""], ("low", "high"))
+    assert tier.text.to_pylist() == ["low", "high", ""]
     assert day.is_date
     assert day.dates.tolist() == [date(2024, 1, 5), None, date(2024, 2, 1)]
     assert (note.name, note.header) == ("note", "note ")
