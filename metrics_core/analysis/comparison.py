@@ -105,29 +105,20 @@ def compare(data: Dataset, models: Sequence[str]) -> Comparison:
     Each pair is compared on the rows with an outcome that those two models scored, by DeLong's
     paired test. With sampling weights, the variance of the same placements is linearised.
 
-    Parameters
-    ----------
-    data : Dataset
-        The `data` of what `read_predictions` returns.
-    models : sequence of str
-        The champion's name, then each challenger's.
+    Args:
+        data: The `data` of what `read_predictions` returns.
+        models: The champion's name, then each challenger's.
 
-    Returns
-    -------
-    Comparison
+    Returns:
         `pairs` has one entry for each challenger, in order. Its `difference` is the challenger's
         AUC less the champion's, with a 95% interval; `p` is two-sided, and `p_adjusted` has Holm's
         correction. Its `verdict` is "better" or "worse" where `p_adjusted < 0.05` and each outcome
         has at least ten cases, and otherwise "same". A pair whose `rows` do not hold both outcomes
         has NaN throughout. `rankings` has each model's AUC, average precision and KS.
 
-    Raises
-    ------
-    InputError
-        With fewer than two models or an unknown one, or if no pair can be tested.
+    Raises:
+        InputError: With fewer than two models or an unknown one, or if no pair can be tested.
 
-    Examples
-    --------
     >>> import pandas as pd
     >>> from metrics_core import Roles, Score, read_predictions
     >>> frame = pd.DataFrame({"y": [1, 0, 1, 0], "old": [.9, .6, .4, .1], "new": [.8, .3, .7, .2]})

@@ -112,9 +112,11 @@ def _joined(joint: str, parts: tuple[str, ...], to: Language) -> str:
 
 
 def _single(context: str | None, template: str, blanks: Mapping[str, object], to: Language) -> str:
-    book = to.catalogue
+    catalogue = to.catalogue
     return _filled(
-        book.pgettext(context, template) if context else book.gettext(template), blanks, to
+        catalogue.pgettext(context, template) if context else catalogue.gettext(template),
+        blanks,
+        to,
     )
 
 

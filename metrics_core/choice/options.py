@@ -45,7 +45,7 @@ class Option:
     """One rule on offer, with what it does and how that differs from today's."""
 
     kind: Kind
-    """"fewer" and "more" flag fewer and more than the best one."""
+    """Why it is on offer. "fewer" and "more" flag fewer and more than the best one."""
     pin: Pin
     point: Point
     profit: Estimate | None

@@ -57,12 +57,12 @@ class Cut:
 
 @dataclass(frozen=True, eq=False)
 class Applied:
-    """One entry for each row."""
+    """What a rule did to a table. Each array has an entry for each row."""
 
     rule: Rule
     scores: Array
     places: Array
-    """In `rule.actions`."""
+    """Which of `rule.actions` applies, by the row's group."""
     actions: Array
     tier: Array | None
     """Places in `rule.tier.values`, and −1 for a row without a score."""

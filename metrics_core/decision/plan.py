@@ -78,6 +78,8 @@ class View:
 
 @dataclass(frozen=True)
 class Notes:
+    """What the user wrote for the head of the memo."""
+
     title: str = ""
     owner: str = ""
     reasons: str = ""

@@ -13,6 +13,8 @@ from metrics_core.numeric import Estimate, decimal_places, multiples, round_step
 
 @dataclass(frozen=True)
 class Fingerprint:
+    """Enough about a decision's data to tell whether a file is the same, with no row of it."""
+
     file: str
     rows: int
     positives: float
@@ -52,6 +54,8 @@ def _round_range(low: float, high: float) -> tuple[float, float]:
 
 @dataclass(frozen=True)
 class Promise:
+    """The figures that a decision is expected to reach, which later cases are held against."""
+
     cases: float
     """The volume that counts and money refer to."""
     aim: str

@@ -19,9 +19,10 @@ _SOFTMAX = LogisticMapping(0, 1, on_log_odds=False)
 
 @dataclass(frozen=True)
 class Rule:
-    """Percentages and recalibrated scores are compared as they stand, with the cutoffs restated.
+    """A decision as step functions of the stored score, for `Applied` and the exported rules.
 
-    Two logits are compared by their difference, since databases differ on a large `EXP`.
+    Percentages and recalibrated scores are compared as they stand, with the cutoffs restated. Two
+    logits are compared by their difference, since databases differ on a large `EXP`.
     """
 
     score: Score

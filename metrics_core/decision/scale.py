@@ -26,6 +26,7 @@ class StepFunction(Generic[T]):
     values: tuple[T, ...]
 
     def index(self, scores: Array) -> Array:
+        """Each score's place in `values`."""
         return np.searchsorted(in_precision(self.boundaries, scores.dtype), scores, side="right")
 
     def at(self, score: float) -> T:
@@ -73,9 +74,6 @@ def source_boundary(
     return float(str(high))
 
 
-# The scale that a decision's scores were on, which new scores are held to.
-
-
 _USUAL_CODES = (-99999, -9999, -999, -99, -9, -1, 999, 9999, 99999)
 _FAR_CODES = (-9999, -999, 999, 9999)
 """For classes and logits, where no range was measured and −1 is an ordinary value."""
@@ -86,6 +84,8 @@ _UNLIKELY, _SELDOM = 0.01, 0.15
 
 @dataclass(frozen=True)
 class Scale:
+    """Which numbers count as scores, and what shows that a new column is on another scale."""
+
     least: float | None = None
     most: float | None = None
     """No number beyond these is a score. `most` is 1 or 100, or None if there is no known end."""

@@ -39,6 +39,7 @@ class Steps:
             raise InputError(msg("its steps need rising edges, and a rate and a size for each"))
 
     def places(self, scores: Array) -> Array:
+        """The step that each score lies on."""
         return np.searchsorted(in_precision(self.edges, scores.dtype), scores, side="right")
 
 
@@ -100,12 +101,9 @@ def _measured(sweep: Sweep, edges: list[float]) -> Steps:
     return Steps(tuple(edges), *(tuple(one.tolist()) for one in found))
 
 
-# Whether the mix of scores has moved: the population stability index.
-
-
 @dataclass(frozen=True)
 class DriftBins:
-    """Bins frozen with a decision, lowest scores first."""
+    """The decision's mix of scores, lowest first, for the population stability index."""
 
     edges: tuple[float, ...]
     shares: tuple[float, ...]
@@ -124,11 +122,13 @@ class DriftBins:
 
 
 def effective_size(sweep: Sweep) -> float:
+    """How many equally weighted cases would tell as much as the sweep's."""
     squares = sum(s**2 * one.total(2) for one, s in zip(sweep.classes, sweep.scale, strict=True))
     return sweep.total**2 / squares
 
 
 def shares(sweep: Sweep, edges: Sequence[float]) -> tuple[float, ...]:
+    """The share of the cases in each bin that the edges make, lowest scores first."""
     return tuple(bands(sweep, edges).value("flagged_share").tolist())
 
 

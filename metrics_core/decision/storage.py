@@ -118,16 +118,16 @@ def _is_plain(text: pa.ChunkedArray) -> bool:
     return bool(pc.all(pc.match_substring_regex(text, r"^(-?[\d.]+([eE][-+]?\d+)?|nan)?$")).as_py())
 
 
-# How a table holds the columns that a rule reads. Code written for that table must know it.
-
-
 _ADDED = re.compile(r"(cutoff_)*(flagged|action|tier)")
 _TRUTHS = {"true", "false"}
 
 
 @dataclass(frozen=True)
 class Storage:
-    """The defaults describe a clean table: numbers, under the names that the decision uses."""
+    """How a table holds the columns that a rule reads, which code written for it must know.
+
+    The defaults describe a clean table: numbers, under the names that the decision uses.
+    """
 
     headers: tuple[tuple[str, str], ...] = ()
     """Pairs of a column's name and its header as written, where the two differ."""
@@ -178,10 +178,12 @@ class Storage:
         )
 
     def header(self, name: str) -> str:
+        """A column's header as the table writes it."""
         return dict(self.headers).get(name, name)
 
 
 def is_stacked(table: Table, score: Score, model_column: str | None) -> bool:
+    """Whether this table has the score's model among others, stacked in rows."""
     return bool(score.source and table.find(score.source) and table.find(model_column or "\0"))
 
 
@@ -198,6 +200,7 @@ def header_of(table: Table, column: Column) -> str:
 
 
 def has_percent_signs(column: Column) -> bool:
+    """Whether a column has cells such as "17%"."""
     return any("%" in cell or "％" in cell for cell in column.examples)
 
 

@@ -51,30 +51,20 @@ def read_predictions(
 ) -> Predictions:
     """Read one file or frame, or join several, and guess every role that is not given.
 
-    Parameters
-    ----------
-    *files : path, Source, or a pandas, Polars or Arrow frame
-        Several are joined side by side, by id.
-    roles : Roles, optional
-        The columns and rows to use. What it leaves open is guessed.
-    reading : Reading, optional
-        The encoding, sheet, decimal mark or date order, where the file does not show it.
-    outcomes : path, Source or frame, optional
-        A further file, which holds the outcome.
+    Args:
+        *files: Each a path, a `Source`, or a pandas, Polars or Arrow frame. Several are
+            joined side by side, by id.
+        roles: The columns and rows to use. What it leaves open is guessed.
+        reading: The encoding, sheet, decimal mark or date order, where the file does not show it.
+        outcomes: A further file, which holds the outcome.
 
-    Returns
-    -------
-    Predictions
+    Returns:
         `data` holds the rows to choose on, and `holdout` those held out, or None. Training rows are
         in neither. `roles` has every role filled in, and `doubts` the guesses that were weak.
 
-    Raises
-    ------
-    InputError
-        If the input cannot be read, or a role has no reasonable guess.
+    Raises:
+        InputError: If the input cannot be read, or a role has no reasonable guess.
 
-    Examples
-    --------
     >>> import pandas as pd
     >>> frame = pd.DataFrame({
     ...     "default": [1, 0, 1, 0, 0, 1, 0],
@@ -367,7 +357,7 @@ def outcomes(table: Table, roles: Roles, unknown: Array | None = None) -> Array:
                 column=quoted(roles.label),
                 positive=quoted(roles.positive),
                 negative=quoted(roles.negative),
-                found=classes.describe_conditions(),
+                found=classes.listed_by_size(),
             )
         )
     return np.where(unknown, np.int8(UNKNOWN), positive)

@@ -113,7 +113,7 @@ def _zones(mass: Array, squares: Array, rates: Array, sizes: Array) -> Array:
 def _from_bins(decision: Record, flags_high: bool) -> Steps:
     """For a version-1 decision: its ten drift bins, with the one that holds the cutoff split.
 
-    The promise says how many cases and positives lie on each side, which settles the two parts.
+    The promise says how many cases and positives lie on each side, which fixes the two parts.
     """
     bins, figures, cutoff = (
         decision.promise.drift,

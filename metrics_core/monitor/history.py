@@ -113,7 +113,7 @@ class Timeline:
         return UNIT / self._actual.tally.cases if key in TOTALS else 1.0
 
     def actual(self, key: str) -> Series:
-        """A figure in each period. NaN where the known outcomes do not settle it."""
+        """A figure in each period. NaN where the known outcomes do not determine it."""
         found = self._actual.series(key).times(self._scale(key))
         return found.where(~self.is_one_side) if key in NEED_NO_OUTCOME else found
 

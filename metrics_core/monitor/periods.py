@@ -224,7 +224,7 @@ def zone_points(sums: Sums, review: Review | None, *, restated: bool = False) ->
 
 @dataclass(frozen=True, eq=False)
 class Tally:
-    """Each sum has the axes period, zone, and class: positive, negative or pending."""
+    """Decided cases, summed by period, then zone, then class: positive, negative or pending."""
 
     sums: Sums
     review: Review | None
@@ -313,7 +313,7 @@ class Tally:
         return self.changed(fill) if periods.any() else self
 
 
-# A figure for each period, as far as the known outcomes settle it
+# A figure for each period, as far as the known outcomes determine it
 
 
 NEED_NO_OUTCOME = (

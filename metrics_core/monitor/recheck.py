@@ -1,4 +1,4 @@
-"""Did a decision get what it promised, on some later cases taken together?"""
+"""Did a decision get what it promised, on some later cases? And what would restore it?"""
 
 import math
 from dataclasses import dataclass, replace
@@ -148,6 +148,7 @@ class Recheck:
 
     @property
     def has_moved(self) -> bool:
+        """Whether the scores, a volume or the event rate moved, or a limit is broken."""
         return bool(self.shifted or self.drift.alarm or self.breached)
 
     @property
@@ -160,6 +161,7 @@ class Recheck:
 
     @property
     def status(self) -> Status:
+        """Broken by a limit, or by missing the aim by over a tenth. Any lesser move is "watch"."""
         if (
             self.breached
             or self.breaks_period_limit

@@ -120,9 +120,6 @@ def holm(p_values: list[float]) -> list[float]:
     return adjusted.tolist()
 
 
-# Seeded draws on summaries, so that more rows cost no more time.
-
-
 SEED = 20240229
 DRAWS = 200
 
@@ -132,6 +129,7 @@ def draw_cases(
 ) -> tuple[Array, Array]:
     """Resample bins of cases, given each bin's Σw and Σw², with one row for each class.
 
+    It draws on the sums, so more rows cost no more time.
     Returns the cases drawn, shaped (draws, class, bin), and the weight that each one carries.
     """
     size = np.nan_to_num(kish(mass, squares))

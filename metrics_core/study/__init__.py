@@ -1,4 +1,4 @@
-"""Predictions with a plan. Each subject offers its figures as functions of a study."""
+"""`Study`, `Decision`, and the result of each question. Start at study.py."""
 
 from metrics_core.study.comparison import ComparisonResult, Standing, Switch
 from metrics_core.study.decision import Decision

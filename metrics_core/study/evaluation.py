@@ -400,7 +400,7 @@ class Evaluation(Result):
 
     # For files that hold no rows
 
-    @property
+    @cached_property
     def disclosure(self) -> Disclosure:
         """The bins that stand for the cases."""
         return disclosure_of(self.study)

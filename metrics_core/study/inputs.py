@@ -103,6 +103,7 @@ class ReadOptions:
 
     @property
     def reading(self) -> Reading:
+        """The options that say how bytes become a table."""
         reading = Reading(self.encoding, None, self.decimal, self.date_order)
         for sheet in self.sheet:
             if own := _OWN_SHEET.fullmatch(sheet):
@@ -118,6 +119,7 @@ class ReadOptions:
 
     @property
     def roles(self) -> Roles:
+        """The options that say what each column is for, and which rows count."""
         directions = cast("list[Direction]", [d.lower() for d in self.direction or ["higher"]])
         each = directions * len(self.score) if len(directions) == 1 else directions
         holdout = tuple(map(Condition.parse, filter(None, self.prove_on)))
@@ -185,7 +187,7 @@ def _checked(data: Data) -> Data:
 
 @contextmanager
 def naming_keywords() -> Iterator[None]:
-    """Adds to an error the keyword that would settle it."""
+    """Adds to an error the keyword that would resolve it."""
     try:
         yield
     except InputError as error:

@@ -98,6 +98,7 @@ def whole(value: float) -> float:
 
 
 def findings_json(findings: Iterable[Finding]) -> list[Json]:
+    """The value of the key `findings`."""
     return [{"code": finding.code, "message": finding.message} for finding in findings]
 
 
@@ -116,6 +117,7 @@ def data_json(study: Scenario, findings: Iterable[Finding]) -> Json:
 
 
 def ranking_json(ranking: Ranking, *, has_scores: bool = True) -> Json:
+    """The value of the key `ranking`. All of it is undefined for predicted classes."""
     ranking = ranking if has_scores else Ranking()
     return {
         "roc_auc": ranking.roc_auc,
@@ -127,6 +129,7 @@ def ranking_json(ranking: Ranking, *, has_scores: bool = True) -> Json:
 
 
 def matrix_json(point: Point) -> Json:
+    """The keys `counts`, `metrics` and `intervals`."""
     return {
         "counts": asdict(point.counts),
         "metrics": {key: getattr(point, key) for key in METRICS},

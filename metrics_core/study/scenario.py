@@ -72,6 +72,8 @@ def starting_policy(data: Dataset, model: str) -> Policy:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Scenario:
+    """Predictions with a plan. It never changes: `under` and the `with_` methods give another."""
+
     predictions: Predictions
     plan: Plan
     cached: Cache = field(default_factory=Cache)

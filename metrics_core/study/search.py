@@ -1,4 +1,8 @@
-"""The search for a policy with a band or groups, at a scenario's planned volume."""
+"""The search for a policy with a band or groups, at a scenario's planned volume.
+
+Also the columns that it can group by, the optimism of what it finds, and how it keeps to limits per
+period.
+"""
 
 import math
 from collections.abc import Callable
@@ -35,7 +39,7 @@ _ROUNDS = 10
 
 
 @dataclass(frozen=True)
-class Periods:
+class PeriodLimits:
     """A search's limits per period, and the dated rows that they are counted on."""
 
     problem: PolicyProblem
@@ -174,18 +178,18 @@ def _problem(study: Scenario, band: bool, grouping: Grouping | None) -> PolicyPr
     )
 
 
-def _periods(study: Scenario, problem: PolicyProblem) -> Periods | None:
+def _periods(study: Scenario, problem: PolicyProblem) -> PeriodLimits | None:
     """None where no total need stand for them, since one cutoff is held to its periods exactly."""
     if not ((problem.review or problem.grouping) and any(x.per for x in problem.goal.limits)):
         return None
-    return Periods(problem, study.data, study.plan.model, study.days())
+    return PeriodLimits(problem, study.data, study.plan.model, study.days())
 
 
-def _search(problem: PolicyProblem, periods: Periods | None) -> SearchResult:
+def _search(problem: PolicyProblem, periods: PeriodLimits | None) -> SearchResult:
     with time_limited() as time_limit:
         time_limit.on_step(SEARCHING)
         searches = Searches(problem, time_limit)
-        return as_totals(searches, periods) if periods else searches.exactly(problem.goal)
+        return _search_by_totals(searches, periods) if periods else searches.exactly(problem.goal)
 
 
 def _taken_as_found(study: Scenario, policy: Policy) -> Refinement:
@@ -198,7 +202,7 @@ def _taken_as_found(study: Scenario, policy: Policy) -> Refinement:
     return study.cached(judge, problem, found, "groups", None, study.plan.model)
 
 
-def _given(problem: PolicyProblem, periods: Periods | None, policy: Policy) -> SearchResult:
+def _given(problem: PolicyProblem, periods: PeriodLimits | None, policy: Policy) -> SearchResult:
     single = Searches(problem, TimeLimit())
     totals = periods.fitted_to(policy) if periods else problem.goal
     return SearchResult(
@@ -233,7 +237,7 @@ def refined_optimism(study: Scenario, policy: Policy) -> float:
     return of_single + (of_the_rest if of_the_rest > 0 else 0.0)
 
 
-def as_totals(searches: Searches, periods: Periods) -> SearchResult:
+def _search_by_totals(searches: Searches, periods: PeriodLimits) -> SearchResult:
     """The best policy found that keeps to the limits per period.
 
     A search for bands or groups knows only totals. Rough searches move them until the policy just
@@ -261,7 +265,7 @@ def as_totals(searches: Searches, periods: Periods) -> SearchResult:
     )
 
 
-def _fitted_totals(periods: Periods, searches: Searches) -> tuple[list[float], Policy | None]:
+def _fitted_totals(periods: PeriodLimits, searches: Searches) -> tuple[list[float], Policy | None]:
     """The totals of the best round that kept to its periods, or else of the last round.
 
     Also the most profitable policy that met every limit.

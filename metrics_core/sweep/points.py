@@ -19,7 +19,7 @@ _POWERS = (0, 0), (1, 0), (1, 1), (1, 2), (1, 3), (2, 0), (2, 1), (2, 2)
 
 
 def rule_name(threshold: float, direction: Direction) -> RuleName:
-    """ ">=" or "<", or for an infinite cutoff "nobody" or "everyone"."""
+    """What flags a case: ">=" or "<", or for an infinite cutoff "nobody" or "everyone"."""
     if math.isinf(threshold):
         return "nobody" if (threshold > 0) == (direction == "higher") else "everyone"
     return ">=" if direction == "higher" else "<"

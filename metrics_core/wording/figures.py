@@ -136,6 +136,7 @@ def money(value: float, currency: str, places: int | None = None) -> Text:
 
 
 def symbol(currency: str) -> Text:
+    """A currency's sign, as the reader's language writes it."""
     return Text(partial(_symbol, currency))
 
 
@@ -144,7 +145,8 @@ def _symbol(currency: str, to: Language) -> str:
 
 
 def day(when: date) -> Text:
-    """
+    """A date as the reader's language writes it.
+
     >>> day(date(2026, 4, 1)), month(date(2026, 4, 1))
     ('2026-04-01', 'Apr 2026')
     """
@@ -165,6 +167,7 @@ def _month(when: date, to: Language) -> str:
 
 
 def between(low: str, high: str) -> Text:
+    """A range, from its two written ends."""
     return msg_in("a range", "{low} to {high}", low=low, high=high)
 
 
@@ -186,11 +189,13 @@ class Style:
         return Text(partial(self.plain, value))
 
     def interval(self, estimate: Estimate) -> str:
+        """The two ends as a range, or nothing if the estimate has no interval."""
         if not estimate.low < estimate.high:
             return ""
         return between(self.write(estimate.low), self.write(estimate.high))
 
     def with_sign(self) -> "Style":
+        """The same style, with a plus before a gain."""
         return Style(partial(_with_sign, self), f"+{self.excel};-{self.excel};0")
 
 
@@ -201,6 +206,8 @@ def _with_sign(style: Style, value: float, to: Language) -> str:
 
 @dataclass(frozen=True)
 class Figure:
+    """An estimate, and the style to write it in."""
+
     estimate: Estimate
     style: Style
 
@@ -232,6 +239,7 @@ SCORE = Style(lambda value, _to: score(value), "General")
 
 
 def money_style(currency: str) -> Style:
+    """How sums in a currency are written."""
     form = money_form(currency, "en")
     digits = "#,##0.00" if form.decimals else "#,##0"
     return Style(partial(_money, currency), f'"{form.symbol}"{digits}')
@@ -313,7 +321,7 @@ def typed_numbers(text: str) -> list[float]:
     return [typed_number(part) for part in parts if part]
 
 
-# What Babel knows of each language's numbers, looked up once.
+# What Babel knows of each language's numbers, looked up once
 
 
 _CODES = ("USD", "EUR", "GBP", "JPY", "TWD", "CHF", "CAD", "AUD", "INR", "BRL", "CNY", "KRW")
@@ -322,6 +330,8 @@ _OWN_SYMBOLS = {("CAD", "en"): "C$"}
 
 @dataclass(frozen=True)
 class MoneyForm:
+    """What stands around a sum in one currency and language, and its decimal places."""
+
     symbol: str = ""
     before: str = ""
     after: str = ""
@@ -363,6 +373,7 @@ def compact_unit(size: float, code: str) -> tuple[float, str]:
 
 
 def counts_in_thousands(code: str) -> bool:
+    """Whether a language has a unit for a million, as English has and Japanese has not."""
     return compact_unit(1e6, code)[0] == 1e6
 
 
@@ -378,7 +389,7 @@ CURRENCIES = {currency: money_form(currency, "en").symbol for currency in ("", *
 """Those on offer, with their English symbols."""
 
 
-# Capitals and lists that leave a message a message.
+# Capitals and lists, which stay translatable
 
 
 def sentence(text: str) -> Text:
@@ -396,6 +407,7 @@ def lowered(text: str) -> Text:
 
 
 def joined(parts: Iterable[str], last: Literal["and", "or"] = "and") -> str:
+    """Such as "a, b and c"."""
     *first, final = parts
     if not first:
         return final

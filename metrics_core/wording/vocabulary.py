@@ -10,6 +10,8 @@ from metrics_core.wording.figures import sentence
 
 @dataclass(frozen=True)
 class Vocabulary:
+    """One trade's nouns, verbs and names for figures."""
+
     phrasing: Trade | Literal["own"]
     """Which sentences suit these words. The user's own need ones that fit any noun and verb."""
     cases: str
@@ -191,12 +193,9 @@ class Nouns:
     review: str = ""
 
 
-# A vocabulary with the user's own nouns and verbs in it.
-
-
 @lru_cache(maxsize=64)
 def vocabulary(trade: Trade, nouns: Nouns) -> Vocabulary:
-    """A wording, with the user's own words in place of its own.
+    """A trade's vocabulary, with the user's own words in place of its own.
 
     Nobody can inflect a stranger's verb in every language, so it is used only as it was given.
     """

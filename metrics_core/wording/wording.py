@@ -196,7 +196,7 @@ def no_cutoff(wording: Wording, choice: Choice) -> str:
 
 
 def no_policy(wording: Wording, found: Refinement, goal: Goal) -> str:
-    """Says that no policy meets the limits, or where that is not proved that none was found."""
+    """Says that no policy meets the limits, or if that is uncertain, that none was found."""
     if found.is_impossible:
         wanted = joined(wording.limit(limit) for limit in goal.limits)
         return msg("No such policy gives {limits}. Ease one of the limits.", limits=wanted)

@@ -35,7 +35,7 @@ _FEW_PICKS, _PICKS = 30, 1500
 _FOR_BEAM, _FOR_PROGRAM, _AS_LAST_RESORT = 2000, 900, 6000
 """How many picks all the groups may list between them."""
 _FEW_NODES, _NODES = 200, 5000
-"""These end an integer program long before the budget does, and at the same place every time."""
+"""These end an integer program long before the time limit, and at the same place every time."""
 _OPTIMAL, _INFEASIBLE = 0, 2
 
 
@@ -260,11 +260,11 @@ class Knapsack:
     def _shortcut(self) -> Answer | None:
         """The best answer, where it takes no prices to find it."""
         if self.profit(self._unconstrained) > -np.inf:
-            return self._proved(self._unconstrained)
+            return self._as_optimal(self._unconstrained)
         if len(self.item_sets) == 1:
             pick = self.item_sets[0].best_within(self.needs)
             if pick is None or self.profit([pick]) > -np.inf:
-                return self._proved(pick and [pick])
+                return self._as_optimal(pick and [pick])
         return None
 
     def bound(self) -> float:
@@ -285,16 +285,15 @@ class Knapsack:
     ) -> Answer:
         """The best picks that can be found. `start` wins any tie.
 
-        `quick` settles for the first answer. Unless `exact`, only a few picks of each group's are
-        combined.
+        `quick` takes the first answer. Unless `exact`, only a few of a group's picks are combined.
         """
         best = self._better(None, start)
         if self._shortcut:
-            return self._proved(self._better(best, self._shortcut.picks))
+            return self._as_optimal(self._better(best, self._shortcut.picks))
         if self.time_limit.is_spent:
             return Answer(best, self.bound(), stopped_early=True)
         if self.relaxation.bound == -np.inf:
-            return self._proved(best)
+            return self._as_optimal(best)
         answer = Answer(self._better(best, self._rounded()), self.relaxation.bound)
         for combine, most, is_last_resort in self._stages(exact=exact and not quick):
             if self._is_close(answer) or (answer.picks and (quick or is_last_resort)):
@@ -346,7 +345,7 @@ class Knapsack:
         gap = answer.bound - self.profit(answer.picks)
         return gap <= self._tolerance * abs(answer.bound) + self._rounding
 
-    def _proved(self, best: list[Pick] | None) -> Answer:
+    def _as_optimal(self, best: list[Pick] | None) -> Answer:
         return Answer(best, self.profit(best))
 
     def _better(self, old: list[Pick] | None, new: list[Pick] | None) -> list[Pick] | None:

@@ -28,7 +28,7 @@ class BestPolicies:
 
 @dataclass(frozen=True)
 class SearchResult:
-    """What a search on all the cases chose, and how much it has proved."""
+    """What a search on all the cases chose, and a bound on what any policy could earn."""
 
     chosen: BestPolicies
     nearest: Policy

@@ -65,7 +65,7 @@ class Refinement:
 
     @property
     def is_impossible(self) -> bool:
-        """Whether it is proved that no such policy meets the limits."""
+        """Whether it is certain that no such policy meets the limits."""
         return not self.feasible and self.bound == -math.inf
 
     @property
@@ -81,7 +81,7 @@ class Refinement:
 
     @property
     def is_best(self) -> bool:
-        """Proved so, to within the tolerance at which a search that has time stops."""
+        """Whether no policy earns more, to within the tolerance at which a full search stops."""
         allowed = 0 if self.stopped_early else TOLERANCE * abs(self.bound)
         return self.feasible and self.may_earn_more <= allowed
 

@@ -226,7 +226,7 @@ class Search:
         return self._with_fixed(self._linear.rough())
 
     def bound(self) -> float:
-        """The most that can be earned, taking no account of non-linear limits or intervals."""
+        """The most that can be earned, ignoring non-linear limits or intervals."""
         limits = tuple(filter(_is_linear, self.goal.limits))
         return self.under(Goal(limits=limits))._linear.bound()
 

@@ -37,12 +37,12 @@ class TimeLimit:
         return not self.left
 
 
-_IN_FORCE: ContextVar[TimeLimit | None] = ContextVar("budget", default=None)
+_IN_FORCE: ContextVar[TimeLimit | None] = ContextVar("time_limit", default=None)
 
 
 @contextmanager
 def time_limited(time_limit: TimeLimit | None = None) -> Iterator[TimeLimit]:
-    """Every search within shares one budget: this one, that already in force, or a new one."""
+    """Every search within shares one time limit: this one, that in force, or a new one."""
     time_limit = time_limit or _IN_FORCE.get() or TimeLimit()
     token = _IN_FORCE.set(time_limit)
     try:

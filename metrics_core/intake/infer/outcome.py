@@ -77,7 +77,7 @@ class Fit:
         return self.noise < 0.05 and not self.is_clear
 
     @property
-    def describe_conditions(self) -> str:
+    def evidence(self) -> str:
         """A sentence on how good the fit is."""
         if not self.is_likely:
             return msg("The fit is no better than chance.")
@@ -170,7 +170,7 @@ class _Claim:
     @property
     def candidate(self) -> Candidate:
         named = msg("It is named like an outcome.") if self.naming else ""
-        evidence = together([named, self.fit.describe_conditions])
+        evidence = together([named, self.fit.evidence])
         return Candidate.of(self.column, {"label": self.column.name}, evidence)
 
 
@@ -238,7 +238,7 @@ def guess_outcome(
 
 
 def _is_rival(claim: _Claim, chosen: _Claim) -> bool:
-    """Between names that say as much, a better fit proves nothing: a model fits its features."""
+    """Between names that say as much, a better fit shows nothing: a model fits its features."""
     if claim.size != 2:
         labels = classes_of(claim.column).labels
         is_flat = len(labels) == 1 and truth(labels[0]) is not None
@@ -326,7 +326,7 @@ def choose_positive(
                     "as the positive class.",
                     value=quoted(wanted),
                     column=quoted(label.name),
-                    found=classes.describe_conditions(),
+                    found=classes.listed_by_size(),
                 ),
                 asks="positive",
             )
@@ -370,7 +370,7 @@ def _too_few_classes(label: Column) -> InputError:
         found = msg(
             "The outcome {column} has only {found}.",
             column=name,
-            found=classes.describe_conditions(),
+            found=classes.listed_by_size(),
         )
     else:
         found = msg("The outcome {column} has no values.", column=name)
@@ -411,7 +411,7 @@ def _too_many_classes(label: Column) -> UnsureError:
         "it against the rest, or leave some out with a filter such as {condition}.",
         column=quoted(label.name),
         n=len(sizes),
-        found=classes.describe_conditions(),
+        found=classes.listed_by_size(),
         condition=quoted(candidates[0].change["where"][0]),
     )
     return UnsureError(Doubt("positive", reason, (*candidates, *against), label.name), "positive")

@@ -27,39 +27,27 @@ _SHOWN = 4
 class Score:
     """One model's column, and how to turn its cells into scores.
 
-    Parameters
-    ----------
-    column : str
-        The column, whose name is also the model's.
-    direction : {"higher", "lower"}
-        "higher" flags a case when ``score >= cutoff``, and "lower" when ``score < cutoff``.
-    form : str, optional
-        Worked out from the cells if left out.
+    Args:
+        column: The column, whose name is also the model's.
+        direction: "higher" flags a case when `score >= cutoff`, and "lower" when `score < cutoff`.
+        form: One of those below. Worked out from the cells if left out.
+        element: A place in a vector, counting from 0.
+        predicted: The column of predicted classes that a confidence refers to.
+        about: The class that a converted score is about.
+        against: The column of the other class's logit, where the two are not in one vector.
+        source, model: With models stacked in rows: the file's score column, and this model's value
+            in `Roles.model_column`. `column` is then only the model's name.
+        codes: Values that stand for no score. Those such as −999 are added as they are found.
 
-        | form | The cells hold | The score is |
-        |---|---|---|
-        | plain | numbers | the number |
-        | percent | numbers from 0 to 100 | a hundredth of it |
-        | vector | a probability for each class | the one at `element` |
-        | confidence | the probability of the class in column `predicted` | that of class `about` |
-        | class | a predicted class | 1 for class `about`, else 0 |
-        | logits | the logit of class `about`, or both at once | its softmax against the other |
-    element : int, optional
-        A place in a vector, counting from 0.
-    predicted : str, optional
-        The column of predicted classes that a confidence refers to.
-    about : str, optional
-        The class that a converted score is about.
-    against : str, optional
-        The column of the other class's logit, where the two are not in one vector.
-    source, model : str, optional
-        With models stacked in rows: the file's score column, and this model's value in
-        `Roles.model_column`. `column` is then only the model's name.
-    codes : tuple of float
-        Values that stand for no score. Those such as −999 are added as they are found.
+    | form | The cells hold | The score is |
+    |---|---|---|
+    | plain | numbers | the number |
+    | percent | numbers from 0 to 100 | a hundredth of it |
+    | vector | a probability for each class | the one at `element` |
+    | confidence | the probability of the class in column `predicted` | that of class `about` |
+    | class | a predicted class | 1 for class `about`, else 0 |
+    | logits | the logit of class `about`, or both at once | its softmax against the other |
 
-    Examples
-    --------
     >>> points = Score("points", direction="lower")
     >>> points.columns
     ('points',)
@@ -96,44 +84,27 @@ class Roles:
     weight, a count and a prevalence are never guessed. `Predictions.roles` leaves nothing open, so
     reading the same table by it gives the same rows.
 
-    Parameters
-    ----------
-    label : str, optional
-        The outcome column.
-    positive, negative : str, optional
-        Its classes. Once filled in, a `negative` of None means all the other classes together.
-    scores : tuple of Score
-        One for each model.
-    direction : {"higher", "lower"}
-        For scores that are guessed.
-    percent : bool
-        Read plain scores as percentages.
-    id, amount, weight, count : str, optional
-        The columns of each case's id, its money, its sampling weight, and the cases in a row.
-    segments : tuple of str, optional
-        The columns to offer first for grouping.
-    prevalence : float, optional
-        The real event rate, if the file was rebalanced.
-    where : tuple of Condition
-        Keep the rows that meet all of these. Text such as ``"region=North"`` is parsed.
-    prove_on : tuple of Condition, optional
-        Hold the rows that meet all of these out of every choice. Guessed from the split.
-    all_rows : bool
-        Add the training rows to those to choose on. Held-out rows stay held out.
-    model_column : str, optional
-        The column that names the models, where they are stacked in rows.
-    date : str, optional
-        The column of each case's date.
-    split : str, optional
-        The column that marks the training, validation and test rows.
-    training : tuple of str, optional
-        The values of `split` whose rows are left out.
-    strays : tuple of str
-        Its values that name no part, with "" for a blank. They are found along with `training`, and
-        their rows are left out unless a condition names them.
+    Args:
+        label: The outcome column.
+        positive, negative: Its classes. Once filled in, a `negative` of None means all the other
+            classes together.
+        scores: One for each model: a `Score`, or just its column's name.
+        direction: For scores that are guessed.
+        percent: Read plain scores as percentages.
+        id, amount, weight, count: The columns of each case's id, its money, its sampling weight,
+            and the cases in a row.
+        segments: The columns to offer first for grouping.
+        prevalence: The real event rate, if the file was rebalanced.
+        where: Keep the rows that meet all of these. Text such as "region=North" is parsed.
+        prove_on: Hold the rows that meet all of these out of every choice. Guessed from the split.
+        all_rows: Add the training rows to those to choose on. Held-out rows stay held out.
+        model_column: The column that names the models, where they are stacked in rows.
+        date: The column of each case's date.
+        split: The column that marks the training, validation and test rows.
+        training: The values of `split` whose rows are left out.
+        strays: Its values that name no part, with "" for a blank. They are found along with
+            `training`, and their rows are left out unless a condition names them.
 
-    Examples
-    --------
     >>> roles = Roles(label="default", where=("product=card",), prove_on=("day>=2026-04-01",))
     >>> roles.prove_on
     (Condition(column='day', comparison='>=', values=('2026-04-01',)),)

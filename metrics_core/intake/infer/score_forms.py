@@ -73,7 +73,7 @@ def _answers(column: Column, score: Score) -> Array:
                 "{column} should hold predicted classes such as {about}, but it holds {found}.",
                 column=quoted(column.name),
                 about=quoted(about),
-                found=classes.describe_conditions(),
+                found=classes.listed_by_size(),
             ),
             asks="score",
         )

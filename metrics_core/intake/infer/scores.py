@@ -96,7 +96,7 @@ class _Claim:
     @property
     def candidate(self) -> Candidate:
         named = msg("It is named like a score.") if self.rank >= _NAMED else ""
-        evidence = together([named, self.fit.describe_conditions])
+        evidence = together([named, self.fit.evidence])
         return Candidate.of(self.column, {"scores": (self.score,)}, evidence)
 
 
@@ -353,7 +353,7 @@ def _as_answer(reader: ScoreReader, column: Column) -> Candidate | None:
         "{value} predicts {positive}.", value=quoted(about), positive=quoted(reader.positive)
     )
     change = {"scores": (Score(column.name, form="class", about=about),)}
-    return Candidate.of(column, change, together([meaning, fit.describe_conditions]))
+    return Candidate.of(column, change, together([meaning, fit.evidence]))
 
 
 def direction_doubts(reader: ScoreReader, scores: list[Score]) -> list[Doubt]:

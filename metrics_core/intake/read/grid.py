@@ -338,13 +338,13 @@ def _cells(columns: list[Column], row: int) -> list[_Cell]:
 
 def _description_rows(columns: list[Column], filled: Lines) -> Iterator[tuple[int, str, bool]]:
     """Units, types or roles under the header: all out of place, some where numbers belong."""
-    describe_conditions = False
+    is_over_numbers = False
     for row in map(int, filled[: min(_TOP, len(filled) // 3)]):
         cells = _cells(columns, row)
         if not cells or not all(cell.is_out_of_place for cell in cells):
             return
-        describe_conditions = describe_conditions or any(cell.column.is_numeric for cell in cells)
-        if not describe_conditions or len(columns) == 1:
+        is_over_numbers = is_over_numbers or any(cell.column.is_numeric for cell in cells)
+        if not is_over_numbers or len(columns) == 1:
             return
         yield row, msg("column description"), False
 

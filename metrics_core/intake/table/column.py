@@ -109,7 +109,7 @@ class Classes:
         """Whether there are classes here, and `other` has every one of them."""
         return bool(self.labels) and all(other.find(label) is not None for label in self.labels)
 
-    def describe_conditions(self, most: int = 10) -> str:
+    def listed_by_size(self, most: int = 10) -> str:
         """The classes with their sizes, commonest first."""
         sized = sorted(zip(self.rows, self.labels, strict=True), key=lambda pair: -pair[0])
         shown = listed(
