@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
+from numbers import Real
 
 import numpy as np
 import pyarrow as pa
@@ -150,7 +151,7 @@ def _named(names: list[str], places: Array) -> pa.ChunkedArray:
 
 def check_top(most: float) -> int:
     """The length of a list as a whole number. Raises `InputError` if it is none."""
-    if not (0 <= most <= 10**15 and float(most).is_integer()):
+    if not (isinstance(most, Real) and 0 <= most <= 10**15 and float(most).is_integer()):
         raise InputError(msg("The number of rows to keep must be a whole number, 0 or more."))
     return int(most)
 

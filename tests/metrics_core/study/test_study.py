@@ -153,6 +153,11 @@ def test_what_cannot_be_used_is_refused_at_once(method, keywords, said, study):
         getattr(study, method)(**keywords)
 
 
+def test_the_length_of_a_list_must_be_a_number(study):
+    with pytest.raises(InputError, match="whole number"):
+        study.evaluate().decision.apply(FRAME, top="3")
+
+
 def test_reading_says_what_to_write():
     with pytest.raises(InputError, match=r"Study\.from_predictions"):
         Study.read(P)
