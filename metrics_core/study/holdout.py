@@ -36,7 +36,7 @@ class Holdout:
     @property
     def verdict(self) -> int:
         """−1 if the aim is worse when held out, beyond the noise of both parts; 1 if better."""
-        return _compared(self.chosen, self.held_out, self.aim)
+        return compared(self.chosen, self.held_out, self.aim)
 
     @property
     def is_judged(self) -> bool:
@@ -49,7 +49,7 @@ class Holdout:
         return self.verdict >= 0 and not self.broken
 
 
-def _compared(chosen: Estimate, held_out: Estimate, aim: str) -> int:
+def compared(chosen: Estimate, held_out: Estimate, aim: str) -> int:
     """−1, 0 or 1, as the held-out figure is worse, within noise, or better."""
     return held_out.minus(chosen).sign * better_sign(aim)
 

@@ -11,7 +11,7 @@ from metrics_core import METRICS, Goal, Payoff, advise
 from metrics_core.choice.advice import near_best
 from metrics_core.money import estimate
 from metrics_core.numeric import Estimate
-from metrics_core.study.holdout import _compared
+from metrics_core.study.holdout import compared
 
 _RUNS = 400
 
@@ -49,7 +49,7 @@ def _holdout_verdict(aim: str, sample: Sample) -> int:
     tuned = _tuned(aim, sample)
     holdout = sample.another.sweep.scaled_to(sample.sweep.total)
     held_out = estimate(holdout.at(tuned.threshold).points, aim, tuned.payoff)
-    return _compared(tuned.expected, held_out, aim)
+    return compared(tuned.expected, held_out, aim)
 
 
 def holdout_differs(aim: str, way: int, sample: Sample, _random: np.random.Generator) -> bool:

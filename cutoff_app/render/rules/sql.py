@@ -152,7 +152,7 @@ class _Sql:
     def at_least(self, edge: float) -> Node:
         if self.is_bare:
             return self.reaches("score", exp.GTE, edge)
-        return exp.GTE(this=self._compared.copy(), expression=self.number(edge))
+        return exp.GTE(this=self.compared.copy(), expression=self.number(edge))
 
     def reaches(self, role: Input, comparison: type[exp.GTE | exp.LTE], edge: float) -> Node:
         """A `real` 0.7 is a little under 0.7, so where that matters it is read as it is written."""
@@ -191,7 +191,7 @@ class _Sql:
     @cached_property
     def has_no_score(self) -> Node:
         scale, inputs = self.program.rule.scale, self.program.inputs
-        tests = [_is_beyond(self._compared, scale.least, scale.most)]
+        tests = [_is_beyond(self.compared, scale.least, scale.most)]
         if scale.codes and "score" in inputs:
             read = (
                 [self.column("score"), self.column("other")] if "other" in inputs else [self.score]
@@ -200,7 +200,7 @@ class _Sql:
         return exp.or_(*tests, wrap=False)
 
     @cached_property
-    def _compared(self) -> Node:
+    def compared(self) -> Node:
         inputs = self.program.inputs
         if "other" in inputs:
             own, other = (self.cast(self.column(role), "DOUBLE") for role in ("score", "other"))
