@@ -16,7 +16,7 @@ from cutoff_app.ui.visit import current
 from cutoff_app.views import compare as view
 from cutoff_app.views.charts import short_names
 from metrics_core.analysis import Basis
-from metrics_core.base import InputError, msg, say
+from metrics_core.base import msg, say
 from metrics_core.study import ComparisonResult, Study
 
 NEXT = msg("Next: whom does the policy treat differently?")
@@ -53,18 +53,14 @@ def over_all_cutoffs(result: ComparisonResult) -> None:
         show.chart(view.overlay(result, kind), about)
 
 
-with st.container(key="thinking"), st.spinner(say(msg("Comparing the models…"))):
-    try:
-        result = study.compare()
-    except InputError:
-        winner = None
-    else:
-        winner = view.winner_section(result)
-
-if winner is None:
+if not study.can_compare:
     offer_another_model()
     show.link("segments", NEXT)
     show.stop()
+
+with st.container(key="thinking"), st.spinner(say(msg("Comparing the models…"))):
+    result = study.compare()
+    winner = view.winner_section(result)
 
 with st.container():
     show.section(winner, leads=True)

@@ -148,3 +148,7 @@ def pin(name, model, threshold):
 
 def recalibrated(study, method):
     return edited(study, recalibrate(study.plan.model, method))
+
+
+def sample_study(sample):
+    return Study(read_predictions(sample.path), sample.plan)

@@ -14,7 +14,7 @@ from cutoff_app.projects.project import File, Inputs, Project
 from cutoff_app.projects.workspace import Workspace
 from metrics_core.base import msg
 from metrics_core.decision import Plan, StoredPlan, loaded_plan
-from metrics_core.intake import IN_HOLDOUT_FILE, Reading, Roles, read_predictions
+from metrics_core.intake import IN_HOLDOUT_FILE, Reading, Roles
 from metrics_core.money import CampaignTerms, CreditTerms
 from metrics_core.study import Decision, Study
 
@@ -38,9 +38,6 @@ class Sample:
     @property
     def path(self) -> Path:
         return HOME / "sample_data" / self.file
-
-    def study(self) -> Study:
-        return Study(read_predictions(self.path), self.plan)
 
 
 CREDIT = Sample(

@@ -40,8 +40,6 @@ _LAYOUTS: dict[Layout, tuple[str, dict[int, tuple[float, ...]]]] = {
 """Each one's name in the default template, and its placeholders' left, top, width and height."""
 _POINTS = {("cover", 0): 34, ("cover", 1): 18, ("beside", 2): 16, ("above", 2): 14}
 _MOST_SLIDES, _MOST_ROWS, _MOST_COLUMNS = 10, 8, 6
-_SPARED = ("choice", "chance")
-"""The sections that a deck does without, in this order, when it would be too long."""
 _ROOM: dict[Layout, tuple[int, int]] = {"single": (14, 88), "beside": (17, 31), "above": (5, 130)}
 """The lines that a layout's text has room for, and the narrow characters in each. Sentences past
 that go in the notes."""
@@ -60,7 +58,8 @@ def slides(handed: Handover) -> bytes:
     rule = Section(
         "rule", msg("Rule"), comparison, [*details, *report.caveats], method=[report.source]
     )
-    spared = _SPARED[: max(len(report.sections) + 2 - _MOST_SLIDES, 0)]
+    extras = [one.key for one in reversed(report.sections) if one.is_extra]
+    spared = extras[: max(len(report.sections) + 2 - _MOST_SLIDES, 0)]
     sections = [one for one in (*report.sections, rule) if one.key not in spared]
     spare_slides = max(_MOST_SLIDES - 1 - len(sections), 0)
     for section in sections:

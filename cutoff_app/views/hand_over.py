@@ -19,7 +19,7 @@ from cutoff_app.views.data import reading_and_rows
 from cutoff_app.views.section import Section
 from metrics_core.base import cached_property, msg, together
 from metrics_core.monitor import History, own_history
-from metrics_core.study import ComparisonResult, Decision, Evaluation, Study
+from metrics_core.study import Decision, Evaluation, Study
 from metrics_core.wording import day
 
 
@@ -72,7 +72,9 @@ def _tiers(of: Handover) -> list[Section]:
 def _comparison(of: Handover) -> list[Section]:
     if not ("comparison" in of.study.plan.sections and of.study.challengers):
         return []
-    result = ComparisonResult(of.study)
+    if not of.study.can_compare:
+        return [Section("comparison", msg("Other models"), compare.nothing_to_compare(of.study))]
+    result = of.study.compare()
     return _as_one(
         compare.winner_section(result, brief=True),
         compare.leaderboard_section(result),

@@ -77,7 +77,15 @@ def choice_section(result: Evaluation) -> Section | None:
         "bootstrap."
     )
     notes = profit_notes(result)
-    return Section("choice", heading, standing(result), notes, charts=[chart], method=[bootstrap])
+    return Section(
+        "choice",
+        heading,
+        standing(result),
+        notes,
+        charts=[chart],
+        method=[bootstrap],
+        is_extra=True,
+    )
 
 
 def curve_sections(result: Evaluation) -> list[Section]:

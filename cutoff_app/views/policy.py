@@ -227,7 +227,7 @@ def _may_not_be_best(wording: Wording, found: Refinement) -> str:
     if found.is_approximate:
         return msg(
             "This policy meets the limits, but another may earn more: the search is not exact for "
-            "a limit per period, on MCC, or with a safety margin."
+            "a limit per period, on a figure such as MCC, or with a safety margin."
         )
     return together((msg("The search could not try every policy."), _may_earn(wording, found)))
 

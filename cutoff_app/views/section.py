@@ -185,6 +185,8 @@ class Section:
     """Shown with the sentences, and set off from them."""
     tone: Tone | None = None
     """Of a conclusion that is a verdict."""
+    is_extra: bool = False
+    """A medium that is short of room leaves such sections out, the last first."""
     in_panel: bool = False
     """The live panel shows the same, so a medium that has the panel leaves this out."""
 

@@ -89,7 +89,9 @@ def chance_section(result: Evaluation) -> Section:
     grids = [_metrics(wording, result.point, keys)]
     rates = msg("Intervals are 95%, and for rates they are Wilson’s.")
     if not study.has_scores:
-        return Section("chance", heading, conclusion, [], grids, method=[rates], in_panel=True)
+        return Section(
+            "chance", heading, conclusion, [], grids, method=[rates], is_extra=True, in_panel=True
+        )
     auc = result.ranking.auc
     x, y = map(wording.key, ("flagged_share", "recall"))
     return Section(
@@ -100,6 +102,7 @@ def chance_section(result: Evaluation) -> Section:
         grids,
         [Chart(msg("Gains curve"), lambda: _by_volume(result, result.disclosed_curve(), x, y))],
         [rates, msg("The AUC is {auc}, with DeLong’s interval.", auc=DECIMAL(auc).full)],
+        is_extra=True,
         in_panel=True,
     )
 

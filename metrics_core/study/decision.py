@@ -111,7 +111,7 @@ class Decision(Record):
             and each reason for that is a warning.
         """
         with naming_keywords():
-            asked = ReadOptions.of(options)
+            asked = _options(options, refused=("direction", "where", "prove_on"))
             table = asked.table(data, keep_rows=True)
             applied = self.applied_to(table, asked).top(top)
         for finding in applied.findings:
@@ -148,7 +148,7 @@ class Decision(Record):
         """
         check_choice("period", period, PERIODS)
         with naming_keywords():
-            asked = ReadOptions.of(options)
+            asked = _options(options, refused=("direction", "prove_on"))
             later = later_predictions(self, asked.table(data), asked.roles)
             is_dated = bool(period) or any(limit.per for limit in self.plan.goal.limits)
             result = RecheckResult(gather(self, [later], dated=is_dated), period)
@@ -228,6 +228,19 @@ class Decision(Record):
         if limits := self.plan.goal.limits:
             lines["Limits"] = ", ".join(map(str, limits))
         return summary_text("Decision", lines)
+
+
+def _options(keywords: dict[str, Any], refused: Sequence[str]) -> ReadOptions:
+    """`refused` are those that a decision has settled, and that would have no effect."""
+    for name in refused:
+        if keywords.get(name) is not None:
+            raise InputError(
+                msg(
+                    "A decision takes no {name}=. It reads rows and scores as it was made to.",
+                    name=name,
+                )
+            )
+    return ReadOptions.of(keywords)
 
 
 def _classes(model: Any, roles: Roles) -> tuple[Any, Any]:

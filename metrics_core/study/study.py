@@ -261,6 +261,11 @@ class Study(Scenario):
 
     # Further questions, which a project asks of the policy that it has
 
+    @property
+    def can_compare(self) -> bool:
+        """Whether another model scored rows of both outcomes that the current one scored too."""
+        return any(ComparisonResult(self).shared_rows(name).rarer for name in self.challengers)
+
     def best_policy(self, *, band: bool, by: str | None, step: Step | None = None) -> PolicyResult:
         """As `policy`, on the study's own terms. It is a result even if no policy meets the limits.
 

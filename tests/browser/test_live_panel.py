@@ -13,7 +13,7 @@ from cutoff_app.projects.starting import CREDIT
 from cutoff_app.render.memo import memo
 from cutoff_app.views.hand_over import Handover
 from tests.policies import BOOK, matrix, refined_study
-from tests.support import INPUTS, SAMPLES, Rows, calibrated, changed
+from tests.support import INPUTS, SAMPLES, Rows, calibrated, changed, sample_study
 
 TABLE = pd.read_csv(SAMPLES / "credit_default.csv")
 ROWS = Rows(TABLE["default"].to_numpy(), TABLE["boosted"].to_numpy())
@@ -205,7 +205,7 @@ def test_charts_are_saved_as_pictures_with_a_title(visit):
 
 
 def test_the_memo_works_from_disk_with_no_request(browser, tmp_path):
-    study = changed(CREDIT.study(), sections=("tiers", "comparison", "segments")).completed()
+    study = changed(sample_study(CREDIT), sections=("tiers", "comparison", "segments")).completed()
     file = tmp_path / "memo.html"
     file.write_bytes(memo(Handover(study, study.evaluate().decision)))
     one = Visit(browser, file.as_uri(), offline=True)

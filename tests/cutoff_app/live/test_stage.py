@@ -17,7 +17,7 @@ from metrics_core.wording import Nouns
 from metrics_core.wording.figures import money
 from tests.policies import BOOK, earned, matrix, refined_study
 from tests.pseudo import PSEUDO, bypassing
-from tests.support import changed, pin, study_of
+from tests.support import changed, pin, sample_study, study_of
 
 Y, P = BOOK["y"].to_numpy(), BOOK["p"].to_numpy()
 STORY = ["cases", "nothing", "score", "line", "curve", "pairs"]
@@ -57,7 +57,7 @@ def test_a_scene_with_nothing_to_say_is_left_out(columns, keys):
 
 
 def test_98_percent_accurate_is_shown_to_be_what_doing_nothing_scores():
-    found = scenes(TRAP.study())
+    found = scenes(sample_study(TRAP))
     assert found["cases"].title == "Of every 1,000 applicants, 20 default."
     assert "“approve everyone” is right 98.0% of the time" in found["nothing"].title
     assert "wrong about every one of the defaults" in found["nothing"].note

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from cutoff_app.projects.plan_edits import name_tier, note_tier, price_tier, set_tier_edges
 from cutoff_app.projects.starting import CREDIT
 from metrics_core import Roles, Score
-from tests.support import edited, study_of
+from tests.support import edited, sample_study, study_of
 
 EDGES = (0.1, 0.2, 0.4)
 SCORES = np.arange(1000) / 1000
@@ -41,7 +41,7 @@ def by_range(study):
 
 
 def test_deleting_the_credit_samples_first_edge_moves_no_name_or_margin():
-    before = named_and_priced(CREDIT.study())
+    before = named_and_priced(sample_study(CREDIT))
     old, new = by_range(before), by_range(at_edges(before, (0.2, 0.4)))
     assert [new[0.2, 0.4], new[0.4, math.inf]] == [old[0.2, 0.4], old[0.4, math.inf]]
     assert new[-math.inf, 0.2] in (old[-math.inf, 0.1], old[0.1, 0.2])

@@ -11,7 +11,7 @@ from cutoff_app.render.memo import memo
 from cutoff_app.render.workbook import workbook
 from cutoff_app.views.hand_over import Handover
 from metrics_core.decision import Notes
-from tests.support import INPUTS, ODD_TEXT, calibrated, changed, pin, study_of
+from tests.support import INPUTS, ODD_TEXT, calibrated, changed, pin, sample_study, study_of
 
 EVERYTHING = ("tiers", "comparison", "segments")
 
@@ -77,7 +77,7 @@ def test_the_memo_holds_aggregates_only_and_does_not_grow_with_the_rows():
 
 @pytest.mark.parametrize("name", ["memo.html", "tables.xlsx", "rule.sql", "rule.py"])
 def test_report(name, cutoff, tmp_path):
-    study = changed(CREDIT.study(), sections=EVERYTHING).completed()
+    study = changed(sample_study(CREDIT), sections=EVERYTHING).completed()
     (tmp_path / "d.json").write_bytes(study.evaluate().decision.to_bytes())
     data = INPUTS.parent.parent / "sample_data" / CREDIT.file
     result = cutoff("report", tmp_path / "d.json", data, "-o", tmp_path / name)

@@ -12,9 +12,19 @@ from tests.support import ROOT
 SAVED, DATA = (ROOT / "tests" / "decisions" / f"version-3.{kind}" for kind in ("json", "csv"))
 
 
+def as_far_as(old, new):
+    """Less any key that has been added to the format since."""
+    if isinstance(old, dict):
+        return {key: as_far_as(value, new[key]) for key, value in old.items()}
+    if isinstance(old, list):
+        return [as_far_as(*pair) for pair in zip(old, new, strict=True)]
+    return new
+
+
 def test_it_opens_whole_on_the_rows_that_it_was_made_on():
     decision = Decision.from_bytes(SAVED.read_bytes())
-    assert json.loads(decision.to_bytes()) == json.loads(SAVED.read_bytes())
+    saved, again = json.loads(SAVED.read_bytes()), json.loads(decision.to_bytes())
+    assert as_far_as(saved, again) == saved
     study, differences = Study.of_decision(decision, read_predictions(DATA).table)
     assert (study.plan, differences) == (decision.plan, [])
 

@@ -135,3 +135,9 @@ def test_the_classifier_takes_a_margin():
 def test_the_classifier_refuses_what_it_cannot_carry(ask, why):
     with pytest.raises(InputError, match=why):
         ask().decision.classifier(LogisticRegression().fit(X, Y))
+
+
+@pytest.mark.parametrize("keyword", [{"where": "channel=web"}, {"direction": "lower"}])
+def test_a_keyword_that_would_be_ignored_is_refused(keyword, decision):
+    with pytest.raises(InputError, match=f"takes no {next(iter(keyword))}="):
+        decision.apply(LATER, **keyword)
