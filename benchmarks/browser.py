@@ -23,7 +23,8 @@ CELLS = ("tp", "fp", "fn", "tn")
 
 
 def installed_chromium() -> str | None:
-    return shutil.which("chromium") or shutil.which("chromium-browser")
+    names = ("chromium", "chromium-browser", "chromium-headless-shell")
+    return next(filter(None, map(shutil.which, names)), None)
 
 
 def launch(playwright: Playwright, path: str | None = None) -> Browser:

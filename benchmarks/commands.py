@@ -50,7 +50,7 @@ def aggregate(folder: Path) -> Iterator[Result]:
 def start_up(_folder: Path) -> Iterator[Result]:
     own, plain = side_by_side(
         partial(_run, [*_CUTOFF, "evaluate", "--help"]),
-        partial(_run, [sys.executable, "-c", "import cutoff_app.cli.evaluate"]),
+        partial(_run, [sys.executable, "-c", "import cutoff_app.cli.commands"]),
         rounds=5,
     )
     yield ratio("`cutoff evaluate --help` / loading the command’s work", own, plain)

@@ -45,10 +45,10 @@ def test_the_choice_is_the_lowest_cutoff_that_holds_on_all_but_a_twentieth_of_da
 
 
 def test_the_days_that_break_a_limit_are_named():
-    (pace,) = study_on(DAYS, limits=[Limit.parse("flagged<=20/day")]).period_loads()
+    (usage,) = study_on(DAYS, limits=[Limit.parse("flagged<=20/day")]).period_loads()
     loads = each_day(DAYS["score"] >= 0.2)
-    assert pace.loads.tolist() == loads.tolist()
-    broken = [str(span.start) for span, x in zip(pace.spans, pace.broken, strict=True) if x]
+    assert usage.loads.tolist() == loads.tolist()
+    broken = [str(span.start) for span, x in zip(usage.spans, usage.broken, strict=True) if x]
     assert broken == loads.index[loads > 20].tolist() != []
 
 
