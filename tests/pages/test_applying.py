@@ -1,8 +1,9 @@
 """Hand over, with a saved decision and none of its data."""
 
+from metrics_core import Study
 from metrics_core.intake import Source
 from tests.cutoff_app.render.rules.cases import CASES
-from tests.support import csv_source
+from tests.support import SAMPLES, csv_source
 
 APPLY = "Apply to new scores"
 
@@ -46,3 +47,14 @@ def test_rows_outside_the_population_are_decided_only_when_ticked(visit):
     assert actions(visitor) == ["decline", "", ""]
     on_tab(visitor, APPLY).set("Decide every row, outside the population too", True)
     assert actions(visitor) == ["decline", "decline", "approve"]
+
+
+def test_a_decision_from_python_opens_with_its_limit_on_the_auc(visit):
+    file = SAMPLES / "simulated_loans.csv"
+    result = Study.read(file).evaluate(
+        threshold=0.2, payoff={"fn": -6, "tn": 1}, require="roc_auc>=0.99"
+    )
+    visitor = visit().upload(Source("d.json", result.decision.to_bytes()), file)
+    assert visitor.visit.study.evaluate().decision.plan == result.decision.plan
+    for page in ("threshold", "decide", "hand_over", "recheck"):
+        assert "ranking (AUC) at least 0.990" in visitor.go(page).text, page
