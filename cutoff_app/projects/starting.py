@@ -12,10 +12,10 @@ from cutoff_app.projects.cache import Reader
 from cutoff_app.projects.edits import Draft, edit_of
 from cutoff_app.projects.project import File, Inputs, Project
 from cutoff_app.projects.workspace import Workspace
-from metrics_core.base import msg
+from metrics_core.base import Trade, msg
 from metrics_core.decision import Plan, StoredPlan, loaded_plan
 from metrics_core.intake import IN_HOLDOUT_FILE, Reading, Roles
-from metrics_core.money import CampaignTerms, CreditTerms
+from metrics_core.money import CampaignTerms, CreditTerms, Terms
 from metrics_core.study import Decision, Study
 
 OPEN_VARIABLE = "CUTOFF_OPEN"
@@ -40,6 +40,19 @@ class Sample:
         return HOME / "sample_data" / self.file
 
 
+def _plan(model: str, cutoff: float, trade: Trade, event: str, money: Terms, currency: str) -> Plan:
+    """A sample's money is made up, and its pages say so."""
+    return Plan.at(
+        model,
+        cutoff,
+        trade=trade,
+        event=event,
+        money=money,
+        money_is_assumed=True,
+        currency=currency,
+    )
+
+
 CREDIT = Sample(
     "credit",
     msg("Credit default"),
@@ -49,15 +62,7 @@ CREDIT = Sample(
         source="Yeh (2009), Default of Credit Card Clients, UCI Machine Learning Repository, "
         "doi:10.24432/C55S3H, CC BY 4.0",
     ),
-    Plan.at(
-        "boosted",
-        0.2,
-        trade="credit",
-        event="1",
-        money=CreditTerms(0.12, 0.45),
-        money_is_assumed=True,
-        currency="TWD",
-    ),
+    _plan("boosted", 0.2, "credit", "1", CreditTerms(0.12, 0.45), "TWD"),
 )
 BANK = Sample(
     "bank",
@@ -68,15 +73,7 @@ BANK = Sample(
         source="Moro, Rita and Cortez (2014), Bank Marketing, UCI Machine Learning Repository, "
         "doi:10.24432/C5K306, CC BY 4.0",
     ),
-    Plan.at(
-        "boosted",
-        0.1,
-        trade="campaign",
-        event="yes",
-        money=CampaignTerms(6, 100),
-        money_is_assumed=True,
-        currency="EUR",
-    ),
+    _plan("boosted", 0.1, "campaign", "yes", CampaignTerms(6, 100), "EUR"),
     "bank_marketing_later.csv",
 )
 TRAP = Sample(
@@ -84,30 +81,14 @@ TRAP = Sample(
     msg("The accuracy trap"),
     "accuracy_trap.csv",
     msg("Made-up loans."),
-    Plan.at(
-        "score",
-        0.5,
-        trade="credit",
-        event="1",
-        money=CreditTerms(0.02, 0.8, 10_000),
-        money_is_assumed=True,
-        currency="USD",
-    ),
+    _plan("score", 0.5, "credit", "1", CreditTerms(0.02, 0.8, 10_000), "USD"),
 )
 LOANS = Sample(
     "loans",
     msg("Simulated loans"),
     "simulated_loans.csv",
     msg("The loans are simulated."),
-    Plan.at(
-        "pd",
-        0.2,
-        trade="credit",
-        event="1",
-        money=CreditTerms(0.15, 0.6),
-        money_is_assumed=True,
-        currency="USD",
-    ),
+    _plan("pd", 0.2, "credit", "1", CreditTerms(0.15, 0.6), "USD"),
     "simulated_loans_later.csv",
     "simulated_loans_outcomes.csv",
 )

@@ -24,8 +24,9 @@ _LONGEST_NAME = 31
 
 def workbook(handed: Handover) -> bytes:
     """The workbook, as the bytes of an .xlsx file."""
+    handed = replace(handed, every_period=True)
     study, decision = handed.study, handed.decision
-    rule, report = RuleText(decision), report_of(replace(handed, every_period=True))
+    rule, report = RuleText(decision), report_of(handed)
     grids = [
         _summary(report, rule),
         *(grid for section in report.sections for grid in section.grids),

@@ -6,7 +6,7 @@ from dataclasses import replace
 import streamlit as st
 from streamlit.components.v2 import component
 
-from cutoff_app.live.panel import added_stops, app_panel, packed
+from cutoff_app.live.panel import Panel, added_stops, app_panel, packed
 from cutoff_app.live.present import stage
 from cutoff_app.projects.edits import set_field
 from cutoff_app.projects.later import handed_history
@@ -17,7 +17,7 @@ from cutoff_app.ui.visit import Control, Visit
 from cutoff_app.views.section import Grid
 from cutoff_app.views.threshold import typed_cutoff
 from metrics_core.base import msg, say
-from metrics_core.study import shown_group
+from metrics_core.study import Evaluation
 
 
 def _mount(name: str, key: str, data: object, *scripts: str) -> None:
@@ -25,10 +25,11 @@ def _mount(name: str, key: str, data: object, *scripts: str) -> None:
     component(f"cutoff_{name}", html=html, js=js, isolate_styles=False)(key=key, data=data)
 
 
-def _added(visit: Visit) -> tuple[float, ...]:
+def _panel(visit: Visit, result: Evaluation) -> Panel:
+    """With the stops that this visit has added by typing."""
     model, stops = visit.study.plan.model, visit.added_stops
-    stops[model] = added_stops(visit.study.evaluate(), stops.get(model, ()))
-    return stops[model]
+    stops[model] = added_stops(result, stops.get(model, ()))
+    return app_panel(result, stops[model])
 
 
 def _slider(model: str, group: str | None) -> str:
@@ -44,10 +45,10 @@ def _hidden_link(page: str) -> None:
 
 def live_panel(visit: Visit, key: str = "panel") -> None:
     """Draw the slider with its matrix and curves. Letting go of it sets the cutoff."""
-    study, wording = visit.study, visit.study.wording
-    model, group = study.plan.model, shown_group(study)
-    threshold = study.plan.policy.of(group).threshold
-    panel, written = app_panel(study.evaluate(), _added(visit)), say(wording.cutoff(threshold))
+    result, wording = visit.study.evaluate(), visit.study.wording
+    model, group = result.study.plan.model, result.shown_group
+    threshold = result.policy.of(group).threshold
+    panel, written = _panel(visit, result), say(wording.cutoff(threshold))
     exact = Control(
         lambda text: set_cutoff(model, typed_cutoff(wording, str(text)), group), written
     )
@@ -69,12 +70,12 @@ def live_panel(visit: Visit, key: str = "panel") -> None:
 
 def presentation(visit: Visit) -> None:
     """Draw Present, over the whole window."""
-    study = visit.study
-    group, panel = shown_group(study), app_panel(study.evaluate(), _added(visit))
+    result = visit.study.evaluate()
+    group, panel = result.shown_group, _panel(visit, result)
     data = {
-        "stage": packed(stage(study.evaluate(), panel, handed_history(visit.session))),
-        "index": panel.index(study.plan.policy.of(group).threshold),
-        "control": _slider(study.plan.model, group),
+        "stage": packed(stage(result, panel, handed_history(visit.session))),
+        "index": panel.index(result.policy.of(group).threshold),
+        "control": _slider(result.study.plan.model, group),
     }
     st.html(f"<style>{asset('live/stage.css')}</style>")
     _hidden_link("threshold")

@@ -18,7 +18,7 @@ from cutoff_app.views import (
 from cutoff_app.views.data import reading_and_rows
 from cutoff_app.views.section import Section
 from metrics_core.base import cached_property, msg, together
-from metrics_core.monitor import History, own_history
+from metrics_core.monitor import History
 from metrics_core.study import Decision, Evaluation, Study
 from metrics_core.wording import day
 
@@ -42,7 +42,13 @@ class Handover:
 
     @cached_property
     def history(self) -> History | None:
-        return self.later or own_history(self.decision, self.study.predictions)
+        """The later files', or else the study's own rows', if their dates make several periods."""
+        if self.later:
+            return self.later
+        own = self.decision.over_time(self.study.predictions).history(
+            self.decision.plan.view.period
+        )
+        return own if own and len(own.spans) > 1 else None
 
 
 def _as_one(*sections: Section | None) -> list[Section]:

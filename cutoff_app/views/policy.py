@@ -28,8 +28,8 @@ from metrics_core.wording import (
     no_policy,
     percent,
     roughly,
-    score,
     sentence,
+    span,
 )
 
 _CAUTION = msg(
@@ -172,11 +172,7 @@ def _span(first: float, second: float) -> str:
     low, high = sorted((first, second))
     if low == high:
         return msg("no scores")
-    if math.isinf(low):
-        return msg("all scores") if math.isinf(high) else msg("under {score}", score=score(high))
-    if math.isinf(high):
-        return msg("{score} or more", score=score(low))
-    return msg("{low} to under {high}", low=score(low), high=score(high))
+    return msg("all scores") if math.isinf(low) and math.isinf(high) else span(low, high)
 
 
 def _verdict(result: PolicyResult) -> str:

@@ -12,7 +12,6 @@ from cutoff_app.theme.palette import ACCENT, NEUTRAL
 from cutoff_app.views import policy
 from cutoff_app.views.charts import canvas, literal, rate_axis
 from cutoff_app.views.section import INTERVAL, Cell, Chart, Grid, Heading, Row, Section, headings
-from cutoff_app.views.tiers import span
 from metrics_core.base import listed, listing, msg, msg_in, quoted, say, together
 from metrics_core.decision import DriftBins, Record
 from metrics_core.monitor import TOTALS, Cases, Cause, Drift, Recheck, Remedy, Status
@@ -29,6 +28,7 @@ from metrics_core.wording import (
     roughly,
     score,
     sentence,
+    span,
 )
 
 STATUS: dict[Status, str] = {

@@ -41,6 +41,7 @@ from metrics_core.wording import (
     percent,
     score,
     sentence,
+    span,
 )
 
 _LIGHTS: dict[TierVerdict, str] = {
@@ -314,15 +315,6 @@ def pricing_section(result: TierResult) -> Section | None:
     verdict = together([_pricing_verdict(result.study.wording, pricing), assumed])
     grids = [] if result.has_small_tier else [_pricing_grid(result, pricing)]
     return Section("pricing", msg("A price for each tier"), verdict, grids=grids)
-
-
-def span(low: float, high: float) -> str:
-    """A stretch of scores in words, such as "0.1 to under 0.2"."""
-    if math.isinf(low):
-        return msg("any score") if math.isinf(high) else msg("under {score}", score=score(high))
-    if math.isinf(high):
-        return msg("{score} or more", score=score(low))
-    return msg("{low} to under {high}", low=score(low), high=score(high))
 
 
 def spread(wording: Wording, plan: TierPlan, tiers: Sequence[Tier], smallest: float = 0) -> str:

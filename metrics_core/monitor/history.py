@@ -5,10 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from metrics_core.base import Finding, InputError, cached_property, msg, plural
-from metrics_core.decision import Record
-from metrics_core.intake import Predictions
 from metrics_core.money import MONEY, better_sign, may_show
-from metrics_core.monitor.cases import Cases, dates_of, gather
+from metrics_core.monitor.cases import Cases
 from metrics_core.monitor.estimate import ScoreEstimate, estimate_cases
 from metrics_core.monitor.limits import PeriodLoads
 from metrics_core.monitor.periods import NEED_NO_OUTCOME, Actual, Series, Span, Tally
@@ -384,18 +382,6 @@ def judge_periods(cases: Cases, period: Period | None = None) -> History:
             places = np.where(cases.origin == number, len(spans), places)
             spans.append(Span(None, origin.name))
     return History(cases, period, spans, places)
-
-
-def own_history(decision: Record, own: Predictions) -> History | None:
-    """Of the rows that a decision is open on. None unless their dates make several periods."""
-    try:
-        if dates_of(own) is None:
-            return None
-    except InputError:  # the page asks whether the day is first, and a report cannot
-        return None
-    cases = gather(decision, [], own=own)
-    found = judge_periods(cases, cases.days.likely_period(decision.plan.view.period))
-    return found if len(found.spans) > 1 else None
 
 
 def dated_history(cases: Cases, period: Period) -> History:

@@ -25,6 +25,7 @@ from metrics_core.numeric.decimals import (
     multiples,
     round_step,
     shortest_between,
+    whole,
 )
 from metrics_core.numeric.intervals import (
     DRAWS,

@@ -84,3 +84,8 @@ def multiples(step: Decimal, low: float, high: float) -> Array:
 def digits(value: float) -> int:
     """How many significant digits it takes to write `value`: the fewer, the rounder."""
     return 0 if value == 0 else len(Decimal(str(value)).normalize().as_tuple().digits)
+
+
+def whole(value: float) -> float:
+    """An int where it is one, so that a count prints as a count."""
+    return int(value) if float(value).is_integer() else float(value)

@@ -53,7 +53,7 @@ from metrics_core.study.result import (
 from metrics_core.study.scenario import Scenario
 from metrics_core.study.segments import SegmentResult
 from metrics_core.study.shortlist import Shortlist, shortlist
-from metrics_core.study.slider import Dots, Slider, movable_groups, shown_group, table_along
+from metrics_core.study.slider import Dots, Slider, table_along
 from metrics_core.study.tiers import TierResult, tier_plan
 from metrics_core.sweep import METRICS, Point, Ranking, cutoff_findings, slider_stops
 from metrics_core.wording import PERCENT, count, percent
@@ -365,13 +365,15 @@ class Evaluation(Result):
 
     @property
     def movable_groups(self) -> list[str | None]:
-        """The policy's groups that have cases here. None is everyone else."""
-        return movable_groups(self.study)
+        """Those with cases here, as no other's cutoff moves anything. None is everyone else."""
+        pairs = zip(self.policy.rules, self.study.parts().sweeps, strict=True)
+        return [group for (group, _), sweep in pairs if sweep.total]
 
     @property
     def shown_group(self) -> str | None:
         """The group whose cutoff the slider moves."""
-        return shown_group(self.study)
+        groups, chosen = self.movable_groups, self.study.plan.view.group
+        return chosen if chosen in groups else groups[0]
 
     def slider(self, group: str | None) -> Slider:
         """The policy with this group's cutoff left free."""

@@ -20,14 +20,13 @@ from metrics_core.monitor import (
     remedy,
     series_of,
 )
-from metrics_core.numeric import Period
+from metrics_core.numeric import Period, whole
 from metrics_core.study.result import (
     Json,
     Result,
     findings_json,
     findings_summary,
     spread_intervals,
-    whole,
 )
 from metrics_core.sweep import CELLS, METRICS
 from metrics_core.wording import count, decimal

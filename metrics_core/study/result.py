@@ -92,11 +92,6 @@ def _strict(value: object) -> Any:
     return [_strict(item) for item in value] if isinstance(value, list | tuple) else value
 
 
-def whole(value: float) -> float:
-    """An int where it is one, so that a count prints as a count."""
-    return int(value) if float(value).is_integer() else float(value)
-
-
 def findings_json(findings: Iterable[Finding]) -> list[Json]:
     """The value of the key `findings`."""
     return [{"code": finding.code, "message": finding.message} for finding in findings]

@@ -11,8 +11,8 @@ from metrics_core.choice import Members, Policy
 from metrics_core.decision import Binning
 from metrics_core.intake import Column, group_rows
 from metrics_core.money import ZONES, Payoff, Review, volume
-from metrics_core.numeric import Array
-from metrics_core.study.result import Json, Result, ranking_json, whole
+from metrics_core.numeric import Array, whole
+from metrics_core.study.result import Json, Result, ranking_json
 from metrics_core.study.scenario import Scenario
 from metrics_core.sweep import CELLS, METRICS, PRIVATE_GAP, Dataset, Event, Model, Ranking, too_few
 

@@ -65,18 +65,6 @@ class Slider:
         return cutoffs if other is None else further(self.parts.direction, cutoffs, other)
 
 
-def movable_groups(study: Scenario) -> list[str | None]:
-    """Those with cases here, since any other's cutoff would move nothing. None is everyone else."""
-    pairs = zip(study.plan.policy.rules, study.parts().sweeps, strict=True)
-    return [group for (group, _), sweep in pairs if sweep.total]
-
-
-def shown_group(study: Scenario) -> str | None:
-    """The group whose cutoff the slider moves."""
-    groups, chosen = movable_groups(study), study.plan.view.group
-    return chosen if chosen in groups else groups[0]
-
-
 def table_along(study: Scenario, slider: Slider, stops: Array) -> pd.DataFrame:
     """The whole policy's figures at these stops and at its own cutoff, the fewest flagged first.
 

@@ -29,16 +29,9 @@ from metrics_core.base import Finding, cached_property, msg, plural
 from metrics_core.choice import GroupSweeps
 from metrics_core.decision import Recalibration, TierMethod
 from metrics_core.money import CreditTerms
-from metrics_core.numeric import Array
+from metrics_core.numeric import Array, whole
 from metrics_core.study.disclosure import disclosure_of
-from metrics_core.study.result import (
-    Json,
-    Result,
-    data_json,
-    findings_summary,
-    spread_intervals,
-    whole,
-)
+from metrics_core.study.result import Json, Result, data_json, findings_summary, spread_intervals
 from metrics_core.study.scenario import Scenario
 from metrics_core.sweep import PRIVATE_GAP, Dataset, Event, Points, Sweep, slider_stops
 from metrics_core.wording import decimal, percent, score

@@ -8,7 +8,17 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from metrics_core.base import check_choice
-from metrics_core.numeric import Z95, Array, Direction, Estimate, opposite, rate_size, ratio, wilson
+from metrics_core.numeric import (
+    Z95,
+    Array,
+    Direction,
+    Estimate,
+    opposite,
+    rate_size,
+    ratio,
+    whole,
+    wilson,
+)
 from metrics_core.sweep.metrics import CELLS, METRICS, NEGATIVE, POSITIVE, Cells, add
 
 RuleName = Literal[">=", "<", "nobody", "everyone"]
@@ -180,8 +190,7 @@ class Point:
     @property
     def counts(self) -> Cells[float]:
         """Whole numbers, unless weights make them fractions."""
-        values = (cell.item() for cell in self.points.cells)
-        return Cells(*(int(value) if value.is_integer() else value for value in values))
+        return Cells(*(whole(cell.item()) for cell in self.points.cells))
 
     @property
     def flagged(self) -> float:

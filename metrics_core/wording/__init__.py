@@ -29,6 +29,7 @@ from metrics_core.wording.figures import (
     roughly,
     score,
     sentence,
+    span,
     symbol,
     typed_number,
     typed_numbers,

@@ -424,3 +424,12 @@ def _raised(text: str, to: Language) -> str:
 def _lowered(text: str, to: Language) -> str:
     said = say(text, to)
     return said if said[1:2].isupper() else said[:1].lower() + said[1:]
+
+
+def span(low: float, high: float) -> str:
+    """A stretch of scores in words, such as "0.1 to under 0.2"."""
+    if math.isinf(low):
+        return msg("any score") if math.isinf(high) else msg("under {score}", score=score(high))
+    if math.isinf(high):
+        return msg("{score} or more", score=score(low))
+    return msg("{low} to under {high}", low=score(low), high=score(high))

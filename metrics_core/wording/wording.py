@@ -132,10 +132,14 @@ class Wording:
         """What happens to the cases that the engine flags, or passes."""
         return self.event.first(self.words.act, self.words.leave)[0 if flagged else 1]
 
-    def action(self, action: Action) -> str:
-        """The verb as lists and exported rules hold it, which is the same in every language."""
+    def verb_of(self, action: Action) -> str:
+        """What is done to a case, such as "decline"."""
         is_review = action == Action.REVIEWED
-        return str(self.words.review if is_review else self.verb(action == Action.FLAGGED))
+        return self.words.review if is_review else self.verb(action == Action.FLAGGED)
+
+    def action(self, action: Action) -> str:
+        """That verb as lists and exported rules hold it, which is the same in every language."""
+        return str(self.verb_of(action))
 
     @property
     def aims_at(self) -> Action:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from cutoff_app.render.rules.program import Input, Program, Value
-from cutoff_app.render.rules.sentences import verb
 from cutoff_app.views.section import Cell, Grid, Row, headings
 from metrics_core.base import msg, msg_in
 from metrics_core.choice import Action, group_key
@@ -89,7 +88,7 @@ def control_totals(wording: Wording, applied: Applied) -> Grid:
     """The rows that it must count when it runs on the same table."""
     by_action, by_tier = applied.totals
     actions = [Action.FLAGGED, *[Action.REVIEWED] * applied.rule.has_band, Action.PASSED]
-    lines = [(sentence(verb(wording, action)), by_action[action]) for action in actions]
+    lines = [(sentence(wording.verb_of(action)), by_action[action]) for action in actions]
     lines += [(msg("No score"), by_action[Action.NO_SCORE] - applied.outside)]
     lines += [(msg("Outside the population"), applied.outside)] * bool(applied.rule.filters)
     lines += [(msg("All rows"), len(applied.scores))]

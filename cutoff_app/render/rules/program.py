@@ -104,9 +104,7 @@ class Program:
         rule = self.rule
         outputs: dict[str, tuple[StepFunction[Value], ...]] = {
             "flagged": tuple(one.mapped(FLAGS.__getitem__) for one in rule.actions),
-            "action": tuple(
-                one.mapped(lambda action: self.wording.action(action)) for one in rule.actions
-            ),
+            "action": tuple(one.mapped(self.wording.action) for one in rule.actions),
         }
         return outputs | ({"tier": (rule.tier.mapped(str),)} if rule.tier else {})
 

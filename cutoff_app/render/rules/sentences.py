@@ -4,23 +4,13 @@ import math
 from collections.abc import Iterator
 
 from cutoff_app.render.rules.program import Program
-from cutoff_app.views.tiers import span
 from metrics_core.base import listed, msg, quoted, together
 from metrics_core.choice import Action
 from metrics_core.decision import Plan, StepFunction
 from metrics_core.intake import describe_conditions
-from metrics_core.wording import Wording, bracketed, score, sentence
+from metrics_core.wording import bracketed, score, sentence, span
 
 _LONGEST = 200
-
-
-def verb(wording: Wording, action: Action) -> str:
-    """What is done to a case, such as "decline"."""
-    return (
-        wording.words.review
-        if action == Action.REVIEWED
-        else wording.verb(action == Action.FLAGGED)
-    )
 
 
 def summary(program: Program, plan: Plan) -> list[str]:
@@ -89,17 +79,17 @@ def _comparison(program: Program, steps: StepFunction[Action]) -> str:
         return sentence(
             msg(
                 "{verb} when {column} is {value}; otherwise {other}.",
-                verb=verb(wording, yes),
+                verb=wording.verb_of(yes),
                 column=name,
                 value=quoted(source.about),
-                other=verb(wording, no),
+                other=wording.verb_of(no),
             )
         )
     if source.form == "class" or not steps.boundaries:
-        always = verb(wording, steps.at(0))
+        always = wording.verb_of(steps.at(0))
         return sentence(msg("{verb} every case, whatever its {column}.", verb=always, column=name))
     return together(
-        sentence(_zone(verb(wording, action), name, low, high))
+        sentence(_zone(wording.verb_of(action), name, low, high))
         for low, high, action in steps.spans[::-1]
     )
 

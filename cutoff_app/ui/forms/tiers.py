@@ -14,13 +14,13 @@ from cutoff_app.projects.plan_edits import (
 )
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.visit import Visit
-from cutoff_app.views.tiers import recalibration_section, span
+from cutoff_app.views.tiers import recalibration_section
 from metrics_core.analysis import MAX_TIERS, Method, TierPlan
 from metrics_core.base import InputError, msg, quoted, say
 from metrics_core.decision import Recalibration, TierMethod
 from metrics_core.money import CreditTerms
 from metrics_core.study import Study, TierResult, fewer_tiers
-from metrics_core.wording import percent, score, typed_numbers
+from metrics_core.wording import percent, score, span, typed_numbers
 
 _METHODS: dict[TierMethod, str] = {
     "suggested": msg("Suggested"),

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from metrics_core.base import InputError, msg, quoted
 from metrics_core.choice.policy.groups import Members, group_key
 from metrics_core.money import Review, Reviewed, Zone, added, volume, zone
-from metrics_core.numeric import Array, Direction, checked_volume, in_precision, opposite
+from metrics_core.numeric import Array, Direction, checked_volume, in_precision, opposite, whole
 from metrics_core.sweep import Cells, ClassScores, Dataset, Point, Points, SortedScores, Sweep
 
 
@@ -186,15 +186,15 @@ class Outcome(Point):
 
     @property
     def flagged(self) -> float:
-        return _as_count(volume(self.points, "flagged"))
+        return whole(volume(self.points, "flagged").item())
 
     @property
     def reviewed(self) -> float:
-        return _as_count(volume(self.points, "reviewed"))
+        return whole(volume(self.points, "reviewed").item())
 
     @property
     def passed(self) -> float:
-        return _as_count(volume(self.points, "passed"))
+        return whole(volume(self.points, "passed").item())
 
     def swapped(self) -> "Outcome":
         policy = self.policy.swapped()
@@ -204,7 +204,7 @@ class Outcome(Point):
     def zone(self, name: Zone) -> tuple[float, float]:
         """The positives and the negatives that are sent one way."""
         cells = zone(self.points, name).cells
-        return _as_count(cells.tp), _as_count(cells.fp)
+        return whole(cells.tp.item()), whole(cells.fp.item())
 
 
 @dataclass(frozen=True, eq=False)
@@ -292,11 +292,6 @@ class GroupSweeps:
 
     def _at(self, cutoffs: Sequence[ArrayLike]) -> Points:
         return added(*(sweep.at_each(own) for sweep, own in zip(self.sweeps, cutoffs, strict=True)))
-
-
-def _as_count(cases: Array) -> float:
-    value = cases.item()
-    return int(value) if value.is_integer() else value
 
 
 def _given(review: Review | None) -> Review:

@@ -10,9 +10,9 @@ from sklearn.metrics import roc_auc_score
 from cutoff_app.live.panel import added_stops, app_panel
 from cutoff_app.live.present import scenes_of, stage
 from cutoff_app.projects.starting import TRAP
+from cutoff_app.views.hand_over import Handover
 from metrics_core.base import speaking
 from metrics_core.choice import Policy
-from metrics_core.monitor import own_history
 from metrics_core.wording import Nouns
 from metrics_core.wording.figures import money
 from tests.policies import BOOK, earned, matrix, refined_study
@@ -29,7 +29,7 @@ def panel_of(study):
 
 
 def scenes(study):
-    history = own_history(study.evaluate().decision, study.predictions)
+    history = Handover(study, study.evaluate().decision).history
     content = stage(study.evaluate(), panel_of(study), history)
     json.dumps(content, allow_nan=False)
     assert "nan" not in re.findall(r"[a-z]+", content["html"])

@@ -20,7 +20,6 @@ from metrics_core import Cells
 from metrics_core.analysis import default_tiers
 from metrics_core.choice import Cutoffs, Policy
 from metrics_core.money import CellTerms
-from metrics_core.monitor import own_history
 from tests.support import calibrated, changed, pin, study_of
 
 FALSE_ALARM = 1000  # so that no sum is shortened to millions
@@ -172,7 +171,7 @@ def test_the_workbook_gives_no_outcome_of_one_person_by_itself_or_by_subtraction
     study = study_on(book, sections=("segments",), segment="branch" if column == "branch" else None)
     if column == "day":
         study = study.under(replace(study.plan, view=replace(study.plan.view, period="month")))
-        assert own_history(study.evaluate().decision, study.predictions)
+        assert Handover(study, study.evaluate().decision).history
     table = sheets(study)["Segments" if column == "branch" else "By period"]
     rates = pd.to_numeric(table.filter(regex="(?i)^(event|positive) rate").iloc[:, 0], "coerce")
     sizes = table.filter(regex="^(Size|Cases)$").iloc[:, 0]
