@@ -10,7 +10,7 @@ import numpy as np
 from metrics_core.base import Finding, InputError, msg, plural, quoted, together
 from metrics_core.intake.infer.guess import guess_roles
 from metrics_core.intake.infer.roles import Candidate, Doubt, Note, Roles, Score, UnsureError
-from metrics_core.intake.infer.score_forms import code_findings, score_values
+from metrics_core.intake.infer.score_values import code_findings, score_values
 from metrics_core.intake.infer.split import Selection, guess_split, row_findings
 from metrics_core.intake.infer.stacked import Stack, model_column, other_models_rows
 from metrics_core.intake.predictions import (

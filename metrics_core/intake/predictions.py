@@ -19,10 +19,10 @@ from metrics_core.base import (
     together,
 )
 from metrics_core.intake.infer.roles import Doubt, Roles
-from metrics_core.intake.infer.score_forms import form_finding
+from metrics_core.intake.infer.score_values import form_finding
 from metrics_core.intake.read.join import IN_HOLDOUT_FILE
 from metrics_core.intake.table import names
-from metrics_core.intake.table.column import truth
+from metrics_core.intake.table.classes import truth
 from metrics_core.intake.table.conditions import Condition
 from metrics_core.intake.table.table import Table
 from metrics_core.numeric import Array

@@ -7,7 +7,8 @@ import numpy as np
 from metrics_core.base import Finding, InputError, listing, msg, quoted
 from metrics_core.intake.infer.outcome import choose_positive, guess_outcome, predicted_classes
 from metrics_core.intake.infer.roles import Note, Roles, Score
-from metrics_core.intake.infer.score_forms import ScoreReader, with_codes
+from metrics_core.intake.infer.score_forms import ScoreReader
+from metrics_core.intake.infer.score_values import with_codes
 from metrics_core.intake.infer.scores import (
     direction_doubts,
     guess_scores,

@@ -9,17 +9,16 @@ import numpy as np
 from metrics_core.base import Finding, InputError, listing, msg, plural, quoted, together
 from metrics_core.intake.infer.roles import Candidate, Doubt, Note, UnsureError
 from metrics_core.intake.table import names
+from metrics_core.intake.table.classes import class_key, truth
 from metrics_core.intake.table.column import (
     FEW_CLASSES,
     MOST_CLASSES,
     Column,
     class_codes,
     class_count,
-    class_key,
     classes_of,
     has_classes,
     has_draws,
-    truth,
 )
 from metrics_core.intake.table.conditions import Condition
 from metrics_core.numeric import Array

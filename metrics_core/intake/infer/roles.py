@@ -9,7 +9,8 @@ from typing import Any, Literal
 
 from metrics_core.base import Finding, InputError, Question, quoted
 from metrics_core.intake.table import names
-from metrics_core.intake.table.column import Column, truth
+from metrics_core.intake.table.classes import truth
+from metrics_core.intake.table.column import Column
 from metrics_core.intake.table.conditions import Condition
 from metrics_core.intake.table.dates import look_like_dates
 from metrics_core.intake.table.numbers import number

@@ -23,7 +23,8 @@ from metrics_core.base import (
 from metrics_core.intake.infer.roles import Candidate, Doubt, Note, Roles
 from metrics_core.intake.infer.stacked import one_part_each
 from metrics_core.intake.table import names
-from metrics_core.intake.table.column import MAX_CLASSES, MOST_CLASSES, Column, classes_of, truth
+from metrics_core.intake.table.classes import truth
+from metrics_core.intake.table.column import MAX_CLASSES, MOST_CLASSES, Column, classes_of
 from metrics_core.intake.table.conditions import Condition
 from metrics_core.intake.table.table import CASE_COUNT, Table
 from metrics_core.numeric import Array

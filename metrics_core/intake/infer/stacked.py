@@ -21,7 +21,8 @@ from metrics_core.base import (
 )
 from metrics_core.intake.infer.roles import Candidate, Doubt, Roles, Score, UnsureError
 from metrics_core.intake.table import names
-from metrics_core.intake.table.column import MAX_CLASSES, Classes, Column, classes_of
+from metrics_core.intake.table.classes import Classes
+from metrics_core.intake.table.column import MAX_CLASSES, Column, classes_of
 from metrics_core.intake.table.conditions import Condition
 from metrics_core.intake.table.limits import MAX_MODELS
 from metrics_core.intake.table.numbers import number

@@ -20,7 +20,8 @@ import pyarrow.compute as pc
 
 from metrics_core.base import InputError, cached_property, msg, quoted
 from metrics_core.intake.table import names
-from metrics_core.intake.table.column import Column, class_key
+from metrics_core.intake.table.classes import class_key
+from metrics_core.intake.table.column import Column
 from metrics_core.intake.table.names import MISSING, plain
 from metrics_core.intake.table.numbers import Mark, decimal_mark, number
 from metrics_core.intake.table.table import Layout, Table

@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 
 from metrics_core.base import Finding, InputError, listing, msg, plural, quoted, together
 from metrics_core.intake.table import names
-from metrics_core.intake.table.column import Classes, Column
+from metrics_core.intake.table.classes import Classes
+from metrics_core.intake.table.column import Column
 from metrics_core.intake.table.conditions import Condition
 from metrics_core.intake.table.limits import check_cells, check_columns
 from metrics_core.intake.table.table import Table
