@@ -8,6 +8,7 @@ from cutoff_app.projects.starting import SAMPLES
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.findings import show_findings
 from cutoff_app.ui.forms import data as form
+from cutoff_app.ui.forms import reading
 from cutoff_app.ui.visit import Download, current
 from cutoff_app.views.data import file_section, reading_section, rows_section
 from metrics_core.base import msg
@@ -25,12 +26,10 @@ with st.container():
         show_findings(visit, about_others + study.data_findings)
 
 with st.container(border=True):
-    if question:
-        form.join_choice(question)
     form.main_roles(visit)
     form.score_roles(visit)
     form.other_roles(visit)
-    form.reading(visit)
+    reading.of_inputs(visit)
 
 if table:
     show.heading(msg("Which rows"))

@@ -5,7 +5,6 @@ import streamlit as st
 from cutoff_app.live.frames import MATRIX, cell_name, cells_of
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.components import live_panel
-from cutoff_app.ui.findings import show_findings
 from cutoff_app.ui.visit import current
 from cutoff_app.views import threshold as view
 from metrics_core.base import msg, say
@@ -15,16 +14,11 @@ from metrics_core.sweep import METRICS
 
 visit = current()
 study, result = visit.study, visit.study.evaluate()
-findings = study.data_findings
 
 with st.container():
-    show_findings(
-        visit, [finding for finding in findings if finding.is_shown_in("above the panel")]
-    )
-with st.container():
     live_panel(visit)
-for finding in findings:
-    if finding.is_shown_in("under the panel"):
+for finding in study.data_findings:
+    if finding.code == "no_scores":  # which is why there is no slider
         show.small(finding.message)
 for message in result.broken_limits:
     show.alert("warning", message)

@@ -2,8 +2,9 @@
 
 import copy
 import inspect
+import shlex
 import sys
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import MISSING, fields
 from pkgutil import resolve_name
@@ -19,6 +20,7 @@ from metrics_core.base import (
     InputError,
     Language,
     NoCutoffError,
+    UnsureError,
     given_twice,
     listing,
     msg,
@@ -75,14 +77,25 @@ def _refusing(options: Container[str] = ()) -> Iterator[None]:
 
 def _with_hint(error: InputError, options: Container[str]) -> str:
     """The message, and the flag that would settle it if that is among the command's options."""
+    if isinstance(error, UnsureError):
+        return error.in_terms_of(_as_flags)
     if not error.asks or error.asks not in options:
         return error.message
     if error.asks == "label" and "outcomes" in options:
         return msg(
             "{problem} (Use --label, or --outcomes for a second file.)", problem=error.message
         )
-    flag = "--" + error.asks.replace("_", "-")
-    return msg("{problem} (Use {flag}.)", problem=error.message, flag=flag)
+    return msg("{problem} (Use {flag}.)", problem=error.message, flag=_as_flags({error.asks: True}))
+
+
+def _as_flags(options: Mapping[str, Any]) -> str:
+    """Keywords as they would be typed in a shell."""
+    words = []
+    for name, value in options.items():
+        flag = "--" + name.replace("_", "-")
+        for one in value if isinstance(value, tuple) else [value]:
+            words += [flag] if one is True else [flag, str(one)]
+    return shlex.join(words)
 
 
 class _OneValueEach(TyperCommand):

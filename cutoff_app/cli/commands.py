@@ -38,7 +38,16 @@ from cutoff_app.views import tiers as tiers_view
 from cutoff_app.views.data import findings_section, reading_section
 from cutoff_app.views.hand_over import Handover
 from cutoff_app.views.section import Section
-from metrics_core.base import InputError, check_target, msg, plural, quoted, together, write_file
+from metrics_core.base import (
+    InputError,
+    check_settled,
+    check_target,
+    msg,
+    plural,
+    quoted,
+    together,
+    write_file,
+)
 from metrics_core.choice import Limit, TimeLimit, is_solving, time_limited
 from metrics_core.decision import Applied
 from metrics_core.intake import CASE_COUNT, count_files, matching_files
@@ -162,6 +171,7 @@ def report(options: ReportOptions) -> None:
     if kind.is_rule:
         text = RuleText(decision, table, options.all_rows)
         applied = Applied.of(text.rule, table)
+        check_settled(applied.findings, yes=options.yes)
         grids = [text.check_cases(), control_totals(text.wording, applied)]
         _show(Section("checks", sentences=lists.sheets_read(table), grids=grids))
         _show(findings_section(applied.findings))
@@ -169,7 +179,8 @@ def report(options: ReportOptions) -> None:
         _write(output, (text.sql(dialect) if kind.suffix == ".sql" else text.python()).encode())
     else:
         study, differences = Study.of_decision(decision, table)
-        if differences:
+        if differences:  # otherwise the decision's own figures show that it was read rightly
+            check_settled(study.predictions.doubts, yes=options.yes)
             warn(msg("Note: {finding}", finding=recheck_view.other_data(decision, differences)))
         if problem := study.problem:
             raise problem
@@ -181,7 +192,7 @@ def report(options: ReportOptions) -> None:
 def _later_history(decision: Decision, study: Study, options: ReportOptions) -> History | None:
     asked = ReadOptions(date_order=options.date_order)
     later = [(asked.table(path), asked.roles) for path in options.later or ()]
-    found = decision.over_time(study.predictions, later)
+    found = decision.over_time(study.predictions, later, yes=options.yes)
     for problem in (found.own_problem, *found.read):
         if isinstance(problem, InputError):
             raise problem

@@ -64,8 +64,8 @@ class FileOptions:
     percent: Annotated[bool, _switch("--percent", "The scores are percentages, from 0 to 100.")] = (
         False
     )
-    weight: Annotated[str | None, _option("COL", "Sampling weights. Never guessed.")] = None
-    count: Annotated[str | None, _option("COL", "Cases that a row stands for. Never guessed.")] = (
+    weight: Annotated[str | None, _option("COL", "Sampling weights, or '' for none.")] = None
+    count: Annotated[str | None, _option("COL", "Cases that a row stands for, or '' for none.")] = (
         None
     )
     amount: Annotated[str | None, _option("COL", "Each case’s amount, for money.")] = None
@@ -104,6 +104,7 @@ class FileOptions:
         Literal["dmy", "mdy"] | None,
         _option("dmy|mdy", "Whether 01/02/2026 has the day or the month first."),
     ] = None
+    yes: Annotated[bool, _switch("--yes", "Take Cutoff’s guess wherever it would ask.")] = False
 
     @property
     def reading_keywords(self) -> dict[str, Any]:

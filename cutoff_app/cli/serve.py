@@ -29,7 +29,11 @@ def start(options: ServeOptions) -> None:
         for path in paths:
             Source.from_path(path)
         asked = ReadOptions.of(options.reading_keywords)
-        opening = Opening(tuple(str(path.resolve()) for path in paths), asked.roles, asked.reading)
+        roles, reading = asked.roles, asked.reading
+        for doubt in asked.predictions(options.file).doubts if options.yes else ():
+            guess = doubt.candidates[0]
+            roles, reading = roles.with_answer(guess), reading.with_answer(guess)
+        opening = Opening(tuple(str(path.resolve()) for path in paths), roles, reading)
         os.environ[OPEN_VARIABLE] = opening.to_json()
     os.environ.setdefault(HOME_VARIABLE, user_data_dir("cutoff", appauthor=False))
     ports = [options.port] if options.port else _PORTS

@@ -6,7 +6,7 @@ from cutoff_app.live.panel import memo_panel
 from cutoff_app.theme.markup import asset, render, stylesheet
 from cutoff_app.views.data import reading_and_rows
 from cutoff_app.views.threshold import effect_section
-from metrics_core.base import Finding, listing, msg, quoted, spoken, together
+from metrics_core.base import Doubt, Finding, listing, msg, quoted, spoken, together
 from metrics_core.study import Study
 from metrics_core.sweep import PRIVATE_GAP
 
@@ -14,25 +14,17 @@ MOST_MODELS = 8
 """Each adds its frames to the notebook's file."""
 # All else stands as it is inside single quotes, which spares the JSON's many double ones.
 _IN_ATTRIBUTE = str.maketrans({"&": "&amp;", "'": "&#39;", "<": "&lt;", ">": "&gt;"})
-_QUOTE_NO_ROW = {
-    "no_better_than_chance",
-    "label_guessed",
-    "positive_guessed",
-    "sheet_guessed",
-    "join_guessed",
-}
-"""Warnings that name only files, columns and classes."""
 
 
 def _notes(study: Study) -> list[Finding]:
     """Those fit for the memo. Others can quote ids and cells."""
-    return [finding for finding in study.data_findings if finding.is_shown_in("memo")]
+    return [finding for finding in study.data_findings if finding.kind.in_memo]
 
 
-def _without_rows(finding: Finding, study: Study) -> str:
+def _without_rows(finding: Finding) -> str:
     """A notebook saves its warnings. So one is said in full only if it is known to quote no row."""
-    about_columns = [doubt.finding for doubt in study.predictions.doubts if doubt.role != "rows"]
-    if finding.code in _QUOTE_NO_ROW or finding in about_columns:
+    is_on_columns = isinstance(finding, Doubt) and finding.subject not in ("split", "models")
+    if is_on_columns or finding.code == "no_better_than_chance":
         return finding.message
     column = quoted(finding.column)
     briefly = {
@@ -60,10 +52,10 @@ def _without_rows(finding: Finding, study: Study) -> str:
 def unshown_warnings(studies: list[Study]) -> list[str]:
     """What the analyst should know, and the page leaves out."""
     found = [
-        _without_rows(finding, study)
+        _without_rows(finding)
         for study in studies
         for finding in study.data_findings
-        if finding.kind.level == "warning" and not finding.is_shown_in("memo")
+        if finding.kind.level == "warning" and not finding.kind.in_memo
     ]
     if others := studies[0].challengers[MOST_MODELS - 1 :]:
         found.append(

@@ -96,9 +96,10 @@ class Reader:
         table = self._joined(given.files, given.reading, given.roles.id)
         if not given.proof:
             return table
+        reading = replace(given.proof_reading, sheets=given.reading.sheets)
         return self.cache.once(
-            (table, given.proof),
-            lambda: with_holdout_rows(table, self._joined(given.proof, Reading(), None)),
+            (table, given.proof, reading),
+            lambda: with_holdout_rows(table, self._joined(given.proof, reading, None)),
         )
 
     def _joined(

@@ -9,23 +9,26 @@ can be applied after edits that its screen had not yet seen.
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import PurePath
-from typing import Any, Concatenate, Literal, ParamSpec, get_type_hints
+from typing import Any, Concatenate, Literal, ParamSpec, TypeVar, get_type_hints
 
 from cutoff_app.projects.cache import Reader
 from cutoff_app.projects.project import Batch, File, Inputs, Project
-from metrics_core.base import InputError, cached_property, msg
+from metrics_core.base import Candidate, InputError, cached_property, msg
 from metrics_core.decision import check_top
-from metrics_core.intake import IN_HOLDOUT_FILE, Candidate, Condition, Form, Roles, Score, Table
+from metrics_core.intake import IN_HOLDOUT_FILE, Condition, Form, Reading, Roles, Score, Table
 from metrics_core.numeric import Direction, checked_event_rate
 from metrics_core.study import Study, reread_plan, swapped_plan
 
 P = ParamSpec("P")
+Given = TypeVar("Given", Inputs, Batch)
 MOST_LATER = 120
 
 ColumnRole = Literal["id", "amount", "weight", "count", "date", "model_column"]
 ReadingField = Literal["encoding", "sheet", "decimal", "date_order"]
 LaterRole = Literal["score", "label", "id", "date", "amount", "prevalence"]
 Purpose = Literal["where", "prove_on"]
+Files = tuple[File, ...] | None
+"""Which batch: the later one that holds these files, or with None the new scores."""
 
 
 @dataclass(frozen=True)
@@ -109,9 +112,11 @@ def reread(project: Project, inputs: Inputs, reader: Reader) -> Project:
 
 
 def _unconverted(asked: Roles) -> Roles:
-    """How a score is converted depends on the classes, so that is worked out again."""
-    scores = (s if s.form == "percent" else Score(s.column, s.direction) for s in asked.scores)
-    return replace(asked, scores=tuple(scores), negative=None)
+    """A score's conversion and direction depend on the classes, so they are worked out again."""
+    scores = (
+        Score(s.column, form="percent" if s.form == "percent" else None) for s in asked.scores
+    )
+    return replace(asked, scores=tuple(scores), negative=None, direction=None)
 
 
 @edit_of("inputs.roles")
@@ -125,7 +130,7 @@ def set_outcome(draft: Draft, column: str) -> Roles:
 
 @edit_of("inputs.roles")
 def set_positive(draft: Draft, value: str) -> Roles:
-    """Name the positive class, and leave the directions as they are."""
+    """Name the positive class. A score that then ranks backwards is asked about."""
     return replace(_unconverted(draft.project.inputs.roles), positive=value)
 
 
@@ -154,10 +159,18 @@ def set_column(role: ColumnRole, column: str) -> Edit:
     return set_field(f"inputs.roles.{role}")(column)
 
 
-@edit_of("inputs.roles")
-def answer_doubt(draft: Draft, candidate: Candidate) -> Roles:
-    """Read the file as one of a doubt's candidates says."""
-    return candidate.applied_to(draft.project.inputs.roles)
+def answered(given: Given, *answers: Candidate) -> Given:
+    """Files, to be read as the answers to some questions say."""
+    for one in answers:
+        roles, reading = given.roles.with_answer(one), given.reading.with_answer(one)
+        given = replace(given, roles=roles, reading=reading)
+    return given
+
+
+@edit_of("inputs")
+def answer(draft: Draft, *answers: Candidate) -> Inputs:
+    """Answer questions about the project's own files."""
+    return answered(draft.project.inputs, *answers)
 
 
 @edit_of("")
@@ -200,21 +213,31 @@ def use_all_rows(draft: Draft, wanted: bool) -> Roles:
 def set_holdout_files(draft: Draft, files: tuple[File, ...]) -> Inputs:
     """A later file whose rows are held out. With none, the earlier one is taken away."""
     old, prove_on = draft.project.inputs, (IN_HOLDOUT_FILE,) if files else None
-    return replace(old, proof=files, roles=replace(old.roles, prove_on=prove_on))
+    roles = replace(old.roles, prove_on=prove_on)
+    return replace(old, proof=files, proof_reading=Reading(), roles=roles)
+
+
+@edit_of("inputs.proof_reading")
+def set_holdout_reading(draft: Draft, field: ReadingField, value: str | None, file: str) -> Reading:
+    """Set one choice of how to read the held-out file."""
+    return _chosen(draft.project.inputs.proof_reading, field, value, file)
 
 
 # The files
+
+
+def _chosen(old: Reading, field: ReadingField, value: str | None, file: str) -> Reading:
+    if field == "sheet" and file and value:
+        return old.with_sheet(file, value)
+    change: dict[str, Any] = {field: value} | ({"sheets": ()} if field == "sheet" else {})
+    return replace(old, **change)
 
 
 @edit_of("inputs")
 def set_reading(draft: Draft, field: ReadingField, value: str | None, file: str = "") -> Inputs:
     """Set one choice of how to read the files. `file` is the workbook that a sheet is for."""
     old = draft.project.inputs
-    if field == "sheet" and file and value:
-        new = replace(old, reading=old.reading.with_sheet(file, value))
-    else:
-        change: dict[str, Any] = {field: value} | ({"sheets": ()} if field == "sheet" else {})
-        new = replace(old, reading=replace(old.reading, **change))
+    new = replace(old, reading=_chosen(old.reading, field, value, file))
     roles = old.roles
     named = [roles.label, roles.amount, roles.weight, *(s.column for s in roles.scores)]
     try:
@@ -246,21 +269,20 @@ def add_files(draft: Draft, files: tuple[File, ...]) -> Inputs:
 set_top = set_field("new_scores.top", check_top)
 
 
-@edit_of("new_scores")
-def set_new_scores(draft: Draft, files: tuple[File, ...]) -> Batch:
-    """Raises `InputError` if the files cannot be read. With none, they are taken away."""
-    if files:
+def _batch(draft: Draft, files: tuple[File, ...]) -> Batch:
+    """Raises `InputError` if the files cannot be read, unless a choice of reading could help."""
+    try:
         draft.reader.table(Batch(files))
+    except InputError as error:
+        if not error.is_on_reading:
+            raise
     return Batch(files)
 
 
 @edit_of("new_scores")
-def set_new_sheet(draft: Draft, file: str, sheet: str) -> Batch:
-    """Choose the sheet of a workbook of new scores."""
-    old = draft.project.new_scores
-    batch = replace(old, reading=old.reading.with_sheet(file, sheet))
-    draft.reader.table(batch)
-    return batch
+def set_new_scores(draft: Draft, files: tuple[File, ...]) -> Batch:
+    """With no files, the new scores are taken away."""
+    return _batch(draft, files) if files else Batch()
 
 
 def name_new_score(column: str) -> Edit:
@@ -278,8 +300,7 @@ def add_later(draft: Draft, each: tuple[tuple[File, ...], ...]) -> tuple[Batch, 
     for files in each:
         held = {file.digest for batch in batches for file in batch.files}
         if not all(file.digest in held for file in files):
-            draft.reader.table(Batch(files))
-            batches.append(Batch(files))
+            batches.append(_batch(draft, files))
     if len(batches) > MOST_LATER:
         raise InputError(
             msg(
@@ -296,26 +317,40 @@ def remove_later(draft: Draft, files: tuple[File, ...]) -> tuple[Batch, ...]:
     return tuple(batch for batch in draft.project.later if batch.files != files)
 
 
-@edit_of("later")
-def name_in_later(
-    draft: Draft, files: tuple[File, ...], role: LaterRole, value: str | float | None
-) -> tuple[Batch, ...]:
+def name_in_later(files: tuple[File, ...], role: LaterRole, value: str | float | None) -> Edit:
     """Say which column holds what the decision knows by another name, or the real event rate.
 
     An empty name says that there is no such column.
     """
-    if role == "score":
-        return _in_later(draft, files, "roles.scores", (Score(str(value)),))
-    if role == "prevalence" and value is not None:
-        checked_event_rate(float(value))
-    return _in_later(draft, files, f"roles.{role}", value)
+
+    def named(batch: Batch) -> Batch:
+        if role == "prevalence" and value is not None:
+            checked_event_rate(float(value))
+        change: dict[str, Any] = (
+            {"scores": (Score(str(value)),)} if role == "score" else {role: value}
+        )
+        return replace(batch, roles=replace(batch.roles, **change))
+
+    return _in_batch(files, named)
 
 
-@edit_of("later")
-def order_later_dates(draft: Draft, files: tuple[File, ...], order: str) -> tuple[Batch, ...]:
-    """Say whether a later file's dates have the day or the month first."""
-    return _in_later(draft, files, "reading.date_order", order)
+# Either kind of batch
 
 
-def _in_later(draft: Draft, files: tuple[File, ...], path: str, value: object) -> tuple[Batch, ...]:
-    return tuple(_replaced(b, path, value) if b.files == files else b for b in draft.project.later)
+def set_batch_reading(which: Files, field: ReadingField, value: str | None, file: str = "") -> Edit:
+    """Set one choice of how to read a batch."""
+    return _in_batch(which, lambda b: replace(b, reading=_chosen(b.reading, field, value, file)))
+
+
+def answer_for(which: Files, candidate: Candidate) -> Edit:
+    """Answer a question about a batch."""
+    return _in_batch(which, lambda batch: answered(batch, candidate))
+
+
+def _in_batch(which: Files, change: Callable[[Batch], Batch]) -> Edit:
+    if which is None:
+        return Edit("new_scores", lambda draft: change(draft.project.new_scores))
+    return Edit(
+        "later",
+        lambda draft: tuple(change(b) if b.files == which else b for b in draft.project.later),
+    )

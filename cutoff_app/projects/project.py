@@ -33,6 +33,8 @@ class Inputs:
     roles: Roles = Roles()
     proof: tuple[File, ...] = ()
     """A later file whose rows are held out of every choice. The name is a key of the store."""
+    proof_reading: Reading = Reading()
+    """That file's own encoding and decimal mark. Its sheet is among those of `reading`."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,10 @@ class Batch:
     """Only where a column has another name than in the decision."""
     top: int | None = None
     """Flag no more than this many of the best."""
+
+    @property
+    def name(self) -> str:
+        return " + ".join(file.name for file in self.files)
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from cutoff_app.projects.cache import Loaded, Reader
-from cutoff_app.projects.edits import Draft, Edit, apply, reread
+from cutoff_app.projects.edits import Draft, Edit, answered, apply, reread
 from cutoff_app.projects.project import Batch, File, Inputs, Project
 from cutoff_app.projects.starting import decision_in, from_files
 from cutoff_app.projects.store import ConflictError, FullError, Head, new_id, unstored
 from cutoff_app.projects.workspace import Browser, Workspace
-from metrics_core.base import InputError, msg
+from metrics_core.base import InputError, UnsureError, check_settled, doubts_in, msg
 from metrics_core.decision import Applied, Plan, Rule, score_column
 from metrics_core.intake import Roles, Source, Table
 from metrics_core.study import Cache, Decision, Study
@@ -107,6 +107,23 @@ class Session:
         table = self._tables[batch] = self._tables.get(batch) or self.reader.table(batch)
         return table
 
+    def table_or_error(self, batch: Batch) -> Table | InputError:
+        """As `table`, for a batch that may still wait to be told how to read it."""
+        try:
+            return self.table(batch)
+        except InputError as error:
+            return error.with_traceback(None)
+
+    @property
+    def in_hand(self) -> tuple[Inputs, Table | None, Roles]:
+        """The files being worked on, with their table and roles. An open question has its own."""
+        if not (asked := self.question):
+            return self.project.inputs, self.study.predictions.table, self.project.roles
+        roles, error = asked.inputs.roles, asked.error
+        last = error.doubts[-1].subject if isinstance(error, UnsureError) else error.asks
+        about = error.column if last == "positive" else None
+        return asked.inputs, asked.table, replace(roles, label=roles.label or about)
+
     def decision(self) -> Decision:
         """The project's own decision, as it stands."""
         return self.study.evaluate().decision
@@ -121,9 +138,11 @@ class Session:
         return self.study.cached(Applied.of, rule, self.study.predictions.table)
 
     def applied_to_new(self, rule: Rule) -> Applied:
-        """What a rule does to the new scores. Raises `InputError` if it cannot decide them."""
+        """What a rule does to the new scores. Raises `InputError` if it cannot decide them yet."""
         batch, cached = self.project.new_scores, self.study.cached
         whole = cached(Applied.of, rule, self.table(batch), self.new_score_column(rule))
+        doubts = doubts_in(whole.findings)
+        check_settled((d for d in doubts if answered(batch, d.candidates[0]) != batch), yes=False)
         return cached(Applied.top, whole, batch.top)
 
     def lacks_score_column(self, rule: Rule) -> bool:
@@ -223,7 +242,8 @@ class Session:
     def _use(self, inputs: Inputs, *, amends: bool) -> None:
         if question := self._read(inputs, amends=amends):
             is_same = amends and inputs.files == self.project.inputs.files
-            if is_same and not (question.error.asks or self.question or self.waiting_id):
+            is_open = question.error.asks or isinstance(question.error, UnsureError)
+            if is_same and not (is_open or self.question or self.waiting_id):
                 raise question.error
             self._keep_waiting(inputs, amends)
             self.question = question

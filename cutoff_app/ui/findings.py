@@ -1,4 +1,4 @@
-"""Findings on screen, each with its one-click remedies."""
+"""Findings on screen: all with their one-click remedies, or closed into one line."""
 
 from collections.abc import Iterable
 
@@ -7,44 +7,26 @@ import streamlit as st
 from cutoff_app.projects.edits import (
     Edit,
     read_score,
-    set_column,
-    set_outcome,
-    set_positive,
-    set_reading,
     set_scores,
     use_all_rows,
 )
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.visit import Visit
+from cutoff_app.views.data import notes_title
 from metrics_core.base import Finding, msg
 from metrics_core.numeric import opposite
 
 
 def _remedies(visit: Visit, finding: Finding) -> list[tuple[str, Edit]]:
-    predictions, column = visit.study.predictions, finding.column or ""
-    roles, right = predictions.roles, msg("That is right")
+    roles, column = visit.study.predictions.roles, finding.column or ""
     match finding.kind.remedy:
         case "flip_direction":
-            turned = opposite(roles.score(column).direction)
+            turned = opposite(roles.score(column).effective_direction)
             return [(msg("Flip the direction"), read_score(column, turned))]
-        case "confirm_positive":
-            other = msg("Use the other class"), set_positive(str(roles.negative))
-            return [(right, set_positive(str(roles.positive))), *[other] * bool(roles.negative)]
-        case "confirm_label":
-            return [(right, set_outcome(str(roles.label)))]
-        case "confirm_sheet":
-            given = visit.project.inputs.reading
-            books = (x for x in predictions.table.layouts if len(x.sheets) > 1)
-            book = next((x for x in books if not given.sheet_of(x.file)), None)
-            return [(right, set_reading("sheet", book.sheet, book.file))] if book else []
         case "read_plain" if roles.score(column).form == "confidence":
             return [(msg("Read it as it stands"), read_score(column, form="plain"))]
         case "read_percent":
             return [(msg("They are percentages"), read_score(column, form="percent"))]
-        case "use_as_weight":
-            return [(msg("Use it as the weight"), set_column("weight", column))]
-        case "use_as_count":
-            return [(msg("Use it as the count"), set_column("count", column))]
         case "use_all_rows":
             return [(msg("Use them anyway"), use_all_rows(wanted=True))]
         case "add_score":
@@ -60,3 +42,12 @@ def show_findings(visit: Visit, found: Iterable[Finding], key: str = "") -> None
             show.alert(finding.kind.level, finding.message)
             for label, remedy in [] if visit.session.question else _remedies(visit, finding):
                 fields.button(f"{key} {finding.code} {finding.column} {remedy}", label, remedy)
+
+
+def closed_line(visit: Visit) -> None:
+    """All that there is to say about the data, which opens on the findings and the Data page."""
+    if not (found := list(dict.fromkeys(visit.study.data_findings))):
+        return
+    with st.container(key="notes"), st.expander(show.literal(notes_title(found))):
+        show.bullets(finding.message for finding in found)
+        show.link("data", msg("See how it was read, on the Data page"))

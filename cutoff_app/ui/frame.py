@@ -21,9 +21,8 @@ from cutoff_app.projects.session import Step
 from cutoff_app.projects.starting import SAMPLES
 from cutoff_app.projects.uploads import open_files
 from cutoff_app.theme.markup import stylesheet
-from cutoff_app.ui import address, fields, languages, outbox, presence, projects, show
-from cutoff_app.ui.findings import show_findings
-from cutoff_app.ui.forms.data import doubts, question
+from cutoff_app.ui import address, card, fields, languages, outbox, presence, projects, show
+from cutoff_app.ui.findings import closed_line
 from cutoff_app.ui.visit import Visit, title_of
 from cutoff_app.views.data import event_class, reading_and_rows
 from cutoff_app.views.policy import group_name
@@ -70,7 +69,7 @@ def _address_and_sidebar(visit: Visit) -> None:
 
 
 def _body(visit: Visit, page: StreamlitPage, name: str) -> None:
-    if doubts(visit, name):
+    if card.is_asking(visit) and name != "data":
         return
     try:
         page.run()
@@ -95,7 +94,8 @@ def _begin(visit: Visit, page: str) -> None:
 
 def _head(visit: Visit, title: str) -> None:
     with st.container(horizontal=True, wrap=False, gap="xsmall", key="head"):
-        show.page_head(title, visit.title, reading_and_rows(visit.study))
+        about = [] if card.is_asking(visit) else [visit.title, reading_and_rows(visit.study)]
+        show.page_head(title, about)
         _step(visit, -1)
         _step(visit, 1)
 
@@ -138,9 +138,11 @@ def _messages(visit: Visit, page: str) -> None:
                 for notice in visit.notices:
                     show.alert(notice.tone, notice.message)
             fields.button("dismiss", msg("Dismiss"), None)
-    question(visit, with_pickers=page != "data")
-    if page != "data" and not visit.study.predictions.doubts:
-        show_findings(visit, [f for f in visit.study.data_findings if f.is_shown_in("every page")])
+    card.draw(visit, with_pickers=page != "data")
+    if card.is_asking(visit):
+        return
+    if page not in ("data", "present"):
+        closed_line(visit)
     if problem := visit.study.problem:
         show.alert("warning", together([msg("The money is left out for now."), problem.message]))
 
@@ -175,7 +177,8 @@ _NOUNS: dict[Noun, tuple[str, str]] = {
 def _sidebar(visit: Visit) -> None:
     _data(visit)
     with st.container():  # the browser rebuilds whatever changes its place
-        _model(visit)
+        if not card.is_asking(visit):
+            _model(visit)
     with st.expander(say(msg("Wording and classes")), key="wording"):
         _trade(visit)
         _classes(visit)

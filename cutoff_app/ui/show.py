@@ -1,7 +1,7 @@
 """Put things on the page. Text goes through escaped HTML, because Streamlit's own is Markdown."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NoReturn
 
 import pandas as pd
@@ -39,20 +39,35 @@ def _html(template: str, *values: object) -> None:
     st.html(re.sub(r"−[^\s<&\d]{1,4}\d", r'<span class="co-whole">\g<0></span>', html))
 
 
-def page_head(title: str, data: str, about: str) -> None:
+def page_head(title: str, about: Sequence[str]) -> None:
     """The page's title, over the data's name and how it was read."""
     _html(
-        '<div class="co-head"><h1>{}</h1>'
-        '<p class="co-small" data-testid="readback">{} · {}</p></div>',
+        '<div class="co-head"><h1>{}</h1><p class="co-small" data-testid="readback">{}</p></div>',
         title,
-        data,
-        about,
+        " · ".join(map(say, about)),
     )
 
 
 def answer(sentence: str) -> None:
     """The sentence that a page opens with."""
     _html('<p class="co-answer" data-testid="answer">{}</p>', sentence)
+
+
+def question(sentence: str) -> None:
+    """What a card asks, in place of a page's answer."""
+    _html('<p class="co-answer" data-testid="question">{}</p>', sentence)
+
+
+def card_line(name: str, says: str, doubts: Sequence[str]) -> None:
+    """How one part of a file was read. With reasons to doubt that, it is marked."""
+    why = Markup().join(Markup("<small>{}</small>").format(say(one)) for one in doubts)
+    _html(
+        '<p class="co-line {}"><b>{}</b><span>{}{}</span></p>',
+        "doubted" * bool(doubts),
+        name,
+        says,
+        why,
+    )
 
 
 def status(tone: Tone, sentence: str) -> None:

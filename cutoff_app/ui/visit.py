@@ -108,6 +108,8 @@ class Visit:
     """By model, the cutoffs that the slider stops at besides its round ones."""
     adding: dict[str, tuple[str, int]] = field(default_factory=dict)
     """By form, the column that a condition is being written for, and how many there were."""
+    changing: str = ""
+    """The line of the card whose pickers are open."""
     pin_name: str = ""
     language: str = ""
     """As chosen in this tab. Until it is, the browser decides."""
@@ -132,6 +134,15 @@ class Visit:
         showing = [token for token, one in self.refusals.items() if one.told != "earlier"]
         return showing[-1] if showing else None
 
+    @property
+    def attention(self) -> str:
+        """Changes whenever a refusal or a question comes up that the visitor must be led to."""
+        if any(notice.tone == "error" for notice in self.notices):
+            return f"refusal {self.turn}"
+        if asked := self.session.question:
+            return f"question {hash((asked.inputs, asked.error.message))}"
+        return f"card {hash(doubts)}" if (doubts := self.study.predictions.doubts) else ""
+
     def perform(self, token: str, value: object, *, is_stale: bool = False) -> None:
         """Do what a control does with a value. If `is_stale`, its screen was out of date."""
         control, earlier = self.controls[token], self.project.inputs.files[0]
@@ -149,6 +160,7 @@ class Visit:
         self.session.drop_uploads()
         if self.project.inputs.files[0] != earlier:
             self.controls, self.refusals, self.added_stops, self.adding = {}, {}, {}, {}
+            self.changing = ""
         self.shelve()
 
     def _take(self, outcome: Outcome) -> None:

@@ -1,4 +1,4 @@
-// What belongs to the browser: its storage and its history.
+// What belongs to the browser: its storage, its history and what is in view.
 
 const RECENT = "cutoff.recent";
 
@@ -30,6 +30,18 @@ function whenIdle(action) {
   else action();
 }
 
+// On a phone the sidebar covers the page.
+function uncover() {
+  if (innerWidth > 768) return;
+  document.querySelector("[data-testid=stSidebar][data-collapsed=false] [data-testid=stSidebarCollapseButton] button")?.click();
+}
+
+// Refusals and questions stand at the top of the page, wherever the file was dropped.
+function showTop() {
+  uncover();
+  document.querySelector("[data-testid=stMain]")?.scrollTo(0, 0);
+}
+
 function adjustWindow() {
   // Streamlit adds a history entry for every change to the query, and drops the query with the page.
   // Here only a change of page is an entry, and it never loses the project.
@@ -40,10 +52,5 @@ function adjustWindow() {
     url.search ||= location.search;
     push(state, title, url);
   };
-  // On a phone the sidebar covers the page that was asked for.
-  addEventListener("click", ({ target }) => {
-    if (innerWidth <= 768 && target.closest?.("[data-testid=stSidebarNavLink]")) {
-      document.querySelector("[data-testid=stSidebar][data-collapsed=false] [data-testid=stSidebarCollapseButton] button")?.click();
-    }
-  });
+  addEventListener("click", ({ target }) => target.closest?.("[data-testid=stSidebarNavLink]") && uncover());
 }

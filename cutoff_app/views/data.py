@@ -1,10 +1,23 @@
 """How the files were read, and which of their rows the figures are of."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
+from cutoff_app.views.lists import sheets_read
 from cutoff_app.views.section import Grid, Row, Section, headings
-from metrics_core.base import Finding, listed, msg, msg_in, plural, quoted, together
-from metrics_core.intake import Layout, RowCounts, Table, describe_conditions
+from metrics_core.base import (
+    Doubt,
+    Finding,
+    Subject,
+    listed,
+    listing,
+    msg,
+    msg_in,
+    plural,
+    quoted,
+    together,
+)
+from metrics_core.intake import Layout, Roles, RowCounts, Table, describe_conditions
 from metrics_core.study import Scenario
 from metrics_core.wording import COUNT, Wording, count, percent
 
@@ -23,6 +36,29 @@ def findings_section(findings: Iterable[Finding]) -> Section:
 def reading_and_rows(study: Scenario) -> str:
     """The outcome, the score and the rows in use, in a line or two."""
     return together([_readback(study), _rows_note(study)])
+
+
+_GRAVE = {
+    "direction_looks_reversed": msg("the scores rank backwards"),
+    "no_better_than_chance": msg("the scores are no better than chance"),
+    "too_good": msg("the scores look too good"),
+    "training_rows_used": msg("training rows are counted"),
+    "filter_unmatched": msg("a filter names a value that is not there"),
+    "few_events": msg("there are few events"),
+    "unmatched_ids": msg("some ids have no match"),
+    "repeated_ids": msg("some ids repeat"),
+    "part_unknown": msg("some rows are left out"),
+    "rows_left_out": msg("some rows are left out"),
+}
+"""What the closed line says of the first of these findings that there is."""
+
+
+def notes_title(findings: Sequence[Finding]) -> str:
+    """One line that counts the findings, and names the gravest."""
+    codes = {finding.code for finding in findings}
+    counted = plural("{n} note on the data", "{n} notes on the data", len(findings))
+    gravest = next((words for code, words in _GRAVE.items() if code in codes), None)
+    return msg("{notes}: {gravest}", notes=counted, gravest=gravest) if gravest else counted
 
 
 def event_class(study: Scenario) -> str:
@@ -88,6 +124,90 @@ def _direction(study: Scenario, wording: Wording) -> str:
     if wording.risk == "higher":
         return msg("A higher {model} means {likelier}.", model=model, likelier=likelier)
     return msg("A lower {model} means {likelier}.", model=model, likelier=likelier)
+
+
+# The card that asks whether a file was read rightly
+
+
+@dataclass(frozen=True)
+class Line:
+    """How one part of a file was read, and any doubts about that."""
+
+    key: str
+    name: str
+    says: str
+    doubts: list[Doubt]
+
+
+def card_title(study: Scenario, name: str) -> str:
+    """The card's one question."""
+    rows = study.row_counts.read
+    return plural(
+        "{file}, {n:,} row. Is this right?", "{file}, {n:,} rows. Is this right?", rows, file=name
+    )
+
+
+def card_lines(study: Scenario) -> list[Line]:
+    """The outcome, the score and the rows, and any other part that is in doubt."""
+    predictions, roles = study.predictions, study.predictions.roles
+
+    def line(key: str, name: str, says: str, *subjects: Subject) -> Line:
+        return Line(key, name, says, [d for d in predictions.doubts if d.subject in subjects])
+
+    used = plural("{n:,} row is used.", "{n:,} rows are used.", study.row_counts.used)
+    lost = msg("Rows left out: {rows}.", rows=count(study.rows_lost)) if study.rows_lost else ""
+    each = msg("A model for each {column}.", column=quoted(roles.model_column))
+    rows = together([used, _rows_note(study), lost, each if roles.model_column else ""])
+    others = msg("Other models: {models}.", models=listing(study.challengers, 5))
+    score = together([_direction(study, study.wording), others if study.challengers else ""])
+    always = [
+        line("outcome", msg("What happened"), _what_happened(study), "label", "positive"),
+        line("score", msg("The score"), score, "score", "direction"),
+        line("rows", msg("The rows"), rows, "split", "models"),
+    ]
+    file = line("file", msg("The file"), _files_read(predictions.table), "sheet", "join")
+    sizes = line("sizes", msg("Each row"), _each_row(roles), "weight", "count")
+    return [*[file] * bool(file.doubts), *always, *[sizes] * bool(sizes.doubts)]
+
+
+def _what_happened(study: Scenario) -> str:
+    blanks = {
+        "column": quoted(study.predictions.roles.label),
+        "event": quoted(event_class(study)),
+        "rate": percent(study.event_sweep.event_rate),
+    }
+    if study.plan.trade == "credit":
+        return msg("{column}, where {event} is a default ({rate}).", **blanks)
+    if study.plan.trade == "campaign":
+        return msg("{column}, where {event} is a sale ({rate}).", **blanks)
+    return msg("{column}, where {event} is positive ({rate}).", **blanks)
+
+
+def _files_read(table: Table) -> str:
+    joined = msg("The rows are paired in order.")
+    if table.joined_on:
+        joined = msg("The rows are paired by {column}.", column=quoted(table.joined_on))
+    return together([*sheets_read(table), joined if table.layouts[1:] else ""])
+
+
+def _each_row(roles: Roles) -> str:
+    said = msg("It is one case.")
+    if roles.count:
+        said = msg("It stands for as many cases as {column} says.", column=quoted(roles.count))
+    weighted = msg("Weighted by {column}.", column=quoted(roles.weight))
+    return together([said, weighted if roles.weight else ""])
+
+
+def card_rows(study: Scenario) -> Grid:
+    """A few rows of the columns that the card speaks of, with both outcomes among them."""
+    predictions, roles = study.predictions, study.predictions.roles
+    doubted = [one.column for doubt in predictions.doubts for one in doubt.candidates[:2]]
+    names = dict.fromkeys(
+        filter(None, [roles.label, *roles.score(study.plan.column).columns, *doubted])
+    )
+    frame = predictions.examples(study.plan.column)[list(names)[:5]].astype("string").fillna("")
+    rows = [Row([cell[:40] for cell in cells]) for cells in frame.itertuples(index=False)]
+    return Grid(msg("Rows of the file"), headings(*frame.columns), rows)
 
 
 _KINDS: dict[str, str] = {

@@ -143,7 +143,7 @@ def report_of(handed: Handover) -> Report:
         byline.append(msg("Owner: {name}", name=notes.owner))
     if notes.review_date:
         byline.append(msg("Review by {date}", date=day(notes.review_date)))
-    findings = [finding.message for finding in result.rule_findings if finding.is_shown_in("memo")]
+    findings = [finding.message for finding in result.rule_findings if finding.kind.in_memo]
     data = msg("Data: {file}.", file=study.predictions.table.name)
     answer = decide.headline_section(result)
     return Report(

@@ -1,5 +1,18 @@
-"""Errors, messages and findings. It loads no numeric library, so that `cutoff --help` is quick."""
+"""Errors, messages, findings and doubts. It loads no numeric library, to keep `--help` quick."""
 
+from metrics_core.base.doubts import (
+    Candidate,
+    Clue,
+    Doubt,
+    Evidence,
+    Objection,
+    Subject,
+    UnsureError,
+    check_settled,
+    doubts_in,
+    no_guess,
+    weigh,
+)
 from metrics_core.base.errors import (
     InputError,
     NoCutoffError,

@@ -10,6 +10,9 @@ Question = Literal[
     "positive",
     "score",
     "id",
+    "weight",
+    "count",
+    "amount",
     "encoding",
     "sheet",
     "decimal",
@@ -33,6 +36,11 @@ class InputError(ValueError):
     ) -> None:
         super().__init__(message)
         self.message, self.asks, self.column = message, asks, column
+
+    @property
+    def is_on_reading(self) -> bool:
+        """Whether it asks how the bytes become a table."""
+        return self.asks in ("encoding", "sheet", "decimal", "date_order")
 
 
 class NoCutoffError(InputError):

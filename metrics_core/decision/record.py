@@ -62,7 +62,7 @@ class Record:
 
     @property
     def wording(self) -> Wording:
-        direction, fit = self.score.direction, self.plan.recalibration
+        direction, fit = self.score.effective_direction, self.plan.recalibration
         if fit:
             direction = "higher" if fit.about == self.roles.positive else "lower"
         return self.plan.wording(self.roles.positive, direction)

@@ -86,7 +86,7 @@ class Rule:
 def _orientation(decision: Record) -> tuple[bool, bool]:
     """Whether the model flags its high scores, and whether a recalibration turns them round."""
     if not (recalibration := decision.plan.recalibration):
-        return decision.score.direction == "higher", False
+        return decision.score.effective_direction == "higher", False
     low, high = recalibration.mapping(np.array([-FAR, FAR]))
     return recalibration.about == decision.roles.positive, bool(low > high)
 

@@ -6,7 +6,7 @@
 
 from metrics_core.intake.aggregate import count_by_score, count_files, matching_files
 from metrics_core.intake.infer.guess import guess_date
-from metrics_core.intake.infer.roles import Candidate, Doubt, Form, Roles, Score, UnsureError
+from metrics_core.intake.infer.roles import Form, Roles, Score
 from metrics_core.intake.infer.score_values import code_findings, raw_scores, score_values
 from metrics_core.intake.infer.split import BLANK, describe_conditions
 from metrics_core.intake.load import (
@@ -20,6 +20,7 @@ from metrics_core.intake.predictions import (
     Predictions,
     RowCounts,
     RowUse,
+    likely_currency,
     likely_event,
     likely_trade,
 )
@@ -32,6 +33,7 @@ from metrics_core.intake.read.join import (
     ids,
     with_holdout_rows,
 )
+from metrics_core.intake.read.workbook import WORKBOOK_NAME
 from metrics_core.intake.table.classes import class_key, truth
 from metrics_core.intake.table.column import Column, classes_of, distinct_text, has_classes
 from metrics_core.intake.table.conditions import ORDERINGS, Condition

@@ -7,11 +7,25 @@ from typing import Any
 
 import numpy as np
 
-from metrics_core.base import Finding, InputError, msg, plural, quoted, together
+from metrics_core.base import (
+    Candidate,
+    Finding,
+    InputError,
+    UnsureError,
+    check_settled,
+    doubts_in,
+    msg,
+    no_guess,
+    plural,
+    quoted,
+    together,
+)
 from metrics_core.intake.infer.guess import guess_roles
-from metrics_core.intake.infer.roles import Candidate, Doubt, Note, Roles, Score, UnsureError
+from metrics_core.intake.infer.ranking import guess_directions, pairing_doubts
+from metrics_core.intake.infer.roles import Roles, Score
 from metrics_core.intake.infer.score_values import code_findings, score_values
-from metrics_core.intake.infer.split import Selection, guess_split, row_findings
+from metrics_core.intake.infer.sizes import Size, check_sizes
+from metrics_core.intake.infer.split import Selection, guess_split, row_findings, training_doubts
 from metrics_core.intake.infer.stacked import Stack, model_column, other_models_rows
 from metrics_core.intake.predictions import (
     FILTERED,
@@ -28,17 +42,11 @@ from metrics_core.intake.table.column import classes_of
 from metrics_core.intake.table.conditions import Condition
 from metrics_core.intake.table.numbers import Numbers
 from metrics_core.intake.table.table import CASE_COUNT, Reading, Source, Table
-from metrics_core.numeric import LARGEST, Array, checked_event_rate, unfit_sizes
+from metrics_core.numeric import Array, checked_event_rate
 from metrics_core.sweep import UNKNOWN, Dataset, Model
 
 Frame = Any
 """A pandas, Polars or Arrow frame. Polars need not be installed, so it cannot be named."""
-
-_SIZE_RULES = {
-    "count": msg("Every count must be a whole number from 0 to 10¹⁵."),
-    "weight": msg("Every weight must be a number from 0 to 10¹⁵."),
-    "amount": msg("Every amount must be a number from 0 to 10¹⁵."),
-}
 
 Input = str | Path | Source | Frame
 
@@ -48,6 +56,7 @@ def read_predictions(
     roles: Roles | None = None,
     reading: Reading | None = None,
     outcomes: Input | None = None,
+    yes: bool = False,
 ) -> Predictions:
     """Read one file or frame, or join several, and guess every role that is not given.
 
@@ -57,13 +66,14 @@ def read_predictions(
         roles: The columns and rows to use. What it leaves open is guessed.
         reading: The encoding, sheet, decimal mark or date order, where the file does not show it.
         outcomes: A further file, which holds the outcome.
+        yes: Accept the guess wherever there would be a question. Each is then a finding.
 
     Returns:
         `data` holds the rows to choose on, and `holdout` those held out, or None. Training rows are
-        in neither. `roles` has every role filled in, and `doubts` the guesses that were weak.
+        in neither. `roles` has every role filled in.
 
     Raises:
-        InputError: If the input cannot be read, or a role has no reasonable guess.
+        InputError: If the input cannot be read, or a doubt about it would change the figures.
 
     >>> import pandas as pd
     >>> frame = pd.DataFrame({
@@ -89,7 +99,9 @@ def read_predictions(
     outcome_file = tables[-1].name if "outcomes" in named else None
     table = join_tables(tables, roles.id)
     del tables  # a join copies them
-    return predictions_from(table, roles, outcome_file)
+    predictions = predictions_from(table, roles, outcome_file)
+    check_settled(predictions.doubts, yes=yes)
+    return predictions
 
 
 def _named(files: Sequence[Input]) -> dict[str, Input]:
@@ -116,11 +128,11 @@ def read_tables(
     With `keep_rows`, as for applying a rule, a line that could be a case is never set aside.
     """
     tables = [_as_table(file, name, reading, keep_rows) for name, file in _named(files).items()]
-    return join_tables(tables, id_name)
+    return join_tables(tables, id_name, lists=not keep_rows)
 
 
 def predictions_from(table: Table, asked: Roles, outcome_file: str | None = None) -> Predictions:
-    """Read a table, guessing the roles that `asked` leaves open.
+    """Read a table by its best guess at the roles that `asked` leaves open. Weak ones are `doubts`.
 
     Every model must have both outcomes, in the rows to choose on and in the holdout.
     `outcome_file` names the one among several joined files that holds the outcome.
@@ -132,30 +144,55 @@ def predictions_from(table: Table, asked: Roles, outcome_file: str | None = None
             predictions = _guess_and_read(table, replace(roles, prove_on=()), notes, outcome_file)
         if problem := _missing_outcome_error(predictions):
             raise problem
-    except InputError:
-        if asked.training is None and (
-            only := _read_training_rows(table, roles, notes, outcome_file)
-        ):
-            return only
-        raise
-    return predictions
+    except InputError as error:
+        only = (
+            _read_training_rows(table, roles, notes, outcome_file)
+            if asked.training is None
+            else None
+        )
+        if only is None and isinstance(error, UnsureError):
+            raise UnsureError.of([*doubts_in((*table.findings, *notes)), *error.doubts]) from None
+        if only is None:
+            raise
+        predictions = only
+    return _with_last_doubts(table, predictions, asked)
+
+
+def _with_last_doubts(table: Table, predictions: Predictions, asked: Roles) -> Predictions:
+    """With every score's direction, and the doubts that only the rows as read can raise."""
+    roles, data = predictions.roles, predictions.data
+    are_named = bool(asked.scores) or any(d.subject == "score" for d in predictions.doubts)
+    scores, doubts = guess_directions(table, roles, data, are_named=are_named)
+    doubts += training_doubts(predictions.findings, asked)
+    if asked.id is None and any(one.code == "joined_by_position" for one in table.findings):
+        doubts += pairing_doubts(table, roles, data)
+    turned = {
+        s.column: replace(data.models[s.column], direction=s.effective_direction) for s in scores
+    }
+    turned = {
+        name: one for name, one in turned.items() if one.direction != data.models[name].direction
+    }
+    return replace(
+        predictions,
+        roles=replace(roles, scores=scores),
+        data=data.with_models(turned),
+        holdout=predictions.holdout and predictions.holdout.with_models(turned),
+        findings=(*predictions.findings, *doubts),
+    )
 
 
 def _guess_and_read(
-    table: Table, asked: Roles, notes: list[Note], outcome_file: str | None
+    table: Table, asked: Roles, notes: list[Finding], outcome_file: str | None
 ) -> Predictions:
     rows = Selection.of(table, asked)
     if not (rows.kept & ~rows.held_out).any():
         raise _nothing_to_choose_on(rows)
     roles, guessed = guess_roles(rows.part, asked, outcome_file)
-    notes = [*notes, *guessed]
-    findings = [note.finding if isinstance(note, Doubt) else note for note in notes]
-    doubts = tuple(note for note in notes if isinstance(note, Doubt))
-    return replace(_read_rows(rows, roles, findings), doubts=doubts)
+    return _read_rows(rows, roles, [*notes, *guessed])
 
 
 def _read_training_rows(
-    table: Table, roles: Roles, notes: list[Note], outcome_file: str | None
+    table: Table, roles: Roles, notes: list[Finding], outcome_file: str | None
 ) -> Predictions | None:
     """The file read whole, if only its training rows have outcomes, as in a competition."""
     if not roles.training or roles.all_rows:
@@ -183,7 +220,7 @@ def _nothing_to_choose_on(rows: Selection) -> InputError:
         "or use the training rows too."
     )
     use_them = Candidate(msg("Use the training rows too"), {"all_rows": True})
-    return UnsureError(Doubt("rows", reason, (use_them,)), "all_rows")
+    return no_guess("split", reason, [use_them])
 
 
 def _missing_outcome_error(predictions: Predictions) -> InputError | None:
@@ -264,13 +301,14 @@ def _read_rows(
     for name, score in sources.items():
         notes += code_findings(score, part.column(name), later=later)
     scored = np.logical_or.reduce([~np.isnan(read.values) for read in numbers.values()])
+    sizes: dict[Size, str | None] = {
+        "count": roles.count,
+        "weight": roles.weight,
+        "amount": roles.amount,
+    }
     count, weight, amount = (
         rows.spread(_read_sizes(part, name, what, scored, notes), 0) if name else None
-        for what, name in {
-            "count": roles.count,
-            "weight": roles.weight,
-            "amount": roles.amount,
-        }.items()
+        for what, name in sizes.items()
     )
     if roles.count == CASE_COUNT:
         message = msg(
@@ -281,7 +319,7 @@ def _read_rows(
         notes.append(Finding("aggregated", message))
     models = {
         s.column: Model(
-            rows.spread(numbers[s.column].values, np.nan), s.direction, s.form == "class"
+            rows.spread(numbers[s.column].values, np.nan), s.effective_direction, s.form == "class"
         )
         for s in roles.scores
     }
@@ -345,7 +383,7 @@ def outcomes(table: Table, roles: Roles, unknown: Array | None = None) -> Array:
     if not roles.label:
         return np.full(len(table), UNKNOWN, dtype=np.int8)
     classes = classes_of(table.column(roles.label, "label"))
-    positive = classes.rows_of(str(roles.positive))
+    positive = classes.rows_with(str(roles.positive))
     unknown = classes.codes < 0 if unknown is None else unknown | (classes.codes < 0)
     if (
         roles.negative is not None
@@ -363,7 +401,7 @@ def outcomes(table: Table, roles: Roles, unknown: Array | None = None) -> Array:
     return np.where(unknown, np.int8(UNKNOWN), positive)
 
 
-def _read_sizes(table: Table, name: str, what: str, needed: Array, notes: list[Finding]) -> Array:
+def _read_sizes(table: Table, name: str, what: Size, needed: Array, notes: list[Finding]) -> Array:
     """A column of counts, weights or amounts, checked on the rows that have a score."""
     column = table.column(name)
     values = np.where(needed, column.numbers.values.astype(np.float64, copy=False), 0)
@@ -380,16 +418,5 @@ def _read_sizes(table: Table, name: str, what: str, needed: Array, notes: list[F
             average=known.mean(),
         )
         notes.append(Finding("amounts_missing", message, name))
-    wrong, rule = unfit_sizes(values, what), _SIZE_RULES[what]
-    if not wrong.any() and what != "amount" and values.sum() > LARGEST:
-        wrong, rule = values == values.max(), msg("The cases add up to more than 10¹⁵.")
-    if wrong.any():
-        row = int(np.argmax(wrong))
-        place = {"column": quoted(name), "line": table.lines[row]}
-        if cell := column.text[row].as_py():
-            found = msg("On line {line:,}, {column} is {cell}.", cell=quoted(cell), **place)
-        else:
-            found = msg("On line {line:,}, {column} is blank.", **place)
-        advice = msg("Mend it, or choose another column.")
-        raise InputError(together([rule, found, advice]))
+    check_sizes(column, values, what, table.lines)
     return values

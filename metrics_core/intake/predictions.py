@@ -8,9 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from metrics_core.base import (
+    Doubt,
     Finding,
     Trade,
     cached_property,
+    doubts_in,
     listed,
     listing,
     msg,
@@ -18,8 +20,9 @@ from metrics_core.base import (
     say,
     together,
 )
-from metrics_core.intake.infer.roles import Doubt, Roles
+from metrics_core.intake.infer.roles import Roles
 from metrics_core.intake.infer.score_values import form_finding
+from metrics_core.intake.infer.sizes import currency_of
 from metrics_core.intake.read.join import IN_HOLDOUT_FILE
 from metrics_core.intake.table import names
 from metrics_core.intake.table.classes import truth
@@ -34,8 +37,6 @@ STRAY = msg("in no known part of the split")
 OTHER_MODEL = msg("another model’s row")
 HELD_OUT = msg("held out for the proof")
 _ON_PURPOSE = (FILTERED, TRAINING, STRAY, OTHER_MODEL, HELD_OUT)
-
-_GOOD_LOAN = names.Vocabulary("good repaid paid performing current non not no gut")
 
 
 @dataclass(frozen=True)
@@ -92,8 +93,6 @@ class Predictions:
     """By model, a mask of the rows whose score is not a number."""
     holdout: Dataset | None = None
     """The rows held out of every choice."""
-    doubts: tuple[Doubt, ...] = ()
-    """The guesses to ask about before showing figures, gravest first."""
     excluded: tuple[tuple[str, Array], ...] = ()
     """Masks of the rows that are neither chosen on nor held out, by reason."""
     stacked: dict[str, ModelRows] = field(default_factory=dict)
@@ -102,6 +101,11 @@ class Predictions:
     def __repr__(self) -> str:
         label, models = self.roles.label, list(self.data.models)
         return f"<Predictions {self.table.name!r}: {len(self.table):,} rows, {label=}, {models=}>"
+
+    @property
+    def doubts(self) -> tuple[Doubt, ...]:
+        """The guesses to ask about before any figure is shown."""
+        return doubts_in((*self.table.findings, *self.findings))
 
     @cached_property
     def population(self) -> Dataset:
@@ -117,6 +121,12 @@ class Predictions:
             cells = self.table.columns[name].data.take(places)
             frame[name] = pd.arrays.ArrowExtensionArray(cells)
         return frame
+
+    def examples(self, model: str) -> pd.DataFrame:
+        """The first two rows of each outcome that a model uses."""
+        used = self.data.used(model)
+        each = (np.flatnonzero(used & (self.data.outcome == outcome))[:2] for outcome in (1, 0))
+        return self.frame(model, np.concatenate([*each]))
 
     def _rows(self, model: str, places: Array) -> Array:
         return self.stacked[model].places[places] if self.stacked else places
@@ -272,6 +282,12 @@ def likely_trade(predictions: Predictions) -> Trade:
     return "campaign" if any(text in names.CAMPAIGN for text in texts if text) else "general"
 
 
+def likely_currency(predictions: Predictions) -> str:
+    """The code of the currency that the amounts are in, or "" if the file does not say."""
+    amount = predictions.table.columns.get(predictions.roles.amount or "")
+    return currency_of(amount) if amount else ""
+
+
 def likely_event(predictions: Predictions, trade: Trade) -> str | None:
     """The class that is the default or the sale, which need not be the positive class.
 
@@ -285,9 +301,9 @@ def likely_event(predictions: Predictions, trade: Trade) -> str | None:
         yes, no = (positive, negative) if truth(positive) else (negative, positive)
         if trade == "campaign":
             return yes
-        if str(roles.label) in _GOOD_LOAN or str(roles.label) in names.CREDIT:
-            return no if str(roles.label) in _GOOD_LOAN else yes
-    elif (positive in _GOOD_LOAN) != (negative in _GOOD_LOAN):
-        return negative if positive in _GOOD_LOAN else positive
+        if str(roles.label) in names.NO_EVENT or str(roles.label) in names.CREDIT:
+            return no if str(roles.label) in names.NO_EVENT else yes
+    elif (positive in names.NO_EVENT) != (negative in names.NO_EVENT):
+        return negative if positive in names.NO_EVENT else positive
     common = predictions.data.sweep(roles.scores[0].column).event_rate > 0.5
     return negative if common else positive

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from metrics_core.base import InputError
+from metrics_core.base import InputError, check_settled
 from metrics_core.decision import Record
 from metrics_core.intake import Predictions, Roles, Table
 from metrics_core.monitor.cases import Cases, dates_of, gather
@@ -42,15 +42,18 @@ class Gathered:
 
 
 def gather_files(
-    decision: Record, own: Predictions | None, later: tuple[tuple[Table, Roles], ...]
+    decision: Record, own: Predictions | None, later: tuple[tuple[Table, Roles], ...], yes: bool
 ) -> Gathered:
-    """Each table holds later scores or late outcomes. Its roles name any renamed columns."""
+    """Each table holds later scores or late outcomes. Its roles name any renamed columns.
+
+    One that is in doubt is not used, unless `yes` accepts the guesses.
+    """
     problem = None
     try:
         own = own if own and dates_of(own) is not None else None
     except InputError as error:
         own, problem = None, error.with_traceback(None)
-    read = [_read(decision, *pair) for pair in later]
+    read = [_read(decision, *pair, yes) for pair in later]
     scored = [one for one in read if isinstance(one, Predictions)]
     known = [*scored, *([own] if own else [])]
     for place, (table, given) in enumerate(later):
@@ -65,13 +68,15 @@ def gather_files(
 
 
 def _read(
-    decision: Record, table: Table, given: Roles
+    decision: Record, table: Table, given: Roles, yes: bool
 ) -> Predictions | Outcomes | InputError | None:
     """None for outcomes, which wait for the scores that they belong to."""
     try:
+        check_settled(table.findings, yes=yes)
         if holds_only_outcomes(decision, table, given):
             return None
         predictions = later_predictions(decision, table, given)
+        check_settled(predictions.doubts, yes=yes)
         dates_of(predictions)
         if given.prevalence:
             predictions.data.sweep(decision.plan.column)  # restating needs both outcomes

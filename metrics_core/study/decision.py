@@ -13,6 +13,7 @@ import pandas as pd
 from metrics_core.base import (
     InputError,
     check_choice,
+    check_settled,
     check_target,
     listing,
     msg,
@@ -130,7 +131,9 @@ class Decision(Record):
     def applied_to(self, table: Table, asked: ReadOptions) -> Applied:
         """What the rule does to each row of a table, with the totals and any findings."""
         rule, renamed = Rule.of(self, all_rows=asked.all_rows), next(iter(asked.score), None)
-        return Applied.of(rule, table, renamed, percent=asked.percent)
+        applied = Applied.of(rule, table, renamed, percent=asked.percent)
+        check_settled(applied.findings, yes=asked.yes)
+        return applied
 
     def best_first(self, applied: Applied) -> Array:
         """The order of the rows that puts the likeliest buyers, or the safest loans, first."""
@@ -150,16 +153,21 @@ class Decision(Record):
         with naming_keywords():
             asked = _options(options, refused=("direction", "prove_on"))
             later = later_predictions(self, asked.table(data), asked.roles)
+            check_settled(later.doubts, yes=asked.yes)
             is_dated = bool(period) or any(limit.per for limit in self.plan.goal.limits)
             result = RecheckResult(gather(self, [later], dated=is_dated), period)
             _ = result.history, result.whole  # so that a fault in the data is raised here
         return result
 
     def over_time(
-        self, own: Predictions | None, later: Sequence[tuple[Table, Roles]] = ()
+        self,
+        own: Predictions | None,
+        later: Sequence[tuple[Table, Roles]] = (),
+        *,
+        yes: bool = False,
     ) -> Gathered:
         """The dated rows that it is open on, and any later files, to be judged by period."""
-        return gather_files(self, own, tuple(later))
+        return gather_files(self, own, tuple(later), yes)
 
     def classifier(self, model: Any, *, all_rows: bool = False) -> Any:
         """A scikit-learn classifier that predicts at this cutoff, and leaves `model` as it is.

@@ -13,6 +13,7 @@ import pandas as pd
 
 from metrics_core.base import InputError, check_choice, given_twice, listing, msg, plural, quoted
 from metrics_core.intake import (
+    WORKBOOK_NAME,
     Condition,
     Predictions,
     Reading,
@@ -30,7 +31,7 @@ from metrics_core.wording import typed_number
 Data = Any
 """A path, or a pandas, Polars or Arrow frame."""
 
-_OWN_SHEET = re.compile(r"(.+?\.(?:xls[xmb]?|ods))=(.+)", re.IGNORECASE)
+_OWN_SHEET = re.compile(f"({WORKBOOK_NAME.pattern})=(.+)", re.IGNORECASE)
 _REPEATED = ("score", "direction", "where", "prove_on", "sheet")
 _ONE_FOR_EACH_CASE = ("weight", "count", "amount", "date")
 
@@ -60,6 +61,7 @@ class ReadOptions:
     model_column: str | None = None
     date: str | None = None
     date_order: Literal["dmy", "mdy"] | None = None
+    yes: bool = False
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> "ReadOptions":
@@ -75,7 +77,7 @@ class ReadOptions:
                 typed[name] = several(value) if name == "join" else value
             elif name in _REPEATED:
                 typed[name] = [str(one) for one in several(value)]
-            elif name in ("percent", "all_rows"):
+            elif name in ("percent", "all_rows", "yes"):
                 typed[name] = bool(value)
             else:
                 typed[name] = one_name(name, value)
@@ -120,7 +122,7 @@ class ReadOptions:
     @property
     def roles(self) -> Roles:
         """The options that say what each column is for, and which rows count."""
-        directions = cast("list[Direction]", [d.lower() for d in self.direction or ["higher"]])
+        directions = cast("list[Direction | None]", [d.lower() for d in self.direction] or [None])
         each = directions * len(self.score) if len(directions) == 1 else directions
         holdout = tuple(map(Condition.parse, filter(None, self.prove_on)))
         return Roles(
@@ -145,7 +147,9 @@ class ReadOptions:
         """The data, joined to any other files and read by these roles."""
         files, outcomes = map(_checked, (data, *self.join)), self.outcomes
         outcomes = None if outcomes is None else _checked(outcomes)
-        return read_predictions(*files, roles=self.roles, reading=self.reading, outcomes=outcomes)
+        return read_predictions(
+            *files, roles=self.roles, reading=self.reading, outcomes=outcomes, yes=self.yes
+        )
 
     def table(
         self, data: Data, reading: Reading | None = None, *, keep_rows: bool = False
@@ -316,5 +320,5 @@ def _by_class(name: str, array: pd.DataFrame, outcome: pd.Series) -> dict[object
 
 def _positive_class(frame: pd.DataFrame, roles: Roles) -> object:
     """The value that reading takes as positive, which need not be the last in order."""
-    read = read_predictions(frame, roles=roles)
+    read = read_predictions(frame, roles=roles, yes=True)
     return frame[OUTCOME].iloc[int(np.argmax(read.data.outcome))]

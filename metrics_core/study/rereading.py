@@ -14,6 +14,7 @@ from metrics_core.intake import (
     Predictions,
     Roles,
     Table,
+    likely_currency,
     likely_event,
     predictions_from,
 )
@@ -52,7 +53,7 @@ def reread_plan(study: Scenario, new: Predictions, names: Mapping[str, str] | No
     if (old.label, old.positive) != (new.roles.label, new.roles.positive):
         plan = replace(plan, event=likely_event(new, plan.trade))
     if new.roles.amount and not old.amount:
-        plan = _by_own_amounts(plan)
+        plan = replace(_by_own_amounts(plan), currency=plan.currency or likely_currency(new))
     if plan.column not in new.data.models:
         plan = replace(plan, model=next(iter(new.data.models)))
         untouched = not plan.find(plan.model)

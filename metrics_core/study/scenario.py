@@ -219,6 +219,9 @@ class Scenario:
     def _money(self) -> Payoff | InputError | None:
         try:
             payoff = self.plan.payoff(self.predictions.roles.positive)
+            faults = (f.message for f in self.predictions.findings if f.code == "amount_unusable")
+            if payoff and payoff.uses_amount and (fault := next(faults, None)):
+                return InputError(fault, asks="amount")
             check_payoff(self.sweep, payoff)
         except InputError as error:
             return error.with_traceback(None)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import reduce
 from numbers import Integral, Real
 from typing import Any
 
@@ -25,7 +26,14 @@ from metrics_core.base import (
 )
 from metrics_core.choice import Goal, Limit, Policy, Step, as_limits, choose
 from metrics_core.decision import Plan, Recalibration
-from metrics_core.intake import Predictions, Table, likely_event, likely_trade
+from metrics_core.intake import (
+    Predictions,
+    Reading,
+    Table,
+    likely_currency,
+    likely_event,
+    likely_trade,
+)
 from metrics_core.money import CellTerms, Payoff, Review
 from metrics_core.numeric import PERIODS, Period
 from metrics_core.study.comparison import ComparisonResult
@@ -76,16 +84,18 @@ class Study(Scenario):
                 and `where`. One that repeats takes a list.
 
         Raises:
-            InputError: If the data cannot be read, or a role has no reasonable guess.
+            InputError: If the data cannot be read, or a doubt about it would change the figures.
+                The message gives the keywords that settle each, and `yes=True` takes the guesses.
         """
         with naming_keywords():
             asked = ReadOptions.of(options)
             predictions = asked.predictions(data)
         plan = _first_plan(predictions, HARD_CUTOFF)
+        guesses = (doubt.candidates[0] for doubt in predictions.doubts)
         return cls(
             predictions,
             plan,
-            reading=asked.reading,
+            reading=reduce(Reading.with_answer, guesses, asked.reading),
             has_policy=False,
             model_is_guessed=not asked.score,
         )
@@ -385,9 +395,15 @@ class Study(Scenario):
 
 
 def _first_plan(predictions: Predictions, threshold: float) -> Plan:
-    """The first model, in the words that the file suggests."""
+    """The first model, in the words and the currency that the file suggests."""
     model, trade = next(iter(predictions.data.models)), likely_trade(predictions)
-    return Plan.at(model, threshold, trade=trade, event=likely_event(predictions, trade))
+    return Plan.at(
+        model,
+        threshold,
+        trade=trade,
+        event=likely_event(predictions, trade),
+        currency=likely_currency(predictions),
+    )
 
 
 def _terms(fixed: Money | Payoff | None, per_amount: Money | None) -> CellTerms:

@@ -1,19 +1,18 @@
-"""The forms about the data: how a file is read, what each column is, and which rows are used."""
+"""The forms about the data: what each column is, and which rows are used."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, cast
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from cutoff_app.projects.edits import (
     ColumnRole,
     Edit,
     Purpose,
-    ReadingField,
     add_files,
-    answer_doubt,
     read_score,
     set_column,
     set_condition,
@@ -21,48 +20,24 @@ from cutoff_app.projects.edits import (
     set_holdout_files,
     set_outcome,
     set_positive,
-    set_reading,
     set_scores,
     use_all_rows,
 )
-from cutoff_app.projects.project import Inputs
-from cutoff_app.projects.session import Question
 from cutoff_app.projects.starting import SAMPLES
 from cutoff_app.ui import fields, show
+from cutoff_app.ui.forms.reading import GUESS, id_picker
 from cutoff_app.ui.visit import Visit
-from metrics_core.base import listing, msg, msg_in, quoted, say, together
+from metrics_core.base import listing, msg, msg_in, quoted, say
 from metrics_core.intake import (
     BLANK,
     IN_HOLDOUT_FILE,
     Column,
     Condition,
-    Doubt,
     Form,
-    JoinError,
-    Roles,
-    Table,
-    UnsureError,
 )
 from metrics_core.numeric import Direction
 
-_GUESS, _NONE = msg("(work it out)"), msg("(none)")
-_ENCODINGS = {
-    "": _GUESS,
-    "utf_8": "UTF-8",
-    "utf_16": "UTF-16",
-    "cp1252": msg("Western European (Windows)"),
-    "cp932": msg("Japanese (cp932)"),
-    "cp1250": msg("Central European (Windows)"),
-    "cp1251": msg("Cyrillic (Windows)"),
-    "cp1254": msg("Turkish (Windows)"),
-    "gb18030": msg("Chinese, simplified"),
-    "big5": msg("Chinese, traditional"),
-    "cp949": msg("Korean"),
-    "mac_roman": msg("Western European (Mac)"),
-    "utf_16_le": msg("UTF-16 without a byte order mark"),
-}
-_MARKS = {"": _GUESS, ".": msg("Point: 1,234.5"), ",": msg("Comma: 1.234,5")}
-_DATE_ORDERS = {"": _GUESS, "dmy": msg("Day first: 31/01"), "mdy": msg("Month first: 01/31")}
+_NONE = msg("(none)")
 _DIRECTIONS: dict[Direction, str] = {
     "higher": msg("A higher score means positive"),
     "lower": msg("A lower score means positive"),
@@ -75,51 +50,59 @@ _ROLES: dict[ColumnRole, tuple[str, str]] = {
     "id": (msg("Id"), msg("Joins files, and finds repeats.")),
     "amount": (msg("Amount"), msg("Such as the size of a loan. It touches money only.")),
     "date": (msg("Date"), msg("When each case was decided. Over time goes by it.")),
-    "weight": (msg("Weight"), msg("Corrects for sampling. Never guessed.")),
-    "count": (msg("Count"), msg("How many cases a row stands for. Never guessed.")),
+    "weight": (msg("Weight"), msg("Corrects for sampling.")),
+    "count": (msg("Count"), msg("How many cases a row stands for.")),
     "model_column": (msg("Model name"), msg("For a file that has each model in rows of its own.")),
 }
 
 
-def _shown(visit: Visit) -> tuple[Inputs, Table | None, Roles]:
-    """The files being worked on, with their table and roles. An open question has its own."""
-    if asked := visit.session.question:
-        roles = asked.inputs.roles
-        about = asked.error.column if asked.error.asks == "positive" else None
-        return asked.inputs, asked.table, replace(roles, label=roles.label or about)
-    return visit.project.inputs, visit.study.predictions.table, visit.project.roles
-
-
 def main_roles(visit: Visit) -> None:
     """Pickers for the outcome, its positive value and the scores."""
-    _, table, roles = _shown(visit)
+    left, right = st.columns(2)
+    with left:
+        outcome(visit)
+    with right:
+        scores(visit)
+
+
+def outcome(visit: Visit) -> None:
+    """Pickers for the outcome and its positive value."""
+    _, table, roles = visit.session.in_hand
     if table is None:
         return
-    columns, label = list(table.columns), table.find(roles.label or "")
-    classes = list(label.classes.labels) if label and label.classes else []
-    outcome, positive, scores = st.columns([1, 1, 2])
-    with outcome:
+    label = table.find(roles.label or "")
+    classes = label.classes.choices if label and label.classes else ()
+    column, positive = st.columns(2)
+    with column:
         hint = msg("What really happened.")
-        fields.choice("outcome", msg("Outcome"), columns, roles.label, set_outcome, help=hint)
+        fields.choice(
+            "outcome", msg("Outcome"), list(table.columns), roles.label, set_outcome, help=hint
+        )
     with positive:
         hint = msg("With three or more classes, this one is set against the rest.")
         name = msg("Positive value")
         fields.choice("positive", name, classes, roles.positive, set_positive, help=hint)
-    with scores:
+
+
+def scores(visit: Visit) -> None:
+    """A picker for the score columns."""
+    _, table, roles = visit.session.in_hand
+    if table is not None:
         fields.choices(
             "scores",
             msg("Scores"),
-            columns,
+            list(table.columns),
             [score.column for score in roles.scores],
             set_scores,
-            placeholder=_GUESS,
+            placeholder=GUESS,
             help=msg("One column for each model."),
         )
 
 
 def score_roles(visit: Visit) -> None:
     """Pickers for each score's direction and scale."""
-    for place, score in enumerate((s for s in _shown(visit)[2].scores if s.form != "class"), 1):
+    _, _, roles = visit.session.in_hand
+    for place, score in enumerate((s for s in roles.scores if s.form != "class"), 1):
         name, direction, scale = st.columns([1, 1.5, 1.5], vertical_alignment="center")
         with name:
             show.text(score.column)
@@ -128,7 +111,7 @@ def score_roles(visit: Visit) -> None:
                 f"direction {score.column}",
                 msg("Direction of score {place}", place=place),
                 _DIRECTIONS,
-                score.direction,
+                score.effective_direction,
                 partial(read_score, score.column),
                 label_visibility="collapsed",
             )
@@ -144,27 +127,30 @@ def score_roles(visit: Visit) -> None:
                 )
 
 
-def _id_picker(choices: Sequence[str], value: str | None) -> None:
-    """Joined files offer the names that they share, since choosing another joins them again."""
-    options = {"": msg("(by position)")} | {name: name for name in choices}
-    label, hint = _ROLES["id"]
-    fields.choice("id", label, options, value, partial(set_column, "id"), help=hint)
+def column_roles(visit: Visit, roles: Iterable[ColumnRole]) -> DeltaGenerator:
+    """Pickers for some of the optional columns, in a grid that has room for more."""
+    inputs, table, now = visit.session.in_hand
+    grid = st.grid(4, min_column_width=150, vertical_alignment="bottom")
+    if table is None:
+        return grid
+    for role in roles:
+        label, hint = _ROLES[role]
+        with grid.container():
+            if role == "id" and len(inputs.files) > 1:
+                id_picker(table.id_choices, table.joined_on or "")
+            else:
+                columns = {"": _NONE} | {name: name for name in table.columns}
+                edit = partial(set_column, role)
+                fields.choice(role, label, columns, getattr(now, role) or "", edit, help=hint)
+    return grid
 
 
 def other_roles(visit: Visit) -> None:
     """Pickers for the optional columns, the real event rate and the segments."""
-    inputs, table, roles = _shown(visit)
+    _, table, roles = visit.session.in_hand
     if table is None:
         return
-    columns = {"": _NONE} | {name: name for name in table.columns}
-    grid = st.grid(4, min_column_width=150, vertical_alignment="bottom")
-    for role, (label, hint) in _ROLES.items():
-        with grid.container():
-            if role == "id" and len(inputs.files) > 1:
-                _id_picker(table.id_choices, table.joined_on or "")
-            else:
-                edit = partial(set_column, role)
-                fields.choice(role, label, columns, getattr(roles, role) or "", edit, help=hint)
+    grid = column_roles(visit, _ROLES)
     with grid.container():
         fields.number(
             "prevalence",
@@ -187,36 +173,6 @@ def other_roles(visit: Visit) -> None:
     )
 
 
-def reading(visit: Visit) -> None:
-    """Pickers for the encoding, decimal mark, order of dates and sheet, where they apply."""
-    inputs, table, roles = _shown(visit)
-    given, layouts = inputs.reading, table.layouts if table else ()
-    grid = st.grid(4, min_column_width=150, vertical_alignment="bottom")
-
-    def pick(field: ReadingField, label: str, options: Mapping[str, str], file: str = "") -> None:
-        now = next((x.sheet for x in layouts if x.file == file), getattr(given, field)) or ""
-        with grid.container():
-            fields.choice(
-                f"{field} {file}",
-                label,
-                {now: now, **options} if now not in options else options,
-                now,
-                lambda value: set_reading(field, value or None, file),
-            )
-
-    if table is None or any(x.encoding for x in layouts) or given.encoding or given.decimal:
-        pick("encoding", msg("Encoding"), _ENCODINGS)
-        pick("decimal", msg("Decimal mark"), _MARKS)
-    if roles.date or given.date_order or visit.session.question:
-        pick("date_order", msg("Order of dates"), _DATE_ORDERS)
-    books = [layout for layout in layouts if len(layout.sheets) > 1]
-    for book in books:
-        label = msg("Sheet of {file}", file=quoted(book.file)) if layouts[1:] else msg("Sheet")
-        pick("sheet", label, {name: name for name in book.sheets}, book.file)
-    if not books and (given.sheet or given.sheets):
-        pick("sheet", msg("Sheet"), {"": _GUESS, **{name: name for _, name in given.sheets}})
-
-
 def add_file(visit: Visit) -> None:
     """An uploader for a further file to join."""
     fields.uploader(
@@ -225,69 +181,6 @@ def add_file(visit: Visit) -> None:
         lambda sources: add_files(visit.session.take(sources)),
         help=msg("It is joined by id, or by position if there is none and the lengths match."),
     )
-
-
-def join_choice(asked: Question) -> None:
-    """A picker for the id, if the question is how to join the files."""
-    if isinstance(asked.error, JoinError):
-        _id_picker(asked.error.id_choices, asked.inputs.roles.id)
-
-
-def _answers(visit: Visit, asked: Question) -> None:
-    """Only the pickers that could settle this question."""
-    main_roles(visit)
-    layouts = asked.table.layouts if asked.table else ()
-    in_doubt = any(x.sheets or x.encoding not in (None, "utf_8") for x in layouts)
-    if in_doubt or asked.error.asks in ("encoding", "decimal", "sheet", "date_order"):
-        reading(visit)
-    join_choice(asked)
-    if asked.table and asked.error.asks in ("label", "score"):
-        add_file(visit)
-
-
-# Questions about a file, and doubts about a guess
-
-
-def _candidates(doubt: Doubt) -> None:
-    for place, one in enumerate(doubt.candidates):
-        title, about = st.columns([1, 2.2], vertical_alignment="center")
-        with title:
-            look = "secondary" if place else "primary"
-            fields.button(
-                f"pick {one.change}", one.title, answer_doubt(one), type=look, width="stretch"
-            )
-        values = msg("Its values: {values}.", values=listing(one.examples)) if one.examples else ""
-        with about:
-            show.small(together([values, one.evidence]))
-
-
-def doubts(visit: Visit, page: str) -> bool:
-    """Whether a doubt takes the page's place. No figure is shown on a guess that may be wrong."""
-    doubt = next(iter(visit.study.predictions.doubts), None)
-    if doubt is None or visit.session.question:
-        return False
-    with st.container(border=True):
-        show.answer(doubt.reason)
-        _candidates(doubt)
-        if page != "data":
-            show.link("data", msg("None of these: choose on the Data page"))
-    return page != "data"
-
-
-def question(visit: Visit, *, with_pickers: bool) -> None:
-    """The question that stops new files from being read, if there is one."""
-    if not (asked := visit.session.question):
-        return
-    with st.container(border=True):
-        show.alert("error", asked.error.message)
-        if isinstance(asked.error, UnsureError):
-            _candidates(asked.error.doubt)
-        if with_pickers:
-            _answers(visit, asked)
-        with st.container(horizontal=True, vertical_alignment="center"):
-            title = quoted(visit.title)
-            show.small(msg("Meanwhile the figures are still those of {title}.", title=title))
-            fields.button("cancel", msg("Cancel"), visit.session.drop_question)
 
 
 # Which rows are used, and which are held out
@@ -305,7 +198,7 @@ _COMPARISONS = {
 
 def which_rows(visit: Visit) -> None:
     """The filters on the rows, and the choice of rows to hold out."""
-    inputs, table, roles = _shown(visit)
+    inputs, table, roles = visit.session.in_hand
     if table is None:
         return
     kept, held_out = st.columns(2, gap="large")

@@ -9,13 +9,7 @@ from typing import Literal
 
 import streamlit as st
 
-from cutoff_app.projects.edits import (
-    name_new_score,
-    set_field,
-    set_new_scores,
-    set_new_sheet,
-    set_top,
-)
+from cutoff_app.projects.edits import name_new_score, set_field, set_new_scores, set_top
 from cutoff_app.projects.later import handed_history
 from cutoff_app.projects.plan_edits import include_topic
 from cutoff_app.projects.starting import SAMPLES
@@ -25,10 +19,11 @@ from cutoff_app.render.rules import RuleText, control_totals, dialects
 from cutoff_app.text.languages import available, language
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.components import copy_button
+from cutoff_app.ui.forms import reading
 from cutoff_app.ui.visit import Download, Visit
 from cutoff_app.views import lists
 from cutoff_app.views.hand_over import Handover
-from metrics_core.base import InputError, msg, quoted, say, speaking, spoken
+from metrics_core.base import Doubt, InputError, msg, quoted, say, speaking, spoken
 from metrics_core.decision import Applied, Rule, Topic
 from metrics_core.intake import Table
 from metrics_core.study import Study
@@ -265,8 +260,13 @@ def new_scores(visit: Visit) -> None:
     )
     if not batch.files:
         return
-    table = visit.session.table(batch)
-    if not _ask_how_to_read(visit, text.rule, table):
+    table = visit.session.table_or_error(batch)
+    with st.expander(say(msg("How it is read")), isinstance(table, InputError)):
+        reading.of_batch(visit, batch, None)
+    if isinstance(table, InputError):
+        reading.batch_problem(batch, None, table)
+        return
+    if not _has_scores(visit, text.rule, table):
         return
     if filtered:
         label = say(msg("Decide every row, outside the population too"))
@@ -275,7 +275,7 @@ def new_scores(visit: Visit) -> None:
     try:
         applied = visit.session.applied_to_new(text.rule)
     except InputError as error:
-        show.alert("error", error.message)
+        reading.batch_problem(batch, None, error)
         return
     totals, choices = st.columns([1, 1.6], gap="large")
     with totals:
@@ -287,12 +287,8 @@ def new_scores(visit: Visit) -> None:
         _the_list(visit, text, applied)
 
 
-def _ask_how_to_read(visit: Visit, rule: Rule, table: Table) -> bool:
-    """Ask for any sheet or column that is in doubt, and say whether the scores are found."""
-    for book in (layout for layout in table.layouts if len(layout.sheets) > 1):
-        label = msg("Sheet of {file}", file=quoted(book.file))
-        edit = partial(set_new_sheet, book.file)
-        fields.choice(f"new sheet {book.file}", label, book.sheets, book.sheet, edit, width=320)
+def _has_scores(visit: Visit, rule: Rule, table: Table) -> bool:
+    """Whether the score's column is found. If it has another name, that is asked for."""
     if not visit.session.lacks_score_column(rule):
         return True
     column = visit.session.new_score_column(rule)
@@ -309,7 +305,7 @@ def _the_list(visit: Visit, text: RuleText, applied: Applied) -> None:
         show.alert("info", cut)
     for breach in lists.over_limits(text.wording, text.decision, applied):
         show.alert("warning", breach)
-    for finding in applied.findings:
+    for finding in (one for one in applied.findings if not isinstance(one, Doubt)):
         is_serious = finding.code == "rows_left_out" or finding.kind.level == "warning"
         show.alert("warning" if is_serious else "info", finding.message)
     st.checkbox(say(msg("Put the best prospects first")), key=_RANKED, persist_state="session")

@@ -9,7 +9,6 @@ from cutoff_app.projects.edits import (
     LaterRole,
     add_later,
     name_in_later,
-    order_later_dates,
     remove_later,
     set_field,
     set_reading,
@@ -18,11 +17,13 @@ from cutoff_app.projects.later import adding
 from cutoff_app.projects.project import Batch
 from cutoff_app.projects.starting import LOANS, SAMPLES, Sample, decision_in
 from cutoff_app.ui import fields, show
+from cutoff_app.ui.forms import reading
+from cutoff_app.ui.forms.reading import batch_key
 from cutoff_app.ui.projects import turn_to
 from cutoff_app.ui.visit import Visit
 from metrics_core.base import InputError, msg, plural, quoted
 from metrics_core.decision import is_decision
-from metrics_core.intake import Predictions, Source
+from metrics_core.intake import Predictions, Source, Table
 from metrics_core.monitor import Gathered, Outcomes, later_roles
 from metrics_core.study import Decision
 
@@ -34,10 +35,6 @@ _ROLES: dict[LaterRole, str] = {
     "id": msg("Which column holds the id?"),
     "amount": msg("Which column holds the amount?"),
 }
-
-
-def _key(batch: Batch) -> str:
-    return " ".join(file.digest for file in batch.files)
 
 
 def _sample_file(visit: Visit, sample: Sample, name: str) -> Edit:
@@ -76,27 +73,30 @@ def questions(visit: Visit, decision: Decision, found: Gathered) -> None:
             fields.choice("own date order", msg("Dates"), _ORDERS, None, edit, width=300)
     for batch, read in zip(visit.project.later, found.read, strict=True):
         if isinstance(read, InputError):
-            name = quoted(visit.session.table(batch).name)
-            show.alert("error", msg("{file} is not counted. {why}", file=name, why=read.message))
-            with st.container(horizontal=True, vertical_alignment="bottom"):
-                if read.asks == "date_order":
-                    order = partial(order_later_dates, batch.files)
-                    key = f"later date order {_key(batch)}"
-                    fields.choice(key, msg("Dates"), _ORDERS, None, order, width=300)
-                _pickers(visit, decision, batch, read)
-                _remove(visit, batch)
+            with st.container(border=True):
+                show.text(msg("{file} is not counted yet.", file=quoted(batch.name)))
+                reading.batch_problem(batch, batch.files, read)
+                _controls(visit, decision, batch, read)
 
 
-def _remove(visit: Visit, batch: Batch) -> None:
-    label = msg("Remove {file}", file=quoted(visit.session.table(batch).name))
-    fields.button(f"remove later {_key(batch)}", label, remove_later(batch.files), type="tertiary")
+def _controls(
+    visit: Visit, decision: Decision, batch: Batch, read: Predictions | Outcomes | InputError
+) -> None:
+    """How one file is read, which of its columns is which, and the button that removes it."""
+    reading.of_batch(visit, batch, batch.files)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if isinstance(table := visit.session.table_or_error(batch), Table):
+            _pickers(table, decision, batch, read)
+        label = msg("Remove {file}", file=quoted(batch.name))
+        remove = remove_later(batch.files)
+        fields.button(f"remove later {batch_key(batch)}", label, remove, type="tertiary")
 
 
 def _pickers(
-    visit: Visit, decision: Decision, batch: Batch, read: Predictions | Outcomes | InputError
+    table: Table, decision: Decision, batch: Batch, read: Predictions | Outcomes | InputError
 ) -> None:
     """For the roles whose columns this file lacks, or that the user has named."""
-    table, given = visit.session.table(batch), batch.roles
+    given = batch.roles
     found = later_roles(decision, table, given)
     named: dict[LaterRole, str | None] = {role: getattr(given, role, None) for role in _ROLES}
     named["score"] = given.scores[0].column if given.scores else None
@@ -114,10 +114,12 @@ def _pickers(
         if lacking[role] or named[role] is not None:
             value = named[role] or getattr(found, role, None) or None
             edit = partial(name_in_later, batch.files, role)
-            fields.choice(f"later {role} {_key(batch)}", question, options, value, edit, width=240)
+            fields.choice(
+                f"later {role} {batch_key(batch)}", question, options, value, edit, width=240
+            )
     if given.prevalence or (decision.roles.prevalence and isinstance(read, Predictions)):
         fields.number(
-            f"later prevalence {_key(batch)}",
+            f"later prevalence {batch_key(batch)}",
             msg("Real event rate"),
             given.prevalence,
             partial(name_in_later, batch.files, "prevalence"),
@@ -162,7 +164,6 @@ def files(visit: Visit, decision: Decision, found: Gathered) -> None:
             about = plural(
                 "{file}: {n:,} outcome", "{file}: {n:,} outcomes", len(read.known), file=table.name
             )
-        if box := show.expander(f"later file {_key(batch)}", about):
-            with box, st.container(horizontal=True, vertical_alignment="bottom"):
-                _pickers(visit, decision, batch, read)
-                _remove(visit, batch)
+        if box := show.expander(f"later file {batch_key(batch)}", about):
+            with box:
+                _controls(visit, decision, batch, read)

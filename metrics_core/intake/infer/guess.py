@@ -4,19 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from metrics_core.base import Finding, InputError, listing, msg, quoted
-from metrics_core.intake.infer.outcome import choose_positive, guess_outcome, predicted_classes
-from metrics_core.intake.infer.roles import Note, Roles, Score
+from metrics_core.base import Doubt, Finding, InputError, listing, msg, quoted
+from metrics_core.intake.infer.outcome import guess_outcome, predicted_classes
+from metrics_core.intake.infer.positive import choose_positive
+from metrics_core.intake.infer.roles import Roles, Score
 from metrics_core.intake.infer.score_forms import ScoreReader
 from metrics_core.intake.infer.score_values import with_codes
-from metrics_core.intake.infer.scores import (
-    direction_doubts,
-    guess_scores,
-    likeliest,
-    score_candidates,
-)
+from metrics_core.intake.infer.scores import guess_scores, likeliest, score_candidates
+from metrics_core.intake.infer.sizes import guess_amount, guess_count, guess_weight, is_size
 from metrics_core.intake.infer.stacked import check_stack, guess_stack
-from metrics_core.intake.read.join import id_columns
+from metrics_core.intake.read.join import LISTED, id_columns, is_index
 from metrics_core.intake.table import names
 from metrics_core.intake.table.column import Column
 from metrics_core.intake.table.dates import DATE_NAMES
@@ -28,7 +25,7 @@ _MOST_GROUPS = 30
 
 def guess_roles(
     table: Table, asked: Roles, outcome_file: str | None = None
-) -> tuple[Roles, list[Note]]:
+) -> tuple[Roles, list[Finding]]:
     """The roles with all that `asked` left open filled in, and notes on the guesses.
 
     `outcome_file` names the one among several joined files that holds the outcome. A score that was
@@ -80,16 +77,19 @@ def _meant(table: Table, wanted: Score, roles: Roles) -> list[Score]:
         )
         raise InputError(message, asks="score")
     table.column(found[0].columns[0] if found else column, "score")
-    return [replace(s, direction=wanted.direction, form=wanted.form or s.form) for s in found]
+    return [
+        replace(s, direction=wanted.direction or s.direction, form=wanted.form or s.form)
+        for s in found
+    ]
 
 
-def _is_on_scores(note: Note) -> bool:
-    return note.code == "score_left_out" if isinstance(note, Finding) else note.role == "score"
+def _is_on_scores(note: Finding) -> bool:
+    return note.subject == "score" if isinstance(note, Doubt) else note.code == "score_left_out"
 
 
 def _guess_columns(
     table: Table, asked: Roles, outcome_file: str | None
-) -> tuple[Roles, list[Note]]:
+) -> tuple[Roles, list[Finding]]:
     def named(name: str | None) -> Column | None:
         return table.column(name) if name else None
 
@@ -108,41 +108,52 @@ def _guess_columns(
     taken = [weight, count, amount, id_column, date, *(table.find(n) for n in marks if n)]
     columns = [c for c in table.columns.values() if c not in taken or c is label or c in given]
     free = [column for column in columns if column is not label]
-    candidates = given or score_candidates(free)
+    candidates = given or score_candidates([c for c in free if not is_size(c)])
     likely = given or likeliest(candidates)
-    predicted = predicted_classes(columns, [c for c in likely if c.is_probability])
-    notes: list[Note] = []
+    probabilities = [column for column in likely if column.is_probability]
+    predicted = predicted_classes([c for c in columns if not is_size(c)], probabilities)
+    notes: dict[str, list[Finding]] = {}
     if label is None:
         own = [column for column in free if column.file == outcome_file]
-        label, notes = guess_outcome(own or free, predicted, likely, is_own_file=bool(own))
+        label, notes["label"] = guess_outcome(own or free, predicted, likely, is_own_file=bool(own))
     predicted = [column for column in predicted if column is not label]
+    # The other columns of a list of events are filled only where it happened.
+    listed = [c for c in free if label.name == LISTED and c.file == label.file]
+    listed = [column for column in listed if column.name != table.joined_on]
+    candidates = given or [column for column in candidates if column not in (label, *listed)]
 
-    positive, negative, doubts = choose_positive(
-        label, asked.positive, [c.name for c in likely], count
-    )
+    outputs = [label, *likely, *predicted]
+    spare = [c for c in free if c not in (*outputs, *listed) and c.name != LISTED]
+    if asked.id is None:
+        ids = (c for c in id_columns(table) if c in spare and not is_size(c))
+        id_column = next((c for c in ids if c.is_id or c.name == table.joined_on), None)
+    spare = [column for column in spare if column is not id_column]
+    if asked.weight is None:
+        weight, notes["weight"] = guess_weight(spare)
+    if asked.count is None and count is None:
+        has_ids = bool(id_column and not is_index(id_column))
+        count, notes["count"] = guess_count(spare, outputs, has_ids=has_ids)
+
+    positive, negative, notes["positive"] = choose_positive(label, asked, likely, count)
     reader = ScoreReader([*table.columns.values()], label, positive, predicted)
-    scores, said = _scores(reader, asked, [c for c in candidates if c is not label])
+    scores, notes["scores"] = _scores(reader, asked, candidates)
 
     used = {name for score in scores for name in score.columns}
-    spare = [c for c in free if c not in (label, *likely, *predicted) and c.name not in used]
-    if asked.id is None:
-        ids = (c for c in id_columns(table) if c in spare)
-        id_column = next((c for c in ids if c.is_id or c.name == table.joined_on), None)
+    spare = [c for c in spare if c.name not in used and c not in (weight, count)]
     if asked.amount is None and count is None:
-        amount = next((c for c in spare if _is_amount(c)), None)
+        amount, notes["amount"] = guess_amount(spare, table.lines)
     if asked.date is None:
-        date = guess_date(table, asked, [id_column, amount, label, *likely])
-    spare = [column for column in spare if column not in (id_column, amount)]
+        date = guess_date(table, asked, [id_column, amount, label, *likely, *listed])
     segments = asked.segments
     if segments is None:
-        segments = tuple(c.name for c in spare if _is_segment(c))
+        segments = tuple(c.name for c in spare if c is not amount and _is_segment(c))
     roles = replace(
         asked,
         label=label.name,
         positive=positive,
         negative=negative,
         scores=tuple(scores),
-        direction="higher",
+        direction=None,
         percent=False,
         id=id_column.name if id_column else "",
         amount=amount.name if amount else "",
@@ -151,18 +162,17 @@ def _guess_columns(
         count=count.name if count else "",
         date=date.name if date else "",
     )
-    return roles, [*notes, *doubts, *said, *_hints(spare, roles)]
+    return roles, [finding for own in notes.values() for finding in own]
 
 
 def _scores(
     reader: ScoreReader, asked: Roles, columns: list[Column]
-) -> tuple[list[Score], list[Note]]:
-    notes: list[Note] = []
+) -> tuple[list[Score], list[Finding]]:
+    notes: list[Finding] = []
     if asked.scores:
         scores = [reader.completed(*pair) for pair in zip(asked.scores, columns, strict=True)]
     else:
         scores, notes = guess_scores(reader, columns)
-        scores = [replace(score, direction=asked.direction) for score in scores]
         check_models(len(scores))
     if asked.percent:
         named = {column.name: column for column in columns}
@@ -170,9 +180,7 @@ def _scores(
             with_codes(replace(s, form="percent"), named[s.column]) if s.form == "plain" else s
             for s in scores
         ]
-    if not (asked.scores and asked.scores[0].form):
-        notes += direction_doubts(reader, scores)
-    return scores, notes
+    return [replace(s, direction=s.direction or asked.direction) for s in scores], notes
 
 
 def _check_distinct(columns: list[Column | None]) -> None:
@@ -222,43 +230,6 @@ def guess_date(table: Table, asked: Roles, taken: list[Column | None]) -> Column
     )
 
 
-def _is_amount(column: Column) -> bool:
-    if not (column.is_money or (column.name in names.AMOUNT and column.is_numeric)):
-        return False
-    try:
-        numbers = column.numbers
-    except InputError:
-        return False
-    fits = np.nanmin(numbers.values) >= 0 and 1 < np.nanmax(numbers.values) <= 1e15
-    return bool(fits) and not numbers.unreadable.any()
-
-
 def _is_segment(column: Column) -> bool:
     few = 1 < column.distinct_in_sample <= _MOST_GROUPS
     return few and not column.is_id and not column.vector_length and not column.is_probability
-
-
-def _hints(spare: list[Column], roles: Roles) -> list[Finding]:
-    """Columns that look like a weight or a count, which are used only when named."""
-    hints = []
-    for column in spare:
-        if not column.is_numeric or column.known_values.min() < 0:
-            continue
-        if column.name in names.WEIGHT and not roles.weight:
-            message = msg(
-                "{column} is not used. If it corrects for sampling, name it as the weight.",
-                column=quoted(column.name),
-            )
-            hints.append(Finding("looks_like_weight", message, column.name))
-        elif (
-            column.is_whole
-            and not roles.count
-            and names.is_only(column.name, names.COUNT, names.CASE)
-        ):
-            message = msg(
-                "{column} is not used. If it says how many cases each row stands for, name it as "
-                "the count.",
-                column=quoted(column.name),
-            )
-            hints.append(Finding("looks_like_count", message, column.name))
-    return hints

@@ -1,18 +1,32 @@
-"""Which column holds the outcome, which hold predicted classes, and which class is positive."""
+"""Which column holds the outcome, and which hold the model's own predicted classes."""
 
-import math
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 
-from metrics_core.base import Finding, InputError, listing, msg, plural, quoted, together
-from metrics_core.intake.infer.roles import Candidate, Doubt, Note, UnsureError
+from metrics_core.base import (
+    Candidate,
+    Clue,
+    Evidence,
+    Finding,
+    InputError,
+    Objection,
+    cached_property,
+    listing,
+    msg,
+    no_guess,
+    plural,
+    quoted,
+    together,
+    weigh,
+)
+from metrics_core.intake.infer.fit import Fit
+from metrics_core.intake.infer.sizes import is_size
+from metrics_core.intake.read.join import LISTED
 from metrics_core.intake.table import names
-from metrics_core.intake.table.classes import class_key, truth
+from metrics_core.intake.table.classes import truth
 from metrics_core.intake.table.column import (
     FEW_CLASSES,
-    MOST_CLASSES,
     Column,
     class_codes,
     class_count,
@@ -20,86 +34,46 @@ from metrics_core.intake.table.column import (
     has_classes,
     has_draws,
 )
-from metrics_core.intake.table.conditions import Condition
 from metrics_core.numeric import Array
-from metrics_core.sweep import Sweep
 
-_SURE = 6
-_SAFE_MARGIN = 0.5
-"""Half of what the vaguest telling name is worth."""
-_OFFERED = 6
-
-
-@dataclass(frozen=True)
-class Fit:
-    """How well some values rank a class: their AUC, and its standard error under chance."""
-
-    auc: float = 0.5
-    noise: float = math.inf
-
-    @classmethod
-    def between(cls, inside: Array, known: Array, values: Array) -> "Fit":
-        """The fit of `values` to the mask `inside`, on the rows in the mask `known`."""
-        known = known & ~np.isnan(values)
-        inside = inside[known]
-        if inside.all() or not inside.any():
-            return cls()
-        noise = math.sqrt((1 / inside.sum() + 1 / (~inside).sum()) / 12)
-        return cls(Sweep.from_predictions(inside, values[known]).roc_auc, noise)
-
-    @classmethod
-    def of(cls, column: Column, outputs: list[Array]) -> "Fit":
-        """The best fit of any of `outputs`, which are sample values, to any class of a column."""
-        codes = classes_of(column.sample).codes
-        pairs = product(outputs, range(min(codes.max() + 1, FEW_CLASSES)))
-        fits = [cls.between(codes == code, codes >= 0, values) for values, code in pairs]
-        return max([cls(), *fits], key=lambda fit: fit.strength / fit.noise)
-
-    @property
-    def strength(self) -> float:
-        """How far the AUC is from chance, either way."""
-        return abs(self.auc - 0.5)
-
-    @property
-    def is_clear(self) -> bool:
-        """Whether it is more than three standard errors from chance."""
-        return self.strength > 3 * self.noise
-
-    @property
-    def is_likely(self) -> bool:
-        """Clear, or as strong as a handful of rows can show."""
-        return self.is_clear or (self.noise > 0.08 and self.strength > 0.2)
-
-    @property
-    def is_absent(self) -> bool:
-        """There were rows enough to show a fit, and there is none."""
-        return self.noise < 0.05 and not self.is_clear
-
-    @property
-    def evidence(self) -> str:
-        """A sentence on how good the fit is."""
-        if not self.is_likely:
-            return msg("The fit is no better than chance.")
-        return msg("The fit has an AUC of {auc:.2f}.", auc=0.5 + self.strength)
+_SURE, _TELLING = 6, 3
+_NAME_RANKS = (
+    (names.FEATURE, 0),
+    (names.TRUTH, _TELLING),
+    (names.CREDIT, 2),
+    (names.CAMPAIGN, 2),
+    (names.EVENT, 2),
+    (names.OUTCOME, 1),
+)
+_MANY_ROWS = 20
+"""Enough for it to be no chance that a probability is never under a half."""
 
 
 def _name_rank(column: Column) -> int:
     """How surely the name is an outcome's: from 0, not at all, to `_SURE`."""
-    name = column.name
-    if "".join(names.words(name)) in names.UNMISTAKABLE:
+    words = names.words(column.name)
+    if "".join(words) in names.UNMISTAKABLE:
         return _SURE
-    if name in names.FEATURE:
-        return 0
-    if name in names.TRUTH or names.words(name) == ("from",):
-        return 3
-    if any(name in kind for kind in (names.CREDIT, names.CAMPAIGN, names.EVENT)):
-        return 2
-    return int(name in names.OUTCOME)
+    if words == ("from",):
+        return _TELLING
+    return next((rank for kind, rank in _NAME_RANKS if column.name in kind), 0)
+
+
+def _is_classed(column: Column) -> bool:
+    """It has a few classes, or several labels to a cell."""
+    if has_classes(column):
+        return True
+    return not column.is_numeric and bool(column.sample.classes and column.sample.classes.tags)
+
+
+def is_never_under_half(column: Column) -> bool:
+    """As the probability of whichever class was predicted is."""
+    return column.is_probability and column.known_values.min() >= 0.5
 
 
 def predicted_classes(columns: list[Column], probabilities: list[Column]) -> list[Column]:
     """The columns that hold the model's own answer, by their names or by their values."""
-    classed = [column for column in columns if has_classes(column) and class_count(column)]
+    classed = [column for column in columns if _is_classed(column) and class_count(column)]
 
     def is_predicted(column: Column) -> bool:
         own = names.words(column.name)
@@ -112,13 +86,25 @@ def predicted_classes(columns: list[Column], probabilities: list[Column]) -> lis
             return not any(_same(column, c) for c in quoted_rivals)
         if class_count(column) != 2 or (_name_rank(column) > 1 and own != ("label",)):
             return False
-        alike = any(classes_of(column).within(classes_of(c)) for c in rivals)
         if any(_follows_from(column, score, at_half=not rivals) for score in probabilities):
             return not _name_rank(column) or any(_name_rank(c) for c in rivals)
+        if names.is_only(column.name, names.OUTPUT, names.MODEL, names.SUBSCRIPT):
+            return bool(rivals)
+        confidences = list(filter(is_never_under_half, probabilities))
+        is_scored = any(c in confidences for c in columns[columns.index(column) + 1 :][:1])
+        # The outcome and the answer fit each other alike, so their names must tell them apart.
+        outcomes = [
+            c
+            for c in rivals
+            if _name_rank(c) > min(_name_rank(column), 1) and c.name not in names.PREDICTED
+            if is_scored or names.words(c.name) != ("label",)
+        ]
+        if any(_is_scored_by(column, one, c) for one in confidences for c in outcomes):
+            return True
         # A bare "Label" just before a score that never falls under a half is the label it scores.
-        after = columns[columns.index(column) + 1 :][:1]
-        scored = any(c in probabilities and c.known_values.min() >= 0.5 for c in after)
-        return scored and (alike or any(_name_rank(c) >= 3 for c in rivals)) and own == ("label",)
+        is_alike = any(classes_of(column).within(classes_of(c)) for c in rivals)
+        has_truth = any(_name_rank(c) >= _TELLING for c in rivals)
+        return own == ("label",) and is_scored and (is_alike or has_truth)
 
     return [column for column in classed if is_predicted(column)]
 
@@ -133,28 +119,62 @@ def _follows_from(column: Column, score: Column, *, at_half: bool) -> bool:
     return bool(low.max() <= 0.5 <= high.min() if at_half else low.max() < high.min())
 
 
+def _is_scored_by(answer: Column, confidence: Column, outcome: Column) -> bool:
+    """Whether the two together fit the outcome better than either does alone."""
+    codes, values = class_codes(answer), confidence.sample_values
+    both, *alone = (Fit.of(outcome, [v]) for v in ((codes - 0.5) * (values - 0.5), codes, values))
+    return alone[0].is_clear and both.strength > max(fit.strength for fit in alone)
+
+
 def _same(first: Column, second: Column) -> bool:
     return np.array_equal(classes_of(first).codes, classes_of(second).codes)
 
 
 @dataclass(frozen=True, eq=False)
-class _Claim:
-    """A column's evidence for being the outcome. Its name counts first, and then the fit."""
+class _Outputs:
+    """What the model gave, which is evidence on which column it predicts."""
+
+    predicted: list[Column]
+    scores: list[Column]
+
+    @cached_property
+    def values(self) -> list[Array]:
+        return [s.sample_values for s in self.scores[:4]] + [*map(class_codes, self.predicted[:1])]
+
+    def are_named_after(self, column: Column) -> bool:
+        own = names.words(column.name)
+        theirs = (names.words(one.name) for one in (*self.predicted, *self.scores))
+        return len("".join(own)) > 2 and any(names.contains(n, own) and n != own for n in theirs)
+
+
+@dataclass(frozen=True, eq=False)
+class _Classed:
+    """A column of a few classes, seen as the outcome."""
 
     column: Column
-    naming: int
-    fit: Fit
-    is_answered: bool
-    """The model's own answer is in this column's classes."""
+    outputs: _Outputs
+
+    @cached_property
+    def naming(self) -> int:
+        return _name_rank(self.column) + _TELLING * self.outputs.are_named_after(self.column)
+
+    @cached_property
+    def fit(self) -> Fit:
+        return Fit.of(self.column, self.outputs.values)
 
     @property
     def size(self) -> int:
         return class_count(self.column)
 
-    @property
-    def points(self) -> float:
-        values = 1.25 * self.fit.is_clear + self.fit.strength + 0.2 * self.is_answered
-        return self.naming + values - 0.5 * (self.size != 2)
+    @cached_property
+    def is_backwards(self) -> bool:
+        """Every probability is clearly lower where this says yes."""
+        classes = classes_of(self.column.sample)
+        if [truth(label) for label in classes.labels] != [False, True]:
+            return False
+        values = (s.sample_values for s in self.outputs.scores[:4] if s.is_probability)
+        fits = [Fit.between(classes.codes == 1, classes.codes >= 0, one) for one in values]
+        return bool(fits) and all(fit.is_clear and fit.auc < 0.5 for fit in fits)
 
     @property
     def is_plausible(self) -> bool:
@@ -163,104 +183,130 @@ class _Claim:
             is_fit = name not in names.FEATURE or name in names.CREDIT
         else:
             most = 3 if self.column.is_numeric else FEW_CLASSES
-            is_fit = rank >= 3 or (rank > 0 and self.size <= most)
-        return is_fit and bool(self.naming or not self.fit.is_absent)
+            is_few = self.size <= most or classes_of(self.column).tags
+            is_fit = rank >= _TELLING or (rank > 0 and bool(is_few))
+        return is_fit and bool(self.naming or name == LISTED or not self.fit.is_absent)
 
-    @property
-    def candidate(self) -> Candidate:
-        named = msg("It is named like an outcome.") if self.naming else ""
-        evidence = together([named, self.fit.evidence])
-        return Candidate.of(self.column, {"label": self.column.name}, evidence)
-
-
-def _weigh_columns(
-    columns: list[Column], predicted: list[Column], scores: list[Column]
-) -> list[_Claim]:
-    """Of every column with a few classes, strongest first."""
-    outputs = [score.sample_values for score in scores[:4]] + [*map(class_codes, predicted[:1])]
-    output_names = [names.words(column.name) for column in (*predicted, *scores)]
-
-    def claim(column: Column) -> _Claim:
-        own = names.words(column.name)
-        in_output = any(names.contains(name, own) and name != own for name in output_names)
-        naming = _name_rank(column) + 3 * (in_output and len("".join(own)) > 2)
-        answered = any(classes_of(p).within(classes_of(column)) for p in predicted)
-        return _Claim(column, naming, Fit.of(column, outputs), answered)
-
-    def is_classed(column: Column) -> bool:
-        if not (has_classes(column) or has_draws(column)):
+    def is_outdone_by(self, other: "_Classed") -> bool:
+        """Whether another column fits so much better that this one's name does not settle it."""
+        gain = other.fit.strength - self.fit.strength
+        if other.size < 2 or not other.fit.is_clear or (self.naming and not other.is_plausible):
             return False
-        return class_count(column) <= 3 or _name_rank(column) > 0
+        if self.naming < _TELLING:
+            return gain > 0.05 * (self.naming > 1) and (other.size == 2 or not self.fit.is_clear)
+        is_unfit = self.fit.is_absent or (self.is_backwards and not other.is_backwards)
+        return self.naming < _SURE and is_unfit
 
-    claims = (claim(c) for c in columns if c not in (*predicted, *scores) and is_classed(c))
-    return sorted(claims, key=lambda one: -one.points)
+
+def _as_outcome(
+    own: _Classed, every: list[_Classed], columns: list[Column], *, is_own_file: bool
+) -> Candidate:
+    column, outputs, name = own.column, own.outputs, quoted(own.column.name)
+    others = [one for one in every if not _same(one.column, column)]
+    better = [one.column.name for one in others if own.is_outdone_by(one)]
+    flat = [one.column.name for one in others if one.size == 1 and _says_yes_or_no(one.column)]
+    nested = [c.name for c in columns if c is not column and _holds_records(c)]
+    confidence = [
+        score.name
+        for score in outputs.scores[:1]
+        if is_never_under_half(score) and len(score.known_values) >= _MANY_ROWS
+    ]
+    is_true = column.name in names.TRUTH or names.words(column.name)[:1] == ("y",)
+    evidence: Evidence = [
+        Clue(own.naming, 1.5 * own.naming, msg("It is named like an outcome.")),
+        own.fit.clue,
+        Clue(is_own_file or column.unnamed, 1),
+        Clue(column.name == LISTED, 3),
+        Clue(any(classes_of(p).within(classes_of(column)) for p in outputs.predicted), 0.2),
+        Clue(own.size != 2, -0.5),
+        Clue(better and own.is_backwards, -1.5 * own.naming),
+        Objection(better, msg("The scores fit {others} better.", others=listing(better, 5))),
+        Objection(
+            flat and not own.naming,
+            msg("The outcome could be {others}, with only one class.", others=listing(flat, 5)),
+        ),
+        Objection(
+            nested and own.naming < _SURE,
+            msg(
+                "{column} may be another model’s answer, and what happened may be among the "
+                "records in {others}.",
+                column=name,
+                others=listing(nested, 5),
+            ),
+        ),
+        Objection(
+            confidence and not (outputs.predicted or is_true),
+            msg(
+                "{score} is never under a half, so {column} may be the model’s own answer. If so, "
+                "add a file of what happened.",
+                score=listing(confidence),
+                column=name,
+            ),
+        ),
+        Objection(
+            column.name == LISTED,
+            msg(
+                "{file} seems to list only the cases to which it happened. If so, it did not "
+                "happen to any other.",
+                file=quoted(column.file),
+            ),
+        ),
+    ]
+    return Candidate(name, {"label": column.name}, evidence, column.name)
+
+
+def _says_yes_or_no(column: Column) -> bool:
+    return None not in map(truth, classes_of(column).labels)
+
+
+def _holds_records(column: Column) -> bool:
+    """Lists of JSON objects, whose name or keys speak of an outcome."""
+    records = [f"{column.name} {c[:200]}" for c in column.examples if c.startswith("[{")]
+    is_telling = any(text in names.TRUTH or text in names.OUTCOME for text in records)
+    return is_telling and column.name not in names.PREDICTED
 
 
 def guess_outcome(
     columns: list[Column], predicted: list[Column], scores: list[Column], *, is_own_file: bool
-) -> tuple[Column, list[Note]]:
-    """The outcome among `columns`, and notes on the guess. Raises `UnsureError` if none fits.
+) -> tuple[Column, list[Finding]]:
+    """The outcome among `columns`, and any doubt. Raises `InputError` if none fits.
 
     `is_own_file` says that the columns are those of a file that was given as the outcomes.
 
     A well-named column wins even with one class or three, so that the user is asked about it and
     a two-class feature is not taken in its place.
     """
-    claims = _weigh_columns(columns, predicted, scores)
-    plausible = [claim for claim in claims if claim.is_plausible]
-    if not plausible:
-        raise _no_outcome(columns, predicted, claims)
-    chosen = plausible[0]
-    faulty = [c for c in plausible if c.size != 2 and c.naming >= 2 and c.naming > chosen.naming]
-    if faulty or chosen.size != 2:
-        return [*faulty, chosen][0].column, []
-    others = [c for c in claims if c is not chosen and not _same(c.column, chosen.column)]
-    rivals = [claim for claim in others if _is_rival(claim, chosen)]
-    name, listed = quoted(chosen.column.name), listing((c.column.name for c in rivals), 5)
-    if rivals:
-        margin = chosen.points - rivals[0].points
-        reason = msg(
-            "Took {column} as the outcome. It could also be {others}.", column=name, others=listed
-        )
-        if margin >= _SAFE_MARGIN and all(claim.naming < chosen.naming for claim in rivals):
-            return chosen.column, [Finding("label_guessed", reason, chosen.column.name)]
-    elif chosen.naming or chosen.fit.is_likely or is_own_file or chosen.column.unnamed:
-        return chosen.column, []
-    else:
-        reason = msg(
-            "Took {column} as the outcome, though neither its name nor the scores suggest it. If "
-            "it is not what happened, choose the outcome, or add a file that holds it.",
-            column=name,
-        )
-    offered = _offered([chosen, *rivals, *others])
-    return chosen.column, [Doubt("label", reason, offered, chosen.column.name)]
-
-
-def _is_rival(claim: _Claim, chosen: _Claim) -> bool:
-    """Between names that say as much, a better fit shows nothing: a model fits its features."""
-    if claim.size != 2:
-        labels = classes_of(claim.column).labels
-        is_flat = len(labels) == 1 and truth(labels[0]) is not None
-        is_better = claim.fit.is_clear and not chosen.fit.is_clear
-        is_like = claim.is_plausible and (claim.size == 1 or claim.fit.is_clear)
-        return not chosen.naming and (is_flat or is_better or is_like)
-    if not claim.is_plausible:
-        return not chosen.naming and claim.fit.is_clear and claim.fit.strength > chosen.fit.strength
-    is_sure = chosen.naming >= 3 and not chosen.fit.is_absent
-    has_support = claim.naming > 0 or claim.fit.strength > chosen.fit.strength
-    return claim.naming >= chosen.naming or (has_support and not is_sure)
-
-
-def _offered(claims: list[_Claim]) -> tuple[Candidate, ...]:
-    return tuple(c.candidate for c in dict.fromkeys(claims) if c.size > 1)[:_OFFERED]
+    outputs = _Outputs(predicted, scores)
+    lists = {column.file for column in columns if column.name == LISTED}
+    every = [
+        _Classed(c, outputs)
+        for c in columns
+        if c not in (*predicted, *scores) and not is_size(c) and (_is_classed(c) or has_draws(c))
+        if (class_count(c) <= 3 or _name_rank(c)) and (class_count(c) == 2 or c.file not in lists)
+    ]
+    candidates = {one: _as_outcome(one, every, columns, is_own_file=is_own_file) for one in every}
+    ranked = sorted(every, key=lambda one: -candidates[one].points)
+    if not (plausible := [one for one in ranked if one.is_plausible]):
+        raise _no_outcome(columns, predicted, {one: candidates[one] for one in ranked})
+    first = plausible[0]
+    faulty = [one for one in plausible if one.size != 2 and one.naming > max(1, first.naming)]
+    if faulty or first.size != 2:
+        return [*faulty, first][0].column, []
+    rest = [one for one in ranked if one.size > 1 and not _same(one.column, first.column)]
+    rivals = [one for one in rest if one.is_plausible and (one.size == 2 or not first.naming)]
+    _, doubts = weigh(
+        "label",
+        [candidates[one] for one in (first, *rivals)],
+        others=[candidates[one] for one in rest if one not in rivals and one.fit.is_likely],
+    )
+    return first.column, doubts
 
 
 def _no_outcome(
-    columns: list[Column], predicted: list[Column], claims: list[_Claim]
-) -> UnsureError:
-    pairs = [claim for claim in claims if claim.size == 2]
-    fitting = [claim.column.name for claim in claims if claim.fit.is_clear]
-    unfit = [claim.column.name for claim in pairs if claim.fit.is_absent]
+    columns: list[Column], predicted: list[Column], candidates: dict[_Classed, Candidate]
+) -> InputError:
+    fitting = [one.column.name for one in candidates if one.fit.is_clear]
+    unfit = [one.column.name for one in candidates if one.size == 2 and one.fit.is_absent]
     answers = listing(column.name for column in predicted)
     sentences = [
         msg(
@@ -284,133 +330,6 @@ def _no_outcome(
             columns=listing((column.name for column in columns), 20),
         ),
     ]
-    return UnsureError(Doubt("label", together(sentences), _offered(claims)), "label")
-
-
-def class_named(score_name: str, label: Column) -> int | None:
-    """The class that a score's name refers to, as in `.pred_yes`, `P_BAD1` or `P (churn=no)`."""
-    labels = classes_of(label).labels
-    full, own = names.words(score_name), names.words(label.name)
-    remainder = tuple(word for word in full if word not in own)
-    if all(class_key(text).lstrip("-").isdigit() for text in labels):
-        # The 2 of "model 2" is not a class.
-        about_classes = score_name in names.PROBABILITY or score_name in names.PREDICTED
-        if len(full) > 1 and (not about_classes or "model" in full):
-            return None
-    for within in (full, remainder):
-        matches = [text for text in labels if names.contains(within, names.words(text))]
-        longest = max((len(names.words(text)) for text in matches), default=0)
-        matches = [text for text in matches if len(names.words(text)) == longest]
-        if len(matches) > 1:  # classes such as "<=50K" and ">50K" differ only in their signs
-            matches = [text for text in matches if class_key(text) in names.plain(score_name)]
-        if len(matches) == 1:
-            return labels.index(matches[0])
-    return None
-
-
-def choose_positive(
-    label: Column, wanted: str | None, score_names: list[str], count: Column | None
-) -> tuple[str, str | None, list[Finding]]:
-    """The positive class, the negative one unless it is all the rest, and findings on a guess."""
-    classes, findings = classes_of(label), []
-    labels = classes.labels
-    if len(labels) < 2:
-        raise _too_few_classes(label)
-    if wanted is not None:
-        place = classes.find(wanted)
-        if place is None:
-            raise InputError(
-                msg(
-                    "{value} does not occur in {column}, which holds {found}. Choose one of those "
-                    "as the positive class.",
-                    value=quoted(wanted),
-                    column=quoted(label.name),
-                    found=classes.listed_by_size(),
-                ),
-                asks="positive",
-            )
-    elif len(labels) > 2:
-        raise _too_many_classes(label)
-    elif [truth(text) for text in labels] == [False, True]:
-        place = 1
-    elif len(named := {class_named(name, label) for name in score_names} - {None}) == 1:
-        place = named.pop() or 0
-    else:
-        cases = None if count is None else np.nan_to_num(count.numbers.values)
-        sizes = np.bincount(classes.codes + 1, cases, minlength=3)[1:]
-        place = int(sizes[1] <= sizes[0])
-        findings.append(_guessed(label, place, is_tie=sizes[0] == sizes[1]))
-    return labels[place], labels[1 - place] if len(labels) == 2 else None, findings
-
-
-def _guessed(label: Column, place: int, *, is_tie: bool) -> Finding:
-    labels = classes_of(label).labels
-    blanks = {"column": quoted(label.name), "value": quoted(labels[place])}
-    if is_tie:
-        message = msg(
-            "Took {value} as the positive class of {column}, because one had to be. If the scores "
-            "predict {other}, choose that instead.",
-            other=quoted(labels[1 - place]),
-            **blanks,
-        )
-    else:
-        message = msg(
-            "Took {value} as the positive class of {column}, because it is the rarer class. If the "
-            "scores predict {other}, choose that instead.",
-            other=quoted(labels[1 - place]),
-            **blanks,
-        )
-    return Finding("positive_guessed", message, label.name)
-
-
-def _too_few_classes(label: Column) -> InputError:
-    classes, name = classes_of(label), quoted(label.name)
-    if classes.labels:
-        found = msg(
-            "The outcome {column} has only {found}.",
-            column=name,
-            found=classes.listed_by_size(),
-        )
-    else:
-        found = msg("The outcome {column} has no values.", column=name)
-    advice = msg(
-        "Judging a model needs both outcomes: add rows of the other one, or choose another column. "
-        "A blank counts as unknown."
-    )
-    return InputError(together([found, advice]), asks="label", column=label.name)
-
-
-def _too_many_classes(label: Column) -> UnsureError:
-    """Offers first to leave out the class that is likeliest to mean "not known yet"."""
-    classes = classes_of(label)
-    sizes = dict(zip(classes.labels, classes.rows, strict=True))
-    is_minus_odd = {"0", "1"} <= sizes.keys()
-    odd_first = sorted(
-        sizes, key=lambda c: (truth(c) is not None and not (c == "-1" and is_minus_odd), sizes[c])
-    )
-    left_out = [odd_first[:-2]] if len(sizes) > 3 else [[value] for value in odd_first]
-    candidates = [
-        Candidate(
-            msg("Leave out {values}", values=listing(values, 3)),
-            {"label": label.name, "where": (Condition(label.name, "!=", tuple(values)),)},
-            label.name,
-        )
-        for values in left_out
-    ]
-    against = [
-        Candidate(
-            msg("{value} against the rest", value=quoted(value)),
-            {"label": label.name, "positive": value},
-            label.name,
-        )
-        for value in classes.labels[:MOST_CLASSES]
-    ]
-    reason = msg(
-        "The outcome {column} has {n} classes: {found}. Choose one as the positive class, to set "
-        "it against the rest, or leave some out with a filter such as {condition}.",
-        column=quoted(label.name),
-        n=len(sizes),
-        found=classes.listed_by_size(),
-        condition=quoted(candidates[0].change["where"][0]),
-    )
-    return UnsureError(Doubt("positive", reason, (*candidates, *against), label.name), "positive")
+    if offered := [own for one, own in candidates.items() if one.size > 1 and one.fit.is_likely]:
+        return no_guess("label", together(sentences), offered[:6])
+    return InputError(together(sentences), asks="label")

@@ -1,16 +1,14 @@
-"""What each column is for, and the doubts to ask about where a guess at that is weak.
+"""What each column is for, and which rows count.
 
 The same `Roles` holds what a user asked for and, once filled in, what was used.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal
 
-from metrics_core.base import Finding, InputError, Question, quoted
+from metrics_core.base import Candidate
 from metrics_core.intake.table import names
 from metrics_core.intake.table.classes import truth
-from metrics_core.intake.table.column import Column
 from metrics_core.intake.table.conditions import Condition
 from metrics_core.intake.table.dates import look_like_dates
 from metrics_core.intake.table.numbers import number
@@ -18,10 +16,6 @@ from metrics_core.intake.table.table import Table
 from metrics_core.numeric import Direction, opposite
 
 Form = Literal["plain", "percent", "vector", "confidence", "class", "logits"]
-
-Subject = Literal["label", "positive", "score", "direction", "rows"]
-
-_SHOWN = 4
 
 
 @dataclass(frozen=True)
@@ -31,6 +25,7 @@ class Score:
     Args:
         column: The column, whose name is also the model's.
         direction: "higher" flags a case when `score >= cutoff`, and "lower" when `score < cutoff`.
+            If left out it is "higher", and a score that then ranks backwards is a question.
         form: One of those below. Worked out from the cells if left out.
         element: A place in a vector, counting from 0.
         predicted: The column of predicted classes that a confidence refers to.
@@ -57,7 +52,7 @@ class Score:
     """
 
     column: str
-    direction: Direction = "higher"
+    direction: Direction | None = None
     form: Form | None = None
     element: int | None = None
     predicted: str | None = None
@@ -72,6 +67,11 @@ class Score:
         """The file's columns that the score is made from, its own first."""
         return tuple(filter(None, (self.source or self.column, self.predicted, self.against)))
 
+    @property
+    def effective_direction(self) -> Direction:
+        """The direction, which until it is known is "higher"."""
+        return self.direction or "higher"
+
     def column_in(self, table: Table) -> str:
         """Its column in this table, which for a model once stacked in rows may be `source`."""
         return self.column if table.find(self.column) else self.columns[0]
@@ -82,15 +82,15 @@ class Roles:
     """What each column is for, and which rows count.
 
     What is None, and `scores` when empty, is guessed. An empty name means "no such column". A
-    weight, a count and a prevalence are never guessed. `Predictions.roles` leaves nothing open, so
-    reading the same table by it gives the same rows.
+    role that is given is never questioned, and a prevalence is never guessed. `Predictions.roles`
+    leaves nothing open, so reading the same table by it gives the same rows.
 
     Args:
         label: The outcome column.
         positive, negative: Its classes. Once filled in, a `negative` of None means all the other
             classes together.
         scores: One for each model: a `Score`, or just its column's name.
-        direction: For scores that are guessed.
+        direction: For scores that have none of their own.
         percent: Read plain scores as percentages.
         id, amount, weight, count: The columns of each case's id, its money, its sampling weight,
             and the cases in a row.
@@ -115,7 +115,7 @@ class Roles:
     positive: str | None = None
     negative: str | None = None
     scores: tuple[Score, ...] = ()
-    direction: Direction = "higher"
+    direction: Direction | None = None
     percent: bool = False
     id: str | None = None
     amount: str | None = None
@@ -154,13 +154,21 @@ class Roles:
         scores = (changed if score.column == changed.column else score for score in self.scores)
         return replace(self, scores=tuple(scores))
 
+    def with_answer(self, answer: Candidate) -> "Roles":
+        """With the answer to a question. What is still open is guessed anew."""
+        change = {name: value for name, value in answer.change.items() if hasattr(self, name)}
+        where = tuple(dict.fromkeys((*self.where, *change.pop("where", ()))))
+        return replace(self, where=where, **change)
+
     def swapped(self) -> "Roles":
         """The other class as positive, with every direction turned, which only swaps the cells."""
         return replace(
             self,
             positive=self.negative,
             negative=self.positive,
-            scores=tuple(replace(s, direction=opposite(s.direction)) for s in self.scores),
+            scores=tuple(
+                replace(s, direction=opposite(s.effective_direction)) for s in self.scores
+            ),
             prevalence=None if self.prevalence is None else round(1 - self.prevalence, 15),
         )
 
@@ -208,59 +216,3 @@ def _is_on_parts(condition: Condition) -> bool:
     is_flag = is_one_of(column, *names.PARTS) and None not in map(truth, values)
     are_parts = all(is_one_of(value, *names.PARTS[1:]) for value in values)
     return is_one_of(column, names.SPLIT, names.FOLD) or is_flag or are_parts
-
-
-@dataclass(frozen=True, eq=False)
-class Candidate:
-    """One answer, to be taken with one click."""
-
-    title: str
-    """A message that names the answer, fit for a button."""
-    change: Mapping[str, Any]
-    """Fields of `Roles`. Conditions under `where` are added to those already there."""
-    column: str | None = None
-    examples: tuple[str, ...] = ()
-    """A few of the column's values."""
-    evidence: str = ""
-    """Sentences on what speaks for it."""
-
-    @classmethod
-    def of(cls, column: Column, change: Mapping[str, Any], evidence: str = "") -> "Candidate":
-        """An answer that is titled with a column's name, and shows some of its values."""
-        return cls(
-            quoted(column.name), change, column.name, tuple(column.examples[:_SHOWN]), evidence
-        )
-
-    def applied_to(self, asked: Roles) -> Roles:
-        """The roles that were asked for, with this answer. What they left open is guessed anew."""
-        where = tuple(dict.fromkeys((*asked.where, *self.change.get("where", ()))))
-        return replace(asked, **{**self.change, "where": where})
-
-
-@dataclass(frozen=True, eq=False)
-class Doubt:
-    """A guess too weak to take on trust, with the answers that the user can choose from."""
-
-    role: Subject
-    reason: str
-    candidates: tuple[Candidate, ...]
-    """Likeliest first."""
-    column: str | None = None
-    """The column that was taken, or that the doubt is about."""
-
-    @property
-    def finding(self) -> Finding:
-        """The doubt as a finding, for where nobody can be asked."""
-        return Finding("roles_unsure", self.reason, self.column)
-
-
-class UnsureError(InputError):
-    """There is no reasonable guess, but there are answers to offer."""
-
-    def __init__(self, doubt: Doubt, asks: Question) -> None:
-        super().__init__(doubt.reason, asks=asks, column=doubt.column)
-        self.doubt = doubt
-
-
-Note = Finding | Doubt
-"""What a guess reports: a finding to show, or a doubt to ask about."""

@@ -6,11 +6,18 @@ from itertools import combinations
 import numpy as np
 
 from metrics_core.base import InputError, msg, quoted
-from metrics_core.intake.infer.outcome import Fit, class_named
+from metrics_core.intake.infer.fit import Fit
+from metrics_core.intake.infer.positive import class_named
 from metrics_core.intake.infer.roles import Score
 from metrics_core.intake.infer.score_values import score_values, with_codes
 from metrics_core.intake.table import names
-from metrics_core.intake.table.column import Column, class_count, classes_of, has_classes
+from metrics_core.intake.table.column import (
+    Column,
+    class_codes,
+    class_count,
+    classes_of,
+    has_classes,
+)
 from metrics_core.intake.table.limits import MAX_MODELS
 from metrics_core.intake.table.numbers import find_codes
 from metrics_core.numeric import Array
@@ -27,19 +34,26 @@ class ScoreReader:
     ) -> None:
         self.columns, self.label, self.positive = columns, label, positive
         self.classes = classes_of(label)
-        self.place = self.classes.labels.index(positive)
+        self.place = self.classes.choices.index(positive)
         self.answers = {p: word for p in predicted if (word := self._word_for_positive(p))}
         """The columns of predicted classes, each with its own word for the positive class."""
         self.other_answers = [column for column in predicted if column not in self.answers]
 
     def _word_for_positive(self, answer: Column) -> str | None:
-        """Its classes may only contain the outcome's, as LABEL_1 does."""
+        """Its classes may only contain the outcome's, as LABEL_1 does, or be words of its own."""
         own = classes_of(answer)
-        if own.within(self.classes):
+        if own.within(self.classes) or (self.classes.tags and own.spelling(self.positive)):
             return self.positive
         places = [self._class_in(names.words(text)[-1:]) for text in own.labels]
-        is_match = set(places) == set(range(len(self.classes.labels)))
-        return own.labels[places.index(self.place)] if is_match else None
+        if set(places) == set(range(len(self.classes.labels))):
+            return own.labels[places.index(self.place)]
+        return self.word_that_fits(answer)
+
+    def word_that_fits(self, answer: Column) -> str | None:
+        """Of a column's two classes, the one that goes with the positive class, if one does."""
+        if class_count(answer) != 2 or not (fit := self.fit(class_codes(answer))).is_likely:
+            return None
+        return classes_of(answer.sample).labels[fit.auc > 0.5]
 
     def _class_in(self, words: tuple[str, ...]) -> int | None:
         """The class that some words name, or else number."""
@@ -58,7 +72,7 @@ class ScoreReader:
     def fit(self, values: Array) -> Fit:
         """How well values for the sample's rows rank the positive class."""
         classes = classes_of(self.label.sample)
-        return Fit.between(classes.rows_of(self.positive), classes.codes >= 0, values)
+        return Fit.between(classes.rows_with(self.positive), classes.codes >= 0, values)
 
     def completed(self, score: Score, column: Column) -> Score:
         """The score with its codes for no score, and its form unless the user gave one."""
@@ -73,6 +87,9 @@ class ScoreReader:
         is_answer = has_classes(column) and classes_of(column).within(self.classes)
         if is_answer and (class_count(column) <= 2 or not column.is_numeric):
             return replace(score, form="class", about=self.positive)
+        is_coded = has_classes(column) and (not column.is_numeric or column.known_values.max() <= 2)
+        if is_coded and (word := self.word_that_fits(column)):
+            return replace(score, form="class", about=word)
         if answer := self._confidence_in(column):
             about = self.answers[answer]
             return replace(score, form="confidence", predicted=answer.name, about=about)
@@ -137,6 +154,8 @@ class ScoreReader:
                 continue
             if lowest_yes < 0.5 and no.min() >= yes.max():
                 continue  # simply the other class's probability
+            if not self._tells_of(answer, column):
+                continue
             if whole == 100:
                 raise InputError(
                     msg(
@@ -150,6 +169,18 @@ class ScoreReader:
                 )
             return answer
         return None
+
+    def _tells_of(self, answer: Column, column: Column) -> bool:
+        """Any feature from a half to 1 would convert. A confidence is named so, or shows it."""
+        kinds = (names.PROBABILITY, names.OUTPUT, names.PREDICTED, names.OUTCOME, names.MODEL)
+        if column.name in names.PROBABILITY or any(
+            names.is_only(column.name, k, *kinds) for k in kinds
+        ):
+            return True
+        said, outcome = classes_of(answer.sample), classes_of(self.label.sample)
+        is_right = said.rows_of(self.answers[answer]) == outcome.rows_of(self.positive)
+        fit = Fit.between(is_right, (said.codes >= 0) & (outcome.codes >= 0), column.sample_values)
+        return fit.is_clear and fit.auc > 0.5
 
     def _is_positives(self, probability: Array) -> bool | None:
         """Whether this is the positive class's probability, going by the model's own answers."""

@@ -1,17 +1,32 @@
 """Which columns hold models, which of them comes first, and how sure that is."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from metrics_core.base import Finding, listing, msg, plural, quoted, together
-from metrics_core.intake.infer.outcome import Fit, class_named
-from metrics_core.intake.infer.roles import Candidate, Doubt, Note, Score, UnsureError
+from metrics_core.base import (
+    Candidate,
+    Clue,
+    Evidence,
+    Finding,
+    InputError,
+    Objection,
+    listing,
+    msg,
+    plural,
+    quoted,
+    together,
+    weigh,
+)
+from metrics_core.intake.infer.fit import Fit, rank_correlation
+from metrics_core.intake.infer.outcome import is_never_under_half
+from metrics_core.intake.infer.positive import class_named
+from metrics_core.intake.infer.roles import Score
 from metrics_core.intake.infer.score_forms import ROUNDING, ScoreReader
+from metrics_core.intake.infer.sizes import is_size
 from metrics_core.intake.table import names
 from metrics_core.intake.table.column import (
     Column,
-    class_codes,
     class_count,
     classes_of,
     has_classes,
@@ -80,8 +95,8 @@ def _is_suspect(column: Column) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class _Claim:
-    """A column's evidence for being a model: how it looks, and how it fits the outcome."""
+class _Output:
+    """A column seen as a model's output: how it looks, and how it fits the outcome."""
 
     column: Column
     score: Score
@@ -90,40 +105,58 @@ class _Claim:
     fit: Fit
 
     @property
-    def points(self) -> float:
-        return self.rank + 1.25 * self.fit.is_clear + self.fit.strength
+    def evidence(self) -> list[Clue]:
+        return [
+            Clue(self.rank >= _NAMED, self.rank / 2, msg("It is named like a score.")),
+            Clue(self.rank == 2, 0.5),
+            Clue(self.column.unnamed, 1),
+            self.fit.clue,
+        ]
 
     @property
-    def candidate(self) -> Candidate:
-        named = msg("It is named like a score.") if self.rank >= _NAMED else ""
-        evidence = together([named, self.fit.evidence])
-        return Candidate.of(self.column, {"scores": (self.score,)}, evidence)
+    def points(self) -> float:
+        return sum(clue.points for clue in self.evidence if clue.holds)
 
 
-def guess_scores(reader: ScoreReader, candidates: list[Column]) -> tuple[list[Score], list[Note]]:
-    """The models among the candidates, and notes on the guess. Raises `UnsureError` if unclear."""
-    claims = _weigh_columns(reader, _of_this_outcome(reader, candidates))
-    if reader.answers and all(claim.rank < _NAMED for claim in claims):
-        # A model's own answer follows from its score, so what it does not follow from is a feature.
-        answer, about = next(iter(reader.answers.items()))
-        fits = {claim: Fit.of(answer, [claim.values]) for claim in claims}
-        behind = [c for c, fit in fits.items() if fit.strength > 0.45 and c.rank > 1]
-        if not behind and (class_count(answer) > 1 or all(c.rank == 1 for c in claims)):
-            return [Score(answer.name, form="class", about=about)], _left_out(claims)
-        claims = [*behind, *(c for c in claims if c not in behind and c.fit.is_clear)] or claims
-    if not claims:
-        raise _no_score(reader)
-    if claims[0].rank == 1 and len(claims) > 1:
-        claims.sort(key=lambda claim: -claim.points)
-        reason = msg(
-            "It is unclear which column holds the score: it could be {columns}. Choose one or "
-            "more.",
-            columns=listing(claim.column.name for claim in claims),
-        )
-        raise UnsureError(Doubt("score", reason, _offered(claims)), "score")
-    models = _in_order(reader, _models(claims))
-    others = [claim for claim in claims if claim not in models]
-    return [claim.score for claim in models], _doubts(models, others) or _left_out(others)
+def guess_scores(reader: ScoreReader, columns: list[Column]) -> tuple[list[Score], list[Finding]]:
+    """The models among the columns, and findings on the guess. Raises `InputError` for none."""
+    outputs = _weigh_columns(reader, _of_this_outcome(reader, columns))
+    answers = [_as_answer(reader, column, _NAMED) for column in [*reader.answers][:1]]
+    if answers and (behind := _behind(answers[0].column, outputs)) is not None:
+        models = _models(behind) if behind else answers
+        outputs = behind or outputs
+    elif outputs:
+        models = _models(outputs)
+    else:
+        classed = (c for c in reader.columns if c is not reader.label and has_classes(c))
+        outputs = [_as_answer(reader, c, 1) for c in classed if reader.word_that_fits(c)]
+        outputs = [one for one in outputs if one.score.form == "class" and not is_size(one.column)]
+        if not outputs:
+            raise _no_score(reader)
+        models = [max(outputs, key=lambda output: output.points)]
+    models = _in_order(reader, models)
+    others = [output for output in outputs if output not in models]
+    return [one.score for one in models], _doubts(reader, models, others) or _left_out(others)
+
+
+def _as_answer(reader: ScoreReader, column: Column, rank: int) -> _Output:
+    score = reader.completed(Score(column.name), column)
+    values = reader.sample(column, score)
+    return _Output(column, score, values, rank, reader.fit(values))
+
+
+def _behind(answer: Column, outputs: list[_Output]) -> list[_Output] | None:
+    """The outputs to use beside a predicted class: none if they are features, or None for any.
+
+    A model's own answer follows from its score, so what it does not follow from is a feature.
+    """
+    named = [output for output in outputs if output.rank >= _NAMED]
+    if any(output.score.form != "plain" or output.fit.is_likely for output in named):
+        return None
+    fitting = [o for o in outputs if o.rank > 1 and Fit.of(answer, [o.values]).strength > 0.45]
+    if not fitting and class_count(answer) == 1 and any(output.rank > 1 for output in outputs):
+        return [output for output in outputs if output.fit.is_clear] or None
+    return fitting and [*fitting, *(o for o in outputs if o not in fitting and o.fit.is_clear)]
 
 
 def _of_this_outcome(reader: ScoreReader, candidates: list[Column]) -> list[Column]:
@@ -160,7 +193,7 @@ def _is_named_after(score: Column, outcome: Column) -> bool:
     return len("".join(subject)) > 2 and names.contains(names.words(score.name), subject)
 
 
-def _weigh_columns(reader: ScoreReader, candidates: list[Column]) -> list[_Claim]:
+def _weigh_columns(reader: ScoreReader, candidates: list[Column]) -> list[_Output]:
     """One for each distinct model, by rank."""
     pairs = reader.logit_pairs(candidates)
     paired = {score.against for score in pairs.values()}
@@ -171,14 +204,14 @@ def _weigh_columns(reader: ScoreReader, candidates: list[Column]) -> list[_Claim
         if column.name not in paired and (column in sure or not column.vector_length)
     }
     distinct = reader.distinct_models(scores) if len(scores) <= _MOST_WEIGHED else None
-    claims = []
+    outputs = []
     for column, score in scores.items():
         if distinct is None or column.name in distinct:
             values = reader.sample(column, score)
             rank = max(_rank(column), _NAMED * (column in pairs))
-            claims.append(_Claim(column, score, values, rank, reader.fit(values)))
-    claims.sort(key=lambda claim: -claim.rank)
-    return [claim for claim in claims if not _is_error(reader, claim, claims)]
+            outputs.append(_Output(column, score, values, rank, reader.fit(values)))
+    outputs.sort(key=lambda output: -output.rank)
+    return [output for output in outputs if not _is_error(reader, output, outputs)]
 
 
 def _as_score(reader: ScoreReader, column: Column, *, is_likely: bool) -> Score:
@@ -188,94 +221,112 @@ def _as_score(reader: ScoreReader, column: Column, *, is_likely: bool) -> Score:
     return Score(column.name, form="plain")
 
 
-def _is_error(reader: ScoreReader, claim: _Claim, claims: list[_Claim]) -> bool:
+def _is_error(reader: ScoreReader, output: _Output, outputs: list[_Output]) -> bool:
     """Whether a suspect column says nothing, or follows from the outcome and another score."""
-    if not _is_suspect(claim.column):
+    if not _is_suspect(output.column):
         return False
     codes = classes_of(reader.label.sample).codes
     rows = codes == np.bincount(codes[codes >= 0], minlength=1).argmax()
-    others = (one for one in claims if not _is_suspect(one.column))
-    follows = any(_rank_correlation(one.values[rows], claim.values[rows]) > 0.99 for one in others)
-    return follows or not claim.fit.is_clear or claim.fit.auc < 0.5
+    others = (one for one in outputs if not _is_suspect(one.column))
+    follows = any(rank_correlation(one.values[rows], output.values[rows]) > 0.99 for one in others)
+    return follows or not output.fit.is_clear or output.fit.auc < 0.5
 
 
-def _models(claims: list[_Claim]) -> list[_Claim]:
+def _models(outputs: list[_Output]) -> list[_Output]:
     """The likeliest columns, and the less likely ones that behave as they do."""
-    top = claims[0].rank
-    likely = [claim for claim in claims if claim.rank >= min(top, max(_NAMED, top - 1))]
-    lead = max(likely, key=lambda claim: claim.points)
-    surest = max((claim.rank for claim in likely if claim.fit.is_clear), default=0)
+    top = outputs[0].rank
+    likely = [output for output in outputs if output.rank >= min(top, max(_NAMED, top - 1))]
+    lead = max(likely, key=lambda output: output.points)
+    surest = max((output.rank for output in likely if output.fit.is_clear), default=0)
 
-    def is_model(claim: _Claim) -> bool:
-        is_expected = claim in likely or claim.column.name in names.INCUMBENT
-        if claim is lead or (is_expected and claim.rank >= _NAMED):
-            return not (claim.fit.is_absent and claim.rank < surest)
-        if claim.rank == 1 or (surest and claim.fit.is_absent):
+    def is_model(output: _Output) -> bool:
+        is_expected = output in likely or output.column.name in names.INCUMBENT
+        if output is lead or (is_expected and output.rank >= _NAMED):
+            return not (output.fit.is_absent and output.rank < surest)
+        if output.rank == 1 or (surest and output.fit.is_absent):
             return False
-        least = (2 if claim.rank >= _NAMED else 3) * claim.fit.noise
-        is_as_good = claim.fit.strength > max(least, lead.fit.strength / 2)
-        is_alike = _rank_correlation(lead.values, claim.values) >= _ALIKE
-        return is_as_good or is_alike or (claim in likely and not surest)
+        least = (2 if output.rank >= _NAMED else 3) * output.fit.noise
+        is_as_good = output.fit.strength > max(least, lead.fit.strength / 2)
+        is_alike = rank_correlation(lead.values, output.values) >= _ALIKE
+        return is_as_good or is_alike or (output in likely and not surest)
 
-    return [claim for claim in claims if is_model(claim)]
+    return [output for output in outputs if is_model(output)]
 
 
-def _in_order(reader: ScoreReader, models: list[_Claim]) -> list[_Claim]:
+def _in_order(reader: ScoreReader, models: list[_Output]) -> list[_Output]:
     """The incumbent first, then those named after the outcome."""
     return sorted(
         models,
-        key=lambda claim: (
-            claim.fit.is_absent or (claim.rank < _NAMED and not claim.fit.is_clear),
-            claim.column.name not in names.INCUMBENT,
-            not _is_named_after(claim.column, reader.label),
+        key=lambda output: (
+            output.fit.is_absent or (output.rank < _NAMED and not output.fit.is_clear),
+            output.column.name not in names.INCUMBENT,
+            not _is_named_after(output.column, reader.label),
         ),
     )
 
 
-def _doubts(models: list[_Claim], others: list[_Claim]) -> list[Note]:
+def _doubts(reader: ScoreReader, models: list[_Output], others: list[_Output]) -> list[Finding]:
     first, name = models[0], quoted(models[0].column.name)
-    fitting = [claim for claim in others if claim.fit.is_clear]
-    if first.rank < _NAMED:
+    fitting = [output for output in others if output.fit.is_clear]
+    if first.score.form == "class":
+        rivals = [one for one in others if one.rank >= _NAMED or one.score.form == "class"]
+    elif first.rank == 1:
+        rivals = others
+    elif first.rank < _NAMED:
         # With no name to go by, a feature that the model uses fits the outcome too.
-        rivals = [c for c in models[1:] if _rank_correlation(first.values, c.values) < _TWINS]
+        rivals = [c for c in models[1:] if rank_correlation(first.values, c.values) < _TWINS]
         rivals += [c for c in fitting if c.fit.strength > first.fit.strength]
-    elif any(claim.fit.is_likely for claim in models):
+    elif any(output.fit.is_likely for output in models):
         # Beside hardly any features, a column that fits about as well is likely to be a model.
         rivals = [
             c for c in fitting if len(others) <= 2 and c.fit.strength > 0.8 * first.fit.strength
         ]
     else:
         rivals = fitting
-    if rivals:
-        rivals.sort(key=lambda claim: -claim.points)
-        reason = msg(
-            "Took {column} as the score. A model’s scores could also be in {others}.",
-            column=name,
-            others=listing((claim.column.name for claim in rivals), 5),
-        )
-        both = tuple(claim.score for claim in dict.fromkeys((*models, rivals[0])))
-        all_of = Candidate(
-            msg("Compare {columns}", columns=listing((s.column for s in both), 4)), {"scores": both}
-        )
-        kept = models if rivals[0] not in models else models[:1]
-        own = replace(first.candidate, change={"scores": tuple(claim.score for claim in kept)})
-        offered = (own, *_offered(rivals), all_of)
-        return [Doubt("score", reason, offered, first.column.name)]
-    if first.rank < _NAMED and not first.fit.is_likely and not first.column.unnamed:
-        reason = msg(
-            "Took {column} as the score, though neither its name nor the outcomes suggest it. If "
-            "it is not a model’s output, choose the score, or add a file that holds it.",
-            column=name,
-        )
-        return [Doubt("score", reason, _offered([*models, *others]), first.column.name)]
-    return []
+    rivals = sorted(rivals, key=lambda output: -output.points)[:5]
+    unmatched = [c.name for c in reader.other_answers if is_never_under_half(first.column)]
+    objections = [
+        Objection(
+            rivals,
+            msg(
+                "A model’s scores could also be in {others}.",
+                others=listing(output.column.name for output in rivals),
+            ),
+        ),
+        Objection(
+            first.rank < _NAMED and first.score.form == "class",
+            msg(
+                "No column holds scores. {column} goes with the outcome, so it may be the model’s "
+                "own answer, where {value} predicts {positive}.",
+                column=name,
+                value=quoted(first.score.about),
+                positive=quoted(reader.positive),
+            ),
+        ),
+        Objection(
+            unmatched and first.score.form == "plain",
+            msg(
+                "{column} may be the model’s confidence in {answers}, whose classes do not match "
+                "the outcome’s.",
+                column=name,
+                answers=listing(unmatched),
+            ),
+        ),
+    ]
+    answers = [_candidate([output], output.evidence) for output in rivals]
+    if rivals and first.score.form != "class":
+        answers.append(_candidate([first] if rivals[0] in models else [*models, rivals[0]]))
+    return weigh("score", [_candidate(models, [*first.evidence, *objections])], others=answers)[1]
 
 
-def _offered(claims: list[_Claim]) -> tuple[Candidate, ...]:
-    return tuple(claim.candidate for claim in claims[:6])
+def _candidate(models: list[_Output], evidence: Evidence = ()) -> Candidate:
+    scores = tuple(output.score for output in models)
+    title = listing((score.column for score in scores), 4)
+    options = {"score": tuple(score.column for score in scores)}
+    return Candidate(title, {"scores": scores}, evidence, scores[0].column, options)
 
 
-def _left_out(others: list[_Claim]) -> list[Note]:
+def _left_out(others: list[_Output]) -> list[Finding]:
     could_be = [c.column.name for c in others if c.rank >= _NAMED or c.fit.is_clear]
     if not could_be:
         return []
@@ -288,16 +339,7 @@ def _left_out(others: list[_Claim]) -> list[Note]:
     return [Finding("score_left_out", message, could_be[0])]
 
 
-def _rank_correlation(first: Array, second: Array) -> float:
-    """The size of the rank correlation, on the rows that have both."""
-    pair = np.array([first, second])
-    pair = pair[:, ~np.isnan(pair).any(axis=0)]
-    if pair.shape[1] < 3:
-        return 0
-    return float(abs(np.min(np.corrcoef(pair.argsort().argsort()))))
-
-
-def _no_score(reader: ScoreReader) -> UnsureError:
+def _no_score(reader: ScoreReader) -> InputError:
     columns = reader.columns
     sentences: list[str] = [
         msg("No column looks like a score: numbers that rise or fall with the outcome.")
@@ -322,17 +364,13 @@ def _no_score(reader: ScoreReader) -> UnsureError:
         )
         for answer in reader.other_answers[:1]
     ]
-    candidates = [one for column in columns if (one := _as_answer(reader, column))]
-    if candidates:
-        maybe = listing((candidate.column for candidate in candidates), 5)
-        sentences.append(msg("The model’s own answer may be in {columns}.", columns=maybe))
     sentences.append(
         msg(
             "The columns are {columns}. Choose the score, or add a file that holds it.",
             columns=listing((column.name for column in columns), 20),
         )
     )
-    return UnsureError(Doubt("score", together(sentences), tuple(candidates)), "score")
+    return InputError(together(sentences), asks="score")
 
 
 def _holds(column: Column) -> str:
@@ -340,52 +378,3 @@ def _holds(column: Column) -> str:
         return msg("{column} holds nothing.", column=quoted(column.name))
     values = listing(column.examples[:2])
     return msg("{column} holds such text as {values}.", column=quoted(column.name), values=values)
-
-
-def _as_answer(reader: ScoreReader, column: Column) -> Candidate | None:
-    """A two-class column that goes with the outcome, read as a predicted class."""
-    if column is reader.label or not has_classes(column) or class_count(column.sample) != 2:
-        return None
-    if not (fit := reader.fit(class_codes(column))).is_likely:
-        return None
-    about = classes_of(column.sample).labels[fit.auc > 0.5]
-    meaning = msg(
-        "{value} predicts {positive}.", value=quoted(about), positive=quoted(reader.positive)
-    )
-    change = {"scores": (Score(column.name, form="class", about=about),)}
-    return Candidate.of(column, change, together([meaning, fit.evidence]))
-
-
-def direction_doubts(reader: ScoreReader, scores: list[Score]) -> list[Doubt]:
-    """A doubt if the first score seems to be about the other class. It is never turned unasked."""
-    score = scores[0]
-    column = next(column for column in reader.columns if column.name == score.column)
-    if score.direction != "higher" or len(reader.classes.labels) != 2:
-        return []
-    name, other = quoted(column.name), quoted(reader.classes.labels[1 - reader.place])
-    fit = reader.fit(reader.sample(column, score))
-    if score.form == "class" and fit.is_clear and fit.auc < 0.5:
-        reason = msg(
-            "In {column}, {value} was read as predicting {positive}, but it mostly goes with "
-            "{other}. If it predicts that, turn its direction to lower.",
-            column=name,
-            value=quoted(score.about),
-            positive=quoted(reader.positive),
-            other=other,
-        )
-    elif fit.auc < 0.5 and class_named(column.name, reader.label) == 1 - reader.place:
-        reason = msg(
-            "{column} seems to be about {other}, and the positive class is {positive}. If so, turn "
-            "its direction to lower.",
-            column=name,
-            positive=quoted(reader.positive),
-            other=other,
-        )
-    else:
-        return []
-    turned = (replace(score, direction="lower"), *scores[1:])
-    candidates = (
-        Candidate(msg("It is about {other}", other=other), {"scores": turned}, column.name),
-        Candidate(msg("Read it as it stands"), {"scores": tuple(scores)}, column.name),
-    )
-    return [Doubt("direction", reason, candidates, column.name)]

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 import numpy as np
-import pyarrow as pa
 
 from metrics_core.base import (
+    Candidate,
     Finding,
     InputError,
+    Objection,
     Question,
     cached_property,
     listed,
@@ -19,8 +20,9 @@ from metrics_core.base import (
     plural,
     quoted,
     together,
+    weigh,
 )
-from metrics_core.intake.infer.roles import Candidate, Doubt, Note, Roles
+from metrics_core.intake.infer.roles import Roles
 from metrics_core.intake.infer.stacked import one_part_each
 from metrics_core.intake.table import names
 from metrics_core.intake.table.classes import truth
@@ -65,11 +67,7 @@ class Selection:
     @cached_property
     def part(self) -> Table:
         """The kept rows alone. Only they are read, so no other row's cells can be at fault."""
-        if self.kept.all():
-            return self.table
-        mask = pa.array(self.kept)
-        columns = {n: replace(c, data=c.data.filter(mask)) for n, c in self.table.columns.items()}
-        return replace(self.table, columns=columns, lines=self.table.lines[self.kept])
+        return self.table.part(self.kept)
 
     def spread(self, values: Array, fill: float) -> Array:
         """Values of the kept rows, at those rows' places in the table."""
@@ -292,7 +290,7 @@ def _strays(column: Column, parts: dict[str, int | None], cases: Array | None) -
     return (*strays, "") if (classes.codes < 0).any() else tuple(strays)
 
 
-def guess_split(table: Table, asked: Roles) -> tuple[Roles, list[Note]]:
+def guess_split(table: Table, asked: Roles) -> tuple[Roles, list[Finding]]:
     """The roles with the split, its training values and the holdout filled in, and any notes."""
     where = tuple(replace(c, column=table.column(c.column, "where").name) for c in asked.where)
     prove_on = asked.prove_on and tuple(
@@ -322,7 +320,7 @@ def guess_split(table: Table, asked: Roles) -> tuple[Roles, list[Note]]:
         holdout = _holdout(_Split(split.column, present), training_chooses=bool(trains))
         roles = replace(roles, prove_on=holdout)
     if not (split.is_sure or on_split or asked.all_rows) and asked.split is None:
-        notes.append(_doubt(split, roles))
+        notes += _doubts(split, roles)
     return roles, notes
 
 
@@ -354,8 +352,8 @@ def _holdout(split: _Split, *, training_chooses: bool) -> tuple[Condition, ...]:
     return (Condition(split.column.name, "=", later),) if later else ()
 
 
-def _unmatched(table: Table, conditions: tuple[Condition, ...]) -> list[Note]:
-    found: list[Note] = []
+def _unmatched(table: Table, conditions: tuple[Condition, ...]) -> list[Finding]:
+    found: list[Finding] = []
     for condition in conditions:
         column = table.column(condition.column)
         if absent := condition.absent_values(column):
@@ -370,25 +368,29 @@ def _unmatched(table: Table, conditions: tuple[Condition, ...]) -> list[Note]:
     return found
 
 
-def _doubt(split: _Split, roles: Roles) -> Doubt:
-    column = split.column
-    every = Candidate(msg("Use every row"), {"split": "", "training": ()}, column.name)
-    if not roles.training:
-        reason = msg(
-            "{column} may mark training and test rows, but every row was used. If so, keep the "
-            "right ones with a filter. It holds {values}.",
-            column=quoted(column.name),
-            values=listing(split.parts),
-        )
-        return Doubt("rows", reason, (every, *one_part_each(column)), column.name)
-    reason = msg(
-        "Took the rows where {column} is {training} as training rows, and used those where it is "
-        "{values}. If that is wrong, use every row, or keep the right ones with a filter.",
-        column=quoted(column.name),
-        training=listing(roles.training),
-        values=listing(
-            value for value in split.parts if value not in (*roles.training, *roles.strays)
-        ),
+def training_doubts(findings: Sequence[Finding], asked: Roles) -> list[Finding]:
+    """The doubt to raise if training rows are all that there is, and nobody asked for them."""
+    named = {names.plain(c.column) for c in (*asked.where, *(asked.prove_on or ()))}
+    used = next((one for one in findings if one.code == "training_rows_used"), None)
+    if not used or asked.all_rows or names.plain(str(used.column)) in named:
+        return []
+    why = together([msg("No other row has an outcome."), used.message])
+    evidence = [Objection(True, why)]
+    only = Candidate(msg("The training rows"), {"all_rows": True}, evidence, used.column)
+    return weigh("split", [only])[1]
+
+
+def _doubts(split: _Split, roles: Roles) -> list[Finding]:
+    name = split.column.name
+    why = msg(
+        "{column} may mark training and test rows. It holds {values}.",
+        column=quoted(name),
+        values=listing(value for value in split.parts if value not in roles.strays),
     )
-    confirmed = Candidate(msg("That is right"), {"split": column.name}, column.name)
-    return Doubt("rows", reason, (confirmed, every, *one_part_each(column)), column.name)
+    evidence, pooled = [Objection(True, why)], {"all_rows": True, "prove_on": ""}
+    answers = [Candidate(msg("Every row"), {"split": "", "training": ()}, evidence, name, pooled)]
+    if roles.training:
+        title = msg("All but {values}", values=listing(roles.training))
+        rest = {"where": (Condition(name, "!=", roles.training),)}
+        answers.insert(0, Candidate(title, {"split": name}, evidence, name, rest))
+    return weigh("split", answers[:1], others=[*answers[1:], *one_part_each(split.column)])[1]

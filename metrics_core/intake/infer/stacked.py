@@ -1,5 +1,6 @@
 """Models stacked in rows: pairing the rows of each case, and guessing whether a file is so."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -10,16 +11,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from metrics_core.base import (
+    Candidate,
+    Clue,
+    Evidence,
     Finding,
     InputError,
+    Objection,
     cached_property,
     listing,
     msg,
+    no_guess,
     plural,
     quoted,
     together,
+    weigh,
 )
-from metrics_core.intake.infer.roles import Candidate, Doubt, Roles, Score, UnsureError
+from metrics_core.intake.infer.roles import Roles, Score
 from metrics_core.intake.table import names
 from metrics_core.intake.table.classes import Classes
 from metrics_core.intake.table.column import MAX_CLASSES, Column, classes_of
@@ -29,7 +36,8 @@ from metrics_core.intake.table.numbers import number
 from metrics_core.intake.table.table import Table
 from metrics_core.numeric import Array
 
-Kind = Literal["models", "tasks", "unsure"]
+Kind = Literal["same", "tasks", "unsure"]
+"""Whether a column's parts hold the same cases, the same ids with other outcomes, or may."""
 
 _HEAD = 5000
 _FEWEST = 10
@@ -106,7 +114,7 @@ def one_part_each(column: Column) -> list[Candidate]:
         Candidate(
             msg("Only {value}", value=quoted(value)),
             {"where": (Condition(column.name, "=", (value,)),)},
-            column.name,
+            column=column.name,
         )
         for value in column.levels.labels[:MAX_MODELS]
     ]
@@ -162,7 +170,7 @@ def _place(parts: Classes, model: str, column: Column) -> int:
     return place
 
 
-def _different_outcomes(column: Column, roles: Roles, line: int) -> UnsureError:
+def _different_outcomes(column: Column, roles: Roles, line: int) -> InputError:
     reason = msg(
         "The parts of {column} give one {id} different outcomes, as on line {line:,}, so they are "
         "different tasks and not models of one. Keep one of them with a filter.",
@@ -170,7 +178,7 @@ def _different_outcomes(column: Column, roles: Roles, line: int) -> UnsureError:
         id=quoted(roles.id),
         line=line,
     )
-    return UnsureError(Doubt("rows", reason, tuple(one_part_each(column)), column.name), "where")
+    return no_guess("models", reason, one_part_each(column))
 
 
 def _finding(column: Column, parts: Classes, *, is_apart: bool) -> Finding:
@@ -242,7 +250,7 @@ class _Search:
         if (shared := _same_order(parts.codes, self.outcome)) is not None:
             is_chance = len(shared) < _FEWEST or _is_regular(shared)
             if column.name in names.MODEL or not (is_chance or self._has_own_ids):
-                return "unsure" if column.name in names.TASK else "models"
+                return "unsure" if column.name in names.TASK else "same"
             if not is_chance:
                 return "unsure"
         is_task = names.is_only(column.name, names.TASK, names.NAME)
@@ -264,11 +272,9 @@ class _Search:
         if not is_named and min(parts.rows) < _FEWEST:
             return None
         if not _disagreements(first, self.outcome).any():
-            return "unsure" if column.is_date or column.name in names.TASK else "models"
+            return "unsure" if column.name in names.TASK else "same"
         # An account seen month after month, and a counter that starts again, are both ordinary.
-        is_time = column.is_date or column.name in names.PERIOD
-        is_ordinary = is_time or column.name in names.FOLD or _is_counter(key)
-        return None if is_ordinary and not is_named else "tasks"
+        return None if (_is_occasion(column) or _is_counter(key)) and not is_named else "tasks"
 
     def _starts_alike(self, column: Column) -> bool:
         """Whether the first rows leave room for the parts to have one order of outcomes."""
@@ -282,6 +288,14 @@ class _Search:
 
 def _is_named(column: Column) -> bool:
     return any(names.is_only(column.name, kind, names.NAME) for kind in (names.MODEL, names.TASK))
+
+
+def _is_occasion(column: Column) -> bool:
+    """A month, a visit or a repeat, by its name or its values."""
+    kinds = (names.PERIOD, names.OCCASION, names.FOLD)
+    values = column.examples
+    is_spelled_out = all(any(value in kind for kind in (*kinds, names.MONTH)) for value in values)
+    return column.is_date or is_spelled_out or any(column.name in kind for kind in kinds)
 
 
 def _is_counter(column: Column) -> bool:
@@ -312,26 +326,78 @@ def _is_regular(outcomes: Array) -> bool:
     return repeats or int(np.count_nonzero(np.diff(outcomes))) < 4
 
 
-def guess_stack(table: Table, roles: Roles) -> tuple[Roles, list[Doubt]]:
+def guess_stack(table: Table, roles: Roles) -> tuple[Roles, list[Finding]]:
     """The roles with `model_column`, a score for each model and any id that stacking reveals.
 
-    With them comes at most one doubt, about a column whose parts were pooled.
+    With them comes at most one doubt, about a column whose parts may or may not be models.
     """
     if roles.model_column == "":
         return roles, []
     search = _Search(table, roles)
     given = table.column(roles.model_column, "model_column") if roles.model_column else None
     kinds = {c: kind for c in search.columns if c is not given and (kind := search.kind(c))}
-    chosen = given or next((column for column, kind in kinds.items() if kind == "models"), None)
+    weighed = {column: _models_or_one(column, kind) for column, kind in kinds.items()}
+    models = [column for column, (best, _) in weighed.items() if best.change["model_column"]]
+    chosen = given or next(iter(models), None)
     scores = _scores_by_model(table, chosen, roles.scores) if chosen else roles.scores
-    doubts = [
-        _doubt(column, kind, chosen, scores)
-        for column, kind in kinds.items()
-        if not chosen or not _follows(column, chosen)
-    ]
+    doubts: list[Finding] = []
+    for column, (_, own) in weighed.items():
+        if chosen is None or column is chosen:
+            doubts += own
+        elif (own or column in models) and not _follows(column, chosen):
+            doubts += _runs(column, chosen, scores)
     if chosen and search.key:
         roles = replace(roles, id=search.key.name)
     return replace(roles, model_column=chosen.name if chosen else "", scores=scores), doubts[:1]
+
+
+def _models_or_one(column: Column, kind: Kind) -> tuple[Candidate, list[Finding]]:
+    """Parts that hold the same cases are models, or else one model's months, visits or frames."""
+    name, values = column.name, column.levels.labels
+    blanks = {"column": quoted(name), "values": listing(values, 6)}
+    is_named = any(name in kind for kind in (names.MODEL, names.SETTING))
+    is_series = len({re.sub(r"\d+", "", value) for value in values}) == 1
+    same = kind == "same"
+    clues = [
+        Clue(same, 1),
+        Clue(same and (is_named or any(value in names.SCORE for value in values)), 5),
+        Clue(same and not is_series, 1.5),
+        Clue(same and column.is_numeric and not column.is_whole, 0.5),
+    ]
+    why = msg("{column} may name different models, runs or tasks ({values}).", **blanks)
+    if same:
+        why = msg(
+            "Each {column} ({values}) holds the same cases. These may be models, or one model’s "
+            "repeated scores.",
+            **blanks,
+        )
+    elif kind == "tasks":
+        why = msg(
+            "The same ids have different outcomes for each {column} ({values}), so these look like "
+            "different tasks.",
+            **blanks,
+        )
+    models = Candidate(
+        msg("A model for each {column}", column=quoted(name)), {"model_column": name}, clues, name
+    )
+    pooled: Evidence = [Clue(True, 1), Clue(_is_occasion(column), 3), Objection(not same, why)]
+    one = Candidate(msg("One model on every row"), {"model_column": ""}, pooled, name)
+    others = [*[models] * (kind == "unsure"), *one_part_each(column)]
+    return weigh("models", [one, *[models] * same], why=why, others=others)
+
+
+def _runs(column: Column, models: Column, scores: tuple[Score, ...]) -> list[Finding]:
+    """The doubt about a second column that parts the rows of each model."""
+    why = msg(
+        "{column} may name different models, runs or tasks ({values}).",
+        column=quoted(column.name),
+        values=listing(column.levels.labels, 6),
+    )
+    # Models that are named one by one leave nothing about their rows to be guessed again.
+    change = {"model_column": models.name, "scores": scores}
+    title = msg("Every {column} together", column=quoted(column.name))
+    pooled = Candidate(title, change, [Objection(True, why)], column.name, {"yes": True})
+    return weigh("models", [pooled], others=one_part_each(column))[1]
 
 
 def _follows(column: Column, chosen: Column) -> bool:
@@ -339,29 +405,6 @@ def _follows(column: Column, chosen: Column) -> bool:
     models, own = chosen.levels, column.levels.codes
     pairs = (models.codes.astype(np.int64) + 1) * (own.max() + 2) + own + 1
     return len(np.unique(pairs)) <= len(models.labels) + 1
-
-
-def _doubt(column: Column, kind: Kind, models: Column | None, scores: tuple[Score, ...]) -> Doubt:
-    blanks = {"column": quoted(column.name), "values": listing(column.levels.labels, 6)}
-    candidates = one_part_each(column)
-    if kind == "tasks":
-        reason = msg(
-            "The same ids have different outcomes for each {column} ({values}), so these look like "
-            "different tasks. They were pooled: keep one with a filter.",
-            **blanks,
-        )
-    else:
-        reason = msg(
-            "{column} may name different models, runs or tasks ({values}). They were pooled: keep "
-            "one with a filter, or name the column of models.",
-            **blanks,
-        )
-    if kind != "tasks" and not models:
-        as_models = {"model_column": column.name}
-        candidates.insert(0, Candidate(msg("Compare them as models"), as_models, column.name))
-    # Models that are named one by one leave nothing about their rows to be guessed again.
-    change = {"model_column": models.name, "scores": scores} if models else {"model_column": ""}
-    return Doubt("rows", reason, (*candidates, Candidate(msg("Pool them"), change)), column.name)
 
 
 def _scores_by_model(table: Table, column: Column, scores: tuple[Score, ...]) -> tuple[Score, ...]:
@@ -390,5 +433,4 @@ def check_stack(column: Column, models: int) -> None:
             n=models,
             most=MAX_MODELS,
         )
-        doubt = Doubt("rows", reason, tuple(one_part_each(column)), column.name)
-        raise UnsureError(doubt, "where")
+        raise no_guess("models", reason, one_part_each(column))

@@ -10,10 +10,21 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from metrics_core.base import Finding, InputError, listing, msg, plural, quoted, together
+from metrics_core.base import (
+    Candidate,
+    Finding,
+    InputError,
+    Objection,
+    listing,
+    msg,
+    plural,
+    quoted,
+    together,
+    weigh,
+)
 from metrics_core.intake.table import names
 from metrics_core.intake.table.classes import Classes
-from metrics_core.intake.table.column import Column
+from metrics_core.intake.table.column import Column, class_count, has_classes
 from metrics_core.intake.table.conditions import Condition
 from metrics_core.intake.table.limits import check_cells, check_columns
 from metrics_core.intake.table.table import Table
@@ -24,9 +35,12 @@ _INDEX_NAME = re.compile(
     r"index|idx|level 0|(row|line|zeilen?) ?(id|no|nr|num.*|names?)?|行(番号)?"
 )
 
+LISTED = "listed"
+"""The column that says whether a case is in a file that lists only some, and has no outcome."""
 FROM_FILE = "cutoff_rows"
 """The column that tells the two files' rows apart."""
 IN_HOLDOUT_FILE = Condition(FROM_FILE, "=", ("proof",))
+IN_ORDER = Candidate(msg("Those in the same place"), {"id": ""})
 
 
 class JoinError(InputError):
@@ -37,28 +51,39 @@ class JoinError(InputError):
         self.id_choices = choices
 
 
-def join_tables(tables: list[Table], id_name: str | None) -> Table:
+def join_tables(tables: list[Table], id_name: str | None, *, lists: bool = True) -> Table:
     """Join tables side by side, keeping every row, matched or not.
 
-    An `id_name` of None is guessed, and an empty one asks for a join by position.
+    An `id_name` of None is guessed, and an empty one asks for a join by position. With `lists`,
+    a file that may list only the cases to which it happened gives the column `LISTED`.
     """
     if len(tables) == 1:
         return tables[0]
     choices = _id_choices(tables)
     try:
-        joined = reduce(lambda left, right: _join(left, right, id_name), tables)
+        joined = reduce(lambda left, right: _join(left, right, id_name, lists), tables)
     except InputError as error:
         raise JoinError(error, choices) from None
     return replace(joined, id_choices=choices)
 
 
-def _join(left: Table, right: Table, id_name: str | None) -> Table:
+def _join(left: Table, right: Table, id_name: str | None, lists: bool) -> Table:
     check_columns(len(left.columns) + len(right.columns) - 1, right.name)
     if id_name is None:
         keys = _guessed_keys(left, right)
     else:
         keys = _named_keys(left, right, id_name) if id_name else None
-    left_rows, right_rows, findings = _match_ids(*keys) if keys else _in_order(left, right)
+    events = _list_of_events(left, right) if keys and lists else None
+    listed = None
+    if keys and events:
+        listed, is_right = keys[events is right], events is right
+        if not any(map(_has_two_classes, events.columns.values())):  # it can happen twice to a case
+            events = events.part(~ids(listed).duplicated())
+            listed = events.columns[listed.name]
+        left, right, keys = (
+            (left, events, (keys[0], listed)) if is_right else (events, right, (listed, keys[1]))
+        )
+    left_rows, right_rows, findings = _match_ids(*keys, listed) if keys else _in_order(left, right)
     columns = {name: _take(column, left_rows) for name, column in left.columns.items()}
     added = {name: _take(column, right_rows) for name, column in right.columns.items()}
     if id_name is None and (not keys or _are_counters(*keys)):
@@ -76,6 +101,9 @@ def _join(left: Table, right: Table, id_name: str | None) -> Table:
         # Two row numbers are neither two models nor two ids, so the first stands for both.
         if name not in left.columns or not _are_counters(left.columns[name], right.columns[name]):
             _add(columns, column, by_position=not keys)
+    if events:
+        is_listed = ((right_rows if events is right else left_rows) >= 0).astype(np.int8)
+        columns[LISTED] = Column(LISTED, pa.chunked_array([is_listed]), events.layouts[0].file)
     return Table(
         columns,
         np.where(left_rows >= 0, left.lines[left_rows], right.lines[right_rows]),
@@ -84,6 +112,22 @@ def _join(left: Table, right: Table, id_name: str | None) -> Table:
         (*left.findings, *right.findings, *findings),
         joined_on=key.name if key else left.joined_on,
     )
+
+
+def _list_of_events(left: Table, right: Table) -> Table | None:
+    """The shorter file, if it has no scores and neither file has a column named as an outcome."""
+    short, long = sorted((left, right), key=len)
+    kinds = (names.TRUTH, names.OUTCOME, names.CREDIT, names.CAMPAIGN, names.EVENT)
+    columns = (*left.columns.values(), *right.columns.values())
+    named = (c for c in columns if any(c.name in kind for kind in kinds))
+    has_outcome = any(c.name not in names.PREDICTED and _has_two_classes(c) for c in named)
+    has_scores = any(c.is_probability or c.name in names.SCORE for c in short.columns.values())
+    is_taken = left.find(LISTED) or right.find(LISTED)
+    return None if len(short) == len(long) or has_outcome or has_scores or is_taken else short
+
+
+def _has_two_classes(column: Column) -> bool:
+    return has_classes(column) and class_count(column) == 2
 
 
 def _in_order(left: Table, right: Table) -> tuple[Array, Array, list[Finding]]:
@@ -100,8 +144,7 @@ def _in_order(left: Table, right: Table) -> tuple[Array, Array, list[Finding]]:
         )
         raise InputError(message, asks="id")
     message = msg(
-        "{left} and {right} share no id, so their rows were paired in order. That is right only "
-        "if neither file was sorted.",
+        "{left} and {right} share no id, so their rows were paired in order.",
         **files,
     )
     return np.arange(len(left)), np.arange(len(left)), [Finding("joined_by_position", message)]
@@ -125,25 +168,23 @@ def _check_ids_agree(ours: dict[str, Column], theirs: dict[str, Column]) -> None
 
 
 def _counter_in_doubt(left: Table, right: Table, keys: Keys) -> list[Finding]:
-    files = {"left": quoted(left.name), "right": quoted(right.name)}
-    if keys[0].unnamed:
-        message = msg(
-            "{left} and {right} were joined on their unnamed first columns. If their rows were "
-            "already in the same order, remove that column.",
-            **files,
-        )
-    else:
-        message = msg(
-            "{left} and {right} were joined on {column}, which looks like a row number. That is "
-            "right only if a case has the same number in both.",
-            column=quoted(keys[0].name),
-            **files,
-        )
-    return [Finding("join_guessed", message)]
+    name = keys[0].name
+    why = msg(
+        "{left} and {right} share only {column}, which looks like a row number. It pairs them "
+        "rightly only if a case has the same number in both.",
+        left=quoted(left.name),
+        right=quoted(right.name),
+        column=quoted(name),
+    )
+    title = msg("Those with the same {column}", column=quoted(name))
+    by_number = Candidate(title, {"id": name}, [Objection(True, why)], name)
+    return weigh("join", [by_number], others=[IN_ORDER] * (len(left) == len(right)))[1]
 
 
-def _match_ids(left: Column, right: Column) -> tuple[Array, Array, list[Finding]]:
-    """For each joined row, its place in each file, or −1."""
+def _match_ids(
+    left: Column, right: Column, listed: Column | None
+) -> tuple[Array, Array, list[Finding]]:
+    """For each joined row, its place in each file, or −1. `listed` is a list of events’ id."""
     ours, theirs = ids(left), ids(right)
     _check_no_repeats(left, ours)
     _check_no_repeats(right, theirs)
@@ -171,7 +212,7 @@ def _match_ids(left: Column, right: Column) -> tuple[Array, Array, list[Finding]
         raise InputError(message, asks="id")
     extra = np.setdiff1d(np.arange(len(theirs)), place)
     for column, other, lost in ((left, right, ours[place < 0]), (right, left, theirs[extra])):
-        if len(lost):
+        if len(lost) and other is not listed:
             message = msg(
                 "{n:,} of the ids in {file} had no match in {other}: {ids}.",
                 n=len(lost),
@@ -275,14 +316,14 @@ def id_columns(table: Table) -> list[Column]:
         and (column.is_unique or (column.is_id and column.distinct_in_sample > 12))
         and (column.is_id or (len(table) >= 10 and max(map(len, column.examples), default=99) < 65))
     ]
-    return sorted(found, key=lambda c: (c.name != table.joined_on, _is_index(c), not c.is_id))
+    return sorted(found, key=lambda c: (c.name != table.joined_on, is_index(c), not c.is_id))
 
 
 def _id_choices(tables: list[Table]) -> tuple[str, ...]:
     """The names to offer as the id, likeliest first: any column that nearly never repeats."""
     likely = [column for table in tables for column in id_columns(table)]
     codes = [c for table in tables for c in table.columns.values() if c.is_whole and c.is_unique]
-    ranked = sorted(likely + codes, key=_is_index)
+    ranked = sorted(likely + codes, key=is_index)
     return tuple(dict.fromkeys(column.name for column in ranked))
 
 
@@ -332,7 +373,7 @@ def _guessed_keys(left: Table, right: Table) -> Keys | None:
     if not ours or not theirs:
         return None
     # A bare row index is an id only when both files hold the very same ones.
-    named = all(column.is_id and not _is_index(column) for column in (ours[0], theirs[0]))
+    named = all(column.is_id and not is_index(column) for column in (ours[0], theirs[0]))
     return (ours[0], theirs[0]) if named or _are_same(ours[0], theirs[0]) else None
 
 
@@ -342,7 +383,7 @@ def _rank(pair: Keys) -> tuple[bool, bool, bool]:
 
 
 def _is_named_id(column: Column) -> bool:
-    return column.name in names.ID and not _is_index(column)
+    return column.name in names.ID and not is_index(column)
 
 
 def _may_be_rank(column: Column) -> bool:
@@ -360,10 +401,10 @@ def _agree(column: Column, twin: Column) -> bool:
 
 def _are_counters(column: Column, twin: Column) -> bool:
     """Whether the pair may only say where a row stood when its file was saved."""
-    return _is_index(column) or _is_index(twin) or (_counts_up(column) and _counts_up(twin))
+    return is_index(column) or is_index(twin) or (_counts_up(column) and _counts_up(twin))
 
 
-def _is_index(column: Column) -> bool:
+def is_index(column: Column) -> bool:
     """Row numbers by their name, in whatever order. Plain "id" is not one of those names."""
     is_named = bool(_INDEX_NAME.fullmatch(" ".join(names.words(column.name))))
     return (column.unnamed or is_named) and column.is_whole
@@ -396,7 +437,7 @@ def _match_well(column: Column, twin: Column) -> bool:
 
 
 def _counterpart(column: Column, table: Table) -> Column | None:
-    found = [c for c in id_columns(table) if not _is_index(c) or _are_same(column, c)]
+    found = [c for c in id_columns(table) if not is_index(c) or _are_same(column, c)]
     return max(found[:4], key=lambda twin: _overlap(column, twin), default=None)
 
 

@@ -22,7 +22,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from metrics_core.base import Finding, InputError, listing, msg, quoted, together
+from metrics_core.base import (
+    Candidate,
+    Clue,
+    Evidence,
+    InputError,
+    Objection,
+    listing,
+    msg,
+    quoted,
+    weigh,
+)
 from metrics_core.intake.read.grid import HEAD_ROWS, Grid, find_header, no_rows, tidy_table
 from metrics_core.intake.read.signatures import refuse_other_archives
 from metrics_core.intake.table import limits
@@ -31,6 +41,7 @@ from metrics_core.intake.table.names import plain
 from metrics_core.intake.table.table import Layout, Reading, Source, Table
 from metrics_core.numeric import Array
 
+WORKBOOK_NAME = re.compile(r".+?\.(?:xls[xmb]?|ods)", re.IGNORECASE)
 _READER = [sys.executable, "-P", str(Path(__file__).with_name("sheet_reader.py"))]
 _SPARE_MEMORY = 512 * 1024**2
 _DAMAGE = (zipfile.BadZipFile, zlib.error, ParseError, EOFError, OSError, RuntimeError, LookupError)
@@ -200,19 +211,21 @@ def _grid(sheet: dict[str, Any], layout: Layout) -> Grid:
 
 
 def _likeliest(tables: list[Table], unread: list[TooLargeError]) -> Table:
-    """The first sheet that looks most like predictions."""
-    best = max(tables, key=_likeness)
-    rivals = [
-        t.layouts[0].sheet for t in tables if t is not best and _likeness(t) == _likeness(best)
-    ]
-    if not rivals and not unread:
-        return best
-    said = [msg("Read the sheet {sheet}.", sheet=quoted(best.layouts[0].sheet))]
-    if rivals:
-        said.append(msg("{sheets} could hold predictions too.", sheets=listing(rivals)))
-    if unread:
-        said.append(msg("Another sheet was too large to read."))
-    return replace(best, findings=(Finding("sheet_guessed", together(said)),))
+    """The first sheet that looks most like predictions, with any doubt about that."""
+
+    def candidate(table: Table) -> Candidate:
+        file, sheet = table.layouts[0].file, table.layouts[0].sheet
+        evidence: Evidence = [
+            Clue(True, 1),
+            *map(Clue, _likeness(table), (8, 4, 2)),
+            Objection(unread, msg("Another sheet was too large to read.")),
+        ]
+        own = f"{file}={sheet}" if WORKBOOK_NAME.fullmatch(file) else sheet
+        return Candidate(quoted(sheet), {"sheet": (file, sheet)}, evidence, options={"sheet": own})
+
+    sheets = {candidate(table): table for table in tables}
+    best, doubts = weigh("sheet", list(sheets))
+    return replace(sheets[best], findings=tuple(doubts))
 
 
 def _likeness(table: Table) -> tuple[bool, bool, bool]:

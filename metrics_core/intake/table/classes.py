@@ -1,15 +1,18 @@
 """A column’s classes. One may be spelled in several ways: YES, Yes and " yes" are one."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 
-from metrics_core.base import listed, msg, plural, quoted
+from metrics_core.base import cached_property, listed, msg, plural, quoted
 from metrics_core.intake.table.names import MISSING, NO, YES, plain
 from metrics_core.intake.table.numbers import (
     number,
 )
 from metrics_core.numeric import Array
+
+_BETWEEN_TAGS = r"""['"\s]*[|;,、\[\]{}]['"\s]*"""
 
 
 def class_key(text: str) -> str:
@@ -74,6 +77,38 @@ class Classes:
             return truths.index(truth(wanted))
         return None
 
+    @cached_property
+    def tags(self) -> dict[str, list[int]]:
+        """Where a cell may hold several labels, as in "billing|login": the classes that have each.
+
+        Otherwise it is empty. A comma may be part of one label, so it takes more to show that.
+        """
+        parts = [[part for part in re.split(_BETWEEN_TAGS, text) if part] for text in self.labels]
+        tags: dict[str, list[int]] = {}
+        spellings: dict[str, str] = {}
+        for place, own in enumerate(parts):
+            for part in own:
+                tags.setdefault(spellings.setdefault(class_key(part), part), []).append(place)
+        shared = sum(len(set(places)) > 1 for places in tags.values())
+        least = 1 if any(re.search(r"[|;\[]", text) for text in self.labels) else 2
+        return tags if len(parts) > 2 and max(map(len, parts)) > 1 and shared >= least else {}
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        """What can be the positive class: a class, or one of several labels in a cell."""
+        return tuple(dict.fromkeys((*self.tags, *self.labels)))
+
+    def spelling(self, wanted: str) -> str | None:
+        """One of `choices` as the file spells it, or None if there is no such."""
+        place = self.find(wanted)
+        tags = (tag for tag in self.tags if class_key(tag) == class_key(wanted))
+        return next(tags, None if place is None else self.labels[place])
+
+    def rows_with(self, wanted: str) -> Array:
+        """As `rows_of`, but a cell of several labels counts for each of them."""
+        places = self.tags.get(self.spelling(wanted) or "")
+        return np.isin(self.codes, places) if places else self.rows_of(wanted)
+
     def rows_of(self, wanted: str) -> Array:
         """A mask of the rows in a class, which is all false if there is no such class."""
         place = self.find(wanted)
@@ -81,7 +116,7 @@ class Classes:
 
     def within(self, other: "Classes") -> bool:
         """Whether there are classes here, and `other` has every one of them."""
-        return bool(self.labels) and all(other.find(label) is not None for label in self.labels)
+        return bool(self.labels) and all(map(other.spelling, self.tags or self.labels))
 
     def listed_by_size(self, most: int = 10) -> str:
         """The classes with their sizes, commonest first."""

@@ -55,7 +55,8 @@ CREDIT = Vocabulary(
 CAMPAIGN = Vocabulary(
     "subscri* respon* purchas* convert* conversion bought sale propensity *kauf* *成約* *購入*"
 )
-EVENT = Vocabulary("churn* fraud* survived exited attrition spam *解約* *不正*")
+EVENT = Vocabulary("churn* fraud* survived exited attrition spam *解約* *退会* *不正*")
+NO_EVENT = Vocabulary("good repaid paid performing current non not no gut kein* nicht *なし 非*")
 FEATURE = Vocabulary(
     "previous prior past marital employment sex gender region country "
     "segment group split fold partition set channel branch "
@@ -73,16 +74,40 @@ SCORE = Vocabulary(
     "*score scores scorecard* risk points logit* margin rating model* champion challenger "
     "logistic boosted xgb* lgbm lightgbm catboost gbm forest svm punkte *スコア* *点数*"
 )
+OUTPUT = Vocabulary("score prob proba probability スコア")
+SUBSCRIPT = Vocabulary("y [0-9]+")
 DIAGNOSTIC = Vocabulary("resid* error err loss cooksd sigma std se threshold cutoff")
 INCUMBENT = Vocabulary("old current champion existing legacy baseline incumbent")
 ID = Vocabulary(
     "id uid uuid guid key index row rownames unnamed no nr number *nummer customerid userid "
     "accountid loanid *番号*"
 )
-AMOUNT = Vocabulary("amount amt amnt limit exposure ead principal balance *betrag* montant *金額*")
-WEIGHT = Vocabulary("weight* wt wgt gewicht* *重み*")
+AMOUNT = Vocabulary(
+    "amount amt amnt limit exposure ead principal balance *betrag* montant importe *金額* *残高* "
+    "*(融資|貸付|貸出|借入|与信|限度|申込|取引|請求|決済|購入|利用)額*"
+)
+PRICED = Vocabulary("loan credit kredit* value order sale sales revenue sum *融資* *売上*")
+"""An amount only if a currency stands beside it."""
+WEIGHT = Vocabulary(
+    "weights? wts? wgt sampl(e|ing)weights? pweight (stichproben)?gewicht(ung)? *重み *ウ[ェエ]イト"
+)
+SAMPLING = Vocabulary(
+    "sampl* survey design case obs observation instance row ipw pweight stichproben* "
+    "*サンプ* *抽出* *標本*"
+)
+BODY = Vocabulary("height bmi length größe *身長*")
 COUNT = Vocabulary("count freq frequency n cases anzahl *件数*")
 PERIOD = Vocabulary("date day week month quarter year period vintage cohort time")
+OCCASION = Vocabulary(
+    "frame* visit* wave round session slice segment window step trial occasion rep repeat* "
+    "statement cycle snapshot mob tenure timestep timepoint side eye days weeks months years "
+    "monat* jahr* woche mes mois *月* *年* *週* *回* *日"
+)
+"""With `PERIOD`, what tells apart the rows of one case."""
+MONTH = Vocabulary(
+    "jan(uar[y]?)? feb(ruar[y]?)? mar(ch)? m[aä]rz? apr(il)? ma[yi] jun[ei]? jul[yi]? aug(ust)? "
+    "sep(t|tember)? o[ck]t(ober)? nov(ember)? de[cz](ember)? q"
+)
 BIRTH = Vocabulary("birth* dob born geburt* naissance nacimiento *生年*")
 CASE = Vocabulary("case row rows")
 COUNTER = Vocabulary("index idx row rownames unnamed")
@@ -90,6 +115,10 @@ LOGIT = Vocabulary("logit* logprob*")
 
 MODEL = Vocabulary(
     "model* modèle algo algorithm classifier clf estimator learner method config wflow *モデル*"
+)
+SETTING = Vocabulary(
+    "depth alpha lambda gamma c k lr rate penalty cost mtry trees estimators neighbou?rs layers "
+    "leaves epochs? seed run param* setting* checkpoint variant version"
 )
 TASK = Vocabulary("task dataset endpoint benchmark aufgabe tarea *タスク*")
 NAME = Vocabulary("name id type version key")

@@ -8,7 +8,7 @@ from typing import Literal
 import pandas as pd
 import pyarrow as pa
 
-from metrics_core.base import Finding, InputError, Question, listing, msg, quoted
+from metrics_core.base import Candidate, Finding, InputError, Question, listing, msg, quoted
 from metrics_core.intake.table.column import Column
 from metrics_core.intake.table.dates import DateOrder
 from metrics_core.intake.table.limits import MAX_BYTES, check_bytes
@@ -55,6 +55,10 @@ class Reading:
     def sheet_of(self, file: str) -> str | None:
         """The sheet that was chosen for a file, if any."""
         return dict(self.sheets).get(file, self.sheet)
+
+    def with_answer(self, answer: Candidate) -> "Reading":
+        """With the answer to a question, if that is about a sheet."""
+        return self.with_sheet(*answer.change["sheet"]) if "sheet" in answer.change else self
 
     def with_sheet(self, file: str, sheet: str | None) -> "Reading":
         """With one file's sheet chosen, or with None left to be worked out."""
@@ -137,6 +141,14 @@ class Table:
             return self
         columns = (replace(c, name=names.get(c.name, c.name)) for c in self.columns.values())
         return replace(self, columns={column.name: column for column in columns})
+
+    def part(self, kept: Array) -> "Table":
+        """Only the rows in a mask."""
+        if kept.all():
+            return self
+        mask = pa.array(kept)
+        columns = {name: replace(c, data=c.data.filter(mask)) for name, c in self.columns.items()}
+        return replace(self, columns=columns, lines=self.lines[kept])
 
     def frame(self, rows: Array | None = None) -> pd.DataFrame:
         """The rows at these positions as they were saved, indexed by line number."""

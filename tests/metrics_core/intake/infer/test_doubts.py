@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 from metrics_core import InputError, Roles, Score, read_predictions
-from metrics_core.intake import UnsureError
+from metrics_core.base import UnsureError
 from tests.support import calibrated, csv_source
 
 N = 400
@@ -24,15 +24,14 @@ def words(flags, no, yes):
 
 
 def read(roles=None, **columns):
-    return read_predictions(csv_source(**columns), roles=roles)
+    return read_predictions(csv_source(**columns), roles=roles, yes=True)
 
 
 def doubt_about(roles=None, **columns):
     try:
         predictions = read(roles, **columns)
     except UnsureError as error:
-        return error.doubt
-    assert "roles_unsure" in [finding.code for finding in predictions.findings]
+        return error.doubts[0]
     return predictions.doubts[0]
 
 
@@ -87,12 +86,11 @@ def test_two_numbered_margins_are_two_models():
 )
 def test_an_outcome_in_doubt(columns, right):
     doubt = doubt_about(**columns)
-    assert doubt.role == "label"
-    assert (right or next(iter(columns))) in doubt.reason
-    assert all(one.examples and one.evidence for one in doubt.candidates)
+    assert doubt.subject == "label"
+    assert (right or next(iter(columns))) in doubt.message
     if right:
         answer = next(one for one in doubt.candidates if one.column == right)
-        settled = read(answer.applied_to(Roles()), **columns)
+        settled = read(Roles().with_answer(answer), **columns)
         assert ((settled.data.outcome == Y).all(), settled.doubts) == (True, ())
 
 
@@ -108,7 +106,7 @@ def test_one_class_is_never_replaced_by_a_feature_that_fits(name):
 def test_a_third_outcome_is_left_out_by_the_first_answer(no, yes, third):
     known = np.arange(N) % 9 > 0
     columns = {"home": COIN, "result": np.where(known, words(Y, no, yes), third), "p": P}
-    predictions = read(doubt_about(**columns).candidates[0].applied_to(Roles()), **columns)
+    predictions = read(Roles().with_answer(doubt_about(**columns).candidates[0]), **columns)
     assert (predictions.data.used("p") == known).all()
     assert (predictions.data.outcome == Y)[known].all()
 
@@ -126,9 +124,9 @@ def test_a_third_outcome_is_left_out_by_the_first_answer(no, yes, third):
 )
 def test_a_score_in_doubt(columns, right, scores):
     doubt = doubt_about(**columns)
-    assert (doubt.role, right in doubt.reason) == ("score", True)
+    assert (doubt.subject, right in doubt.message) == ("score", True)
     answer = next(one for one in doubt.candidates if one.column == right)
-    settled = read(answer.applied_to(Roles()), **columns)
+    settled = read(Roles().with_answer(answer), **columns)
     assert (first_scores(settled), settled.doubts) == (approx(scores), ())
 
 
@@ -143,8 +141,8 @@ def test_a_score_in_doubt(columns, right, scores):
 )
 def test_a_score_about_the_other_class(roles, columns):
     doubt = doubt_about(roles, **columns)
-    turned, kept = (read(one.applied_to(roles), **columns) for one in doubt.candidates)
-    assert (doubt.role, turned.doubts, kept.doubts) == ("direction", (), ())
+    turned, kept = (read(roles.with_answer(one), **columns) for one in doubt.candidates)
+    assert (doubt.subject, turned.doubts, kept.doubts) == ("direction", (), ())
     assert (turned.data.flagged(doubt.column, 0.5) == HARD)[P != 0.5].all()
 
 

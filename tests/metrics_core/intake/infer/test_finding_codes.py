@@ -1,5 +1,6 @@
 import ast
 
+from metrics_core.base.doubts import QUESTIONS
 from metrics_core.base.findings import FINDINGS
 from tests.support import ROOT
 
@@ -22,6 +23,6 @@ def raised_codes():
 
 
 def test_every_code_that_is_raised_is_registered():
-    raised = set(raised_codes())
-    assert "roles_unsure" in raised
+    raised = {*raised_codes(), *(code for code, _ in QUESTIONS.values())}
+    assert {"roles_unsure", "rows_left_out"} < raised
     assert raised - FINDINGS.keys() == set()

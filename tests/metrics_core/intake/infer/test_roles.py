@@ -123,7 +123,7 @@ EXPORTS = {
 
 
 def read(roles=None, **columns):
-    return read_predictions(csv_source(**columns), roles=roles)
+    return read_predictions(csv_source(**columns), roles=roles, yes=True)
 
 
 def codes(predictions):
@@ -132,7 +132,7 @@ def codes(predictions):
 
 @pytest.mark.parametrize("tool", EXPORTS)
 def test_exports_open_without_a_choice(tool):
-    data = read(**EXPORTS[tool]).data
+    data = read_predictions(csv_source(**EXPORTS[tool])).data
     (model,) = data.models.values()
     assert (data.outcome == Y).all()
     assert (model.scores == P).all()
@@ -192,7 +192,10 @@ def test_a_true_probability_over_a_half_is_left_alone():
 )
 def test_the_positive_class(no, yes, score, guessed):
     """Where it is named it wins even as the commoner class; otherwise the rarer one does."""
-    predictions = read(outcome=words(Y if guessed else 1 - Y, no, yes), **{score: P})
+    predictions = read(
+        outcome=words(Y if guessed else 1 - Y, no, yes), **{score: P if guessed else Q}
+    )
+    assert not predictions.doubts
     assert (predictions.roles.positive, "positive_guessed" in codes(predictions)) == (yes, guessed)
 
 
@@ -206,7 +209,7 @@ def test_three_classes_one_against_the_rest():
     assert (predictions.data.outcome == Y).all()
 
 
-def test_other_roles_and_hints():
+def test_other_roles():
     money = [f"${n:,}" for n in range(900, 900_000, 3000)]
     predictions = read(
         y=Y,
@@ -214,14 +217,11 @@ def test_other_roles_and_hints():
         account_no=range(5000, 5300),
         loan=money,
         region=FEATURES["married"],
-        weight=Q + 1,
-        count=Y + 1,
     )
     roles = predictions.roles
     assert (roles.id, roles.amount, roles.weight, roles.count) == ("account_no", "loan", "", "")
     assert roles.segments[0] == "region"
-    assert codes(predictions) == ["looks_like_weight", "looks_like_count"]
-    assert predictions.data.sweep("score").total == 300
+    assert codes(predictions) == []
 
 
 def test_percentages_stay_on_their_scale_until_declared():
@@ -234,12 +234,6 @@ def test_percentages_stay_on_their_scale_until_declared():
         assert (read(roles, y=Y, score=(P * 100).round(2)).data.models["score"].scores == P).all()
     with pytest.raises(InputError, match="cannot be percentages"):
         read(Roles(percent=True), y=Y, score=P * 900)
-
-
-def test_several_unnamed_numbers_are_a_question():
-    with pytest.raises(InputError, match="“alpha”, “beta”") as caught:
-        read(y=Y, alpha=P * 90, beta=Q * 70 + 5)
-    assert caught.value.asks == "score"
 
 
 IDS = np.array([f"{n:05}" for n in range(300)])
@@ -261,7 +255,9 @@ def test_a_shared_key_needs_no_telling_name_and_a_bare_index_is_reported():
     keys = RANDOM.permutation(300)
     for name, ids, found in (("Kunde", keys * 7 + 1000, []), ("", keys, ["join_guessed"])):
         scores = csv_source("a", **{name: ids}, score=P)
-        predictions = read_predictions(scores, csv_source("b", **{name: ids[::-1]}, y=Y[::-1]))
+        predictions = read_predictions(
+            scores, csv_source("b", **{name: ids[::-1]}, y=Y[::-1]), yes=True
+        )
         assert ((predictions.data.outcome == Y).all(), codes(predictions)) == (True, found)
 
 

@@ -8,11 +8,11 @@ import pytest
 from pytest import approx
 
 from metrics_core import InputError, Roles, Score, read_predictions
+from metrics_core.base import UnsureError
 from metrics_core.intake import (
     IN_HOLDOUT_FILE,
     Condition,
     Source,
-    UnsureError,
     predictions_from,
     read_by_roles,
     read_tables,
@@ -112,7 +112,7 @@ def test_an_unclear_split_is_asked_and_every_answer_settles_it(name, values):
     columns = {"y": Y, "p": P, name: np.array(values)[THIRD]}
     (doubt,) = read(**columns).doubts
     assert (doubt.role, doubt.column) == ("rows", name)
-    answers = [read(one.applied_to(Roles()), **columns) for one in doubt.candidates]
+    answers = [read(Roles().with_answer(one), **columns) for one in doubt.candidates]
     assert not any(answer.doubts for answer in answers)
     assert {len(parts(answer)[0]) for answer in answers} >= {N, 40}
 
@@ -303,8 +303,8 @@ def test_parts_that_hold_different_cases_are_one_model(columns):
 def test_stacked_tasks_get_a_question_and_a_filter(name, ids):
     columns = stacked(name, y=np.append(Y, Y[::-1]), **ids)
     (doubt,) = read(**columns).doubts
-    assert name in doubt.reason
-    answers = {one.title: read(one.applied_to(Roles()), **columns) for one in doubt.candidates}
+    assert name in doubt.why
+    answers = {one.title: read(Roles().with_answer(one), **columns) for one in doubt.candidates}
     assert not any(answer.doubts for answer in answers.values())
     assert parts(answers["Only “zeta”"]) == (ROWS.tolist(), None)
 
@@ -392,9 +392,9 @@ def test_a_large_unknown_part_is_asked_about_and_the_others_keep_their_jobs():
     predictions = read(y=Y, p=P, split=split)
     assert parts(predictions) == (ROWS[30:88].tolist(), ROWS[90:].tolist())
     (doubt,) = predictions.doubts
-    assert ("“prod”" in doubt.reason, "“tset”" in doubt.reason) == (True, False)
+    assert ("“prod”" in doubt.why, "“tset”" in doubt.why) == (True, False)
     (every,) = (one for one in doubt.candidates if one.title == "Use every row")
-    assert parts(read(every.applied_to(Roles()), y=Y, p=P, split=split)) == (ROWS.tolist(), None)
+    assert parts(read(Roles().with_answer(every), y=Y, p=P, split=split)) == (ROWS.tolist(), None)
 
 
 @pytest.mark.parametrize("settled", [False, True])

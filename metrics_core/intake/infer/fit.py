@@ -1,0 +1,73 @@
+"""How well some values go with a class, as evidence for the roles of both."""
+
+import math
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from metrics_core.base import Clue, msg
+from metrics_core.intake.table.column import FEW_CLASSES, Column, classes_of
+from metrics_core.numeric import Array
+from metrics_core.sweep import Sweep
+
+
+@dataclass(frozen=True)
+class Fit:
+    """How well some values rank a class: their AUC, and its standard error under chance."""
+
+    auc: float = 0.5
+    noise: float = math.inf
+
+    @classmethod
+    def between(cls, inside: Array, known: Array, values: Array) -> "Fit":
+        """The fit of `values` to the mask `inside`, on the rows in the mask `known`."""
+        known = known & ~np.isnan(values)
+        inside = inside[known]
+        if inside.all() or not inside.any():
+            return cls()
+        noise = math.sqrt((1 / inside.sum() + 1 / (~inside).sum()) / 12)
+        return cls(Sweep.from_predictions(inside, values[known]).roc_auc, noise)
+
+    @classmethod
+    def of(cls, column: Column, outputs: list[Array]) -> "Fit":
+        """The best fit of any of `outputs`, which are sample values, to any class of a column."""
+        codes = classes_of(column.sample).codes
+        pairs = product(outputs, range(min(codes.max() + 1, FEW_CLASSES)))
+        fits = [cls.between(codes == code, codes >= 0, values) for values, code in pairs]
+        return max([cls(), *fits], key=lambda fit: fit.strength / fit.noise)
+
+    @property
+    def strength(self) -> float:
+        """How far the AUC is from chance, either way."""
+        return abs(self.auc - 0.5)
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether it is more than three standard errors from chance."""
+        return self.strength > 3 * self.noise
+
+    @property
+    def is_likely(self) -> bool:
+        """Clear, or as strong as a handful of rows can show."""
+        return self.is_clear or (self.noise > 0.08 and self.strength > 0.2)
+
+    @property
+    def is_absent(self) -> bool:
+        """There were rows enough to show a fit, and there is none."""
+        return self.noise < 0.05 and not self.is_clear
+
+    @property
+    def clue(self) -> Clue:
+        """Worth less than a lead, since a model fits its own features too."""
+        says = msg("The fit has an AUC of {auc:.2f}.", auc=0.5 + self.strength)
+        return Clue(self.is_likely, 1 + self.strength / 2, says)
+
+
+def rank_correlation(first: Array, second: Array) -> float:
+    """The size of the rank correlation, on the rows that have both."""
+    pair = np.array([first, second])
+    pair = pair[:, ~np.isnan(pair).any(axis=0)]
+    if pair.shape[1] < 3:
+        return 0
+    return float(abs(np.min(np.corrcoef(pair.argsort().argsort()))))
