@@ -16,7 +16,7 @@ from metrics_core.intake import likely_event
 from metrics_core.money import CampaignTerms, CellTerms, CreditTerms, Terms, mean_amount
 from metrics_core.numeric import Period, checked_volume
 from metrics_core.study import PolicyResult, Study
-from metrics_core.sweep import Cells
+from metrics_core.sweep import Cells, check_at_edges
 
 MOST_PINS = 12
 
@@ -46,6 +46,7 @@ def set_cutoff(study: Study, model: str, threshold: float, group: str | None = N
     """Move a model's cutoff for one group, or with None for everyone else."""
     old = study.plan.of(model).policy
     direction = study.data.models[study.check_model(model)].direction
+    check_at_edges(study.data.models[model].edges, threshold)
     if group is not None and group not in old.names:
         raise InputError(msg("That group no longer has a cutoff of its own."))
     return study.plan.with_policy(model, old.with_threshold(group, threshold, direction))
@@ -88,6 +89,7 @@ def recalibrate(study: Study, column: str, method: Method) -> Plan:
 def set_today(study: Study, model: str, threshold: float | None) -> Plan:
     """Set today's cutoff, or with None take today's rule away."""
     study.check_model(model)
+    check_at_edges(study.data.models[model].edges, threshold)
     today = None if threshold is None else Pin("", model, Policy.at(threshold))
     return replace(study.plan, today=today)
 
@@ -276,6 +278,7 @@ def set_review_cutoff(
 ) -> Plan:
     """Move the far edge of a review band. None closes it, and so does the cutoff itself."""
     policy = study.plan.of(model).policy
+    check_at_edges(study.data.models[model].edges, threshold)
     cutoffs = replace(policy.of(group), review_threshold=threshold)
     reach = cutoffs.reach(study.data.models[model].direction)
     if threshold not in (None, reach):

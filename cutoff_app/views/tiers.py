@@ -142,6 +142,11 @@ def _trust_verdict(wording: Wording, calibration: Calibration) -> str:
 
 
 def _not_probabilities(sweep: Sweep) -> str:
+    if sweep.edges:
+        return msg(
+            "A table of bands gives no probability for each case, so there is no prediction to "
+            "check. Tiers still show observed rates."
+        )
     low, high = sweep.score_range
     return msg(
         "These scores run from {low:,.4g} to {high:,.4g}, so they are not probabilities and there "

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from typing import Literal
 
@@ -11,7 +11,7 @@ import pandas as pd
 
 from metrics_core.analysis.tiers import Tier, TierVerdict, round_edges, tier_table
 from metrics_core.base import InputError, msg
-from metrics_core.numeric import SEED, Array, in_precision, ratio, run_edges, shortest_between
+from metrics_core.numeric import SEED, Array, in_precision, ratio, run_edges
 from metrics_core.sweep import ClassScores, SortedScores, Sweep, takes_sweep
 
 _ALPHA = 0.05
@@ -259,11 +259,15 @@ def fit_mapping(sweep: Sweep, method: Method) -> Mapping:
     """Fit a mapping from the sweep's scores to the probability of its positive class."""
     counts = _ScoreCounts.of(sweep)
     if method == "logistic":
+        if sweep.edges:
+            raise InputError(
+                msg("A curve cannot be fitted to bands, since the scores within them are unknown.")
+            )
         x = _log_odds(counts.scores) if sweep.is_probability else counts.scores
         return LogisticMapping(*_logistic_fit(x, counts), on_log_odds=sweep.is_probability)
     fitted = counts.isotonic()[:: 1 if sweep.direction == "higher" else -1].round(10)
     starts, scores = run_edges(fitted)[:-1], sweep.distinct
-    edges = (shortest_between(scores[start - 1], scores[start]) for start in starts[1:])
+    edges = (sweep.cutoff_between(scores[start - 1], scores[start]) for start in starts[1:])
     return IsotonicMapping(tuple(edges), tuple(np.clip(fitted[starts], 0, 1).tolist()))
 
 
@@ -296,7 +300,7 @@ def cross_validated(sweep: Sweep, method: Method) -> Sweep:
             _with_count(one, (1 if one.count is None else one.count) - out)
             for one, out in zip(sweep.classes, held, strict=True)
         ]
-        mapping = fit_mapping(Sweep(SortedScores(*rest), sweep.direction, sweep.scale), method)
+        mapping = fit_mapping(replace(sweep, scores=SortedScores(*rest)), method)
         for is_positive, one, out in zip((True, False), sweep.classes, held, strict=True):
             part = _with_count(one, out)
             outcome.append(np.full(len(part.scores), is_positive))

@@ -21,7 +21,6 @@ from metrics_core.numeric import (
     multiples,
     ratio,
     round_step,
-    shortest_between,
 )
 from metrics_core.sweep import FLAGGED, Cells, ClassScores, Points, Sweep, takes_sweep
 
@@ -291,7 +290,7 @@ def round_edges(sweep: Sweep, bins: int) -> tuple[float, ...]:
     for first, last in sides.T.tolist():
         low, high = np.sort(sweep.boundaries(np.array([first, last]))).astype(sweep.dtype)
         apart = low < high and np.isfinite([low, high]).all()
-        edges.append(shortest_between(low, high) if apart else sweep.cutoff(first or last))
+        edges.append(sweep.cutoff_between(low, high) if apart else sweep.cutoff(first or last))
     return _without_empty_tiers(sweep, edges)
 
 
@@ -347,7 +346,7 @@ def _check_tier_count(tiers: int) -> None:
 
 def _candidate_edges(sweep: Sweep) -> tuple[float, ...]:
     """Many round edges, for `suggested_edges` to thin out."""
-    if sweep.last_split <= MAX_TIERS:
+    if sweep.edges or sweep.last_split <= MAX_TIERS:
         return _without_empty_tiers(
             sweep, [sweep.cutoff(split) for split in range(sweep.last_split)]
         )

@@ -19,7 +19,7 @@ from metrics_core.money import (
     interval,
     measure,
 )
-from metrics_core.numeric import PERIODS, Array, Estimate, Period, shortest_between
+from metrics_core.numeric import PERIODS, Array, Estimate, Period
 from metrics_core.sweep import METRICS, Point, Points, Sweep, mirrored, takes_sweep
 
 Operator = Literal[">=", "<=", ">", "<"]
@@ -382,4 +382,4 @@ def youden_cutoff(sweep: Sweep) -> float:
         best = np.nextafter(best, math.inf)
     sides = [np.split(one.scores, [np.searchsorted(one.scores, best)]) for one in sweep.classes]
     under = np.concatenate([low[-1:] for low, _ in sides]).max()
-    return shortest_between(under, np.concatenate([high[:1] for _, high in sides]).min())
+    return sweep.cutoff_between(under, np.concatenate([high[:1] for _, high in sides]).min())

@@ -39,7 +39,7 @@ class Fingerprint:
             sweep.scores.positives.total(0),
             "float32" if sweep.dtype == np.float32 else "float64",
             decimal_places(sweep.distinct, most=8),
-            sweep.is_probability,
+            sweep.is_zero_to_one,
             digest.hexdigest(),
             _round_range(*sweep.score_range),
         )

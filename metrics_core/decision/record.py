@@ -6,7 +6,7 @@ from metrics_core.base import InputError, listing, msg, quoted
 from metrics_core.decision.plan import Plan, Recalibration
 from metrics_core.decision.promise import Fingerprint, Promise
 from metrics_core.decision.storage import Storage
-from metrics_core.intake import Reading, Roles, Score
+from metrics_core.intake import Reading, Roles, Score, Table
 from metrics_core.money import MEASURES, Payoff
 from metrics_core.numeric import checked_volume
 from metrics_core.sweep import Dataset, Model
@@ -66,6 +66,11 @@ class Record:
         if fit:
             direction = "higher" if fit.about == self.roles.positive else "lower"
         return self.plan.wording(self.roles.positive, direction)
+
+    def check_bands(self, table: Table) -> None:
+        """Raises `InputError` for a table of bands, if a cutoff lies inside one of them."""
+        if not self.plan.recalibration:
+            self.plan.policy.check_edges(table.edges_as(self.score.form))
 
     def reading_for(self, file: str, given: Reading) -> Reading:
         """What was given, or for the original file the way that it was read then."""

@@ -35,6 +35,7 @@ from metrics_core.intake.predictions import (
     ModelRows,
     Predictions,
 )
+from metrics_core.intake.read.bands import as_cases
 from metrics_core.intake.read.files import read_table
 from metrics_core.intake.read.frames import frame_table, is_frame
 from metrics_core.intake.read.join import join_tables
@@ -97,7 +98,7 @@ def read_predictions(
         raise InputError(msg("Give a file or a frame of predictions."))
     tables = [_as_table(file, name, reading) for name, file in named.items()]
     outcome_file = tables[-1].name if "outcomes" in named else None
-    table = join_tables(tables, roles.id)
+    table = as_cases(join_tables(tables, roles.id))
     del tables  # a join copies them
     predictions = predictions_from(table, roles, outcome_file)
     check_settled(predictions.doubts, yes=yes)
@@ -128,7 +129,7 @@ def read_tables(
     With `keep_rows`, as for applying a rule, a line that could be a case is never set aside.
     """
     tables = [_as_table(file, name, reading, keep_rows) for name, file in _named(files).items()]
-    return join_tables(tables, id_name, lists=not keep_rows)
+    return as_cases(join_tables(tables, id_name, lists=not keep_rows))
 
 
 def predictions_from(table: Table, asked: Roles, outcome_file: str | None = None) -> Predictions:
@@ -310,7 +311,7 @@ def _read_rows(
         rows.spread(_read_sizes(part, name, what, scored, notes), 0) if name else None
         for what, name in sizes.items()
     )
-    if roles.count == CASE_COUNT:
+    if roles.count == CASE_COUNT and not rows.table.edges:
         message = msg(
             "This file holds counts by rounded-down score. Counts are exact at cutoffs on that "
             "grid. AUC, average precision and calibration are close but not exact, and there are "
@@ -319,7 +320,10 @@ def _read_rows(
         notes.append(Finding("aggregated", message))
     models = {
         s.column: Model(
-            rows.spread(numbers[s.column].values, np.nan), s.effective_direction, s.form == "class"
+            rows.spread(numbers[s.column].values, np.nan),
+            s.effective_direction,
+            s.form == "class",
+            rows.table.edges_as(s.form),
         )
         for s in roles.scores
     }

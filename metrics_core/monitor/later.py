@@ -49,6 +49,7 @@ def later_predictions(decision: Record, table: Table, given: Roles | None = None
     column = table.column(
         (given.scores and given.scores[0].column) or score.column_in(table), "score"
     )
+    decision.check_bands(table)
     is_stacked = roles.model_column and table.find(roles.model_column)
     name = score.columns[0] if is_stacked else score.column
     table = replace(table, columns=table.columns | {name: replace(column, name=name)})

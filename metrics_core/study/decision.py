@@ -130,6 +130,7 @@ class Decision(Record):
 
     def applied_to(self, table: Table, asked: ReadOptions) -> Applied:
         """What the rule does to each row of a table, with the totals and any findings."""
+        self.check_bands(table)
         rule, renamed = Rule.of(self, all_rows=asked.all_rows), next(iter(asked.score), None)
         applied = Applied.of(rule, table, renamed, percent=asked.percent)
         check_settled(applied.findings, yes=asked.yes)

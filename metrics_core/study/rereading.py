@@ -170,6 +170,7 @@ def reopen(decision: Record, table: Table) -> tuple[Predictions, list[str]]:
                 columns=listing(table.columns),
             )
         )
+    decision.check_bands(table)
     optional: list[str | None] = [name for score in roles.scores for name in score.columns]
     optional += [roles.amount, roles.id, roles.date, plan.view.segment]
     absent = [name for name in optional if name and not table.find(name)]

@@ -54,7 +54,7 @@ from metrics_core.study.scenario import HARD_CUTOFF, Scenario, starting_policy
 from metrics_core.study.search import group_columns, review_of, searched
 from metrics_core.study.segments import SegmentResult, segment_column, segment_columns
 from metrics_core.study.tiers import TierResult, tier_plan
-from metrics_core.sweep import CELLS, Cells
+from metrics_core.sweep import CELLS, Cells, check_at_edges
 from metrics_core.wording import no_cutoff, no_policy, percent, typed_number
 
 Money = Mapping[str, float] | Cells[float]
@@ -391,6 +391,7 @@ class Study(Scenario):
             if not choice.feasible:
                 raise NoCutoffError(no_cutoff(self.wording, choice))
             threshold = choice.point.threshold
+        check_at_edges(self.sweep.edges, threshold)
         return self.with_policy(Policy.at(float(threshold)))
 
 

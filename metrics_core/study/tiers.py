@@ -33,7 +33,15 @@ from metrics_core.numeric import Array, whole
 from metrics_core.study.disclosure import disclosure_of
 from metrics_core.study.result import Json, Result, data_json, findings_summary, spread_intervals
 from metrics_core.study.scenario import Scenario
-from metrics_core.sweep import PRIVATE_GAP, Dataset, Event, Points, Sweep, slider_stops
+from metrics_core.sweep import (
+    PRIVATE_GAP,
+    Dataset,
+    Event,
+    Points,
+    Sweep,
+    check_at_edges,
+    slider_stops,
+)
 from metrics_core.wording import decimal, percent, score
 
 _CALIBRATION = "brier log_loss miscalibration discrimination uncertainty slope intercept".split()
@@ -232,6 +240,7 @@ def tier_plan(study: Scenario, edges: tuple[float, ...] | None = None) -> TierPl
         edges = study.cached(equal_edges, sweep, MAX_TIERS)
     elif edges is None:
         edges = edges_through_cutoff(study)
+    check_at_edges(sweep.edges, *edges)
     return default_tiers(edges, sweep.direction, plan.trade)
 
 

@@ -46,4 +46,4 @@ from metrics_core.sweep.privacy import (
     too_few,
 )
 from metrics_core.sweep.ranking import ClassScores, Ranking, SortedScores
-from metrics_core.sweep.sweep import Sweep, takes_sweep
+from metrics_core.sweep.sweep import Sweep, check_at_edges, takes_sweep

@@ -109,11 +109,13 @@ def slider_stops(sweep: Sweep) -> Array:
     """About a thousand round cutoffs, lowest first, with ±infinity at the ends.
 
     They are evenly spaced, unless most scores crowd into a twentieth of the range. Then they are
-    closer together where the scores are.
+    closer together where the scores are. Bands have their edges, and no other stops.
     """
     low, high = sweep.score_range
     sample = sweep.scores.sample(5000)
-    if low == high:
+    if sweep.edges:
+        inner = np.array(sweep.edges)
+    elif low == high:
         inner = np.array([low])
     elif _crowded(sample, low, high):
         inner = _stretched(sample.astype(np.float64), low, high, sweep.is_probability)

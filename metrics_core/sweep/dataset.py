@@ -20,6 +20,8 @@ class Model:
     direction: Direction = "higher"
     is_class: bool = False
     """The scores are a predicted class, read as 1 or 0: there is no cutoff to choose."""
+    edges: tuple[float, ...] = ()
+    """If each score stands for a band: where each band starts, and where the last one ends."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +103,7 @@ class Dataset:
             for column in (self.weight, self.count, self.amount)
         )
         chosen = self.models[model]
-        return Sweep.from_predictions(
+        sweep = Sweep.from_predictions(
             positive[pick],
             chosen.scores[pick],
             True,
@@ -110,6 +112,7 @@ class Dataset:
             count,
             amount=amount,
         )
+        return replace(sweep, edges=chosen.edges)
 
     def with_models(self, more: dict[str, Model]) -> "Dataset":
         """The same rows with these models added or replaced."""

@@ -1,16 +1,17 @@
 """One exact sweep over every distinct score. It settles ties, weights and the rule for all else."""
 
 import math
-from collections.abc import Callable
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import wraps
 from inspect import signature
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from metrics_core.base import InputError, cached_property, msg
+from metrics_core.base import InputError, cached_property, listed, msg
 from metrics_core.numeric import (
     Array,
     Direction,
@@ -39,6 +40,22 @@ def flags(scores: Array, threshold: float, direction: Direction) -> Array:
     return scores >= cutoff if direction == "higher" else scores < cutoff
 
 
+def check_at_edges(edges: Sequence[float], *cutoffs: float | None) -> None:
+    """Raise `InputError` for a cutoff inside one of the bands that these edges make, if any."""
+    for cutoff in cutoffs:
+        place = 0 if cutoff is None or cutoff in edges else bisect_right(edges, cutoff)
+        if 0 < place < len(edges):
+            beside = filter(math.isfinite, edges[place - 1 : place + 1])
+            raise InputError(
+                msg(
+                    "The cutoff {cutoff:.10g} lies inside a band, and the table does not say how "
+                    "many of its cases are on each side. Use an edge of that band: {edges}.",
+                    cutoff=cutoff,
+                    edges=listed(f"{edge:.15g}" for edge in beside),
+                )
+            )
+
+
 @dataclass(frozen=True, eq=False)
 class Sweep:
     """The confusion matrix of one model at every cutoff.
@@ -60,6 +77,8 @@ class Sweep:
     scale: tuple[float, float] = (1.0, 1.0)
     """A further weight on every positive, and on every negative."""
     restated: bool = False
+    edges: tuple[float, ...] = ()
+    """If each score stands for a band: where each band starts, and where the last one ends."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.scores, SortedScores):
@@ -142,7 +161,8 @@ class Sweep:
     def swapped(self) -> "Sweep":
         """The other class as positive and the other side flagged, which only swaps the cells."""
         scores = SortedScores(self.scores.negatives, self.scores.positives)
-        return Sweep(scores, opposite(self.direction), self.scale[::-1], self.restated)
+        direction = opposite(self.direction)
+        return replace(self, scores=scores, direction=direction, scale=self.scale[::-1])
 
     @property
     def classes(self) -> tuple[ClassScores, ClassScores]:
@@ -181,10 +201,15 @@ class Sweep:
         return float(str(ends.min())), float(str(ends.max()))
 
     @property
-    def is_probability(self) -> bool:
+    def is_zero_to_one(self) -> bool:
         """Whether every score is from 0 to 1."""
         low, high = self.score_range
         return low >= 0 and high <= 1
+
+    @property
+    def is_probability(self) -> bool:
+        """Whether the scores can be taken for predicted rates, which a band's edge cannot."""
+        return self.is_zero_to_one and not self.edges
 
     @cached_property
     def roc_steps(self) -> RocSteps | None:
@@ -258,11 +283,17 @@ class Sweep:
         return values
 
     def cutoff(self, split: int) -> float:
-        """The shortest decimal that makes this split, or ±infinity for nobody and everyone."""
+        """The cutoff that makes this split, or ±infinity for nobody and everyone."""
         under = int(self._other_way(split))
         if under in (0, self.last_split):
             return math.inf if under else -math.inf
-        return shortest_between(self.distinct[under - 1], self.distinct[under])
+        return self.cutoff_between(self.distinct[under - 1], self.distinct[under])
+
+    def cutoff_between(self, low: np.floating[Any], high: np.floating[Any]) -> float:
+        """The shortest decimal `t` with `low < t <= high`, or with bands the last such edge."""
+        if self.edges:
+            return self.edges[bisect_right(self.edges, high) - 1]
+        return shortest_between(low, high)
 
     def boundaries(self, splits: Array) -> Array:
         """A cutoff for each of many splits: the lowest score on its high side, unrounded."""

@@ -13,23 +13,29 @@ def at(found, path):
     return reduce(lambda one, key: one[int(key) if key.isdigit() else key], path.split("."), found)
 
 
-def questions(result):
-    if result.status == 2:
-        return [result.err]
-    return [f["message"] for f in result.json["findings"] if f["code"] == "roles_unsure"]
+def check(case, found):
+    for path, expected in case["expect"].items():
+        value, tolerance = expected if isinstance(expected, list) else (expected, 0)
+        assert at(found, path) == approx(value, abs=tolerance), path
+    if "finding" in case:
+        assert case["finding"] in [finding["code"] for finding in found["findings"]]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["why"])
 def test_a_file_is_read_rightly_or_asked_about(case, cutoff, monkeypatch):
     monkeypatch.chdir(HERE)
     result = cutoff(*case["run"], "--json")
-    if asked := questions(result):
-        assert "or_asks" in case, asked
-        assert any(case["or_asks"] in question for question in asked), asked
+    if result.status:
+        assert result.status == 2
+        assert (case.get("or_stops") or case["says"]) in result.err
         return
     assert case["expect"], "only a question is right"
-    for path, expected in case["expect"].items():
-        value, tolerance = expected if isinstance(expected, list) else (expected, 0)
-        assert at(result.json, path) == approx(value, abs=tolerance), path
-    if "finding" in case:
-        assert case["finding"] in [finding["code"] for finding in result.json["findings"]]
+    check(case, result.json)
+
+
+@pytest.mark.parametrize(
+    "case", [c for c in CASES if "or_stops" in c and c["expect"]], ids=lambda case: case["why"]
+)
+def test_where_it_may_ask_the_guess_is_right(case, cutoff, monkeypatch):
+    monkeypatch.chdir(HERE)
+    check(case, cutoff(*case["run"], "--json", "--yes").json)

@@ -12,7 +12,16 @@ from metrics_core.base import InputError, msg, quoted
 from metrics_core.choice.policy.groups import Members, group_key
 from metrics_core.money import Review, Reviewed, Zone, added, volume, zone
 from metrics_core.numeric import Array, Direction, checked_volume, in_precision, opposite, whole
-from metrics_core.sweep import Cells, ClassScores, Dataset, Point, Points, SortedScores, Sweep
+from metrics_core.sweep import (
+    Cells,
+    ClassScores,
+    Dataset,
+    Point,
+    Points,
+    SortedScores,
+    Sweep,
+    check_at_edges,
+)
 
 
 class Action(IntEnum):
@@ -118,6 +127,13 @@ class Policy:
     def of(self, group: str | None) -> Cutoffs:
         """A group's cutoffs. None, or a group that has none of its own, gets everyone else's."""
         return self.rules[self.place(group)][1]
+
+    def check_edges(self, edges: Sequence[float]) -> None:
+        """Raises `InputError` if a cutoff lies inside one of the bands that these edges make."""
+        check_at_edges(edges, *(own.threshold for _, own in self.rules))
+        # A review of all the rest ends at a number beyond every score, which an open band holds.
+        closed = [edge for edge in edges if math.isfinite(edge)]
+        check_at_edges(closed, *(own.review_threshold for _, own in self.rules))
 
     def with_cutoffs(self, group: str | None, cutoffs: Cutoffs) -> "Policy":
         """With the cutoffs of one group, or for None of everyone else, replaced."""

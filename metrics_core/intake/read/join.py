@@ -456,6 +456,9 @@ def with_holdout_rows(table: Table, later: Table) -> Table:
                 columns=listing(table.columns),
             )
         )
+    if later.edges and later.edges[1:-1] != table.edges[1:-1]:
+        files = {"later": quoted(later.name), "file": quoted(table.name)}
+        raise InputError(msg("To prove on {later}, it needs the same bands as {file}.", **files))
     check_cells((len(table) + len(later)) * len(table.columns), later.name)
     columns = {
         name: _appended(column, later.find(name), len(later))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -14,7 +15,7 @@ from metrics_core.intake.table.dates import DateOrder
 from metrics_core.intake.table.limits import MAX_BYTES, check_bytes
 from metrics_core.intake.table.names import plain
 from metrics_core.intake.table.numbers import Mark
-from metrics_core.numeric import Array
+from metrics_core.numeric import Array, from_percent
 
 CASE_COUNT = "cutoff_case_count"
 """The one column that is read as counts without being named."""
@@ -96,6 +97,10 @@ class Table:
     """The id that several files were joined by."""
     id_choices: tuple[str, ...] = ()
     """The columns that they could be joined by, as the files themselves name them."""
+    edges: tuple[float, ...] = ()
+    """If it was a table of bands: where each band starts, and where the last one ends."""
+    aliases: dict[str, str] = field(default_factory=dict)
+    """That table's own columns, by their plain names, each with the one that took its place."""
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -112,6 +117,7 @@ class Table:
         """The column of that name, forgiving case and spacing where that is unambiguous."""
         if name in self.columns:
             return self.columns[name]
+        name = self.aliases.get(plain(name), name)
         alike = [column for column in self.columns.values() if plain(column.name) == plain(name)]
         return alike[0] if len(alike) == 1 else None
 
@@ -125,7 +131,20 @@ class Table:
             file=quoted(self.name),
             columns=listing(self.columns, 30),
         )
+        if self.edges:
+            message = msg(
+                "{file} is a table of score bands, so {column} is not used. It is read as the "
+                "columns {columns}.",
+                column=quoted(name),
+                file=quoted(self.name),
+                columns=listing(self.columns),
+            )
         raise InputError(message, asks=asks)
+
+    def edges_as(self, form: str | None) -> tuple[float, ...]:
+        """`edges` on the scale of a score that is read in this form."""
+        edges = np.array(self.edges)
+        return tuple((from_percent(edges) if form == "percent" else edges).tolist())
 
     def with_date_order(self, order: DateOrder | None) -> "Table":
         """With the order of day and month to assume in every column. None changes nothing."""

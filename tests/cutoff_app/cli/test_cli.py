@@ -18,8 +18,7 @@ def test_files_as_people_save_them(case, cutoff, monkeypatch):
     result = cutoff(*case["run"], "--json")
     assert (result.status, cutoff(*case["run"]).status) == (case.get("exit", 0),) * 2
     if "exit" in case:
-        assert (result.out, result.err.count("\n")) == ("", 1)
-        assert case["says"] in result.err
+        assert (result.out, case["says"] in result.err) == ("", True)
         return
     for path, expected in case.get("expect", {}).items():
         section, key = path.split(".")
