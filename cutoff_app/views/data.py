@@ -220,6 +220,7 @@ _SEPARATORS = {
     ";": msg("separated by semicolons"),
     "\t": msg("separated by tabs"),
     "|": msg("separated by bars"),
+    " ": msg("separated by spaces"),
 }
 
 

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter, deque
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import groupby, islice
 
 import numpy as np
@@ -12,9 +13,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from metrics_core.base import InputError, msg, plural, quoted, together
+from metrics_core.base import InputError, cached_property, msg, plural, quoted, together
 from metrics_core.intake.read.grid import HEAD_ROWS, Grid, find_header, no_rows
 from metrics_core.intake.table import limits
+from metrics_core.intake.table.dates import look_like_dates
+from metrics_core.intake.table.names import MISSING, plain
 from metrics_core.intake.table.numbers import number
 from metrics_core.intake.table.table import Layout
 from metrics_core.numeric import Array
@@ -32,8 +35,43 @@ _ESCAPED_CELL = rb'"(?:[^"\\]|\\.)*+"'
 _DOUBLED_CELL = rb'"(?:[^"]|"")*+"'
 _QUOTED_LINES_JUDGED = 200
 
+_PADDING = re.compile(rb'("[^"]*+")|(?<![^\r\n]) +| +(?![^ \r\n])')
+_FEW_STRAYS = 3
+"""So many lines may be set aside for their width, or one in a hundred if that is more."""
+
 _BLOCK_BYTES_A_COLUMN = 1 << 18
 """Small blocks reuse their memory, but a wide table would be left in countless pieces."""
+
+
+@dataclass(frozen=True)
+class _Form:
+    """How a file's rows are laid out, going by the first of them."""
+
+    name: str
+    separator: str
+    width: int
+    rows: list[list[str]]
+
+    def could_hold(self, cells: list[str]) -> bool:
+        """Whether any cell is like those of a column from which it may have slipped."""
+        slip = len(cells) - self.width
+        return not any(self.kinds) or any(
+            _kind(cell) in self.kinds[place]
+            for at, cell in enumerate(cells)
+            for place in range(max(0, min(at, at - slip)), min(self.width, max(at, at - slip) + 1))
+        )
+
+    @cached_property
+    def kinds(self) -> list[set[str]]:
+        rows = [row for row in self.rows if len(row) >= self.width and not any(row[self.width :])]
+        return [{_kind(row[i]) for row in rows} - {""} for i in range(self.width)]
+
+
+def _kind(cell: str) -> str:
+    """Alike for numbers from 0 to 1, for all other numbers, and for codes such as C1 and C25."""
+    if (value := number(cell)) is not None:
+        return "1" if 0 <= value <= 1 else "2"
+    return "" if plain(cell) in MISSING else re.sub(r"\d+", "0", plain(cell))
 
 
 def read_delimited(utf8: bytes, name: str, encoding: str) -> Grid:
@@ -44,20 +82,24 @@ def read_delimited(utf8: bytes, name: str, encoding: str) -> Grid:
     lines = ["\n", *head[1:]] if declared else head
     try:
         separator = declared[1] if declared and declared[1] in _SEPARATORS else _separator(lines)
+        if separator == " " and _is_padded(lines):
+            utf8 = _PADDING.sub(rb"\1", utf8)
+            lines = head = _head(utf8, name)
         rows, ends = _split(lines, separator)
         limits.check_columns(max(map(len, rows), default=0), name)
-        at, start = find_header(rows)
+        at, start = find_header(_without_wide_rows(rows))
         if start >= len(rows):
             raise no_rows(name)
         header = [] if at is None else _as_written(lines[ends[at] :], rows[at], separator)
         header, width = _shape(header, rows[start:], separator)
+        form = _Form(name, separator, width, rows[start:])
         if width * len(utf8) > limits.MAX_CELLS:  # short rows are padded, so bytes are no guide
             limits.check_cells(width * utf8.count(b"\n"), name)
-        columns, numbers = _read_body(utf8, head[: ends[start]], separator, width, name)
+        columns, numbers, strays = _read_body(utf8, head[: ends[start]], form)
     except (csv.Error, pa.ArrowInvalid) as error:
         raise _unreadable(utf8, name, error) from None
     if header and width > len(header):
-        _check_unnamed(columns[len(header) :], numbers, name, len(header), separator)
+        _check_unnamed(columns[len(header) :], numbers, form, len(header))
     layout = Layout(
         name,
         "text",
@@ -65,7 +107,7 @@ def read_delimited(utf8: bytes, name: str, encoding: str) -> Grid:
         None if separator == _NO_SEPARATOR else separator,
         header_line=None if at is None else ends[at] + 1,
     )
-    return Grid(header, columns, numbers, layout, "." if separator == "," else None)
+    return Grid(header, columns, numbers, layout, "." if separator in ", " else None, strays)
 
 
 def _lines(utf8: bytes, name: str) -> Iterator[str]:
@@ -94,12 +136,25 @@ def _head(utf8: bytes, name: str) -> list[str]:
 
 def _split(lines: list[str], separator: str) -> tuple[list[list[str]], list[int]]:
     """The rows, and how many lines come before each."""
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ")
     rows, ends = [], [0]
     for row in reader:
         rows.append(row)
         ends.append(reader.line_num)
     return rows, ends
+
+
+def _usual_width(rows: list[list[str]]) -> int:
+    return Counter([len(row) for row in rows if any(row)] or [1]).most_common(1)[0][0]
+
+
+def _without_wide_rows(rows: list[list[str]]) -> list[list[str]]:
+    """Right under a full row, one with too many cells must not pass for the header."""
+    usual = _usual_width(rows)
+    return [
+        ["?"] if len(above) == usual and all(above) and any(row[usual:]) and row[0] != "#" else row
+        for above, row in zip([[], *rows], rows, strict=False)
+    ]
 
 
 def _as_written(lines: list[str], header: list[str], separator: str) -> list[str]:
@@ -136,16 +191,54 @@ def _separator(lines: list[str]) -> str:
         return sum(number(cell) is not None for row in rows for cell in row[:50])
 
     best = max(_SEPARATORS, key=lambda separator: (run(separator), numbers(separator)))
-    if not run(best) or (best == "," and _is_decimal_commas(filled)):
-        return _NO_SEPARATOR
-    return best
+    if not run(best):
+        return " " if _is_spaced(filled) else _NO_SEPARATOR
+    return _NO_SEPARATOR if best == "," and _is_decimal_commas(filled) else best
+
+
+def _words(lines: list[str]) -> list[list[str]]:
+    return list(csv.reader(map(str.strip, lines), delimiter=" ", skipinitialspace=True))
+
+
+def _is_spaced(lines: list[str]) -> bool:
+    """Whether spaces part columns here, and not the words of a phrase, a date or a number."""
+    rows = _words(lines)
+    width = _usual_width(rows)
+    body = [row for row in rows[len(rows) // 2 :] if len(row) == width]
+    if width == 1 or len(body) <= len(rows) / 4:
+        return False
+    whole = [" ".join(row) for row in body]
+    if all(number(line) is not None for line in whole) or look_like_dates(whole, ""):
+        return False
+    numeric = [
+        cells
+        for cells in islice(zip(*body, strict=True), 50)
+        if sum(number(cell) is not None for cell in cells) > len(cells) / 2
+    ]
+    if numeric and any(re.search(r'" +\S|\S +"', line) for line in lines[:2]):
+        return True
+    has_one_name = len(rows[0]) == 1 and any(number(cell) is not None for cell in rows[1])
+    has_fractions = any("." in cell for cells in numeric for cell in cells)
+    return not has_one_name and (len(numeric) > 1 or has_fractions)
+
+
+def _is_padded(lines: list[str]) -> bool:
+    """Whether some full row has spare spaces. Otherwise two spaces enclose an empty cell."""
+    words = _words(lines)
+    width = _usual_width(words)
+    pairs = zip(words, csv.reader(lines, delimiter=" "), strict=False)
+    return any(len(row) == width < len(cells) for row, cells in pairs)
 
 
 def _is_decimal_commas(lines: list[str]) -> bool:
     """Whether these lines are one column of numbers such as 0,4 and not two columns."""
     cells = [line.strip() for line in lines]
     titled = "," not in cells[0] and not cells[0].isdigit()
-    pattern = r"-?\d+(,\d+)? ?%?" if titled else r"0(,\d+)?|1(,0+)?|\d+,\d+ ?%"
+    pattern = (
+        r"-?\d+(\s\d{3})*(,\d+)? ?%?"
+        if titled
+        else r"0(,\d+)?|1(,0+)?|\d+,\d+ ?%|\d+(\s\d{3})+,\d+"
+    )
     fractions = titled or any(len(cell) > 3 for cell in cells)
     return fractions and all(re.fullmatch(pattern, cell) for cell in cells[titled:])
 
@@ -153,7 +246,9 @@ def _is_decimal_commas(lines: list[str]) -> bool:
 def _shape(header: list[str], body: list[list[str]], separator: str) -> tuple[list[str], int]:
     """The header, lined up with the body, and the number of columns to read."""
     full = [row for row in body if any(row)] or [[""]]
-    usual = Counter(map(len, full)).most_common(1)[0][0]
+    usual = _usual_width(full)
+    if separator == " " and header[:1] == ["#"] and len(header) > usual:  # as NumPy writes it
+        header = header[1:]
     # R leaves the row names out of the header. After commas, a decimal comma is the likelier cause.
     row_names = len({row[0] for row in full}) == len(full) and all(row[-1] for row in full)
     if header and usual == len(header) + 1 and row_names and separator != ",":
@@ -177,7 +272,9 @@ def _with_doubled_quotes(utf8: bytes) -> bytes:
 
 def _well_formed(lines: list[bytes], quoted_cell: bytes) -> int:
     cell = rb'(?: *%b *|[^",;|\t]*+)' % quoted_cell
-    return sum(bool(re.fullmatch(rb"%b(?:[,;|\t]%b)*+" % (cell, cell), line)) for line in lines)
+    spaced = rb'(?:(?<![^ ])%b(?![^ ])|[^",;|\t])*+' % quoted_cell
+    pattern = rb"%b(?:[,;|\t]%b)*+|%b" % (cell, cell, spaced)
+    return sum(bool(re.fullmatch(pattern, line)) for line in lines)
 
 
 def _doubled(cell: re.Match[bytes]) -> bytes:
@@ -185,35 +282,38 @@ def _doubled(cell: re.Match[bytes]) -> bytes:
 
 
 def _read_body(
-    utf8: bytes, head: list[str], separator: str, width: int, name: str
-) -> tuple[list[pa.ChunkedArray], Array]:
-    """The rows after the lines in `head`, with which the text begins. Short rows are padded."""
+    utf8: bytes, head: list[str], form: _Form
+) -> tuple[list[pa.ChunkedArray], Array, tuple[int, ...]]:
+    """The rows after the lines in `head`, with their lines, and which of them are strays."""
     utf8 = utf8 if utf8.endswith((b"\r", b"\n")) else utf8 + b"\n"
     start, first_line = len("".join(head).encode()), len(head) + 1
     data, has_quotes = pa.py_buffer(utf8)[start:], utf8.find(b'"', start) >= 0
-    form = pyarrow.csv.ParseOptions(
-        delimiter=separator, newlines_in_values=has_quotes, ignore_empty_lines=False
+    options = pyarrow.csv.ParseOptions(
+        delimiter=form.separator, newlines_in_values=has_quotes, ignore_empty_lines=False
     )
+    block = min(form.width * _BLOCK_BYTES_A_COLUMN, limits.MAX_LINE)
+    strays: tuple[int, ...] = ()
     try:
-        table = _parse(data, form, width, min(width * _BLOCK_BYTES_A_COLUMN, limits.MAX_LINE))
+        table = _parse(data, options, form.width, block)
     except pa.ArrowInvalid:
-        table = _parse_ragged(data, form, width, first_line, name)
+        most_strays = max(_FEW_STRAYS, utf8.count(b"\n") // 100)
+        table, strays = _parse_ragged(data, options, form, first_line, most_strays)
     lines = np.arange(first_line, first_line + len(table), dtype=np.int32)
     if has_quotes and max(utf8.count(b"\n", start), utf8.count(b"\r", start)) > len(table):
         lines = _lines_of_quoted_rows(
-            utf8[start:].decode(), separator, first_line, len(table), name
+            utf8[start:].decode(), form.separator, first_line, len(table), form.name
         )
-    return table.columns, lines
+    return table.columns, lines, strays
 
 
-def _parse(data: pa.Buffer, form: pyarrow.csv.ParseOptions, width: int, block: int) -> pa.Table:
+def _parse(data: pa.Buffer, options: pyarrow.csv.ParseOptions, width: int, block: int) -> pa.Table:
     fields = [str(i) for i in range(width)]
     # Only on one thread can Arrow say which line a ragged row is on.
-    use_threads = form.invalid_row_handler is None
+    use_threads = options.invalid_row_handler is None
     return pyarrow.csv.read_csv(
         pa.BufferReader(data),
         pyarrow.csv.ReadOptions(column_names=fields, use_threads=use_threads, block_size=block),
-        form,
+        options,
         pyarrow.csv.ConvertOptions(
             column_types=dict.fromkeys(fields, pa.string()), check_utf8=False
         ),
@@ -221,32 +321,39 @@ def _parse(data: pa.Buffer, form: pyarrow.csv.ParseOptions, width: int, block: i
 
 
 def _parse_ragged(
-    data: pa.Buffer, form: pyarrow.csv.ParseOptions, width: int, first_line: int, name: str
-) -> pa.Table:
-    """For a file with rows of other lengths, or with very long lines."""
+    data: pa.Buffer, options: pyarrow.csv.ParseOptions, form: _Form, first_line: int, most: int
+) -> tuple[pa.Table, tuple[int, ...]]:
+    """For long lines, or rows of other lengths. Short ones are padded, and `most` may stray."""
     ragged: dict[int, list[str]] = {}
-    overlong: list[tuple[int, int]] = []
+    strays: list[int] = []
+    refusals: list[InputError] = []
 
     def keep_aside(row: pyarrow.csv.InvalidRow) -> str:
-        cells = next(csv.reader([row.text], delimiter=form.delimiter), [])
-        if any(cell.strip() for cell in cells[width:]):
-            overlong.append((first_line + row.number - 1, len(cells)))
-            return "error"
-        ragged[row.number - 1] = (cells + [""] * width)[:width]
+        cells = next(csv.reader([row.text], delimiter=form.separator), [])
+        # Between spaces, a short row may lack any of its cells and not just the last.
+        is_short = form.separator == " " and len(cells) < form.width
+        if is_short or any(cell.strip() for cell in cells[form.width :]):
+            if len(strays) == most or form.could_hold(cells):
+                line = first_line + row.number - 1
+                refusals.append(_wrong_width(form, line, len(cells), form.width))
+                return "error"
+            strays.append(row.number - 1)
+            cells = [row.text]
+        ragged[row.number - 1] = (cells + [""] * form.width)[: form.width]
         return "skip"
 
-    form.invalid_row_handler = keep_aside
+    options.invalid_row_handler = keep_aside
     try:
-        table = _parse(data, form, width, limits.MAX_LINE)
+        table = _parse(data, options, form.width, limits.MAX_LINE)
     except pa.ArrowInvalid:
-        if overlong:
-            raise _too_many_cells(name, *overlong[0], width, form.delimiter) from None
+        if refusals:
+            raise refusals[0] from None
         raise
-    if not ragged:
-        return table
-    padded = pa.table(list(zip(*ragged.values(), strict=True)), names=table.column_names)
-    regular = np.delete(np.arange(len(table) + len(ragged)), list(ragged))
-    return pa.concat_tables([table, padded]).take(np.argsort(np.append(regular, list(ragged))))
+    if ragged:
+        padded = pa.table(list(zip(*ragged.values(), strict=True)), names=table.column_names)
+        regular = np.delete(np.arange(len(table) + len(ragged)), list(ragged))
+        table = pa.concat_tables([table, padded]).take(np.argsort(np.append(regular, list(ragged))))
+    return table, tuple(strays)
 
 
 def _lines_of_quoted_rows(
@@ -271,28 +378,32 @@ def _lines_of_quoted_rows(
     return np.array(starts[:-1])
 
 
-def _check_unnamed(
-    extra: list[pa.ChunkedArray], lines: Array, name: str, named: int, separator: str
-) -> None:
+def _check_unnamed(extra: list[pa.ChunkedArray], lines: Array, form: _Form, named: int) -> None:
     """Cells beyond the header's end must be empty, or the columns have slipped."""
     for column in extra:
         if (filled := pc.utf8_length(pc.utf8_trim_whitespace(column)).to_numpy()).any():
             line = int(lines[np.argmax(filled > 0)])
-            raise _too_many_cells(name, line, named + len(extra), named, separator)
+            raise _wrong_width(form, line, named + len(extra), named)
 
 
-def _too_many_cells(name: str, line: int, found: int, expected: int, separator: str) -> InputError:
+def _wrong_width(form: _Form, line: int, found: int, expected: int) -> InputError:
     fact = plural(
         "Line {line:,} of {file} has {found} cells, but the table has {n} column.",
         "Line {line:,} of {file} has {found} cells, but the table has {n} columns.",
         expected,
         line=line,
-        file=quoted(name),
+        file=quoted(form.name),
         found=found,
     )
+    if found < expected:
+        advice = msg(
+            "Between spaces, an empty cell or a name of two words cannot be told. "
+            "Save the file again as CSV."
+        )
+        return InputError(together([fact, advice]))
     cause = (
         msg("The usual cause is a decimal comma, or a comma in a value.")
-        if separator == ","
+        if form.separator == ","
         else msg("The usual cause is a separator in a value.")
     )
     cure = msg("Put such values in quotation marks, or save the file again with another separator.")

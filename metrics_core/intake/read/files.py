@@ -3,23 +3,31 @@
 import codecs
 import gzip
 import io
-import math
 import zlib
+from contextlib import suppress
 from dataclasses import replace
 
-from charset_normalizer import from_bytes
+import chardet
 
 from metrics_core.base import Finding, InputError, msg, quoted, together
 from metrics_core.intake.read.delimited import read_delimited
 from metrics_core.intake.read.frames import read_parquet
 from metrics_core.intake.read.grid import tidy_table
-from metrics_core.intake.read.json_lines import is_json, read_json
+from metrics_core.intake.read.json_lines import is_json, read_json, with_label_columns
 from metrics_core.intake.read.signatures import refuse_other_kinds
 from metrics_core.intake.read.workbook import read_workbook
 from metrics_core.intake.table.limits import check_bytes, too_large
 from metrics_core.intake.table.table import Reading, Source, Table
 
-ENCODINGS = ["utf_8", "utf_16", "cp932", "cp1252"]
+_ENCODINGS = {
+    "ascii": "utf_8",
+    "utf-8": "utf_8",
+    "utf-8-sig": "utf_8",
+    "utf-16": "utf_16",
+    "cp932": "cp932",
+    "cp1252": "cp1252",
+}
+"""What chardet may answer, and the name that each goes by here."""
 
 
 def read_table(source: Source, reading: Reading | None = None, *, keep_rows: bool = False) -> Table:
@@ -29,7 +37,8 @@ def read_table(source: Source, reading: Reading | None = None, *, keep_rows: boo
     """
     reading = reading or Reading()
     try:
-        return _read(source, reading, keep_rows).with_date_order(reading.date_order)
+        table = with_label_columns(_read(source, reading, keep_rows))
+        return table.with_date_order(reading.date_order)
     except MemoryError:
         fact = msg("There is not enough free memory to read {file}.", file=quoted(source.name))
         raise too_large(fact) from None
@@ -91,10 +100,9 @@ def _decoded(source: Source, encoding: str | None) -> tuple[str, str]:
                 "{file} is not {name} text. Try another encoding.", file=file, name=quoted(encoding)
             )
             raise InputError(message, asks="encoding") from None
-    elif matches := from_bytes(source.data, cp_isolation=ENCODINGS, threshold=math.inf):
-        # Text is hardly ever valid UTF-8 by accident, however well it reads as something else.
-        match = max(matches, key=lambda match: match.encoding == "utf_8")
-        text, encoding = str(match), match.encoding
+    elif encoding := _detected(source.data.removesuffix(b"\x1a")):
+        with suppress(UnicodeDecodeError):  # damaged, or cut short within a character
+            text = source.data.decode(encoding)
     if text and "\0" in text and text.count("\0") < len(text) / 100 and "\x01" not in text:
         message = msg(
             "Line {line:,} of {file} holds a null character, which text never does, so the file "
@@ -111,6 +119,17 @@ def _decoded(source: Source, encoding: str | None) -> tuple[str, str]:
         )
         raise InputError(message, asks="encoding")
     return text, encoding
+
+
+def _detected(data: bytes) -> str | None:
+    found = chardet.detect(
+        data,
+        max_bytes=len(data),
+        include_encodings=_ENCODINGS,
+        compat_names=False,
+        no_match_encoding="cp932",  # chardet passes over Japanese that has few different words
+    )
+    return _ENCODINGS.get(found["encoding"] or "")
 
 
 def _encoding_guessed(table: Table, encoding: str) -> Finding:

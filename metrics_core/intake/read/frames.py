@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from metrics_core.base import InputError, msg, quoted
 from metrics_core.intake.read.grid import named_columns, no_rows
-from metrics_core.intake.read.json_lines import json_text
+from metrics_core.intake.read.json_lines import json_text, with_label_columns
 from metrics_core.intake.table import limits
 from metrics_core.intake.table.limits import check_bytes, check_cells, check_columns
 from metrics_core.intake.table.numbers import Mark
@@ -55,7 +55,7 @@ def frame_table(frame: Any, name: str = "data", reading: Reading | None = None) 
         is_date = pa.types.is_timestamp(data.type) or pa.types.is_date(data.type)
         flat += [(header, data)] if is_date else _flattened(header, data)
     table = _typed_table(flat, Layout(name, "frame"), reading.decimal)
-    return table.with_date_order(reading.date_order)
+    return with_label_columns(table).with_date_order(reading.date_order)
 
 
 def _columns(frame: Any) -> Iterator[Named]:
@@ -127,7 +127,17 @@ def _as_text(data: pa.ChunkedArray) -> pa.ChunkedArray:
         items = pc.binary_join(data.cast(pa.list_(pa.string())), ",")
         return pc.binary_join_element_wise("[", items, "]", "")
     except pa.ArrowException:  # bytes, maps and deeper nests: they can only be shown
-        return pa.chunked_array([[json_text(cell) for cell in data.to_pylist()]], pa.string())
+        cells = _with_singles_as_text(data).to_pylist()
+        return pa.chunked_array([[json_text(cell) for cell in cells]], pa.string())
+
+
+def _with_singles_as_text(data: pa.ChunkedArray) -> pa.ChunkedArray:
+    """In a list of objects, Python would print a single-precision 0.7 as 0.699999988."""
+    is_list = pa.types.is_list(data.type) or pa.types.is_large_list(data.type)
+    if not is_list or not pa.types.is_struct(item := data.type.value_type):
+        return data
+    fields = [f.with_type(pa.string()) if f.type == pa.float32() else f for f in item]
+    return data.cast(pa.large_list(pa.struct(fields)))
 
 
 def _open_parquet(source: Source, **options: object) -> "ParquetFile":

@@ -59,6 +59,8 @@ class Grid:
     layout: Layout
     usual_mark: Mark | None = "."
     """The decimal mark to assume when neither the user nor any cell gives one."""
+    strays: tuple[int, ...] = ()
+    """The rows that fit neither the width nor the columns. Each is whole in its first cell."""
 
 
 def no_rows(file: str) -> InputError:
@@ -188,7 +190,7 @@ def tidy_table(grid: Grid, decimal: Mark | None, keep_rows: bool) -> Table:
     whole = Table({c.name: c for c in columns}, grid.lines, (replace(grid.layout, decimal=mark),))
     keep = np.ones(len(whole), dtype=bool)
     set_aside: list[tuple[str, pd.DataFrame]] = []
-    for reason, found in _non_data_rows(columns, keep_rows):
+    for reason, found in _non_data_rows(columns, grid.strays, keep_rows):
         if (rows := found & keep).any():
             set_aside.append((reason, whole.frame(np.flatnonzero(rows))))
             keep &= ~rows
@@ -293,17 +295,24 @@ def _is_blank(column: Column) -> Array:
     return pc.equal(column.text, "").to_numpy()
 
 
-def _non_data_rows(columns: list[Column], keep_rows: bool) -> Iterator[tuple[str, Array]]:
+def _non_data_rows(
+    columns: list[Column], strays: tuple[int, ...], keep_rows: bool
+) -> Iterator[tuple[str, Array]]:
     """Each reason, as a message, with its rows. `keep_rows` spares all that could be cases."""
     blank = np.ones(len(columns[0].data), dtype=bool)
     for column in columns:
         if blank.any():
             blank &= _is_blank(column)
-    filled: Lines = np.flatnonzero(~blank) if blank.any() else range(len(blank))
+    stray = np.zeros_like(blank)
+    stray[list(strays)] = True
+    passed = blank | stray
+    filled: Lines = np.flatnonzero(~passed) if passed.any() else range(len(blank))
     if len(columns) == 1 and len(filled):
         # A gap in a lone column is a missing value, and holds its place for a join by position.
         blank[: None if keep_rows else filled[-1]] = False
     yield msg("blank line"), blank
+    if not keep_rows:
+        yield msg("stray line"), stray
     yield msg("repeated header"), _repeated_headers(columns)
     yield msg("totals row"), _subtotals(columns[0])
     judged = columns[:_COLUMNS_JUDGED]
@@ -352,6 +361,7 @@ def _description_rows(columns: list[Column], filled: Lines) -> Iterator[tuple[in
 
 def _footer_rows(columns: list[Column], filled: Lines) -> Iterator[tuple[int, str, bool]]:
     """Walk up from the last line for as long as it is no case. Says too whether that is sure."""
+    doubtful: list[int] = []  # notes if a total stands above them, and otherwise perhaps cases
     for row in map(int, filled[:0:-1][:_FOOT]):
         cells = _cells(columns, row)
         has_gap = len(cells) < len(columns)
@@ -359,16 +369,37 @@ def _footer_rows(columns: list[Column], filled: Lines) -> Iterator[tuple[int, st
             return
         if _is_total(cells, has_gap):
             yield row, msg("totals row"), True
+            yield from ((below, msg("footnote"), False) for below in doubtful)
+            doubtful.clear()
         elif _is_metric(cells):
             yield row, msg("summary row"), True
-        elif not cells[0].is_out_of_place or any(cell.marks_a_case for cell in cells):
+        elif _is_like_a_case(cells, len(columns)):
             return
-        elif len(cells) == 1 and (_is_note(cells[0], columns) or row - 1 not in filled):
-            yield row, msg("footnote"), False
-        elif len(cells) > 1 and any(_is_rare_gap(c, row) for c in columns):
-            yield row, msg("summary row"), False
+        elif not doubtful and (reason := _remark_kind(cells, columns, filled)):
+            yield row, reason, False
+        elif has_gap or all(cell.value is None for cell in cells):
+            doubtful.append(row)
         else:
             return
+
+
+def _is_like_a_case(cells: list[_Cell], width: int) -> bool:
+    """Its first cell alone does not settle it, since a note can look like an id."""
+    has_figures = width == 1 or any(cell.value is not None for cell in cells)
+    if has_figures and not cells[0].is_out_of_place:
+        return True
+    return any(cell.marks_a_case for cell in cells[1:])
+
+
+def _remark_kind(cells: list[_Cell], columns: list[Column], filled: Lines) -> str | None:
+    """What a line is that starts with words out of place, if it is no case."""
+    first = cells[0]
+    if not first.is_out_of_place:
+        return None
+    if len(cells) == 1:
+        is_note = _is_note(first, columns) or first.row - 1 not in filled
+        return msg("footnote") if is_note else None
+    return msg("summary row") if any(_is_rare_gap(c, first.row) for c in columns) else None
 
 
 def _is_total(cells: list[_Cell], has_gap: bool) -> bool:

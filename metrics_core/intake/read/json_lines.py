@@ -3,20 +3,36 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from metrics_core.base import InputError, msg, quoted
 from metrics_core.intake.read.grid import Grid
+from metrics_core.intake.table.column import MOST_CLASSES, Column
 from metrics_core.intake.table.limits import check_cells, check_columns
-from metrics_core.intake.table.table import Layout
+from metrics_core.intake.table.table import Layout, Table
 
 # Numbers stay as they were written, like those of a CSV file.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
 _LONGEST_VECTOR = 10
 Record = dict[str, Any]
+
+# As JSON or as Python prints it, which is how a cell holds a list of objects.
+_LABEL = (
+    r"""["'](?i:label|class|class_?name|category)["']\s*:\s*"""
+    r"""(?P<found>"(?:[^"\\{}]|\\u[0-9a-ce-f][0-9a-f]{3})*"|'[^'\\{}]*'|[\w.+-]+)"""
+)
+_CHANCE = (
+    r"""["'](?i:prob|probability|score|confidence)["']\s*:\s*["']?(?P<found>[\d.eE+-]+)["']?"""
+)
+_PAIR = rf"\{{\s*(?:{_LABEL}\s*,\s*{_CHANCE}|{_CHANCE}\s*,\s*{_LABEL})\s*\}}".replace(
+    "P<found>", ":"
+)
+_PAIRS = rf"^\[[\[\s]*(?:{_PAIR}[,\s]*)+[\]\s]+$"
 
 
 def is_json(utf8: bytes) -> bool:
@@ -141,6 +157,45 @@ def _fields(record: Any, prefix: str = "") -> Iterator[tuple[str, str]]:
             yield from _fields(value, f"{prefix}{key}.")
         else:
             yield prefix + key, json_text(value["values"] if isinstance(value, dict) else value)
+
+
+def with_label_columns(table: Table) -> Table:
+    """With a column for each label, in place of lists such as `[{"label": 1, "prob": 0.8}, …]`."""
+    columns: dict[str, Column] = {}
+    for column in table.columns.values():
+        parts = _by_label(column)
+        columns |= parts if parts and not parts.keys() & table.columns else {column.name: column}
+        check_columns(len(columns), table.name)
+    return replace(table, columns=columns)
+
+
+def _by_label(column: Column) -> dict[str, Column]:
+    """Nothing unless every list has the same labels: a label left out would lose its cases."""
+    if column.data.type != pa.string() or not any("{" in cell for cell in column.examples):
+        return {}
+    has_pairs = pc.match_substring_regex(column.text, _PAIRS).to_numpy()
+    if (
+        not has_pairs.any()
+        or pc.any(pc.match_substring(column.text.filter(~has_pairs), "{")).as_py()
+    ):
+        return {}
+    lists = pc.split_pattern(column.text.filter(has_pairs), "{")
+    pairs = pc.list_flatten(pc.list_slice(lists, 1))
+    labels, chances = (pc.struct_field(pc.extract_regex(pairs, p), 0) for p in (_LABEL, _CHANCE))
+    if not 2 <= len(spellings := labels.unique()) <= MOST_CLASSES:
+        return {}
+    owners = np.repeat(np.arange(len(lists)), pc.list_value_length(lists).to_numpy() - 1)
+    places = pa.array(np.cumsum(has_pairs) - 1, mask=~has_pairs)
+    parts = {}
+    for spelling in sorted(spellings.to_pylist()):
+        own = pc.equal(labels, spelling).to_numpy()
+        if not np.array_equal(owners[own], np.arange(len(lists))):
+            return {}
+        label = json.loads(spelling, strict=False) if spelling[0] == '"' else spelling.strip("'")
+        name = " ".join(f"{column.name}.{label}".split())
+        cells = chances.filter(own).take(places).fill_null("")
+        parts[name] = Column(name, cells, column.file, header=name)
+    return parts
 
 
 def json_text(value: object) -> str:

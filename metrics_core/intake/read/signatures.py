@@ -1,5 +1,8 @@
 """Files that are uploaded by mistake, known by their first bytes, and what to do about each."""
 
+import bz2
+import io
+import lzma
 import re
 from collections.abc import Sequence
 
@@ -10,6 +13,7 @@ _PACKED = rb"BZh[1-9]1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a"
 _OTHER_PROGRAM = (
     rb"\x80[\x02-\x05]|\x89HDF|ARROW1\0|SQLite format 3\0|\$FL[23]@|<stata_dta>|Obj\x01"
 )
+_R = rb"RD[ABX][23]\s+[ABX]\s|X\n\0{3}[\2\3]|B\n[\2\3]\0{3}|A\s+[23]\s+\d{6}\s+(131840|197888)\s"
 
 
 def refuse_other_kinds(data: bytes, name: str) -> None:
@@ -32,6 +36,11 @@ def refuse_other_kinds(data: bytes, name: str) -> None:
         )
     elif starts(rb"\x93NUMPY"):
         message = _numpy(name)
+    elif re.match(_R, _first_bytes(data)):
+        message = msg(
+            "{file} is in R’s own format. In R, export the table as CSV, with write.csv().",
+            file=file,
+        )
     elif starts(_PACKED):
         message = msg(
             "{file} is compressed in a way that Cutoff does not open. Unpack it, or use gzip.",
@@ -46,6 +55,17 @@ def refuse_other_kinds(data: bytes, name: str) -> None:
     else:
         return
     raise InputError(message)
+
+
+def _first_bytes(data: bytes) -> bytes:
+    """Seen through bzip2 or xz, with which R may pack its files."""
+    if not data.startswith((b"BZh", b"\xfd7zXZ")):
+        return data
+    try:
+        with (bz2.BZ2File if data.startswith(b"BZh") else lzma.LZMAFile)(io.BytesIO(data)) as file:
+            return file.read(32)
+    except (OSError, EOFError, lzma.LZMAError):
+        return data
 
 
 def refuse_other_archives(members: Sequence[str], name: str) -> None:
