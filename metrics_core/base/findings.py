@@ -33,6 +33,8 @@ FINDINGS: dict[str, FindingKind] = {kind.code: kind for kind in (
                 "or more of each class", "warning"),
     FindingKind("missing_code", "A code such as −999 among the scores was read as no score",
                 in_memo=True),
+    FindingKind("beyond_limit", "Cells such as <0.6 or inf were read as the lowest or the highest "
+                "score", in_memo=True),
     FindingKind("too_good", "The AUC is 0.99 or more", "warning", in_memo=True),
     FindingKind("few_events", "The rarer class has fewer than 30 cases",
                 "warning", in_memo=True),

@@ -26,7 +26,15 @@ from metrics_core.decision.storage import (
     population_rows,
     score_column,
 )
-from metrics_core.intake import Column, Score, Table, code_findings, raw_scores, score_values
+from metrics_core.intake import (
+    Column,
+    Score,
+    Table,
+    code_findings,
+    ends_in,
+    raw_scores,
+    score_values,
+)
 from metrics_core.numeric import Array, from_percent
 from metrics_core.wording import Wording
 
@@ -214,17 +222,23 @@ def _read_scores(
         inside = inside & ~_other_models(table.column(str(rule.model_column)), score, findings)
     as_stored = replace(scale, most=100) if to_divide else scale
     codes = as_stored.codes_in(raw_scores(score, column)[inside])
-    score = replace(score, codes=(*score.codes, *codes))
+    # The ends get their numbers last, once the rest are on the decision's scale.
+    score = replace(score, codes=(*score.codes, *codes), ends=(0, 0))
     scores = _compared(replace(score, form="plain") if scale.most == 100 else score, column, table)
     if to_divide:
         scores = from_percent(scores)
     elif has_signs and scale.in_hundredths:
         scores = (scores * 100).round(13)
-    scores = np.where(inside, scores, np.nan)
-    findings += code_findings(score, column, inside, later=True)
-    findings += scale.check(scores, column.name, is_told=percent or has_signs)
+    ends = ends_in(score, column)
+    scores = np.where(inside & ~ends.either if ends else inside, scores, np.nan)
+    doubts = scale.check(scores, column.name, is_told=percent or has_signs)
     if scale.least:
         scores[scores < scale.least] = np.nan
+    if ends:
+        score = replace(score, ends=rule.stand_ins(scores))
+        for rows, value in zip(ends.rows, score.ends, strict=True):
+            scores[rows & inside] = value
+    findings += [*code_findings(score, column, inside, later=True), *doubts]
     if missing := int(np.isnan(scores[inside]).sum()):
         message = msg("Rows without a readable score, left undecided: {n:,}.", n=missing)
         findings.append(Finding("rows_left_out", message))

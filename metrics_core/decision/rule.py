@@ -11,8 +11,8 @@ from metrics_core.analysis import LogisticMapping
 from metrics_core.choice import Action, Cutoffs
 from metrics_core.decision.record import Record
 from metrics_core.decision.scale import FAR, Scale, StepFunction, source_boundary
-from metrics_core.intake import Condition, Score
-from metrics_core.numeric import in_precision
+from metrics_core.intake import ENDS, Condition, Score, Spelling, beyond, cell_key
+from metrics_core.numeric import Array, in_precision
 
 _SOFTMAX = LogisticMapping(0, 1, on_log_odds=False)
 
@@ -66,6 +66,35 @@ class Rule:
     def has_band(self) -> bool:
         return any(Action.REVIEWED in steps.values for steps in self.actions)
 
+    @property
+    def spelled(self) -> list[tuple[Spelling, float]]:
+        """The cells that are scores but no numbers, and what each kind is compared as."""
+        if self.score.form == "grade":
+            words: dict[float, list[str]] = {}
+            for word, rank in self.score.grades:
+                words.setdefault(rank, []).append(cell_key(word))
+            return [(Spelling(tuple(own)), rank) for rank, own in words.items()]
+        if self.score.form not in ("plain", "percent"):
+            return []
+        furthest = (0, self.scale.most) if self.scale.most else (-FAR, FAR)
+        each = zip(ENDS, self.score.ends, furthest, strict=True)
+        return [(end, float(far if own is None else own)) for end, own, far in each]
+
+    def stand_ins(self, measured: Array) -> tuple[float, float]:
+        """Numbers for the ends of new scores, which the rule decides as it does `spelled`.
+
+        The decision's own are kept, unless the new scores reach them and no cutoff does.
+        """
+        cutoffs = [edge for steps in self.actions for edge in steps.boundaries]
+        cutoffs += self.tier.boundaries if self.tier else ()
+        under, over = beyond(measured, [*cutoffs, *(self.scale.seen or ())], self.scale.most)
+        low, high = self.score.ends
+        if low is None or (low < min(cutoffs, default=FAR) and (measured <= low).any()):
+            low = under
+        if high is None or (high >= max(cutoffs, default=-FAR) and (measured >= high).any()):
+            high = over
+        return low, high
+
     def check_scores(self, place: int) -> list[float]:
         """Scores just below, at and just above each boundary of one of `actions`.
 
@@ -73,6 +102,8 @@ class Rule:
         """
         if self.score.form == "class":
             return [0.0, 1.0]
+        if self.score.form == "grade":
+            return [rank for _, rank in self.spelled]
         boundaries, scores = self.actions[place].boundaries, set()
         if self.tier and place == len(self.groups):
             boundaries += self.tier.boundaries

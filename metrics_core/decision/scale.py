@@ -8,9 +8,19 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from metrics_core.base import Finding, InputError, msg, quoted, together
+from metrics_core.base import (
+    Candidate,
+    Clue,
+    Finding,
+    InputError,
+    Objection,
+    msg,
+    quoted,
+    together,
+    weigh,
+)
 from metrics_core.decision.record import Record
-from metrics_core.intake import find_codes, is_far
+from metrics_core.intake import Score, find_codes, is_far
 from metrics_core.numeric import Array, in_precision
 
 T = TypeVar("T")
@@ -94,7 +104,7 @@ class Scale:
     in_hundredths: bool = False
     """Whether a cell of "17%" is 17 on this scale, rather than 0.17."""
     seen: tuple[float, float] | None = None
-    """About where the original scores lay. None for classes and logits."""
+    """About where the original scores lay. None for classes, logits and grades."""
     is_middle: bool = False
     """Whether `seen` is of the middle eight tenths only, as a file before version 3 tells it."""
     share_to_one: float = 1
@@ -108,6 +118,8 @@ class Scale:
         share = sum(share for low, high, share in shares.spans if low <= 1 and high > 0)
         if score.form in ("class", "logits"):
             return cls(codes=tuple(sorted({*score.codes, *_FAR_CODES})))
+        if score.form == "grade":
+            return cls()
         if score.form == "percent":
             return cls(0, 100, in_hundredths=not has_signs, seen=(0, 100), share_to_one=share)
         if data.is_probability:
@@ -162,13 +174,20 @@ class Scale:
             )
             refusal = self._refusal(column, low, high)
             raise InputError(together([refusal, percentages if self.in_hundredths else ""]))
-        message = msg(
-            "{column} reaches only {high:g}. It was read on the scale of the decision’s scores. "
-            "Check that it does not hold probabilities.",
+        why = msg(
+            "{column} reaches only {high:g}, so it may hold probabilities. If it does, put it on "
+            "the scale of the decision’s scores.",
             column=quoted(column),
             high=high,
         )
-        return [Finding("scale_in_doubt", message, column)] if chance < 0.5 else []
+        as_it_is = Candidate(
+            msg("They are on that scale"),
+            {"scores": (Score(column, form="plain"),)},
+            [Clue(True, 1), Objection(chance < 0.5, why)],
+            column,
+            {"yes": True},
+        )
+        return weigh("scale", [as_it_is])[1]
 
     def _is_other(self, scores: Array, low: float, high: float) -> bool:
         """Without known ends a few scores may lie anywhere, so it goes by the middle one."""

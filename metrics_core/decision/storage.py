@@ -21,6 +21,8 @@ from metrics_core.intake import (
     decimal_mark,
     describe_conditions,
     distinct_text,
+    ends_in,
+    is_end,
     number,
 )
 from metrics_core.numeric import Array
@@ -146,6 +148,8 @@ class Storage:
     """Set if the table has several models in rows."""
     filters: tuple[Filter, ...] = ()
     """The population's conditions, as this table's cells meet them."""
+    has_ends: bool = False
+    """Whether the scores include limits or infinities, such as <0.6."""
 
     @classmethod
     def of(
@@ -166,6 +170,7 @@ class Storage:
         predicted = found.get(score.columns[0] if score.form == "class" else score.predicted or "")
         numbers = own if score.form in ("plain", "percent", "confidence") else None
         cells, has_comma = _cells(numbers) if numbers else ("numbers", False)
+        cells = "text" if score.form == "grade" else cells
         return cls(
             tuple((name, header) for name, header in written if name != header),
             tuple(sorted({n.lower() for n in table.columns if _ADDED.fullmatch(n.lower())})),
@@ -175,6 +180,7 @@ class Storage:
             *_answers(predicted, str(score.about)),
             model_column,
             tuple(Filter.of(one, found.get(one.column)) for one in population),
+            bool(numbers and ends_in(score, numbers)),
         )
 
     def header(self, name: str) -> str:
@@ -201,7 +207,7 @@ def header_of(table: Table, column: Column) -> str:
 
 def has_percent_signs(column: Column) -> bool:
     """Whether a column has cells such as "17%"."""
-    return any("%" in cell or "％" in cell for cell in column.examples)
+    return any("%" in cell or "％" in cell for cell in column.examples if not is_end(cell))
 
 
 def _is_boolean(column: Column) -> bool:
@@ -229,4 +235,4 @@ def _answers(column: Column | None, about: str) -> tuple[tuple[str, ...], tuple[
         cells = spellings.take(np.unique(codes[rows])).to_pylist()
         return tuple(sorted({cell.strip(" ") for cell in cells} - {""}))
 
-    return on(classes.rows_of(about)), on(classes.codes < 0)
+    return on(classes.rows_with(about)), on(classes.codes < 0)

@@ -7,7 +7,13 @@
 from metrics_core.intake.aggregate import count_by_score, count_files, matching_files
 from metrics_core.intake.infer.guess import guess_date
 from metrics_core.intake.infer.roles import Form, Roles, Score
-from metrics_core.intake.infer.score_values import code_findings, raw_scores, score_values
+from metrics_core.intake.infer.score_values import (
+    code_findings,
+    describe_grades,
+    ends_in,
+    raw_scores,
+    score_values,
+)
 from metrics_core.intake.infer.split import BLANK, describe_conditions
 from metrics_core.intake.load import (
     outcomes,
@@ -37,6 +43,7 @@ from metrics_core.intake.read.workbook import WORKBOOK_NAME
 from metrics_core.intake.table.classes import class_key, truth
 from metrics_core.intake.table.column import Column, classes_of, distinct_text, has_classes
 from metrics_core.intake.table.conditions import ORDERINGS, Condition
+from metrics_core.intake.table.ends import CLOSERS, ENDS, Spelling, beyond, cell_key, is_end
 from metrics_core.intake.table.groups import Groups, group_rows
 from metrics_core.intake.table.numbers import Mark, decimal_mark, find_codes, is_far, number
 from metrics_core.intake.table.table import CASE_COUNT, Layout, Reading, Source, Table

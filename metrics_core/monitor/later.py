@@ -15,6 +15,7 @@ from metrics_core.intake import (
     Roles,
     Table,
     classes_of,
+    ends_in,
     guess_date,
     has_classes,
     id_columns,
@@ -64,16 +65,20 @@ def later_predictions(decision: Record, table: Table, given: Roles | None = None
         )
     later = later_roles(decision, table, given)
     notes = ([] if later.label else [_no_outcomes(roles, table)]) + _missing(roles, later)
-    scale = Rule.of(decision).scale
+    rule, ends = Rule.of(decision), ends_in(score, column)
+    scale = rule.scale
     codes = (*score.codes, *scale.codes_in(raw_scores(score, column)))
-    later = later.with_score(replace(score, codes=codes))
+    stand_ins = rule.stand_ins(column.numbers.without(codes).values) if ends else score.ends
+    later = later.with_score(replace(score, codes=codes, ends=stand_ins))
     predictions = read_by_roles(table, later, notes, later=True)
     if not predictions.data.scored(score.column).any():
         raise InputError(msg("No row of {file} has a score and a weight.", file=quoted(table.name)))
     scores = predictions.data.models[score.column].scores
+    scores = scores[~ends.either] if ends else scores
     is_told = has_percent_signs(column) or bool(given.percent)
     found = scale.check(scores * (scale.most or 1), column.name, is_told=is_told)
-    return replace(predictions, findings=(*predictions.findings, *found))
+    is_confirmed = given.scores and given.scores[0].form
+    return replace(predictions, findings=(*predictions.findings, *([] if is_confirmed else found)))
 
 
 def later_roles(decision: Record, table: Table, given: Roles) -> Roles:

@@ -46,7 +46,8 @@ class RuleText:
 
     def words(self) -> list[str]:
         """The summary, and what the added columns hold."""
-        return [*self.summary(), *sentences.columns(self.program, self.decision.plan)]
+        columns = sentences.columns(self.program, self.decision.plan)
+        return [*self.summary(), *sentences.ends(self.program), *columns]
 
     def sql(self, dialect: str | None = None) -> str:
         """One SELECT from a table named `predictions`. A dialect goes by SQLGlot's name."""

@@ -28,11 +28,12 @@ class Check:
 def checks(program: Program) -> list[Check]:
     """Just below, at and above each boundary. Then a row outside the population, and no score."""
     rule = program.rule
+    grades = {rank: word for word, rank in rule.score.grades}
     inside = {name: _sample(program, name, meets=True) for name, _ in program.filters}
     rows: list[tuple[int, dict[Input, Given]]] = [
         (place, {"group": None} | inside | {"score": value} | ({"group": group} if group else {}))
         for place, group in enumerate([*rule.groups, None])
-        for value in rule.check_scores(place)
+        for value in (grades.get(number, number) for number in rule.check_scores(place))
     ]
     last, usual = rows[-1] if rows else (len(rule.groups), {"group": None, **inside, "score": 1.0})
     for name in (name for name in inside if name != "score"):
@@ -57,6 +58,7 @@ def _sample(program: Program, name: Input, *, meets: bool) -> Given:
 
 def _results(program: Program, place: int, given: dict[Input, Given]) -> tuple[Value, ...]:
     value, outputs = given["score"], program.outputs.values()
+    value = dict[Given, Given](program.rule.score.grades).get(value, value)
     is_inside = all(test.admits(given[name]) for name, test in program.filters)
     if is_inside and isinstance(value, float | int) and program.rule.scale.has(value):
         return tuple(each[min(place, len(each) - 1)].at(value) for each in outputs)

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 from xlsxwriter.utility import xl_rowcol_to_cell
 
-from cutoff_app.render.rules.program import Input, Program, Value, letters_to_lower
+from cutoff_app.render.rules.program import Branches, Input, Program, Value, letters_to_lower
 from metrics_core.base import InputError, msg
 from metrics_core.decision import Filter, StepFunction
+from metrics_core.intake import CLOSERS, Spelling
 from metrics_core.wording import score
 
 _MOST_CHARACTERS, _MOST_LEVELS = 8192, 64
+_BLANK = '""'
 
 
 def _places(program: Program) -> dict[Input, str]:
@@ -25,15 +27,24 @@ def formulas(program: Program) -> dict[str, str]:
     """One for each added column. Raises `InputError` if Excel could not hold them."""
     at = _places(program)
     tests, value = _compared(program, at)
-    if "model" in at:
-        tests.append(_is_among(at["model"], program.model))
-    tests += [_meets(program, at[name], test) for name, test in program.filters]
-    present = tests[0] if len(tests) == 1 else f"AND({','.join(tests)})"
+    inside = [_is_among(at["model"], program.model)] if "model" in at else []
+    inside += [_meets(program, at[name], test) for name, test in program.filters]
+
+    def by_group(branches: Branches) -> str:
+        *groups, (_, rest) = branches
+        choices = [(_is_among(at["group"], keys), _by_steps(value, own)) for keys, own in groups]
+        return _first_of(choices, _by_steps(value, rest))
 
     def formula(output: str) -> str:
-        *groups, (_, rest) = program.branches(output)
-        choices = [(_is_among(at["group"], keys), _by_steps(value, own)) for keys, own in groups]
-        return f'=IF({present},{_first_of(choices, _by_steps(value, rest))},"")'
+        spelled = [
+            (_is_spelled(at["score"], spelling), by_group(program.branches_at(output, number)))
+            for spelling, number in program.spelled
+        ]
+        # A cell may hold an error, as -inf does once Excel has taken it for a formula.
+        result = f"IFERROR({_first_of(spelled, _BLANK)},{_BLANK})" if spelled else _BLANK
+        if program.rule.score.form != "grade":
+            result = _first_of([(_all(tests), by_group(program.branches(output)))], result)
+        return "=" + (_first_of([(_all(inside), result)], _BLANK) if inside else result)
 
     written = {output: formula(output) for output in program.outputs}
     if any(len(one) > _MOST_CHARACTERS or _levels(one) > _MOST_LEVELS for one in written.values()):
@@ -73,11 +84,23 @@ def _compared(program: Program, at: dict[Input, str]) -> tuple[list[str], str]:
 def _meets(program: Program, cell: str, test: Filter) -> str:
     comparison = test.condition.comparison
     if test.condition.is_ordering:
-        return f"ISNUMBER({cell}),{cell}{comparison}{test.numbers[0]:.15g}"
+        return f"AND(ISNUMBER({cell}),{cell}{comparison}{test.numbers[0]:.15g})"
     tests = [f"AND(ISNUMBER({cell}),{cell}={value:.15g})" for value in test.numbers]
     tests += [_is_among(cell, [key]) for key in program.keys(test)]
     is_any = tests[0] if len(tests) == 1 else f"OR({','.join(tests)})"
     return is_any if comparison == "=" else f"NOT({is_any})"
+
+
+def _all(tests: Sequence[str]) -> str:
+    return tests[0] if len(tests) == 1 else f"AND({','.join(tests)})"
+
+
+def _is_spelled(cell: str, spelling: Spelling) -> str:
+    is_word = _is_among(cell, spelling.words)
+    if not spelling.signs:
+        return is_word
+    has_sign = _is_any(f"LEFT(TRIM({cell}))", spelling.signs)
+    return f"OR({is_word},AND({has_sign},NOT({_is_any(f'RIGHT(TRIM({cell}))', CLOSERS)})))"
 
 
 def _is_any(text: str, keys: Sequence[str]) -> str:
@@ -87,6 +110,8 @@ def _is_any(text: str, keys: Sequence[str]) -> str:
 
 def _is_among(cell: str, keys: Sequence[str]) -> str:
     """Trimmed of spaces, with A to Z in lower case, and otherwise exactly."""
+    if any(" " in key for key in keys) and len(set(map(len, keys))) > 1:
+        return f"OR({','.join(_is_among(cell, [key]) for key in keys)})"
     text = f"TRIM({cell})"
     if any(" " in key for key in keys):  # TRIM would close up the spaces between words too
         start = f"FIND(LEFT({text}),{cell})"

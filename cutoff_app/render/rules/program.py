@@ -10,10 +10,11 @@ from unicodedata import normalize
 from metrics_core.base import cached_property, say
 from metrics_core.choice import Action, group_key, spellings
 from metrics_core.decision import Filter, Rule, StepFunction, Storage, free_name
-from metrics_core.intake import truth
+from metrics_core.intake import Spelling, truth
 from metrics_core.wording import Wording
 
 Value = int | str | None
+Branches = list[tuple[tuple[str, ...], StepFunction[Value]]]
 Input = str
 """One of `_ROLES`, or a name made from the header of a column that only the population reads."""
 
@@ -52,6 +53,13 @@ class Program:
         """A vector cannot be compared, so the rule reads columns that hold its elements."""
         score = self.rule.score
         return score.form == "vector" or (score.form == "logits" and not score.against)
+
+    @property
+    def spelled(self) -> list[tuple[Spelling, float]]:
+        """The rule's words for scores. Code for a table without limits is spared reading text."""
+        score = self.rule.score
+        is_needed = score.grades or self.storage.has_ends or score.ends != (None, None)
+        return self.rule.spelled if is_needed else []
 
     @cached_property
     def inputs(self) -> dict[Input, str]:
@@ -108,12 +116,17 @@ class Program:
         }
         return outputs | ({"tier": (rule.tier.mapped(str),)} if rule.tier else {})
 
-    def branches(self, output: str) -> list[tuple[tuple[str, ...], StepFunction[Value]]]:
+    def branches(self, output: str) -> Branches:
         """The spellings of each group with its steps, and last, with none, everyone else's."""
         *own, rest = self.outputs[output]
         is_boolean = self.rule.by in self.storage.booleans
         keys = (_spelled(group, is_boolean=is_boolean) for group in self.rule.groups)
         return [*zip(keys, own, strict=False), ((), rest)]
+
+    def branches_at(self, output: str, score: float) -> Branches:
+        """The `branches` for one score, less the groups that fare as everyone else does."""
+        fixed = [(keys, StepFunction((), (own.at(score),))) for keys, own in self.branches(output)]
+        return [(keys, own) for keys, own in fixed if not keys or own != fixed[-1][1]]
 
     @property
     def model(self) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from cutoff_app.render.rules.program import Program, Value, remarks
 from metrics_core.decision import Filter, StepFunction
+from metrics_core.intake import CLOSERS
 from metrics_core.wording import score
 
 _HEAD = '"""Call decide() once for each case."""\n\n'
@@ -22,12 +23,12 @@ def _key(cell):
 '''
 _NUMBER = '''\
 def _number(cell, replacements={replacements!r}):
-    """As it is written, so that a float32 0.7 is 0.7. NaN if it is no number."""
+    """As it is written, so that a float32 0.7 is 0.7. NaN if it is no finite number."""
     text = str(cell).replace(" ", "")
     for old, new in replacements:
         text = text.replace(old, new)
     try:
-        return float(text)
+        return float("nan" if "inf" in text.lower() else text)
     except ValueError:
         return float("nan")
 '''
@@ -67,8 +68,12 @@ def _body(program: Program) -> Iterator[str]:
     if program.filters:
         tests = (_meets(program, *pair) for pair in program.filters)
         yield from (f"if not ({' and '.join(tests)}):", blank)
+    if "model" in inputs:
+        yield from (f"if _key(model) not in {program.model!r}:", blank)
+    if spelled := program.spelled:
+        yield "cell = _key(score)"
     undecided = []
-    if "score" in inputs:
+    if "score" in inputs and program.rule.score.form != "grade":
         numbers = _numbers(program)
         yield f"{', '.join(numbers)} = {', '.join(numbers.values())}"
         if scale.codes:
@@ -78,9 +83,13 @@ def _body(program: Program) -> Iterator[str]:
     if "predicted" in inputs:
         yield "predicted = _text(predicted).lower()"
         undecided.append(f"predicted in {('', *program.no_answers)!r}")
-    if "model" in inputs:
-        undecided.append(f"_key(model) not in {program.model!r}")
-    yield from (f"if {' or '.join(undecided)}:", blank)
+    word = "if"
+    for spelling, value in spelled:
+        limit = f" or cell.startswith({spelling.signs!r}) and not cell.endswith({CLOSERS!r})"
+        yield f"{word} cell in {spelling.words!r}{limit * bool(spelling.signs)}:"
+        yield f"    score = {value!r}"
+        word = "elif"
+    yield from (f"{word} {' or '.join(undecided)}:" if undecided else "else:", blank)
     if "other" in inputs:
         yield "score -= other"
     if "predicted" in inputs:
@@ -134,8 +143,11 @@ def _by_steps(steps: StepFunction[Value]) -> str:
 
 def _helpers(program: Program) -> Iterator[str]:
     roles, tests = program.inputs.keys(), [test for _, test in program.filters]
-    has_keys = roles & {"group", "model"} or any(test.spellings for test in tests)
-    if "score" in roles or any(test.numbers for test in tests):
+    rule = program.rule
+    has_keys = (
+        program.spelled or roles & {"group", "model"} or any(test.spellings for test in tests)
+    )
+    if ("score" in roles and rule.score.form != "grade") or any(test.numbers for test in tests):
         yield _NUMBER.format(replacements=program.replacements)
     if program.is_packed:
         yield _ELEMENT

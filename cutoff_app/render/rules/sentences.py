@@ -7,7 +7,7 @@ from cutoff_app.render.rules.program import Program
 from metrics_core.base import listed, msg, quoted, together
 from metrics_core.choice import Action
 from metrics_core.decision import Plan, StepFunction
-from metrics_core.intake import describe_conditions
+from metrics_core.intake import describe_conditions, describe_grades
 from metrics_core.wording import bracketed, score, sentence, span
 
 _LONGEST = 200
@@ -24,6 +24,15 @@ def summary(program: Program, plan: Plan) -> list[str]:
         missing,
         *_no_scores(program),
     ]
+
+
+def ends(program: Program) -> Iterator[str]:
+    """What becomes of limits and infinities, where the rule reads them."""
+    if any(spelling.signs for spelling, _ in program.spelled):
+        yield msg(
+            "A cell such as <5 or -inf is the lowest score, and one such as >5 or inf the highest. "
+            "Where a spreadsheet has made an error of it, the row is left blank."
+        )
 
 
 def columns(program: Program, plan: Plan) -> Iterator[str]:
@@ -115,6 +124,15 @@ def _conversions(program: Program) -> Iterator[str]:
             predicted=quoted(inputs["predicted"]),
             value=quoted(source.about),
         )
+    if source.form == "grade":
+        yield describe_grades(source)
+    for cells, value in zip(("<x, -inf", ">x, inf"), source.ends, strict=True):
+        if value is not None:
+            yield msg(
+                "A limit or an infinity ({cells}) counts as {value}.",
+                cells=cells,
+                value=score(value),
+            )
     if program.is_packed:
         element = source.element or 0
         places = {inputs["score"]: element + 1, inputs.get("other", ""): 2 - element}

@@ -11,9 +11,17 @@ from sqlglot import exp
 from cutoff_app.render.rules import dialects
 from cutoff_app.render.rules.checks import Check, Given, checks
 from cutoff_app.render.rules.dialects import STANDARD, dialect_named
-from cutoff_app.render.rules.program import Input, Program, Value, letters_to_lower, remarks
+from cutoff_app.render.rules.program import (
+    Branches,
+    Input,
+    Program,
+    Value,
+    letters_to_lower,
+    remarks,
+)
 from metrics_core.base import cached_property, msg, quoted
 from metrics_core.decision import Filter, StepFunction, free_name
+from metrics_core.intake import CLOSERS, Spelling
 from metrics_core.numeric import digits, in_precision
 from metrics_core.wording import score
 
@@ -131,17 +139,36 @@ class _Sql:
         indent = "\n" + "  " * depth
         return f"{indent}  ".join(["CASE", *lines]) + f"{indent}END"
 
-    def case(self, output: str) -> exp.Case:
-        *groups, (_, rest) = self.program.branches(output)
-        case = exp.case().when(self.has_no_score, exp.null())
+    def case(self, output: str) -> Node:
+        case = exp.case()
         if "model" in self.program.inputs:
             is_own = exp.case().when(self.is_among("model", self.program.model), "1").else_("0")
             case = case.when(is_own.eq(0), exp.null())
         for role, test in self.program.filters:
             case = case.when(self.fails(role, test), exp.null())
+        for spelling, value in self.program.spelled:
+            result = self.by_group(exp.case(), self.program.branches_at(output, value))
+            case = case.when(self.is_spelled(spelling), result)
+        if self.program.rule.score.form == "grade":
+            return case.else_(exp.null())
+        case = case.when(self.has_no_score, exp.null())
+        return self.by_group(case, self.program.branches(output))
+
+    def is_spelled(self, spelling: Spelling) -> Node:
+        is_word = self.is_among("score", spelling.words)
+        if not spelling.signs:
+            return is_word
+        text = self.trimmed("score")
+        first = exp.Substring(this=text, start=_number("1"), length=_number("1"))
+        is_open = (exp.not_(text.like(self.literal(f"%{sign}"))) for sign in CLOSERS)
+        has_sign = self.exactly(first).isin(*map(self.literal, spelling.signs))
+        return exp.or_(is_word, exp.and_(has_sign, *is_open))
+
+    def by_group(self, case: exp.Case, branches: Branches) -> Node:
+        *groups, (_, rest) = branches
         for keys, steps in groups:
             case = case.when(self.is_among("group", keys), self.by_steps(exp.case(), steps))
-        return self.by_steps(case, rest)  # type: ignore[return-value]
+        return self.by_steps(case, rest)
 
     def by_steps(self, case: exp.Case, steps: StepFunction[Value]) -> Node:
         for edge, result in steps.from_top:
@@ -259,13 +286,16 @@ class _Sql:
         """Trimmed of spaces, with A to Z in lower case, and otherwise exactly."""
         if self.dialect in dialects.EXPONENT_TEXT:
             keys = list(dict.fromkeys([*keys, *filter(None, map(_with_exponent, keys))]))
-        space = exp.Literal.string(" ") if self.dialect in dialects.TRIM_MORE else None
-        text: Node = exp.Trim(this=self.as_text(role), expression=space)
+        text = self.trimmed(role)
         if (letters := letters_to_lower(keys)) is None:
             text = exp.Lower(this=text)
         for letter in letters or ():
             text = self.replaced(text, letter.upper(), letter)
         return self.exactly(text).isin(*map(self.literal, keys))
+
+    def trimmed(self, role: Input) -> Node:
+        space = exp.Literal.string(" ") if self.dialect in dialects.TRIM_MORE else None
+        return exp.Trim(this=self.as_text(role), expression=space)
 
     def exactly(self, text: Node) -> Node:
         """Text to be compared byte by byte. MySQL and SQL Server would take é for e."""

@@ -48,8 +48,9 @@ def guess_roles(
         raise
     if sources and not own and asked.model_column and all(s.form for s in asked.scores):
         name = table.column(asked.model_column, "model_column").name
-        codes = {source: one.codes for source, one in zip(sources, roles.scores, strict=True)}
-        scores = tuple(replace(s, codes=codes[s.columns[0]]) for s in asked.scores)
+        read = dict(zip(sources, roles.scores, strict=True))
+        pairs = ((s, read[s.columns[0]]) for s in asked.scores)
+        scores = tuple(replace(s, codes=one.codes, ends=one.ends) for s, one in pairs)
         return replace(roles, scores=scores, model_column=name), notes
     roles, doubts = guess_stack(table, roles)
     if by_name or sources:

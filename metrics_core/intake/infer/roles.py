@@ -15,7 +15,7 @@ from metrics_core.intake.table.numbers import number
 from metrics_core.intake.table.table import Table
 from metrics_core.numeric import Direction, opposite
 
-Form = Literal["plain", "percent", "vector", "confidence", "class", "logits"]
+Form = Literal["plain", "percent", "vector", "confidence", "class", "logits", "grade"]
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,9 @@ class Score:
         source, model: With models stacked in rows: the file's score column, and this model's value
             in `Roles.model_column`. `column` is then only the model's name.
         codes: Values that stand for no score. Those such as −999 are added as they are found.
+        ends: The numbers that stand in for cells such as <0.6 and −inf, and for those such as >6.
+            They are worked out from the column.
+        grades: Pairs of a word and its number. Worked out if the words are on a known scale.
 
     | form | The cells hold | The score is |
     |---|---|---|
@@ -43,6 +46,7 @@ class Score:
     | confidence | the probability of the class in column `predicted` | that of class `about` |
     | class | a predicted class | 1 for class `about`, else 0 |
     | logits | the logit of class `about`, or both at once | its softmax against the other |
+    | grade | words such as low, medium and high | the word's number in `grades` |
 
     >>> points = Score("points", direction="lower")
     >>> points.columns
@@ -61,6 +65,8 @@ class Score:
     source: str | None = None
     model: str | None = None
     codes: tuple[float, ...] = ()
+    ends: tuple[float | None, float | None] = (None, None)
+    grades: tuple[tuple[str, float], ...] = ()
 
     @property
     def columns(self) -> tuple[str, ...]:

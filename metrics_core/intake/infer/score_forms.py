@@ -87,6 +87,8 @@ class ScoreReader:
         is_answer = has_classes(column) and classes_of(column).within(self.classes)
         if is_answer and (class_count(column) <= 2 or not column.is_numeric):
             return replace(score, form="class", about=self.positive)
+        if score.grades or column.grades:
+            return replace(score, form="grade")
         is_coded = has_classes(column) and (not column.is_numeric or column.known_values.max() <= 2)
         if is_coded and (word := self.word_that_fits(column)):
             return replace(score, form="class", about=word)

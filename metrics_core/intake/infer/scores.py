@@ -32,6 +32,7 @@ from metrics_core.intake.table.column import (
     has_classes,
     has_draws,
 )
+from metrics_core.intake.table.grades import GRADE
 from metrics_core.intake.table.table import CASE_COUNT
 from metrics_core.numeric import Array
 
@@ -121,28 +122,35 @@ class _Output:
 def guess_scores(reader: ScoreReader, columns: list[Column]) -> tuple[list[Score], list[Finding]]:
     """The models among the columns, and findings on the guess. Raises `InputError` for none."""
     outputs = _weigh_columns(reader, _of_this_outcome(reader, columns))
-    answers = [_as_answer(reader, column, _NAMED) for column in [*reader.answers][:1]]
+    answers = [_as_output(reader, column, _NAMED) for column in [*reader.answers][:1]]
     if answers and (behind := _behind(answers[0].column, outputs)) is not None:
         models = _models(behind) if behind else answers
         outputs = behind or outputs
-    elif outputs:
-        models = _models(outputs)
     else:
-        classed = (c for c in reader.columns if c is not reader.label and has_classes(c))
-        outputs = [_as_answer(reader, c, 1) for c in classed if reader.word_that_fits(c)]
-        outputs = [one for one in outputs if one.score.form == "class" and not is_size(one.column)]
+        if not any(output.rank > 1 or output.fit.is_likely for output in outputs):
+            outputs = [o for o in _in_words(reader) if o.fit.is_likely or not outputs] or outputs
         if not outputs:
             raise _no_score(reader)
-        models = [max(outputs, key=lambda output: output.points)]
+        models = _models(outputs)
     models = _in_order(reader, models)
     others = [output for output in outputs if output not in models]
     return [one.score for one in models], _doubts(reader, models, others) or _left_out(others)
 
 
-def _as_answer(reader: ScoreReader, column: Column, rank: int) -> _Output:
+def _as_output(reader: ScoreReader, column: Column, rank: int) -> _Output:
     score = reader.completed(Score(column.name), column)
     values = reader.sample(column, score)
     return _Output(column, score, values, rank, reader.fit(values))
+
+
+def _in_words(reader: ScoreReader) -> list[_Output]:
+    """The columns of grades, and those of two classes that go with the outcome, by rank."""
+    outputs = []
+    for column in (c for c in reader.columns if c is not reader.label and not is_size(c)):
+        if column.grades or (has_classes(column) and reader.word_that_fits(column)):
+            is_named = any(column.name in kind for kind in (GRADE, names.SCORE, names.PREDICTED))
+            outputs.append(_as_output(reader, column, _NAMED if is_named and column.grades else 1))
+    return sorted((o for o in outputs if o.score.form != "plain"), key=lambda o: -o.rank)
 
 
 def _behind(answer: Column, outputs: list[_Output]) -> list[_Output] | None:
@@ -294,13 +302,10 @@ def _doubts(reader: ScoreReader, models: list[_Output], others: list[_Output]) -
             ),
         ),
         Objection(
-            first.rank < _NAMED and first.score.form == "class",
+            first.rank < _NAMED and first.score.form in ("class", "grade"),
             msg(
-                "No column holds scores. {column} goes with the outcome, so it may be the model’s "
-                "own answer, where {value} predicts {positive}.",
+                "No column holds scores. {column} may be the model’s own answer, or a feature.",
                 column=name,
-                value=quoted(first.score.about),
-                positive=quoted(reader.positive),
             ),
         ),
         Objection(

@@ -10,6 +10,8 @@ from metrics_core.base import InputError, cached_property, listing, msg, quoted
 from metrics_core.intake.table import names
 from metrics_core.intake.table.classes import Classes
 from metrics_core.intake.table.dates import DateOrder, look_like_dates, parse_dates, typed_span
+from metrics_core.intake.table.ends import Ends, is_end
+from metrics_core.intake.table.grades import Grades, grades_of
 from metrics_core.intake.table.numbers import (
     Mark,
     Numbers,
@@ -87,6 +89,21 @@ class Column:
         return parse_numbers(self.text, decimal_mark(self.examples) or self.file_mark, self.name)
 
     @cached_property
+    def ends(self) -> Ends | None:
+        """Its cells such as <0.6 and −inf, which are scores but no `numbers`."""
+        unreadable = self.numbers.unreadable
+        if not unreadable.any():
+            return None
+        return Ends.of(self.data, unreadable, decimal_mark(self.examples) or self.file_mark or ".")
+
+    @cached_property
+    def grades(self) -> Grades:
+        """Its words with their ranks, if they are all on one ordered scale."""
+        if self.is_numeric or self.distinct_in_sample > MAX_CLASSES:
+            return ()
+        return grades_of(distinct_text(self.data)[0].to_pylist(), self.name)
+
+    @cached_property
     def dates(self) -> Array:
         """As `datetime64[D]`, with NaT for no date. Asks if the day or the month could be first."""
         if pa.types.is_timestamp(self.data.type) or pa.types.is_date(self.data.type):
@@ -127,30 +144,36 @@ class Column:
 
     @cached_property
     def sample_values(self) -> Array:
-        """The sample as numbers, less any codes such as −999: good enough to guess a role by."""
-        values = self._sample_numbers
-        return Numbers.of(values).without(find_codes(values)).values
+        """The sample as scores, less any codes such as −999: good enough to guess a role by."""
+        numbers = self._measured
+        ends = self.is_numeric and Ends.of(self.sample.data, numbers.unreadable, ".")
+        return (ends.filled(numbers, ends.stand_ins(numbers)) if ends else numbers).values
 
     @cached_property
-    def _sample_numbers(self) -> Array:
+    def _measured(self) -> Numbers:
+        return self._sample_numbers.without(find_codes(self._sample_numbers.values))
+
+    @cached_property
+    def _sample_numbers(self) -> Numbers:
         try:
-            return self.sample.numbers.values
+            return self.sample.numbers
         except InputError:
             # Numbers all the same. The question is put only if the column is given a role.
             bare = pc.replace_substring_regex(self.sample.text, "[%％]", "")
-            return parse_numbers(bare, ".", self.name).values
+            return parse_numbers(bare, ".", self.name)
 
     @cached_property
     def known_values(self) -> Array:
-        """`sample_values` without the gaps."""
-        return self.sample_values[~np.isnan(self.sample_values)]
+        """`sample_values` without the gaps and the `ends`."""
+        return self._measured.values[~np.isnan(self._measured.values)]
 
     @cached_property
     def is_numeric(self) -> bool:
-        """Whether more of the filled cells are numbers than not."""
-        gaps = np.isnan(self._sample_numbers)
+        """Whether more of the filled cells are numbers than not, leaving `ends` aside."""
+        gaps = np.isnan(self._sample_numbers.values)
         cells = self.sample.text.filter(gaps).value_counts().to_pylist()
-        junk = sum(c["counts"] for c in cells if names.plain(c["values"]) not in names.MISSING)
+        filled = (c for c in cells if names.plain(c["values"]) not in names.MISSING)
+        junk = sum(c["counts"] for c in filled if not is_end(c["values"]))
         return int((~gaps).sum()) > junk
 
     @property
@@ -168,7 +191,7 @@ class Column:
     def is_constant(self) -> bool:
         """Whether it holds one and the same number throughout."""
         values = self.known_values
-        if not self.is_numeric or values.min() < values.max():
+        if not self.is_numeric or values.min() < values.max() or any(map(is_end, self.examples)):
             return False
         return self.sample is self or np.nanmin(self.numbers.values) == np.nanmax(
             self.numbers.values

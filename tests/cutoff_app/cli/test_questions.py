@@ -85,13 +85,9 @@ DOUBTFUL = {
         AUC,
     ),
     "a well-named feature fits backwards": (
-        {
-            "fraud": words(OTHER < 0.2, "no", "yes"),
-            "renewed": words(P + NOISE / 9 > 0.5, 0, 1),
-            "p": P,
-        },
+        {"fraud": words(OTHER + 3 * NOISE < 1.6, "no", "yes"), "renewed": Y, "p": P},
         ["label_guessed"],
-        roc_auc_score(P + NOISE / 9 > 0.5, P),
+        AUC,
     ),
     "two unnamed outcomes": (
         {"wanbetaler": Y, "getrouwd": OTHER + NOISE * 3 > 2, "p": P},

@@ -57,6 +57,8 @@ class Case:
     is_parquet: bool = False
     later: dict[str, list] = field(default_factory=dict)
     """Further rows, which the decision was not made on."""
+    decided: int = 0
+    """How many of those, the first, get a decision."""
     unpacked: dict[str, tuple[str, list]] = field(default_factory=dict)
     """What SQL and Excel read in place of a vector."""
     not_for: tuple[str, ...] = ()
@@ -127,9 +129,11 @@ def doubles(values=P):
     return {"s": ("double", values)}
 
 
-def by_group(kind, cells, names, values=(0.06, 0.07, 0.29, 0.3, 0.45, 0.7, None), **more):
+def by_group(
+    kind, cells, names, values=(0.06, 0.07, 0.29, 0.3, 0.45, 0.7, None), held="double", **more
+):
     own = [Cutoffs(0.3), Cutoffs(0.45, 0.07), Cutoffs(math.inf), Cutoffs(math.inf, -math.inf)]
-    columns = doubles([value for value in values for _ in cells])
+    columns = {"s": (held, [value for value in values for _ in cells])}
     policy = Policy(Cutoffs(0.7, 0.29), "g", tuple(zip(names, own, strict=False)))
     return Case(columns | {"g": (kind, cells * len(values))}, policy, **more)
 
@@ -163,6 +167,14 @@ def among(conditions, kind, cells, outside, policy=BAND, values=(0.07, 0.29, 0.7
     )
 
 
+def measured(cells, policy, score=None, **more):
+    """Text, to which a later file adds limits and infinities in every spelling."""
+    later = ["<0.1", " < 9 ", "≤1", "<=2", "＜0.6", "<LOD", "-Inf", "−∞"]
+    later += [">0.9", "≥ 1", ">=0", "＞6", "Inf", "+Infinity", "∞"]
+    more |= {"later": {"s": [*later, "<NA>", "＜不明＞", "info"]}, "decided": len(later)}
+    return Case({"s": ("text", cells)}, policy, score or Score("s"), **more)
+
+
 def in_points(points, later):
     return Case({"s": ("int", points)}, Policy.at(520), Score("s", "lower"), later={"s": later})
 
@@ -186,7 +198,51 @@ CASES = {
     "a widened float32": Case(doubles([0.1, 0.28999999165534973, 0.699999988079071, 0.8])),
     "a real column": Case({"s": ("real", sorted(P[:-1] + CLOSE))}),
     "float32 scores": Case({"s": ("real", P)}, is_parquet=True),
-    "NaN and infinity": Case(doubles(), later={"s": [math.nan, math.inf]}, not_for=("mysql",)),
+    "NaN and infinity": Case(
+        doubles(),
+        later={"s": [math.inf, -math.inf, math.nan]},
+        decided=2,
+        not_for=("mysql", "excel"),
+    ),
+    "infinite margins": Case(
+        {"s": ("real", [-math.inf, -2.5, 0.3, 0.7, 4.0, math.inf])},
+        is_parquet=True,
+        not_for=("mysql", "excel"),
+    ),
+    "limits": measured(["<0.6", "0.6", "2.5", "6", ">6"], Policy(Cutoffs(6, 0.6))),
+    "cutoffs that limits hide": measured(["<0.6", "0.6", "6", ">6"], Policy(Cutoffs(6.5, 0.3))),
+    "cutoffs past the limits": measured(["<0.6", "0.6", "6", ">6"], Policy(Cutoffs(9, -1))),
+    "new limits": measured(["-2.5", "0.6", "2.5", "6"], Policy(Cutoffs(40, -30))),
+    "new limits on probabilities": measured(each(str), Policy(Cutoffs(1, 0))),
+    "new limits on points": measured(each(str, POINTS), Policy.at(520), Score("s", "lower")),
+    "limits in percent": measured(["<5%", "7%", "29%", "70%", ">95%"], BAND),
+    "limits on percentages": measured(["<5", "7", "70", ">95"], BAND, Score("s", form="percent")),
+    "recalibrated limits": measured(["<0.6", "1", "2", "6", ">6"], BAND, method="logistic"),
+    "limits by group": by_group(
+        "text", ["a", "b", "c", "d", None], "abcd", ("<0.1", "0.3", ">0.8"), "text"
+    ),
+    "limits in a population": Case(
+        {"s": ("text", ["0.1", "0.3", ">0.8"]), "g": ("text", [*"aaa"])},
+        roles={"where": ("g=a",)},
+        later={"s": ["<0.1", ">0.8"], "g": [*"ab"]},
+        decided=1,
+    ),
+    "infinity in a population of scores": Case(
+        doubles([0.29, 0.7]),
+        roles={"where": ("s>0.1",)},
+        later={"s": [math.inf]},
+        not_for=("mysql",),
+    ),
+    "grades": Case(
+        {"s": ("text", ["Very low", "very  low", " LOW", "élevé", "très élevé", "n/a", None])},
+        Policy(Cutoffs(4, 2)),
+        later={"s": ["Low", "medium", "ÉLEVÉ", "3", "<1"]},
+        decided=1,
+    ),
+    "grades by group": Case(
+        {"s": ("text", ["低", "中", "高"] * 2), "g": ("text", [*"aaabbb"])},
+        Policy(Cutoffs(3), "g", (("a", Cutoffs(2)),)),
+    ),
     "a missing code": Case(doubles(), Policy.at(0.29), later={"s": [-999.0]}),
     "two codes": Case(doubles([-999.0, *P, 9999.0]), Policy.at(0.29)),
     "codes among points": in_points([-999, *POINTS, 9998], [-1, 9999]),

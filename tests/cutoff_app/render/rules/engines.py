@@ -186,6 +186,11 @@ def _spark_text(cell):
     return "NULL" if cell is None else f"'{escaped}'"
 
 
+def as_typed(cell):
+    """A spreadsheet holds a plain number as one, whatever else is in its column."""
+    return float(cell) if isinstance(cell, str) and re.fullmatch(r"-?\d+(\.\d+)?", cell) else cell
+
+
 def in_libreoffice(cases):
     """A sheet for each case, with the formulas filled down beside the cells that they name."""
     soffice, book = program("soffice"), openpyxl.Workbook()
@@ -195,7 +200,7 @@ def in_libreoffice(cases):
         sheet.append([*case.text.excel_cells().values(), *case.applied[0]])
         for line, cells in enumerate(zip(*columns, strict=True), 2):
             filled = (re.sub(r"\b([A-E])2\b", rf"\g<1>{line}", one) for one in formulas.values())
-            sheet.append([*cells, *filled])
+            sheet.append([*map(as_typed, cells), *filled])
     with tempfile.TemporaryDirectory() as folder:
         book.save(file := Path(folder, "rules.xlsx"))
         options = [f"-env:UserInstallation={Path(folder, 'profile').as_uri()}", "--headless"]

@@ -5,6 +5,8 @@ from functools import partial
 import numpy as np
 import pytest
 
+from metrics_core.decision import Applied
+from metrics_core.monitor.later import later_predictions
 from tests.cutoff_app.render.rules import engines
 from tests.cutoff_app.render.rules.cases import CASES, TIER_EDGES, TIERS
 
@@ -32,8 +34,18 @@ def test_apply_decides_as_the_engine_does(name):
         ("", "", "") if np.isnan(score) else (*words[action], TIERS[tier])
         for score, action, tier in zip(scores, study.actions, tiers, strict=True)
     ][: len(scores) // 10]
-    later = [("", "", "")] * len(case.later.get("s", ()))
-    assert case.applied[1:] == expected + later
+    own, later = case.applied[1 : len(expected) + 1], case.applied[len(expected) + 1 :]
+    assert own == expected
+    assert [any(row) for row in later] == [place < case.decided for place in range(len(later))]
+
+
+@pytest.mark.parametrize("name", [name for name, case in CASES.items() if case.decided])
+def test_a_recheck_decides_as_apply_does(name):
+    case = CASES[name]
+    rule = case.text.rule
+    data = later_predictions(case.text.decision, case.table).data
+    scores = data.models["s"].scores.round(13) * (rule.scale.most or 1)
+    np.testing.assert_allclose(scores, Applied.of(rule, case.table).scores, rtol=1e-6)
 
 
 @pytest.mark.parametrize("engine", ENGINES)
