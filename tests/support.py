@@ -113,7 +113,7 @@ def csv_source(name="data.csv", **columns):
 
 
 def study_of(roles=None, **columns):
-    return opened(read_predictions(csv_source(**columns), roles=roles))
+    return opened(read_predictions(csv_source(**columns), roles=roles, yes=True))
 
 
 def changed(study, *, threshold=None, **choices):

@@ -92,7 +92,7 @@ def _as_flags(options: Mapping[str, Any]) -> str:
     """Keywords as they would be typed in a shell."""
     words = []
     for name, value in options.items():
-        flag = "--" + name.replace("_", "-")
+        flag = "--" + ("segment" if name == "segments" else name.replace("_", "-"))
         for one in value if isinstance(value, tuple) else [value]:
             words += [flag] if one is True else [flag, str(one)]
     return shlex.join(words)

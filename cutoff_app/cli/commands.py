@@ -211,6 +211,7 @@ def aggregate(options: AggregateOptions) -> None:
         segments=options.segment or (),
         decimals=options.decimals,
         all_rows=options.all_rows,
+        yes=options.yes,
     )
     _write(options.output, csv_bytes(counts))
     cases, rows = int(counts[CASE_COUNT].sum()), len(counts)

@@ -308,6 +308,7 @@ class AggregateOptions(Command):
         int, Option(metavar="N", help="The places that scores are rounded down to.")
     ] = 4
     all_rows: Annotated[bool, Option("--all-rows", help="Count the training rows too.")] = False
+    yes: Annotated[bool, Option("--yes", help="Take Cutoff’s guess at an unclear split.")] = False
 
 
 COMMANDS = (

@@ -20,6 +20,7 @@ from metrics_core.base import (
     InputError,
     Language,
     NoCutoffError,
+    check_settled,
     check_target,
     listing,
     msg,
@@ -100,7 +101,7 @@ def show(
         The panel. Its `save(path)` writes it as a page, and `open()` starts the full app.
 
     Raises:
-        InputError: If the data cannot be read, or a role has no reasonable guess.
+        InputError: If the data cannot be read, or a doubt about it would change the figures.
 
     >>> outcomes, scores = [1, 0, 1, 0] * 50, [0.9, 0.6, 0.4, 0.1] * 50
     >>> "At 0.30 you flag 75.0%" in repr(show(outcomes, scores, payoff={"tp": 90, "fp": -10}))
@@ -112,6 +113,7 @@ def show(
     if isinstance(threshold, Real) and math.isnan(threshold):
         raise InputError(msg("threshold must be a number, not {value}.", value=quoted(threshold)))
     study, inputs = _read(data, y_true, y_score, options)
+    check_settled(study.open_doubts)
     asked = {"threshold": threshold, "payoff": payoff, "payoff_per_amount": payoff_per_amount}
     studies = _for_each_model(study, asked)
     with speaking(_language(language)):

@@ -142,7 +142,7 @@ class Session:
         batch, cached = self.project.new_scores, self.study.cached
         whole = cached(Applied.of, rule, self.table(batch), self.new_score_column(rule))
         doubts = doubts_in(whole.findings)
-        check_settled((d for d in doubts if answered(batch, d.candidates[0]) != batch), yes=False)
+        check_settled(d for d in doubts if answered(batch, d.candidates[0]) != batch)
         return cached(Applied.top, whole, batch.top)
 
     def lacks_score_column(self, rule: Rule) -> bool:

@@ -177,7 +177,7 @@ _NOUNS: dict[Noun, tuple[str, str]] = {
 def _sidebar(visit: Visit) -> None:
     _data(visit)
     with st.container():  # the browser rebuilds whatever changes its place
-        if not card.is_asking(visit):
+        if not visit.study.predictions.doubts:
             _model(visit)
     with st.expander(say(msg("Wording and classes")), key="wording"):
         _trade(visit)

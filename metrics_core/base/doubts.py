@@ -185,7 +185,7 @@ def no_guess(subject: Subject, why: str, candidates: Sequence[Candidate]) -> Uns
     return UnsureError.of([Doubt.of(subject, why, candidates, is_guessed=False)])
 
 
-def check_settled(findings: Iterable[Finding], *, yes: bool) -> None:
+def check_settled(findings: Iterable[Finding], *, yes: bool = False) -> None:
     """Raises `UnsureError` with every question among the findings, unless `yes` accepts them."""
     if not yes and (doubts := doubts_in(findings)):
         raise UnsureError.of(doubts)

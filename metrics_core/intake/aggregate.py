@@ -9,6 +9,7 @@ import tempfile
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,17 @@ import narwhals as nw
 import numpy as np
 import pandas as pd
 
-from metrics_core.base import InputError, listing, msg, plural, quoted
+from metrics_core.base import (
+    Candidate,
+    Doubt,
+    InputError,
+    check_settled,
+    doubts_in,
+    listing,
+    msg,
+    plural,
+    quoted,
+)
 from metrics_core.intake.infer.roles import Roles, Score
 from metrics_core.intake.infer.split import Selection, guess_split, may_be_split, row_findings
 from metrics_core.intake.load import predictions_from
@@ -41,6 +52,7 @@ def count_by_score(
     segments: Sequence[str] = (),
     decimals: int = 4,
     all_rows: bool = False,
+    yes: bool = False,
 ) -> pd.DataFrame:
     """Count the rows of a Spark, DuckDB or Polars frame by outcome, score and segments.
 
@@ -49,10 +61,11 @@ def count_by_score(
     The counts are in the column `cutoff_case_count`.
 
     The first 2,000 rows are fetched to look for a split. Its training rows are left out, unless
-    `all_rows` is set or the split is among the `segments`, and a warning says what was done.
+    `all_rows` is set or the split is among the `segments`, and a warning says what was done. If it
+    is unclear which they are, that is an `InputError`, unless `yes` accepts the guess.
     """
     segments = [segments] if isinstance(segments, str) else segments
-    counts, notes = _count(frame, label, score, segments, decimals, all_rows)
+    counts, notes = _count(frame, label, score, segments, decimals, all_rows, yes)
     if notes:
         warnings.warn(" ".join(notes), stacklevel=2)
     return counts
@@ -66,10 +79,11 @@ def count_files(
     segments: Sequence[str] = (),
     decimals: int = 4,
     all_rows: bool = False,
+    yes: bool = False,
 ) -> tuple[pd.DataFrame, list[str]]:
     """The counts of Parquet or CSV files of any size, and what there is to say of their split."""
     with _scanned(files, [label, score, *segments], score) as rows:
-        return _count(rows, label, score, segments, decimals, all_rows)
+        return _count(rows, label, score, segments, decimals, all_rows, yes)
 
 
 def matching_files(pattern: str) -> list[Path]:
@@ -92,7 +106,13 @@ def _is_hidden(name: str) -> bool:
 
 
 def _count(
-    frame: Any, label: str, score: str, segments: Sequence[str], decimals: int, all_rows: bool
+    frame: Any,
+    label: str,
+    score: str,
+    segments: Sequence[str],
+    decimals: int,
+    all_rows: bool,
+    yes: bool,
 ) -> tuple[pd.DataFrame, list[str]]:
     """Count by every column that may be the split too, and then read the counts as a file."""
     maybe = _possible_splits(frame, [label, score, *segments])
@@ -100,12 +120,16 @@ def _count(
     if not maybe or counts.empty:
         return counts.drop(columns=maybe), []
     table, notes = frame_table(counts), []
-    roles, is_sure = _roles_of_counts(table, label, score, all_rows)
+    roles, doubts = _roles_of_counts(table, label, score, all_rows)
     keys = [score, label, *segments]
     # A split that is kept as a segment is read when the counts are.
     if roles.split and table.column(roles.split).header not in segments:
         rows = Selection.of(table, roles)
-        notes = [*_split_notes(rows, roles, counts[CASE_COUNT].to_numpy(), is_sure=is_sure)]
+        check_settled(map(_to_keep, doubts), yes=yes)
+        notes = [
+            *(d.message for d in doubts),
+            *_split_notes(rows, roles, counts[CASE_COUNT].to_numpy()),
+        ]
         if rows.held_out.any():
             counts[PART] = np.where(rows.held_out, "holdout", "validation")
             keys = [*dict.fromkeys((*keys, PART))]
@@ -138,18 +162,20 @@ def _text_columns(rows: nw.LazyFrame[Any], names: list[str], *, distinct: bool) 
     return list(map(Column, names, data.columns)) if len(data) else []
 
 
-def _roles_of_counts(table: Table, label: str, score: str, all_rows: bool) -> tuple[Roles, bool]:
-    """The roles of the counts, and whether their split is beyond doubt."""
+def _roles_of_counts(
+    table: Table, label: str, score: str, all_rows: bool
+) -> tuple[Roles, tuple[Doubt, ...]]:
+    """The roles of the counts, and any doubt about their split."""
     scores = (Score(score, form="plain"),)
     asked = Roles(label, scores=scores, count=CASE_COUNT, model_column="", all_rows=all_rows)
-    roles, doubts = guess_split(table, asked)
+    roles, notes = guess_split(table, asked)
     try:
-        return predictions_from(table, asked).roles, not doubts
+        return predictions_from(table, asked).roles, doubts_in(notes)
     except InputError:  # such as a third outcome, which is asked about when the counts are opened
-        return roles, not doubts
+        return roles, doubts_in(notes)
 
 
-def _split_notes(rows: Selection, roles: Roles, cases: Array, *, is_sure: bool) -> Iterator[str]:
+def _split_notes(rows: Selection, roles: Roles, cases: Array) -> Iterator[str]:
     yield from (finding.message for finding in row_findings(rows, roles, cases))
     if n := int(cases[rows.held_out].sum()):
         yield plural(
@@ -158,13 +184,13 @@ def _split_notes(rows: Selection, roles: Roles, cases: Array, *, is_sure: bool) 
             n,
             part=quoted(PART),
         )
-    if not is_sure:
-        yield msg(
-            "{column} may or may not mark training rows: it holds {values}. To choose among them "
-            "when the counts are opened, keep it as a segment.",
-            column=quoted(roles.split),
-            values=listing(rows.table.column(str(roles.split)).examples),
-        )
+
+
+def _to_keep(doubt: Doubt) -> Doubt:
+    """With the answers that suit counting, which has no filters."""
+    title = msg("Every part, to choose among when the counts are opened")
+    kept = Candidate(title, {}, options={"segments": doubt.column})
+    return replace(doubt, candidates=(replace(doubt.candidates[0], options={"yes": True}), kept))
 
 
 def _group_and_count(

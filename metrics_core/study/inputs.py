@@ -144,11 +144,11 @@ class ReadOptions:
         )
 
     def predictions(self, data: Data) -> Predictions:
-        """The data, joined to any other files and read by these roles."""
+        """The data, joined to any other files and read by these roles, with its doubts open."""
         files, outcomes = map(_checked, (data, *self.join)), self.outcomes
         outcomes = None if outcomes is None else _checked(outcomes)
         return read_predictions(
-            *files, roles=self.roles, reading=self.reading, outcomes=outcomes, yes=self.yes
+            *files, roles=self.roles, reading=self.reading, outcomes=outcomes, yes=True
         )
 
     def table(

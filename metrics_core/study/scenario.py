@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, ParamSpec, Self, TypeVar
 
 from metrics_core.analysis import equal_volume
-from metrics_core.base import Finding, InputError, cached_property, msg, quoted
+from metrics_core.base import Doubt, Finding, InputError, cached_property, msg, quoted
 from metrics_core.choice import (
     Advice,
     Goal,
@@ -83,6 +83,8 @@ class Scenario:
     has_policy: bool = True
     """False for data that has just been read, whose plan holds only a placeholder."""
     model_is_guessed: bool = False
+    open_doubts: tuple[Doubt, ...] = ()
+    """About the other models alone, so they stop only what shows those."""
     is_decided: bool = False
     """Whether the plan is a saved decision's, unchanged, so that no policy is searched for."""
     promised_profit: float | None = None

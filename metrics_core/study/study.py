@@ -18,7 +18,9 @@ from metrics_core.analysis import (
 from metrics_core.base import (
     InputError,
     NoCutoffError,
+    UnsureError,
     check_choice,
+    check_settled,
     listing,
     msg,
     quoted,
@@ -91,6 +93,9 @@ class Study(Scenario):
             asked = ReadOptions.of(options)
             predictions = asked.predictions(data)
         plan = _first_plan(predictions, HARD_CUTOFF)
+        doubts = () if asked.yes else predictions.doubts
+        if any(doubt.subject != "direction" or doubt.column == plan.model for doubt in doubts):
+            raise UnsureError.of(doubts)
         guesses = (doubt.candidates[0] for doubt in predictions.doubts)
         return cls(
             predictions,
@@ -98,6 +103,7 @@ class Study(Scenario):
             reading=reduce(Reading.with_answer, guesses, asked.reading),
             has_policy=False,
             model_is_guessed=not asked.score,
+            open_doubts=doubts,
         )
 
     @classmethod
@@ -227,8 +233,9 @@ class Study(Scenario):
             flagged: Also compare at this volume: cases, such as 500, or a share, such as "5%".
 
         Raises:
-            InputError: If no other model scored the same cases.
+            InputError: If no other model scored the same cases, or one's direction is in doubt.
         """
+        check_settled(self.open_doubts)
         result = ComparisonResult(self, None if flagged is None else _volume(str(flagged)))
         result.check()
         return result

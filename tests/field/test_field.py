@@ -33,11 +33,15 @@ def test_a_file_is_read_rightly_or_asked_about(case, cutoff, monkeypatch):
     check(case, result.json)
 
 
-@pytest.mark.parametrize(
-    "case", [c for c in CASES if "or_stops" in c and c["expect"]], ids=lambda case: case["why"]
-)
-def test_where_it_may_ask_the_guess_is_right(case, cutoff, monkeypatch):
+# A weak model fits its own feature best, so there nothing tells which column is the outcome.
+GUESSED = [c for c in CASES if "or_stops" in c and c["expect"] and "weak-model.csv" not in c["run"]]
+
+
+@pytest.mark.parametrize("case", GUESSED, ids=lambda case: case["why"])
+def test_where_it_may_ask_any_guess_is_right(case, cutoff, monkeypatch):
     monkeypatch.chdir(HERE)
     result = cutoff(*case["run"], "--json", "--yes")
-    if "The guess" in cutoff(*case["run"]).err:
+    if result.status:
+        assert "The guess" not in result.err
+    else:
         check(case, result.json)

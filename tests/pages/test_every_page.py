@@ -14,8 +14,11 @@ Y, P = calibrated(0, 800)
 GROUP = np.resize(["a", "b", "c"], 800)
 POINTS = (500 - 40 * logit(P)).round()
 KINDS = {
-    "points": ({"default": Y, "points": POINTS, "g": GROUP}, [("Direction of score 1", "lower")]),
-    "points the wrong way up": ({"default": Y, "points": POINTS}, []),
+    "points": ({"default": Y, "points": POINTS, "g": GROUP}, [("Yes, go on", True)]),
+    "points the wrong way up": (
+        {"default": Y, "points": POINTS},
+        [("A higher “points” means “1”", True)],
+    ),
     "weights": (
         {"y": Y, "p": P, "p_b": P**2 + Y / 30, "w": P + 0.5, "g": GROUP},
         [("Weight", "w")],

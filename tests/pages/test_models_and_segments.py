@@ -17,7 +17,10 @@ def scored(n=3000, **noise):
 def test_the_winner_leads_and_a_backwards_model_can_be_flipped(visit):
     columns = scored(score_a=1.6, score_b=1.6, score_c=0.9, score_d=0.05)
     columns["score_d"] = 1 - columns["score_d"]
-    visitor = visit().upload(csv_source(**columns)).go("compare_models")
+    visitor = (
+        visit().upload(csv_source(**columns)).go("data").click("A higher “score\\_d” means “1”")
+    )
+    visitor.go("compare_models")
     assert "“score_c” beats “score_a” here. When both flag" in visitor.text
     assert "Looks backwards" in visitor.text
     assert "Worse" not in visitor.text

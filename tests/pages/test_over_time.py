@@ -52,7 +52,7 @@ def test_a_file_in_doubt_gets_a_question_and_holds_up_no_other(loans):
     loans.upload(csv("april.csv", ["loan_id,applied,amount,risk", *rows]), into="Later files")
     assert "“april.csv” is not counted" in loans.text
     assert "It held for 9 months" in loans.text
-    loans.set("Which column holds the score?", "risk").set("Dates", "dmy")
+    loans.set("Which column holds the score?", "risk").set("Order of dates", "dmy")
     assert "known for 29,631 of 34,306" in loans.text
     assert "Feb 2026, Mar 2026 and Apr 2026" in loans.text
 

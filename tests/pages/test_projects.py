@@ -34,7 +34,7 @@ def sidebar(visitor):
 @pytest.mark.parametrize("afterwards", [reloaded, released])
 def test_a_file_that_waits_for_an_answer_can_still_be_answered(visit, workspace, afterwards):
     visitor = visit().upload(COLOURS)
-    asked = visitor.visit.session.question.error.message
+    asked = visitor.visit.session.question.error.doubts[0].why
     visitor = afterwards(visitor)
     assert asked in visitor.text
     visitor.set("Positive value", "red")

@@ -73,9 +73,8 @@ def test_one_click_proves_the_bank_sample_and_its_decision_reopens_so(visit):
 def test_a_doubt_is_put_before_any_figure_and_takes_one_click(visit, file):
     visitor = visit().upload(FIELD / file)
     asked = visitor.visit.session.question
-    doubt = asked.error.doubt if asked else visitor.study.predictions.doubts[0]
-    assert asked or not [one for one in visitor.components if "content" in one]
-    visitor.click(literal(doubt.candidates[0].title))
+    assert not [one for one in visitor.components if "content" in one]
+    visitor.click(literal(asked.error.doubts[0].candidates[0].title) if asked else "Yes, go on")
     assert (visitor.visit.title, visitor.study.predictions.doubts) == (file, ())
     assert visitor.frame["tp"]
 

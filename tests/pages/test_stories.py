@@ -50,10 +50,15 @@ def test_files_as_people_save_them(visit, case):
     if "--label" in options:  # a name is picked from a list here, so it cannot be mistyped
         assert case["says"] in visitor.widget("Outcome").options
         return
-    if "exit" in case:
-        assert case["says"] in str(visitor.visit.session.question.error) in visitor.text
-        assert visitor.visit.title == "Credit default"
+    if "--direction lower" in case.get("says", ""):
+        assert "ranks backwards" in visitor.text
         return
+    if "exit" in case:
+        assert case["says"] in str(visitor.visit.session.question.error)
+        assert (case["says"] in visitor.text, visitor.visit.title) == (True, "Credit default")
+        return
+    if visitor.study.predictions.doubts:
+        visitor.click("Yes, go on")
     for option, label in (
         ("--positive", "Positive value"),
         ("--direction", "Direction of score 1"),
@@ -89,10 +94,8 @@ def test_one_question_then_the_answer(visit):
     assert counts(visitor.set("Current cutoff", "0.4")) == [7, 7, 1, 9]
 
 
-def test_one_click_mends_a_reversed_direction(visit):
-    visitor = (
-        visit().upload(INPUTS / "points.csv").click("That is right").click("Flip the direction")
-    )
+def test_one_click_reads_a_scorecard_rightly(visit):
+    visitor = visit().upload(INPUTS / "points.csv").click("Yes, go on")
     assert counts(visitor.set("Current cutoff", "605")) == [7, 7, 1, 9]
     assert "backwards" not in visitor.text
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from benchmarks.verdicts.kinds import KINDS, USELESS, Sample
 from benchmarks.verdicts.rows import alarm, interval, misses
+from metrics_core.intake.infer.ranking import is_clearly_backwards
 from metrics_core.sweep import sample_findings, score_findings
 
 _RUNS = 1000
@@ -24,6 +25,10 @@ def _raises(code: str, sample: Sample) -> bool:
 
 def called_backwards(sample: Sample, _random: np.random.Generator) -> bool:
     return _raises("direction_looks_reversed", sample)
+
+
+def asked_about(sample: Sample, _random: np.random.Generator) -> bool:
+    return is_clearly_backwards(sample.sweep)
 
 
 def chance_unnoticed(sample: Sample, _random: np.random.Generator) -> bool | None:
@@ -44,5 +49,6 @@ ROWS = [
         (replace(_FEW_WEIGHTED, slope=3),),
     ),
     _of_useless("False alarm: a useless score is called backwards", called_backwards, should=0.025),
+    _of_useless("False alarm: a useless score’s direction is asked", asked_about, should=0.005),
     _of_useless("Missed alarm: a useless score is not called chance", chance_unnoticed),
 ]

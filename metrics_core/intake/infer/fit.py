@@ -26,8 +26,13 @@ class Fit:
         inside = inside[known]
         if inside.all() or not inside.any():
             return cls()
-        noise = math.sqrt((1 / inside.sum() + 1 / (~inside).sum()) / 12)
-        return cls(Sweep.from_predictions(inside, values[known]).roc_auc, noise)
+        auc = Sweep.from_predictions(inside, values[known]).roc_auc
+        return cls(auc, _noise(inside.sum(), (~inside).sum()))
+
+    @classmethod
+    def of_sweep(cls, sweep: Sweep) -> "Fit":
+        """A model's own fit, with any weights and counts."""
+        return cls(sweep.roc_auc, _noise(*(one.size for one in sweep.classes)))
 
     @classmethod
     def of(cls, column: Column, outputs: list[Array]) -> "Fit":
@@ -53,6 +58,11 @@ class Fit:
         return self.is_clear or (self.noise > 0.08 and self.strength > 0.2)
 
     @property
+    def is_shown(self) -> bool:
+        """Likely, and more than two standard errors from chance."""
+        return self.is_likely and self.strength > 2 * self.noise
+
+    @property
     def is_absent(self) -> bool:
         """There were rows enough to show a fit, and there is none."""
         return self.noise < 0.05 and not self.is_clear
@@ -62,6 +72,10 @@ class Fit:
         """Worth less than a lead, since a model fits its own features too."""
         says = msg("The fit has an AUC of {auc:.2f}.", auc=0.5 + self.strength)
         return Clue(self.is_likely, 1 + self.strength / 2, says)
+
+
+def _noise(positives: float, negatives: float) -> float:
+    return math.sqrt((1 / positives + 1 / negatives) / 12)
 
 
 def rank_correlation(first: Array, second: Array) -> float:

@@ -95,6 +95,8 @@ def _candidates(
     # Points may well fall with the event, so which way they run says less.
     is_sure = stated or all(score.is_probability for score in telling)
 
+    has_own_scores = {class_named(score.name, label) for score in scores} >= {0, 1}
+
     def candidate(place: int) -> Candidate:
         value = classes.labels[place]
         fits = (
@@ -106,7 +108,9 @@ def _candidates(
         )
         evidence = [
             Clue(is_event and value not in names.NO_EVENT, 1, msg("It is named like an event.")),
-            Clue(sizes[place] < sizes[1 - place], 1, msg("It is the rarer class.")),
+            Clue(
+                sizes[place] < sizes[1 - place], 1 + has_own_scores, msg("It is the rarer class.")
+            ),
             Clue(rises == {True}, 1.5 if is_sure else 0.5, msg("The scores point to it.")),
         ]
         return Candidate(quoted(value), {"positive": value}, evidence, label.name)

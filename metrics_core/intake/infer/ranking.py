@@ -22,7 +22,7 @@ from metrics_core.intake.read.join import IN_ORDER
 from metrics_core.intake.table.column import SAMPLE, classes_of
 from metrics_core.intake.table.table import Table
 from metrics_core.numeric import Array
-from metrics_core.sweep import Dataset
+from metrics_core.sweep import Dataset, Sweep
 
 _FEWEST_SORTED = 10
 """Fewer rows may be in order by chance."""
@@ -34,6 +34,11 @@ def _fit(data: Dataset, model: str) -> Fit:
     each = (np.flatnonzero(used & (data.outcome == outcome)) for outcome in (0, 1))
     rows = np.concatenate([own[:: len(own) // SAMPLE + 1] for own in each])
     return Fit.between(data.outcome[rows] == 1, used[rows], scores[rows])
+
+
+def is_clearly_backwards(sweep: Sweep) -> bool:
+    """Whether the ranking is too far under chance to be that of a useless score."""
+    return sweep.ranking.against_chance.high < 0 and Fit.of_sweep(sweep).is_shown
 
 
 def guess_directions(
@@ -51,9 +56,9 @@ def guess_directions(
         fit = _fit(data, score.column)
         if fit.is_clear and fit.auc > 0.5 and data.count is None and data.weight is None:
             return False  # which spares most models a sweep of every row
-        ranking = data.sweep(score.column).ranking
+        sweep = data.sweep(score.column)
         is_others = class_named(score.column, label) == other
-        return ranking.against_chance.high < 0 or (is_others and ranking.roc_auc < 0.5)
+        return is_clearly_backwards(sweep) or (is_others and sweep.roc_auc < 0.5)
 
     backwards = [s.column for s in roles.scores if s.direction is None and is_backwards(s)]
     kept = tuple(replace(s, direction=s.effective_direction) for s in roles.scores)

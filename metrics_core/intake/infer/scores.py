@@ -150,7 +150,8 @@ def _in_words(reader: ScoreReader) -> list[_Output]:
         if column.grades or (has_classes(column) and reader.word_that_fits(column)):
             is_named = any(column.name in kind for kind in (GRADE, names.SCORE, names.PREDICTED))
             outputs.append(_as_output(reader, column, _NAMED if is_named and column.grades else 1))
-    return sorted((o for o in outputs if o.score.form != "plain"), key=lambda o: -o.rank)
+    kept = (o for o in outputs if o.column.grades or (o.score.form == "class" and o.fit.is_shown))
+    return sorted(kept, key=lambda output: -output.rank)
 
 
 def _behind(answer: Column, outputs: list[_Output]) -> list[_Output] | None:

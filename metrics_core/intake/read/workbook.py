@@ -37,7 +37,7 @@ from metrics_core.intake.read.grid import HEAD_ROWS, Grid, find_header, no_rows,
 from metrics_core.intake.read.signatures import refuse_other_archives
 from metrics_core.intake.table import limits
 from metrics_core.intake.table.limits import TooLargeError
-from metrics_core.intake.table.names import plain
+from metrics_core.intake.table.names import TRAINING, plain
 from metrics_core.intake.table.table import Layout, Reading, Source, Table
 from metrics_core.numeric import Array
 
@@ -216,8 +216,9 @@ def _likeliest(tables: list[Table], unread: list[TooLargeError]) -> Table:
     def candidate(table: Table) -> Candidate:
         file, sheet = table.layouts[0].file, table.layouts[0].sheet
         evidence: Evidence = [
-            Clue(True, 1),
+            Clue(True, 1.5),
             *map(Clue, _likeness(table), (8, 4, 2)),
+            Clue(str(sheet) in TRAINING, -0.5),
             Objection(unread, msg("Another sheet was too large to read.")),
         ]
         own = f"{file}={sheet}" if WORKBOOK_NAME.fullmatch(file) else sheet

@@ -176,8 +176,8 @@ def test_scores_on_another_scale_are_refused(apply):
     assert "from 0 to 100, but here “score” runs from 0.1 to 0.9" in apply(low, study=percent).said
     assert apply(low, "--percent", study=percent).column("flagged") == ["0"] * 4
     few = apply(scores(0.5), study=percent)
-    assert few.column("flagged") == ["0"]
-    assert "does not hold probabilities" in few.said
+    assert (few.column("flagged"), "may hold probabilities" in few.said) == ([], True)
+    assert apply(scores(0.5), "--yes", study=percent).column("flagged") == ["0"]
     assert apply(scores("40%", "39%"), study=percent).column("flagged") == ["1", "0"]
 
 
@@ -185,7 +185,7 @@ def test_the_sheet_is_named(apply, tmp_path):
     with pd.ExcelWriter(book := tmp_path / "new.xlsx") as writer:
         for sheet, values in {"March": [0.5, 0.1], "April": [0.2, 0.3]}.items():
             pd.DataFrame({"score": values}).to_excel(writer, sheet_name=sheet, index=False)
-    assert "Read the sheet “March” of “new.xlsx”" in apply(book).said
+    assert "Read the sheet “March” of “new.xlsx”" in apply(book, "--yes").said
     assert apply(book, "--sheet", "April").column("flagged") == ["0", "0"]
 
 

@@ -74,7 +74,7 @@ def answers(result):
 # The file, the finding for each of its questions, and the AUC by the guesses
 DOUBTFUL = {
     "points": ({"bad": Y, "fico": POINTS}, ["direction_looks_reversed"], AUC),
-    "one model of two is in points": (
+    "the first model of two is in points": (
         {"default": Y, "old_points": POINTS, "new_pd": OTHER},
         ["direction_looks_reversed"],
         AUC,
@@ -290,6 +290,13 @@ def test_a_named_direction_is_kept_though_it_runs_backwards(run):
         Roles(scores=(Score("fico", "higher"),)),
     )
     assert read_predictions(frame, roles=named).data.sweep("fico").roc_auc == approx(1 - AUC)
+
+
+def test_another_models_direction_stops_only_a_comparison(run, cutoff):
+    assert auc_of(run({"bad": Y, "pd": P, "bureau_score": POINTS}).json) == approx(AUC)
+    ((guess, _),) = answers(cutoff("compare", "first.csv"))
+    models = cutoff("compare", "first.csv", "--json", *guess).json["models"]
+    assert [model["ranking"]["roc_auc"] for model in models] == approx([AUC, AUC])
 
 
 def test_a_sampling_weight_can_be_turned_off(run):

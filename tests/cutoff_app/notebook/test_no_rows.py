@@ -28,7 +28,7 @@ CASES = {
     ),
     "filter_unmatched": (FRAME, {"where": "id!=nobody"}, "Check the spelling"),
     "part_unknown": (FRAME.assign(split=with_one_planted("train", "test")), {}, "no known part"),
-    "roles_unsure": (FRAME.assign(split=with_one_planted("a", "b")), {}, "“split” may"),
+    "roles_unsure": (FRAME.assign(split=with_one_planted("a", "b")), {"yes": True}, "“split” may"),
     "rows_left_out": (FRAME.assign(pd=["planted", *map(str, P[1:])]), {}, "Rows left out: 1"),
 }
 

@@ -146,9 +146,11 @@ def test_models_past_the_limit_are_named():
     assert len(panels(shown)) == 8
 
 
-def test_a_weak_guess_is_told():
-    with pytest.warns(UserWarning, match="“heron”"):
-        show(y_true=np.where(Y, "heron", "crane"), y_score=P)
+def test_a_doubt_stops_it_and_a_guess_that_is_accepted_is_told():
+    scores = {"first": P, "points": 800 - 400 * P}
+    with pytest.raises(InputError, match="“points” ranks backwards"):
+        show(Y, scores)
+    assert "The guess: A lower “points”" in show(Y, scores, yes=True)._repr_html_()
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ FIT = "p (recalibrated, logistic)"
 
 
 def reread(study, **roles):
-    new = read_predictions(SOURCE, roles=replace(ROLES, **roles))
+    new = read_predictions(SOURCE, roles=replace(ROLES, **roles), yes=True)
     return Study(new, reread_plan(study, new))
 
 

@@ -59,7 +59,9 @@ def models(n=6000, roles=None, more=None, **noise):
     y = (random.random(n) < 1 / (1 + np.exp(1.5 - 1.5 * risk))).astype(int)
     scores = {name: risk + abs(sd) * random.normal(size=n) for name, sd in noise.items()}
     scores = {name: np.sign(noise[name]) * one for name, one in scores.items()}
-    roles = replace(roles or Roles(), label="y", scores=tuple(map(Score, scores)))
+    roles = replace(
+        roles or Roles(), label="y", scores=tuple(map(Score, scores)), direction="higher"
+    )
     return changed(study_of(roles, y=y, **scores, **more or {}), threshold=1.0)
 
 

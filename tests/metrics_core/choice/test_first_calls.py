@@ -113,5 +113,5 @@ def test_one_value_stands_for_a_list_of_it():
 
 
 def test_roles_take_plain_names_and_a_class_that_is_a_number():
-    roles = read_predictions(FRAME, roles=Roles("y", positive=0, scores="p_new")).roles
+    roles = read_predictions(FRAME, roles=Roles("y", positive=0, scores="p_new"), yes=True).roles
     assert (roles.positive, [score.column for score in roles.scores]) == ("0", ["p_new"])

@@ -25,7 +25,7 @@ def test_it_opens_whole_on_the_rows_that_it_was_made_on():
     decision = Decision.from_bytes(SAVED.read_bytes())
     saved, again = json.loads(SAVED.read_bytes()), json.loads(decision.to_bytes())
     assert as_far_as(saved, again) == saved
-    study, differences = Study.of_decision(decision, read_predictions(DATA).table)
+    study, differences = Study.of_decision(decision, read_predictions(DATA, yes=True).table)
     assert (study.plan, differences) == (decision.plan, [])
 
 

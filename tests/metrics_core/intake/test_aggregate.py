@@ -136,7 +136,7 @@ def cells(frame, rows):
 
 def evaluated(cutoff, file):
     """The counts of the rows that choose, and of those that prove."""
-    result = cutoff("evaluate", file, "--threshold", 0.4, "--json").json
+    result = cutoff("evaluate", file, "--threshold", 0.4, "--json", "--yes").json
     parts = result, result.get("holdout")
     return [one and [one["counts"][cell] for cell in ("tp", "fp", "fn", "tn")] for one in parts]
 
@@ -164,6 +164,8 @@ def test_the_counts_have_the_files_parts(cutoff, tmp_path, kind, name, values, c
     file, counts = tmp_path / f"rows.{kind}", tmp_path / "counts.csv"
     getattr(frame, f"to_{kind}")(file, index=False)
     result = cutoff("aggregate", file, "--label", "y", "--score", "p", "-o", counts)
+    assert (result.status == 2, "--segment split" in result.err) == ("prod" in values,) * 2
+    result = cutoff("aggregate", file, "--label", "y", "--score", "p", "-o", counts, "--yes")
     expected = [cells(frame, np.isin(part, one)) if one else None for one in (choose, prove)]
     assert evaluated(cutoff, counts) == evaluated(cutoff, file) == expected
     assert pd.read_csv(counts)["cutoff_case_count"].sum() == np.isin(part, choose + prove).sum()

@@ -24,7 +24,9 @@ WORDS = np.array(["Low", "Medium", "High"])[LEVEL]
 
 def read(columns, sep=",", **roles):
     pd.DataFrame({"outcome": Y, **columns}).to_csv(text := io.StringIO(), sep=sep, index=False)
-    return read_predictions(Source("data.csv", text.getvalue().encode()), roles=Roles(**roles))
+    return read_predictions(
+        Source("data.csv", text.getvalue().encode()), roles=Roles(**roles), yes=True
+    )
 
 
 def censored(write, low, high, under=0.55, over=0.85):
@@ -162,6 +164,7 @@ def test_other_words_have_none(cells):
 def test_grades_are_the_score_where_there_is_nothing_better(name):
     found = read({"age": RNG.integers(20, 80, 300), name: WORDS})
     assert found.data.sweep(name).roc_auc == pytest.approx(roc_auc_score(Y, LEVEL))
+    assert bool(found.doubts) == (name == "triage")
     assert "“medium” is 2" in found.findings_for(name)[-1].message
 
 

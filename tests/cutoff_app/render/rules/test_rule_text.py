@@ -104,8 +104,9 @@ def test_check_cases_and_the_excel_formula_at_each_boundary():
         ["520", "0", "approve"],
         ["520.001", "0", "approve"],
     ]
-    assert text.excel()["action"].startswith(
-        '=IF(AND(ISNUMBER(A2),A2>=2,A2<>9999,A2<>99999),IF(A2>=520,"approve","decline"),IFERROR('
+    assert (
+        text.excel()["action"]
+        == '=IF(AND(ISNUMBER(A2),A2>=2,A2<>9999,A2<>99999),IF(A2>=520,"approve","decline"),"")'
     )
 
 

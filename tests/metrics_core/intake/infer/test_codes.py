@@ -33,7 +33,9 @@ FILES = {
 @pytest.mark.parametrize("name", FILES)
 def test_codes_are_blanks(name, codes):
     coded, blank = (
-        read_predictions(pd.DataFrame({"y": Y, **FILES[name](lambda v, c=c: with_gaps(v, c))}))
+        read_predictions(
+            pd.DataFrame({"y": Y, **FILES[name](lambda v, c=c: with_gaps(v, c))}), yes=True
+        )
         for c in (codes, [np.nan])
     )
     (score,) = coded.roles.scores
@@ -62,7 +64,7 @@ def test_codes_are_blanks(name, codes):
     ],
 )
 def test_a_value_that_could_be_a_score_is_one(scores, odd, is_code):
-    read = read_predictions(pd.DataFrame({"y": Y, "score": with_gaps(scores, [odd])}))
+    read = read_predictions(pd.DataFrame({"y": Y, "score": with_gaps(scores, [odd])}), yes=True)
     assert read.row_counts("score").used == (370 if is_code else 400)
 
 
@@ -71,4 +73,4 @@ def test_a_code_among_declared_percentages_and_one_that_is_named():
     assert read_predictions(frame, roles=Roles(percent=True)).row_counts("score").used == 370
     frame["score"] = with_gaps(POINTS, [0])
     named = Roles(scores=(Score("score", codes=(0,)),))
-    assert read_predictions(frame, roles=named).row_counts("score").used == 370
+    assert read_predictions(frame, roles=named, yes=True).row_counts("score").used == 370

@@ -118,7 +118,7 @@ def test_a_third_outcome_is_left_out_by_the_first_answer(no, yes, third):
         ({"y": Y, "share": (NOISE + Y * 0.4) / 1.4, "uitvoer": P}, "uitvoer", P),
         ({"y": Y, "a": NOISE * 70, "b": P * 90}, "b", P * 90),
         ({"y": Y, "pd": SECOND, "bureau": 800 - P * 300}, "bureau", 800 - P * 300),
-        ({"fraud": Y, "iforest": words(HARD, 1, -1)}, "iforest", HARD),
+        ({"fraud": Y, "iforest": words(HARD, 1, -1)}, "iforest", 1 - HARD),
         ({"fraud": Y, "verdict": words(HARD, "normal", "odd")}, "verdict", HARD),
     ],
 )
@@ -127,7 +127,8 @@ def test_a_score_in_doubt(columns, right, scores):
     assert (doubt.subject, right in doubt.message) == ("score", True)
     answer = next(one for one in doubt.candidates if one.column == right)
     settled = read(Roles().with_answer(answer), **columns)
-    assert (first_scores(settled), settled.doubts) == (approx(scores), ())
+    assert first_scores(settled) == approx(scores)
+    assert "score" not in [one.subject for one in settled.doubts]
 
 
 @pytest.mark.parametrize(

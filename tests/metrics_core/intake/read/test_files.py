@@ -14,6 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from metrics_core import InputError, Roles, read_predictions
+from metrics_core.base import UnsureError
 from metrics_core.intake import Reading, Source, number
 from metrics_core.intake.read.files import read_table
 from metrics_core.intake.table import limits
@@ -140,7 +141,7 @@ def test_damaged_bytes_give_a_result_or_a_clear_error(kind, where, junk, lost):
         predictions = read(data[:at] + junk + data[at + (lost if lost > 2000 else len(junk)) :])
     except InputError as error:
         assert len(str(error)) > 25
-        assert "\n" not in str(error)
+        assert "\n" not in str(error) or isinstance(error, UnsureError)
     else:
         row_counts = predictions.row_counts(predictions.roles.scores[0].column)
         assert 2 <= row_counts.used <= row_counts.read
@@ -319,7 +320,13 @@ def test_a_choice_of_sheet():
     with pd.ExcelWriter(stream) as book:
         CLEAN[:12].to_excel(book, sheet_name="Train", index=False)
         CLEAN.to_excel(book, sheet_name="Test", index=False)
-    assert [f.code for f in read(stream.getvalue()).findings_for("score")] == ["sheet_guessed"]
+    with pytest.raises(InputError, match="Which sheet"):
+        read(stream.getvalue())
+    guessed = read(stream.getvalue(), yes=True)
+    assert ([f.code for f in guessed.findings_for("score")], len(guessed.table)) == (
+        ["sheet_guessed"],
+        len(CLEAN),
+    )
     assert_clean(read(stream.getvalue(), reading=Reading(sheet="test")))
     with pytest.raises(InputError, match="“Train”, “Test”"):
         read(stream.getvalue(), reading=Reading(sheet="Other"))
