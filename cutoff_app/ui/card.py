@@ -42,6 +42,12 @@ def is_asking(visit: Visit) -> bool:
     return bool(visit.study.predictions.doubts)
 
 
+def name(visit: Visit) -> str:
+    """Of the files that the card is about."""
+    asked = visit.session.question
+    return " + ".join(file.name for file in asked.inputs.files) if asked else visit.title
+
+
 def draw(visit: Visit, *, with_pickers: bool) -> None:
     """The card, if anything is open. The Data page has pickers of its own."""
     if asked := visit.session.question:
@@ -84,15 +90,16 @@ def _line(visit: Visit, line: Line, *, with_pickers: bool) -> None:
 
 def _unread(visit: Visit, asked: Question, *, with_pickers: bool) -> None:
     """Files that no guess can read, with only the controls that could help."""
-    error, names = asked.error, " + ".join(file.name for file in asked.inputs.files)
+    error = asked.error
     if isinstance(error, UnsureError):
-        show.question(msg("{file} needs an answer.", file=names))
+        show.question(msg("{file} needs an answer.", file=name(visit)))
         for doubt in error.doubts:
             reading.ask(doubt, answer)
     else:
         show.alert("error", error.message)
     if with_pickers:
-        form.main_roles(visit)
+        if asked.table:
+            form.main_roles(visit)
         if error.asks in ("weight", "count", "amount"):
             form.column_roles(visit, roles=("weight", "count", "amount"))
         if reading.could_help(error, asked.table):

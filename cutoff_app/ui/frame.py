@@ -94,7 +94,11 @@ def _begin(visit: Visit, page: str) -> None:
 
 def _head(visit: Visit, title: str) -> None:
     with st.container(horizontal=True, wrap=False, gap="xsmall", key="head"):
-        about = [] if card.is_asking(visit) else [visit.title, reading_and_rows(visit.study)]
+        about = (
+            [card.name(visit)]
+            if card.is_asking(visit)
+            else [visit.title, reading_and_rows(visit.study)]
+        )
         show.page_head(title, about)
         _step(visit, -1)
         _step(visit, 1)

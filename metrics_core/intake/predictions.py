@@ -123,10 +123,13 @@ class Predictions:
         return frame
 
     def examples(self, model: str) -> pd.DataFrame:
-        """The first two rows of each outcome that a model uses."""
-        used = self.data.used(model)
-        each = (np.flatnonzero(used & (self.data.outcome == outcome))[:2] for outcome in (1, 0))
-        return self.frame(model, np.concatenate([*each]))
+        """Two rows of each outcome, with scores that are usual for it."""
+        used, scores, places = self.data.used(model), self.data.models[model].scores, []
+        for outcome in (1, 0):
+            rows = np.flatnonzero(used & (self.data.outcome == outcome))[:1000]
+            ranked = rows[np.argsort(scores[rows])]
+            places += [*np.unique(ranked[[len(rows) * 2 // 5, len(rows) * 3 // 5]])]
+        return self.frame(model, np.array(places))
 
     def _rows(self, model: str, places: Array) -> Array:
         return self.stacked[model].places[places] if self.stacked else places

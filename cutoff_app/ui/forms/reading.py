@@ -43,11 +43,12 @@ _DATE_ORDERS = {"": GUESS, "dmy": msg("Day first: 31/01"), "mdy": msg("Month fir
 
 def answers(doubt: Doubt, edit: Callable[[Candidate], Edit], key: str = "") -> None:
     """A button for each answer to a question, beside what speaks for it."""
-    for one in doubt.candidates:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            fields.button(f"pick {key} {one.change}", one.title, edit(one))
-            if one.support:
-                show.small(one.support)
+    with st.container(horizontal=not any(one.support for one in doubt.candidates), gap="xsmall"):
+        for one in doubt.candidates:
+            with st.container(horizontal=True, vertical_alignment="center", width="content"):
+                fields.button(f"pick {key} {one.change}", one.title, edit(one))
+                if one.support:
+                    show.small(one.support)
 
 
 def ask(doubt: Doubt, edit: Callable[[Candidate], Edit], key: str = "") -> None:

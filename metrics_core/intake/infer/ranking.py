@@ -11,7 +11,6 @@ from metrics_core.base import (
     Objection,
     listing,
     msg,
-    plural,
     quoted,
     weigh,
 )
@@ -66,12 +65,9 @@ def guess_directions(
         return kept, []
     turned = tuple(replace(s, direction="lower") if s.column in backwards else s for s in kept)
     blanks = {"column": listing(backwards, 5), "positive": quoted(roles.positive)}
-    seen = plural(
-        "Read as a higher score for {positive}, {column} ranks backwards: the AUC is {auc:.2f}, "
-        "and chance is 0.50.",
-        "Read as higher scores for {positive}, {column} rank backwards: the first one’s AUC is "
-        "{auc:.2f}, and chance is 0.50.",
-        len(backwards),
+    seen = msg(
+        "The cases with {positive} tend to be low in {column}. Read the usual way, that ranks "
+        "backwards (AUC {auc:.2f}; chance is 0.50).",
         auc=data.sweep(backwards[0]).roc_auc,
         **blanks,
     )

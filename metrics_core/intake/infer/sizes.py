@@ -1,6 +1,7 @@
 """Which columns say how much a row counts for: its sampling weight, its cases and its amount."""
 
 import re
+from collections.abc import Iterable
 from typing import Literal
 
 import numpy as np
@@ -78,10 +79,9 @@ def guess_weight(columns: list[Column]) -> tuple[Column | None, list[Finding]]:
             Clue(least >= 0 and not has_bodies, 1 + is_like),
         ]
 
-    why = msg("It may correct for sampling, or be one more feature.")
-    weight, doubts = _one_or_none(
-        "weight", {c: clues(c) for c in columns if _is_named_weight(c)}, why
-    )
+    named = {column: clues(column) for column in columns if _is_named_weight(column)}
+    why = msg("{columns} may correct for sampling, or be a feature.", columns=_listed(named))
+    weight, doubts = _one_or_none("weight", named, why)
     if doubts or not weight:
         return weight, doubts
     message = msg(
@@ -105,8 +105,13 @@ def guess_count(
         could_be = column.known_values.min() >= 0 and not has_ids
         return [Clue(could_be, 1), Clue(could_be and (is_grouped or len(columns) == 1), 1)]
 
-    why = msg("It may count cases, or be one more feature.")
-    return _one_or_none("count", {c: clues(c) for c in columns if _is_named_count(c)}, why)
+    named = {column: clues(column) for column in columns if _is_named_count(column)}
+    why = msg("{columns} may count cases, or be a feature.", columns=_listed(named))
+    return _one_or_none("count", named, why)
+
+
+def _listed(columns: Iterable[Column]) -> str:
+    return listing(column.name for column in columns)
 
 
 def _one_or_none(
@@ -116,8 +121,7 @@ def _one_or_none(
         Candidate(quoted(c.name), {role: c.name}, own, c.name): c for c, own in clues.items()
     }
     none = Candidate(msg("No column"), {role: ""}, [Clue(True, 1.5)])
-    named = msg("The name of {columns} suggests it.", columns=listing(c.name for c in clues))
-    best, doubts = weigh(role, [none, *columns], why=together([named, why]))
+    best, doubts = weigh(role, [none, *columns], why=why)
     return columns.get(best), doubts
 
 

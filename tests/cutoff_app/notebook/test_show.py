@@ -148,7 +148,7 @@ def test_models_past_the_limit_are_named():
 
 def test_a_doubt_stops_it_and_a_guess_that_is_accepted_is_told():
     scores = {"first": P, "points": 800 - 400 * P}
-    with pytest.raises(InputError, match="“points” ranks backwards"):
+    with pytest.raises(InputError, match="low in “points”"):
         show(Y, scores)
     assert "The guess: A lower “points”" in show(Y, scores, yes=True)._repr_html_()
 
