@@ -57,7 +57,7 @@ def count_by_score(
     """Count the rows of a Spark, DuckDB or Polars frame by outcome, score and segments.
 
     Scores are rounded down to `decimals` places, so that every cutoff with no more places than
-    that has exactly the counts it has on the rows. A missing or infinite score becomes missing.
+    that has exactly the counts it has on the rows. A missing or infinite score stays so.
     The counts are in the column `cutoff_case_count`.
 
     The first 2,000 rows are fetched to look for a split. Its training rows are left out, unless
@@ -221,6 +221,7 @@ def _group_and_count(
     # The divisor is a column because Polars turns division by a constant into an inexact product.
     over = (step / (step * 0 + scale)).cast(own).cast(nw.Float64) > value
     floored = nw.when(value.is_finite()).then(step - over.cast(nw.Float64))
+    floored = floored.otherwise(nw.when(~value.is_nan()).then(value))
     counts = (
         table.select(nw.col(key).alias(alias) for key, alias in aliases.items())
         .with_columns(floored.alias(aliases[score]))

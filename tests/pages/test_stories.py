@@ -1,10 +1,11 @@
 """What people come to do."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from metrics_core.intake import Source
-from tests.support import CASES, INPUTS, ROOT, SAMPLES
+from tests.support import CASES, INPUTS, ROOT, SAMPLES, calibrated, csv_source
 
 CREDIT = pd.read_csv(SAMPLES / "credit_default.csv")
 BANK = pd.read_csv(SAMPLES / "bank_marketing.csv")
@@ -185,3 +186,39 @@ def test_a_version_1_decision_opens_on_every_page(visit):
     assert "cross-validated" in visitor.go("risk_tiers").text
     assert visitor.go("compare_models").study.plan.view.basis == "bad_rate"
     assert "Tier B (review)" in visitor.go("hand_over").text
+
+
+def scorecard():
+    y, p = calibrated(4, 600)
+    return (
+        csv_source(
+            "card.csv",
+            status=np.where(y, "A", "B"),
+            rating=(800 - 500 * p).round(),
+            weight=60 + np.arange(600) % 37,
+        ),
+        y,
+        p,
+    )
+
+
+def test_one_card_settles_every_doubt_and_the_answers_are_kept_and_undone(visit):
+    source, y, p = scorecard()
+    visitor = visit().upload(source)
+    for page in ("decide", "present", "hand_over", "threshold"):
+        assert "card.csv, 600 rows. Is this right?" in visitor.go(page).text
+        assert not [one for one in visitor.components if "content" in one]
+    assert len(visitor.study.predictions.doubts) == 3
+
+    visitor.click("Yes, go on").set("Current cutoff", "700")
+    assert counts(visitor)[0] == (y & ((800 - 500 * p).round() < 700)).sum()
+    roles = visitor.visit.session.decision().roles
+    assert (roles.positive, roles.scores[0].direction, roles.weight) == ("A", "lower", "")
+    assert "Is this right?" not in visit(**visitor.app.query_params).text
+    assert "Is this right?" in visitor.click("Undo").click("Undo").text
+
+
+def test_what_is_left_to_say_is_one_closed_line(visit):
+    assert not [one for one in visit().app.main.expander if "on the data" in one.label]
+    (line,) = visit().upload(INPUTS / "typed.csv").app.main.expander
+    assert (line.label, line.proto.expanded) == ("2 notes on the data: there are few events", False)
