@@ -74,7 +74,8 @@ FINDINGS: dict[str, FindingKind] = {kind.code: kind for kind in (
     FindingKind("looks_like_count", "A guess chose whether a column is the count", "warning"),
     FindingKind("aggregated", "The file holds counts by rounded score", in_memo=True),
     FindingKind("weight_used", "A column is plainly named as a sampling weight"),
-    FindingKind("amount_unusable", "A cell such as a refund keeps a column from being the amount"),
+    FindingKind("amount_unusable", "A refund, a word or several currencies keep a column from "
+                "being the amount"),
     FindingKind("bands", "The file is a table of score bands", in_memo=True),
     FindingKind("amounts_missing", "Blank amounts were counted as the average"),
     FindingKind("rows_left_out", "Some rows could not be used"),

@@ -220,8 +220,8 @@ def _group_and_count(
     step = (value * scale + 0.5).floor().cast(nw.Float64)
     # The divisor is a column because Polars turns division by a constant into an inexact product.
     over = (step / (step * 0 + scale)).cast(own).cast(nw.Float64) > value
-    floored = nw.when(value.is_finite()).then(step - over.cast(nw.Float64))
-    floored = floored.otherwise(nw.when(~value.is_nan()).then(value))
+    finite = nw.when(value.is_finite()).then(step - over.cast(nw.Float64))
+    floored = finite.otherwise(nw.when(~value.is_nan()).then(value))
     counts = (
         table.select(nw.col(key).alias(alias) for key, alias in aliases.items())
         .with_columns(floored.alias(aliases[score]))

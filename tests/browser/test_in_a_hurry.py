@@ -188,3 +188,24 @@ def test_undo_takes_back_a_refused_entry_before_the_last_edit(visit, label):
     expect(one.page.get_by_text("is not a number").filter(visible=True)).to_have_count(0)
     undo.click()
     assert (one.settle().cutoff, box.input_value()) == ("0.20", "0.20")
+
+
+@on_both
+def test_a_scorecard_takes_one_click_and_a_refusal_is_in_view(visit, screen, tmp_path):
+    points = (800 - 500 * CREDIT["boosted"]).round()
+    pd.DataFrame({"bad": CREDIT["default"], "points": points}).to_csv(file := tmp_path / "card.csv")
+    one = visit(**screen).upload(file)
+    assert one.slider.count() == 0
+    one.page.reload()
+    yes = one.settle().page.get_by_role("button", name="Yes, go on")
+    expect(yes).to_be_in_viewport(ratio=1)
+    yes.dblclick()
+    one.slider.wait_for()
+    declined = points < float(one.settle().cutoff)
+    assert one.counts[:2] == [(declined & (CREDIT["default"] == bad)).sum() for bad in (1, 0)]
+    assert 0.1 < declined.mean() < 0.5
+
+    one.go("Data").page.get_by_text("Next: move the cutoff").scroll_into_view_if_needed()
+    (picture := tmp_path / "chart.png").write_bytes(b"\x89PNG")
+    one.send(picture)
+    expect(one.page.get_by_role("alert")).to_be_in_viewport(ratio=1, timeout=20_000)

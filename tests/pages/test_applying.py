@@ -1,5 +1,9 @@
 """Hand over, with a saved decision and none of its data."""
 
+import io
+
+import pandas as pd
+
 from metrics_core import Study
 from metrics_core.intake import Source
 from tests.cutoff_app.render.rules.cases import CASES
@@ -58,3 +62,24 @@ def test_a_decision_from_python_opens_with_its_limit_on_the_auc(visit):
     assert visitor.visit.study.evaluate().decision.plan == result.decision.plan
     for page in ("threshold", "decide", "hand_over", "recheck"):
         assert "ranking (AUC) at least 0.990" in visitor.go(page).text, page
+
+
+def test_new_scores_can_be_told_their_encoding_and_are_asked_their_sheet(visit):
+    visitor = with_decision(visit, "a population")
+    on_tab(visitor, APPLY).run()
+    on_tab(visitor, APPLY).upload(
+        Source("new.csv", "s,g,é\n0.9,card,ř\n".encode("cp1250")), into="New scores"
+    )
+    on_tab(visitor, APPLY).set("Encoding", "cp1250")
+    assert "ř" in on_tab(visitor, APPLY).download("Download the decided list").data.decode()
+
+    with pd.ExcelWriter(book := io.BytesIO()) as writer:
+        for sheet, score in (("May", 0.9), ("June", 0.01)):
+            pd.DataFrame({"s": [score] * 2, "g": "card"}).to_excel(
+                writer, sheet_name=sheet, index=False
+            )
+    on_tab(visitor, APPLY).upload(Source("new.xlsx", book.getvalue()), into="New scores")
+    assert "Which sheet holds the predictions?" in visitor.text
+    assert "Download the decided list" not in [one.label for one in visitor.app.button]
+    on_tab(visitor, APPLY).click("“June”")
+    assert actions(visitor) == ["approve", "approve"]

@@ -80,3 +80,12 @@ def test_a_promise_that_lacks_figures(visit, kept, says):
     saved = Source("decision.json", json.dumps(content).encode())
     later = Source("later.csv", rows.to_csv(index=False).encode())
     assert says in visit().go("recheck").upload(saved, later, into="Later files").text
+
+
+def test_a_later_file_that_needs_its_encoding_named_waits_for_it(loans):
+    rows = [f"{n},2026-04-{10 + n % 9},1000,0.{n % 89 + 10},Łódź" for n in range(60)]
+    text = "\n".join(["loan_id,applied,amount,pd,town", *rows])
+    loans.upload(Source("april.csv", text.encode("utf_16_le")), into="Later files")
+    assert "“april.csv” is not counted" in loans.text
+    assert "It held for 9 months" in loans.text
+    assert "known for 29,631 of 34,306" in loans.set("Encoding", "utf_16_le").text

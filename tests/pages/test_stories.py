@@ -195,7 +195,7 @@ def scorecard():
             "card.csv",
             status=np.where(y, "A", "B"),
             rating=(800 - 500 * p).round(),
-            weight=60 + np.arange(600) % 37,
+            weight=3 + np.arange(600) % 37,
         ),
         y,
         p,

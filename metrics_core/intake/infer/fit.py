@@ -11,6 +11,8 @@ from metrics_core.intake.table.column import FEW_CLASSES, Column, classes_of
 from metrics_core.numeric import Array
 from metrics_core.sweep import Sweep
 
+_ROWS_TO_CALIBRATE = 200
+
 
 @dataclass(frozen=True)
 class Fit:
@@ -76,6 +78,17 @@ class Fit:
 
 def _noise(positives: float, negatives: float) -> float:
     return math.sqrt((1 / positives + 1 / negatives) / 12)
+
+
+def is_calibrated(inside: Array, chances: Array) -> bool:
+    """Whether each fifth of the probabilities foretells how much of it is in the mask `inside`.
+
+    Few rows show nothing. The bound is the 1% point of chi-squared with five degrees of freedom.
+    """
+    if len(chances) < _ROWS_TO_CALIBRATE:
+        return False
+    fifths = [(inside[rows], chances[rows]) for rows in np.array_split(np.argsort(chances), 5)]
+    return bool(sum((y - p).sum() ** 2 / ((p * (1 - p)).sum() + 1) for y, p in fifths) < 15.1)
 
 
 def rank_correlation(first: Array, second: Array) -> float:

@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from metrics_core.base import Doubt, Finding, InputError, listing, msg, quoted
-from metrics_core.intake.infer.outcome import guess_outcome, predicted_classes
+from metrics_core.intake.infer.outcome import guess_outcome
 from metrics_core.intake.infer.positive import choose_positive
+from metrics_core.intake.infer.predicted import predicted_classes
 from metrics_core.intake.infer.roles import Roles, Score
 from metrics_core.intake.infer.score_forms import ScoreReader
 from metrics_core.intake.infer.score_values import with_codes
@@ -112,7 +113,7 @@ def _guess_columns(
     candidates = given or score_candidates([c for c in free if not is_size(c)])
     likely = given or likeliest(candidates)
     probabilities = [column for column in likely if column.is_probability]
-    predicted = predicted_classes([c for c in columns if not is_size(c)], probabilities)
+    predicted = predicted_classes([c for c in columns if not is_size(c)], probabilities, label)
     notes: dict[str, list[Finding]] = {}
     if label is None:
         own = [column for column in free if column.file == outcome_file]

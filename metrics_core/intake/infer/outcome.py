@@ -1,13 +1,13 @@
-"""Which column holds the outcome, and which hold the model's own predicted classes."""
+"""Which column holds the outcome: the evidence for each, and what speaks against the best."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from metrics_core.base import (
     Candidate,
     Clue,
-    Evidence,
     Finding,
     InputError,
     Objection,
@@ -20,7 +20,13 @@ from metrics_core.base import (
     together,
     weigh,
 )
-from metrics_core.intake.infer.fit import Fit
+from metrics_core.intake.infer.fit import Fit, is_calibrated
+from metrics_core.intake.infer.predicted import (
+    are_same,
+    is_classed,
+    is_cut_from,
+    is_never_under_half,
+)
 from metrics_core.intake.infer.sizes import is_size
 from metrics_core.intake.read.join import LISTED
 from metrics_core.intake.table import names
@@ -31,103 +37,13 @@ from metrics_core.intake.table.column import (
     class_codes,
     class_count,
     classes_of,
-    has_classes,
     has_draws,
 )
 from metrics_core.numeric import Array
 
-_SURE, _TELLING = 6, 3
-_NAME_RANKS = (
-    (names.FEATURE, 0),
-    (names.TRUTH, _TELLING),
-    (names.CREDIT, 2),
-    (names.CAMPAIGN, 2),
-    (names.EVENT, 2),
-    (names.OUTCOME, 1),
-)
+_STEM = 6
 _MANY_ROWS = 20
 """Enough for it to be no chance that a probability is never under a half."""
-
-
-def _name_rank(column: Column) -> int:
-    """How surely the name is an outcome's: from 0, not at all, to `_SURE`."""
-    words = names.words(column.name)
-    if "".join(words) in names.UNMISTAKABLE:
-        return _SURE
-    if words == ("from",):
-        return _TELLING
-    return next((rank for kind, rank in _NAME_RANKS if column.name in kind), 0)
-
-
-def _is_classed(column: Column) -> bool:
-    """It has a few classes, or several labels to a cell."""
-    if has_classes(column):
-        return True
-    return not column.is_numeric and bool(column.sample.classes and column.sample.classes.tags)
-
-
-def is_never_under_half(column: Column) -> bool:
-    """As the probability of whichever class was predicted is."""
-    return column.is_probability and column.known_values.min() >= 0.5
-
-
-def predicted_classes(columns: list[Column], probabilities: list[Column]) -> list[Column]:
-    """The columns that hold the model's own answer, by their names or by their values."""
-    classed = [column for column in columns if _is_classed(column) and class_count(column)]
-
-    def is_predicted(column: Column) -> bool:
-        own = names.words(column.name)
-        rivals = [c for c in classed if c is not column and class_count(c) == 2]
-        quoted_rivals = [c for c in rivals if names.contains(own, names.words(c.name))]
-        if column.name in names.PREDICTED:
-            return bool(quoted_rivals) or not {"true", "actual", "truth"} & set(own)
-        # A letter before the outcome's name, as in I_BAD or $L-churn, unless it is just a copy.
-        if own and (len(own[0]) == 1 or column.name.startswith("$")) and quoted_rivals:
-            return not any(_same(column, c) for c in quoted_rivals)
-        if class_count(column) != 2 or (_name_rank(column) > 1 and own != ("label",)):
-            return False
-        if any(_follows_from(column, score, at_half=not rivals) for score in probabilities):
-            return not _name_rank(column) or any(_name_rank(c) for c in rivals)
-        if names.is_only(column.name, names.OUTPUT, names.MODEL, names.SUBSCRIPT):
-            return bool(rivals)
-        confidences = list(filter(is_never_under_half, probabilities))
-        is_scored = any(c in confidences for c in columns[columns.index(column) + 1 :][:1])
-        # The outcome and the answer fit each other alike, so their names must tell them apart.
-        outcomes = [
-            c
-            for c in rivals
-            if _name_rank(c) > min(_name_rank(column), 1) and c.name not in names.PREDICTED
-            if is_scored or names.words(c.name) != ("label",)
-        ]
-        if any(_is_scored_by(column, one, c) for one in confidences for c in outcomes):
-            return True
-        # A bare "Label" just before a score that never falls under a half is the label it scores.
-        is_alike = any(classes_of(column).within(classes_of(c)) for c in rivals)
-        has_truth = any(_name_rank(c) >= _TELLING for c in rivals)
-        return own == ("label",) and is_scored and (is_alike or has_truth)
-
-    return [column for column in classed if is_predicted(column)]
-
-
-def _follows_from(column: Column, score: Column, *, at_half: bool) -> bool:
-    """Whether one cutoff on the score gives this column exactly."""
-    codes, values = classes_of(column.sample).codes, score.sample_values
-    sides = [values[(codes == code) & ~np.isnan(values)] for code in (0, 1)]
-    if min(map(len, sides)) < 2 or sum(map(len, sides)) < 12:
-        return False
-    low, high = sorted(sides, key=np.min)
-    return bool(low.max() <= 0.5 <= high.min() if at_half else low.max() < high.min())
-
-
-def _is_scored_by(answer: Column, confidence: Column, outcome: Column) -> bool:
-    """Whether the two together fit the outcome better than either does alone."""
-    codes, values = class_codes(answer), confidence.sample_values
-    both, *alone = (Fit.of(outcome, [v]) for v in ((codes - 0.5) * (values - 0.5), codes, values))
-    return alone[0].is_clear and both.strength > max(fit.strength for fit in alone)
-
-
-def _same(first: Column, second: Column) -> bool:
-    return np.array_equal(classes_of(first).codes, classes_of(second).codes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,8 +58,11 @@ class _Outputs:
         return [s.sample_values for s in self.scores[:4]] + [*map(class_codes, self.predicted[:1])]
 
     def are_named_after(self, column: Column) -> bool:
-        own = names.words(column.name)
-        theirs = (names.words(one.name) for one in (*self.predicted, *self.scores))
+        """By the words' stems, so that "purchase_prob" is named after "purchased"."""
+        own, *theirs = (
+            tuple(word[:_STEM] for word in names.words(one.name))
+            for one in (column, *self.predicted, *self.scores)
+        )
         return len("".join(own)) > 2 and any(names.contains(n, own) and n != own for n in theirs)
 
 
@@ -156,7 +75,9 @@ class _Classed:
 
     @cached_property
     def naming(self) -> int:
-        return _name_rank(self.column) + _TELLING * self.outputs.are_named_after(self.column)
+        return names.outcome_rank(self.column.name) + names.TELLING * self.outputs.are_named_after(
+            self.column
+        )
 
     @cached_property
     def fit(self) -> Fit:
@@ -176,70 +97,128 @@ class _Classed:
         fits = [Fit.between(classes.codes == 1, classes.codes >= 0, one) for one in values]
         return bool(fits) and all(fit.is_clear and fit.auc < 0.5 for fit in fits)
 
+    @cached_property
+    def is_calibrated(self) -> bool:
+        """A probability foretells how often it happens, as it hardly does for a feature."""
+        codes = class_codes(self.column)
+        for values in (s.sample_values for s in self.outputs.scores[:4] if s.is_probability):
+            known = ~np.isnan(codes + values)
+            if any(is_calibrated(codes[known] == code, values[known]) for code in (0, 1)):
+                return self.size == 2 and self.fit.is_clear
+        return False
+
     @property
     def is_plausible(self) -> bool:
-        name, rank = self.column.name, _name_rank(self.column)
+        name, rank = self.column.name, names.outcome_rank(self.column.name)
         if self.size == 2:
             is_fit = name not in names.FEATURE or name in names.CREDIT
         else:
             most = 3 if self.column.is_numeric else FEW_CLASSES
             is_few = self.size <= most or classes_of(self.column).tags
-            is_fit = rank >= _TELLING or (rank > 0 and bool(is_few))
+            is_fit = rank >= names.TELLING or (rank > 0 and bool(is_few))
         return is_fit and bool(self.naming or name == LISTED or not self.fit.is_absent)
 
     def is_outdone_by(self, other: "_Classed") -> bool:
         """Whether another column fits so much better that this one's name does not settle it."""
-        gain = other.fit.strength - self.fit.strength
         if other.size < 2 or not other.fit.is_clear or (self.naming and not other.is_plausible):
             return False
-        if self.naming < _TELLING:
+        if self.is_calibrated != other.is_calibrated and (self.is_calibrated or other.naming):
+            return other.is_calibrated
+        if self.naming < names.TELLING:
+            gain = other.fit.strength - self.fit.strength
             return gain > 0.05 * (self.naming > 1) and (other.size == 2 or not self.fit.is_clear)
         is_unfit = self.fit.is_absent or (self.is_backwards and not other.is_backwards)
-        return self.naming < _SURE and is_unfit
+        return self.naming < names.SURE and is_unfit
 
 
-def _as_outcome(
-    own: _Classed, every: list[_Classed], columns: list[Column], *, is_own_file: bool
-) -> Candidate:
-    column, outputs, name = own.column, own.outputs, quoted(own.column.name)
-    others = [one for one in every if not _same(one.column, column)]
-    better = [one.column.name for one in others if own.is_outdone_by(one)]
-    flat = [one.column.name for one in others if one.size == 1 and _says_yes_or_no(one.column)]
-    nested = [c.name for c in columns if c is not column and _holds_records(c)]
-    confidence = [
-        score.name
-        for score in outputs.scores[:1]
-        if is_never_under_half(score) and len(score.known_values) >= _MANY_ROWS
-    ]
-    is_true = column.name in names.TRUTH or names.words(column.name)[:1] == ("y",)
-    evidence: Evidence = [
+def _clues(
+    own: _Classed, every: list[_Classed], columns: list[Column], is_own_file: bool
+) -> list[Clue]:
+    column, outputs = own.column, own.outputs
+    place = columns.index(column)
+    is_beside = {*columns[max(place - 1, 0) : place + 2]} & {*outputs.scores, *outputs.predicted}
+    is_unfit = own.naming and (own.is_backwards or own.fit.is_absent)
+    return [
         Clue(own.naming, 1.5 * own.naming, msg("It is named like an outcome.")),
+        Clue(is_unfit and any(map(own.is_outdone_by, every)), -1.5 * own.naming),
         own.fit.clue,
+        Clue(own.is_calibrated, 1.3, msg("The probabilities match how often it happens.")),
+        Clue(own.is_calibrated and is_beside, 0.2),
+        Clue(any(classes_of(p).within(classes_of(column)) for p in outputs.predicted), 0.2),
         Clue(is_own_file or column.unnamed, 1),
         Clue(column.name == LISTED, 3),
-        Clue(any(classes_of(p).within(classes_of(column)) for p in outputs.predicted), 0.2),
         Clue(own.size != 2, -0.5),
-        Clue(better and own.is_backwards, -1.5 * own.naming),
-        Objection(better, msg("The scores fit {others} better.", others=listing(better, 5))),
-        Objection(
-            flat and not own.naming,
-            msg("The outcome could be {others}, with only one class.", others=listing(flat, 5)),
+    ]
+
+
+def _objections(
+    own: _Classed, others: list[_Classed], columns: list[Column], is_own_file: bool
+) -> list[Objection]:
+    """Each is raised by the columns that it names."""
+    column, outputs, name = own.column, own.outputs, quoted(own.column.name)
+
+    def raised(applies: object, by: Iterable[Column], says: Callable[[str], str]) -> Objection:
+        found = [one.name for one in by] if applies else []
+        return Objection(found, says(listing(found, 5)))
+
+    is_true = column.name in names.TRUTH or names.words(column.name)[:1] == ("y",)
+    return [
+        raised(
+            True,
+            (one.column for one in others if own.is_outdone_by(one)),
+            lambda by: msg("The scores fit {others} better.", others=by),
         ),
-        Objection(
-            nested and own.naming < _SURE,
-            msg(
+        raised(
+            True,
+            (o.column for o in others if o.is_plausible and o.naming > max(own.naming, 1)),
+            lambda by: msg("By name, it could be {others}.", others=by),
+        ),
+        raised(
+            not (outputs.are_named_after(column) or own.is_calibrated),
+            (one.column for one in others if one.size == 2 and outputs.are_named_after(one.column)),
+            lambda by: msg("The scores are named after {others}.", others=by),
+        ),
+        raised(
+            not (own.naming or own.is_calibrated or is_own_file),
+            filter(_names_a_subject, outputs.scores[:1]),
+            lambda by: msg(
+                "If {column} is not what {score} predicts, add a file of what happened.",
+                column=name,
+                score=by,
+            ),
+        ),
+        raised(
+            not own.naming,
+            (one.column for one in others if one.size == 1 and _says_yes_or_no(one.column)),
+            lambda by: msg("The outcome could be {others}, with only one class.", others=by),
+        ),
+        raised(
+            own.naming < names.SURE,
+            (one for one in columns if one is not column and _holds_records(one)),
+            lambda by: msg(
                 "{column} may be another model’s answer, and what happened may be among the "
                 "records in {others}.",
                 column=name,
-                others=listing(nested, 5),
+                others=by,
             ),
         ),
-        Objection(
-            confidence and not (outputs.predicted or is_true),
-            msg(
+        raised(
+            not (outputs.predicted or is_true) and len(column.data) >= _MANY_ROWS,
+            filter(is_never_under_half, outputs.scores[:1]),
+            lambda by: msg(
                 "{score} is never under a half, so {column} may be the model’s own answer. If so, "
                 "add a file of what happened.",
-                score=listing(confidence),
+                score=by,
+                column=name,
+            ),
+        ),
+        raised(
+            names.outcome_rank(column.name) < names.TELLING,
+            (score for score in outputs.scores[:4] if is_cut_from(column, score)),
+            lambda by: msg(
+                "A cutoff on {score} gives {column} exactly, so it may be the model’s own answer. "
+                "If so, add a file of what happened.",
+                score=by,
                 column=name,
             ),
         ),
@@ -252,7 +231,15 @@ def _as_outcome(
             ),
         ),
     ]
-    return Candidate(name, {"label": column.name}, evidence, column.name)
+
+
+def _names_a_subject(score: Column) -> bool:
+    """Whether its name says what it predicts, as "churn_probability" does."""
+    kinds = (names.PROBABILITY, names.PREDICTED, names.SCORE, names.OUTCOME, names.TRUTH)
+    is_named = score.name in names.PROBABILITY or score.name in names.SCORE
+    return is_named and any(
+        len(w) > 3 and not any(w in k for k in kinds) for w in names.words(score.name)
+    )
 
 
 def _says_yes_or_no(column: Column) -> bool:
@@ -281,10 +268,19 @@ def guess_outcome(
     every = [
         _Classed(c, outputs)
         for c in columns
-        if c not in (*predicted, *scores) and not is_size(c) and (_is_classed(c) or has_draws(c))
-        if (class_count(c) <= 3 or _name_rank(c)) and (class_count(c) == 2 or c.file not in lists)
+        if c not in (*predicted, *scores) and not is_size(c) and (is_classed(c) or has_draws(c))
+        if (class_count(c) <= 3 or names.outcome_rank(c.name))
+        and (class_count(c) == 2 or c.file not in lists)
     ]
-    candidates = {one: _as_outcome(one, every, columns, is_own_file=is_own_file) for one in every}
+    candidates = {
+        one: Candidate(
+            quoted(one.column.name),
+            {"label": one.column.name},
+            _clues(one, every, columns, is_own_file),
+            one.column.name,
+        )
+        for one in every
+    }
     ranked = sorted(every, key=lambda one: -candidates[one].points)
     if not (plausible := [one for one in ranked if one.is_plausible]):
         raise _no_outcome(columns, predicted, {one: candidates[one] for one in ranked})
@@ -292,12 +288,15 @@ def guess_outcome(
     faulty = [one for one in plausible if one.size != 2 and one.naming > max(1, first.naming)]
     if faulty or first.size != 2:
         return [*faulty, first][0].column, []
-    rest = [one for one in ranked if one.size > 1 and not _same(one.column, first.column)]
-    rivals = [one for one in rest if one.is_plausible and (one.size == 2 or not first.naming)]
+    others = [one for one in ranked if not are_same(one.column, first.column)]
+    rivals = [
+        o for o in others if o.is_plausible and (o.size == 2 or (o.size > 2 and not first.naming))
+    ]
+    evidence = [*candidates[first].evidence, *_objections(first, others, columns, is_own_file)]
     _, doubts = weigh(
         "label",
-        [candidates[one] for one in (first, *rivals)],
-        others=[candidates[one] for one in rest if one not in rivals and one.fit.is_likely],
+        [replace(candidates[first], evidence=evidence), *(candidates[one] for one in rivals)],
+        others=[candidates[one] for one in others if one not in rivals and one.fit.is_likely][:3],
     )
     return first.column, doubts
 

@@ -15,7 +15,7 @@ from metrics_core.base import (
     weigh,
 )
 from metrics_core.intake.infer.fit import Fit
-from metrics_core.intake.infer.outcome import is_never_under_half
+from metrics_core.intake.infer.predicted import is_never_under_half
 from metrics_core.intake.infer.roles import Roles
 from metrics_core.intake.table import names
 from metrics_core.intake.table.classes import class_key, truth

@@ -175,13 +175,13 @@ class ScoreReader:
     def _tells_of(self, answer: Column, column: Column) -> bool:
         """Any feature from a half to 1 would convert. A confidence is named so, or shows it."""
         kinds = (names.PROBABILITY, names.OUTPUT, names.PREDICTED, names.OUTCOME, names.MODEL)
-        if column.name in names.PROBABILITY or any(
-            names.is_only(column.name, k, *kinds) for k in kinds
-        ):
+        if any(names.is_only(column.name, kind, *kinds) for kind in kinds):
             return True
         said, outcome = classes_of(answer.sample), classes_of(self.label.sample)
         is_right = said.rows_of(self.answers[answer]) == outcome.rows_of(self.positive)
         fit = Fit.between(is_right, (said.codes >= 0) & (outcome.codes >= 0), column.sample_values)
+        if column.name in names.PROBABILITY:
+            return not fit.is_absent or fit.auc > 0.5 + fit.noise
         return fit.is_clear and fit.auc > 0.5
 
     def _is_positives(self, probability: Array) -> bool | None:

@@ -19,8 +19,8 @@ from metrics_core.base import (
     weigh,
 )
 from metrics_core.intake.infer.fit import Fit, rank_correlation
-from metrics_core.intake.infer.outcome import is_never_under_half
 from metrics_core.intake.infer.positive import class_named
+from metrics_core.intake.infer.predicted import is_never_under_half
 from metrics_core.intake.infer.roles import Score
 from metrics_core.intake.infer.score_forms import ROUNDING, ScoreReader
 from metrics_core.intake.infer.sizes import is_size
@@ -40,6 +40,8 @@ _NAMED = 3
 """The least rank of a column that is named like a score."""
 _ALIKE, _TWINS = 0.3, 0.8
 """Rank correlations: of a likely second model, and of one that is hardly a mere feature."""
+_FOLLOWS = 0.45
+"""The strength of a fit at which a predicted class follows from a score."""
 _MOST_WEIGHED = 200
 
 
@@ -122,6 +124,7 @@ class _Output:
 def guess_scores(reader: ScoreReader, columns: list[Column]) -> tuple[list[Score], list[Finding]]:
     """The models among the columns, and findings on the guess. Raises `InputError` for none."""
     outputs = _weigh_columns(reader, _of_this_outcome(reader, columns))
+    outputs = [output for output in outputs if not _is_spare_confidence(output, outputs, reader)]
     answers = [_as_output(reader, column, _NAMED) for column in [*reader.answers][:1]]
     if answers and (behind := _behind(answers[0].column, outputs)) is not None:
         models = _models(behind) if behind else answers
@@ -143,6 +146,13 @@ def _as_output(reader: ScoreReader, column: Column, rank: int) -> _Output:
     return _Output(column, score, values, rank, reader.fit(values))
 
 
+def _is_spare_confidence(output: _Output, outputs: list[_Output], reader: ScoreReader) -> bool:
+    """If a predicted class follows from a plain score, a confidence unlike that is a feature."""
+    answers = (column for column in reader.answers if column.name == output.score.predicted)
+    plain = [one.values for one in outputs if one.score.form == "plain" and one.rank >= _NAMED]
+    return any(Fit.of(answer, plain).strength > _FOLLOWS for answer in answers)
+
+
 def _in_words(reader: ScoreReader) -> list[_Output]:
     """The columns of grades, and those of two classes that go with the outcome, by rank."""
     outputs = []
@@ -162,7 +172,7 @@ def _behind(answer: Column, outputs: list[_Output]) -> list[_Output] | None:
     named = [output for output in outputs if output.rank >= _NAMED]
     if any(output.score.form != "plain" or output.fit.is_likely for output in named):
         return None
-    fitting = [o for o in outputs if o.rank > 1 and Fit.of(answer, [o.values]).strength > 0.45]
+    fitting = [o for o in outputs if o.rank > 1 and Fit.of(answer, [o.values]).strength > _FOLLOWS]
     if not fitting and class_count(answer) == 1 and any(output.rank > 1 for output in outputs):
         return [output for output in outputs if output.fit.is_clear] or None
     return fitting and [*fitting, *(o for o in outputs if o not in fitting and o.fit.is_clear)]
@@ -263,13 +273,16 @@ def _models(outputs: list[_Output]) -> list[_Output]:
 
 
 def _in_order(reader: ScoreReader, models: list[_Output]) -> list[_Output]:
-    """The incumbent first, then those named after the outcome."""
+    """The incumbent first, then those named like scores, after the outcome, or as a total."""
     return sorted(
         models,
         key=lambda output: (
             output.fit.is_absent or (output.rank < _NAMED and not output.fit.is_clear),
             output.column.name not in names.INCUMBENT,
+            output.rank < _NAMED,
             not _is_named_after(output.column, reader.label),
+            output.column.name not in names.FINAL,
+            -output.points * (output.rank < _NAMED),
         ),
     )
 

@@ -72,11 +72,15 @@ def guess_weight(columns: list[Column]) -> tuple[Column | None, list[Finding]]:
     has_bodies = any(column.name in names.BODY for column in columns)
 
     def clues(column: Column) -> list[Clue]:
-        least = column.known_values.min()
-        is_like = column.distinct_in_sample <= FEW_CLASSES or least <= 1
+        values = column.known_values
+        is_like = column.distinct_in_sample <= FEW_CLASSES or 1 in np.round(
+            [values.min(), values.mean(), values.sum()], 1
+        )
+        # Bodies and the like vary too little to change a figure by much.
+        is_measured = has_bodies or (not is_like and values.std() < values.mean() / 3)
         return [
             Clue(column.name in names.SAMPLING, 3),
-            Clue(least >= 0 and not has_bodies, 1 + is_like),
+            Clue(values.min() >= 0 and not is_measured, 1 + is_like),
         ]
 
     named = {column: clues(column) for column in columns if _is_named_weight(column)}
@@ -98,14 +102,22 @@ def guess_count(
     `outputs` are the outcome's and the model's columns, and `columns` all the others but the id.
     """
 
+    def are_distinct(keys: list[Column]) -> bool:
+        rows = pd.DataFrame({column.name: column.sample.text.to_pandas() for column in keys})
+        return not rows.duplicated().any()
+
     def clues(column: Column) -> list[Clue]:
-        keys = [*outputs, *(c for c in columns if not c.is_numeric)]
-        rows = pd.DataFrame({c.name: c.sample.text.to_pandas() for c in keys})
-        is_grouped = not (rows.duplicated().any() or any(c.is_unique for c in outputs))
+        is_grouped = repeats > 0.1 and are_distinct(
+            [*outputs, *(c for c in columns if not c.is_numeric)]
+        )
         could_be = column.known_values.min() >= 0 and not has_ids
         return [Clue(could_be, 1), Clue(could_be and (is_grouped or len(columns) == 1), 1)]
 
-    named = {column: clues(column) for column in columns if _is_named_count(column)}
+    repeats = 1 - max(c.distinct_in_sample for c in outputs) / len(outputs[0].sample.data)
+    counts = list(filter(_is_named_count, columns))
+    if not counts and repeats > 0.3 and are_distinct(outputs):  # as cases would hardly be
+        counts = [column for column in columns if column.is_whole and _has_sizes(column)]
+    named = {column: clues(column) for column in counts}
     why = msg("{columns} may count cases, or be a feature.", columns=_listed(named))
     return _one_or_none("count", named, why)
 
@@ -128,7 +140,21 @@ def _one_or_none(
 def guess_amount(columns: list[Column], lines: Array) -> tuple[Column | None, list[Finding]]:
     """The column of each case's amount. If a cell rules out the only one, a finding names it."""
     faults = []
-    for column in filter(_is_named_amount, columns):
+    amounts = sorted(filter(_is_named_amount, columns), key=lambda c: not _currency_in(c.name))
+    mixed = [
+        c.name
+        for c in columns
+        if c.name in names.CURRENCY and len(c.examples) > 1 and not c.is_numeric
+    ]
+    if amounts and mixed and not _currency_in(amounts[0].name):
+        message = msg(
+            "{column} is not used as the amount, since {currency} holds several currencies. Put "
+            "the amounts in one, or name the column if they are.",
+            column=quoted(amounts[0].name),
+            currency=quoted(mixed[0]),
+        )
+        return None, [Finding("amount_unusable", message, amounts[0].name)]
+    for column in amounts:
         try:
             numbers = column.numbers
             check_sizes(

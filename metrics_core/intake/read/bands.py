@@ -164,7 +164,7 @@ def _refusal(line: int, found: str) -> InputError:
 
 
 def _possible_bands(columns: list[Column]) -> Iterator[_Bands]:
-    """Pairs of columns, then intervals, then ranks. Those named like a score come first."""
+    """Pairs of columns, then intervals, then ranks or scores. Those named like a score lead."""
     columns = sorted(columns, key=lambda column: not _is_score(column.name))
     ends = [c for c in columns if c.is_numeric and c.name not in names.COUNT and not c.is_money]
     for low, high in product(*([c for c in ends if c.name in end] for end in (_LOW, _HIGH))):
@@ -175,8 +175,8 @@ def _possible_bands(columns: list[Column]) -> Iterator[_Bands]:
         if not column.is_numeric:
             spans = [_interval(cell, column) for cell in _cells(column)]
             yield _Bands((column,), spans, _score_name(_stem(column)))
-    for column in columns:
-        if column.name in _BAND:
+    for column in sorted(columns, key=lambda column: column.name not in _BAND):
+        if column.name in _BAND or _is_score(column.name):
             ranks = (re.fullmatch(rf"\D*?({_NUMBER})\D*", cell) for cell in _cells(column))
             spans = [rank and _span(rank[1], rank[1], column) for rank in ranks]
             yield _Bands((column,), spans, _score_name(column.name))

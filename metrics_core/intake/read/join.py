@@ -90,6 +90,8 @@ def _join(left: Table, right: Table, id_name: str | None, lists: bool) -> Table:
         _check_ids_agree(columns, added)
         if keys and (left_rows != right_rows).any():
             findings += _counter_in_doubt(left, right, keys)
+        elif keys and is_index(keys[0]):  # a file is often numbered afresh once it is sorted
+            findings = _in_order(left, right)[2]
     key = None
     if keys:
         key = _filled_from(columns[keys[0].name], added.pop(keys[1].name))
@@ -117,9 +119,9 @@ def _join(left: Table, right: Table, id_name: str | None, lists: bool) -> Table:
 def _list_of_events(left: Table, right: Table) -> Table | None:
     """The shorter file, if it has no scores and neither file has a column named as an outcome."""
     short, long = sorted((left, right), key=len)
-    kinds = (names.TRUTH, names.OUTCOME, names.CREDIT, names.CAMPAIGN, names.EVENT)
-    columns = (*left.columns.values(), *right.columns.values())
-    named = (c for c in columns if any(c.name in kind for kind in kinds))
+    named = (
+        c for c in (*left.columns.values(), *right.columns.values()) if names.outcome_rank(c.name)
+    )
     has_outcome = any(c.name not in names.PREDICTED and _has_two_classes(c) for c in named)
     has_scores = any(c.is_probability or c.name in names.SCORE for c in short.columns.values())
     is_taken = left.find(LISTED) or right.find(LISTED)

@@ -81,9 +81,12 @@ class Classes:
     def tags(self) -> dict[str, list[int]]:
         """Where a cell may hold several labels, as in "billing|login": the classes that have each.
 
-        Otherwise it is empty. A comma may be part of one label, so it takes more to show that.
+        Otherwise it is empty. A comma or a space may lie within one label, so it shows less.
         """
         parts = [[part for part in re.split(_BETWEEN_TAGS, text) if part] for text in self.labels]
+        spaced = [text.split() for text in self.labels]
+        if sum(len(own) > 1 and set(own) <= set(self.labels) for own in spaced) > 1:
+            parts = spaced
         tags: dict[str, list[int]] = {}
         spellings: dict[str, str] = {}
         for place, own in enumerate(parts):

@@ -17,12 +17,12 @@ GRADE = names.Vocabulary(
 _LEVELS = {
     -9: "no kein keine aucun ninguno nenhum brak なし 無 无",
     -8: "negligible minimal lowest 最低",
-    -3: "low lo l mild minor niedrig(e[rs]?)? gering(e[rs]?)? faible bas basse baj[oa] baix[oa] "
-    "nisk(i|a|ie) 低い?",
-    0: "medium med mid m middle moderate average intermediate mittel mittlere[rs]? mäßig "
+    -3: "low lo l mild minor unlikely niedrig(e[rs]?)? gering(e[rs]?)? faible bas basse baj[oa] "
+    "baix[oa] nisk(i|a|ie) 低い?",
+    0: "medium med mid m middle moderate average possible intermediate mittel mittlere[rs]? mäßig "
     "moyen(ne)? modérée? m[eé]di[oa] moderad[oa] średni[ae]? 中 中等 中程度 普通",
     1: "elevated erhöht(e[rs]?)?",
-    3: "high hi h major hoch hohe[rs]? [eé]lev[eé]e? haute? forte? alt[oa] elevad[oa] "
+    3: "high hi h major likely hoch hohe[rs]? [eé]lev[eé]e? haute? forte? alt[oa] elevad[oa] "
     "wysok(i|a|ie) 高い?",
     7: "severe",
     8: "critical extreme highest kritisch critique cr[ií]tic[oa] krytyczn[yae] 最高",

@@ -55,7 +55,10 @@ CREDIT = Vocabulary(
 CAMPAIGN = Vocabulary(
     "subscri* respon* purchas* convert* conversion bought sale propensity *kauf* *成約* *購入*"
 )
-EVENT = Vocabulary("churn* fraud* survived exited attrition spam *解約* *退会* *不正*")
+EVENT = Vocabulary(
+    "churn* fraud* survived exited attrition spam defect defective click clicked cancell?ed "
+    "readmi* died death mortality gekündigt frode *解約* *退会* *不正* *流失* *违约*"
+)
 NO_EVENT = Vocabulary("good repaid paid performing current non not no gut kein* nicht *なし 非*")
 FEATURE = Vocabulary(
     "previous prior past marital employment sex gender region country "
@@ -64,10 +67,11 @@ FEATURE = Vocabulary(
 )
 PREDICTED = Vocabulary(
     "pred preds ypred predict* scored classification hat yhat into decision forecast* "
-    "fitted oof vorhersage* prognose* entscheidung *予測* *判定*"
+    "fitted oof predich[oa] predicci* previs[tã]* prédi* vorhersage* prognose* "
+    "entscheidung *予測* *判定*"
 )
 PROBABILITY = Vocabulary(
-    "p ip phat pd prob probs proba* *probabilit* yprob* propensity confidence likelihood "
+    "p ip phat pd prob probs proba* *probabilit* yprob* propensity confidence certainty likelihood "
     "*wahrscheinlichkeit* *確率*"
 )
 SCORE = Vocabulary(
@@ -77,6 +81,8 @@ SCORE = Vocabulary(
 OUTPUT = Vocabulary("score prob proba probability スコア")
 SUBSCRIPT = Vocabulary("y [0-9]+")
 DIAGNOSTIC = Vocabulary("resid* error err loss cooksd sigma std se threshold cutoff")
+FINAL = Vocabulary("total final overall gesamt* *合計* *総合*")
+CURRENCY = Vocabulary("currency ccy währung devise moneda 通貨")
 INCUMBENT = Vocabulary("old current champion existing legacy baseline incumbent")
 ID = Vocabulary(
     "id uid uuid guid key index row rownames unnamed no nr number *nummer customerid userid "
@@ -89,14 +95,15 @@ AMOUNT = Vocabulary(
 PRICED = Vocabulary("loan credit kredit* value order sale sales revenue sum *融資* *売上*")
 """An amount only if a currency stands beside it."""
 WEIGHT = Vocabulary(
-    "weights? wts? wgt sampl(e|ing)weights? pweight (stichproben)?gewicht(ung)? *重み *ウ[ェエ]イト"
+    "weights? wts? wgt ipt?w sampl(e|ing)weights? pweight "
+    "(stichproben)?gewicht(ung)? *重み *ウ[ェエ]イト"
 )
 SAMPLING = Vocabulary(
-    "sampl* survey design case obs observation instance row ipw pweight stichproben* "
+    "sampl* survey design case obs observation instance row ipt?w pweight stichproben* "
     "*サンプ* *抽出* *標本*"
 )
 BODY = Vocabulary("height bmi length größe *身長*")
-COUNT = Vocabulary("count freq frequency n cases anzahl *件数*")
+COUNT = Vocabulary("count cnt freq frequency n cases anzahl *件数*")
 PERIOD = Vocabulary("date day week month quarter year period vintage cohort time")
 OCCASION = Vocabulary(
     "frame* visit* wave round session slice segment window step trial occasion rep repeat* "
@@ -151,6 +158,26 @@ UNMISTAKABLE = frozenset(
     "y ytrue ytest label truelabel actual truth groundtruth target outcome observed obs".split()
 )
 """Whole names, less their spacing, that only an outcome has."""
+SURE, TELLING = 6, 3
+_OUTCOME_RANKS = (
+    (FEATURE, 0),
+    (TRUTH, TELLING),
+    (CREDIT, 2),
+    (CAMPAIGN, 2),
+    (EVENT, 2),
+    (OUTCOME, 1),
+)
+
+
+def outcome_rank(name: str) -> int:
+    """How surely a name is an outcome's: from 0, not at all, to `SURE`."""
+    if "".join(words(name)) in UNMISTAKABLE:
+        return SURE
+    if words(name) == ("from",):  # as SAS calls it
+        return TELLING
+    return next((rank for kind, rank in _OUTCOME_RANKS if name in kind), 0)
+
+
 YES = frozenset(
     "1 yes y true t positive pos + ja sim tak 是 wahr oui vrai si sí はい あり 有 有り".split()
 )

@@ -89,8 +89,24 @@ DOUBTFUL = {
         ["label_guessed"],
         AUC,
     ),
+    "no outcome, only a feature": (
+        {"is_monthly": P + NOISE / 5 > 0.8, "lapse_probability": P},
+        ["label_guessed"],
+        roc_auc_score(P + NOISE / 5 > 0.8, P),
+    ),
+    "a decision that was cut from the score": ({"p": P, "is_fraud": P > 0.3}, ["label_guessed"], 1),
+    "counts under a name of their own": (
+        GROUPED.rename(columns={"freq": "policies"}),
+        ["looks_like_count"],
+        roc_auc_score(Y, P.round(1)),
+    ),
+    "a sorted file that was numbered afresh": (
+        [{"index": range(N), "p": P}, {"index": range(N), "y": np.sort(Y)}],
+        ["join_guessed"],
+        roc_auc_score(np.sort(Y), P),
+    ),
     "two unnamed outcomes": (
-        {"wanbetaler": Y, "getrouwd": OTHER + NOISE * 3 > 2, "p": P},
+        {"wanbetaler": Y, "getrouwd": OTHER + NOISE * 3 > 2, "p": P**2},
         ["label_guessed"],
         AUC,
     ),
@@ -121,8 +137,8 @@ DOUBTFUL = {
         ["looks_like_weight"],
         roc_auc_score(Y, P, sample_weight=1 + 4 * COIN),
     ),
-    "a bare weight like a body's": (
-        {"y": Y, "p": P, "weight": 50 + NOISE * 50},
+    "a bare weight that varies": (
+        {"y": Y, "p": P, "weight": 5 + NOISE * 90},
         ["looks_like_weight"],
         AUC,
     ),
@@ -161,7 +177,7 @@ DOUBTFUL = {
         AUC,
     ),
     "three doubts at once": (
-        {"status": words(Y, "A", "B"), "rating": POINTS, "weight": 50 + NOISE * 50},
+        {"status": words(Y, "A", "B"), "rating": POINTS, "weight": 5 + NOISE * 90},
         ["positive_guessed", "direction_looks_reversed", "looks_like_weight"],
         AUC,
     ),
@@ -200,6 +216,19 @@ CLEAR = {
         roc_auc_score(Y, P, sample_weight=1 + NOISE),
     ),
     "a weight for each class": ({"y": Y, "p": P, "case_wts": WEIGHTS}, AUC),
+    "a bare weight like a body's": ({"y": Y, "p": P, "weight": 50 + NOISE * 50}, AUC),
+    "a strong feature, to which the scores are not calibrated": (
+        {"on_contract": P + NOISE / 5 > 0.8, "churn": Y, "p": P},
+        AUC,
+    ),
+    "a feature named like a confidence": (
+        {"ocr_confidence": 0.5 + NOISE / 2, "y_true": Y, "y_pred": HARD, "y_prob": P},
+        AUC,
+    ),
+    "a rate named after the outcome": (
+        {"shop_fraud_rate": OTHER, "fraud": Y, "model_score": P},
+        AUC,
+    ),
     "a birth weight": ({"y": Y, "p": P, "birth_weight": 2 + NOISE}, AUC),
     "a weight beside a height": (
         {"y": Y, "p": P, "weight": 50 + NOISE, "height": 160 + NOISE},
@@ -269,6 +298,18 @@ def test_a_label_among_several_in_a_cell(run):
     assert auc_of(run(files, "--positive", "News").json) == approx(HARD_AUC)
     scored = files | {"p_sport": NOISE, "p_news": P}
     assert auc_of(run(scored, "--positive", "news").json) == approx(AUC)
+
+
+def test_labels_may_have_spaces_between_them(run):
+    files = {"labels": [cell.replace(";", " ") for cell in tags(Y)], "p": P}
+    assert auc_of(run(files, "--positive", "news").json) == approx(AUC)
+
+
+def test_amounts_in_several_currencies_are_not_added_up(run):
+    files = {"y": Y, "p": P, "amount": 100 + COIN * 9000, "currency": words(COIN, "USD", "JPY")}
+    assert "several currencies" in run(files, "--payoff-per-amount", "tn=1").err
+    found = run(files | {"amount_usd": 2}, "--payoff-per-amount", "tn=1", "--threshold", 0.5).json
+    assert found["money"]["profit"] == 2 * ((Y == 0) & (HARD == 0)).sum()
 
 
 def test_a_comma_within_a_class_is_no_second_label(run):

@@ -54,8 +54,9 @@ def test_every_cutoff_on_the_grid_has_exact_counts(read, dtype, tmp_path):
         read(str(tmp_path / "rows.parquet")), "the outcome", "s", segments=["g"], decimals=2
     )
     assert counts["cutoff_case_count"].sum() == len(frame)
-    assert counts.loc[counts["s"].isna(), "cutoff_case_count"].sum() == 2
-    known = counts.dropna(subset="s")
+    for odd in (np.isnan, np.isposinf):
+        assert counts.loc[odd(counts["s"]), "cutoff_case_count"].sum() == 1
+    known = counts[np.isfinite(counts["s"])]
     sweep = Sweep.from_predictions(
         known["the outcome"].astype(bool), known["s"], sample_count=known["cutoff_case_count"]
     )

@@ -157,7 +157,7 @@ def test_a_two_class_feature_never_stands_in_for_a_faulty_outcome(columns, says)
 
 def test_a_doubtful_outcome_names_its_rival():
     earlier = P + RANDOM.normal(0, 0.1, 300) > 0.5
-    predictions = read(previous_default=earlier, gb_flag=Y, pd=P)
+    predictions = read(previous_default=earlier, gb_flag=Y, pd=P**0.3)
     assert (predictions.roles.label, codes(predictions)) == ("gb_flag", ["label_guessed"])
 
 

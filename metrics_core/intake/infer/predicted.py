@@ -1,0 +1,111 @@
+"""Which columns hold the model's own predicted classes, and so are not what happened."""
+
+import numpy as np
+
+from metrics_core.intake.infer.fit import Fit
+from metrics_core.intake.table import names
+from metrics_core.intake.table.column import (
+    Column,
+    class_codes,
+    class_count,
+    classes_of,
+    has_classes,
+)
+
+_ROWS_TO_CROWD = 100
+
+
+def is_classed(column: Column) -> bool:
+    """Whether it has a few classes, or several labels to a cell."""
+    if has_classes(column):
+        return True
+    return not column.is_numeric and bool(column.sample.classes and column.sample.classes.tags)
+
+
+def is_never_under_half(column: Column) -> bool:
+    """Whether it could be the probability of whichever class was predicted."""
+    return column.is_probability and column.known_values.min() >= 0.5
+
+
+def predicted_classes(
+    columns: list[Column], probabilities: list[Column], label: Column | None
+) -> list[Column]:
+    """The columns that hold the model's own answer, by their names or by their values.
+
+    `label` is the outcome, if that was named.
+    """
+    classed = [column for column in columns if is_classed(column) and class_count(column)]
+
+    def is_predicted(column: Column) -> bool:
+        own = names.words(column.name)
+        rivals = [c for c in classed if c is not column and class_count(c) == 2]
+        quoted_rivals = [c for c in rivals if names.contains(own, names.words(c.name))]
+        if column.name in names.PREDICTED:
+            return bool(quoted_rivals) or not {"true", "actual", "truth"} & set(own)
+        # A letter before the outcome's name, as in I_BAD or $L-churn, unless it is just a copy.
+        if own and (len(own[0]) == 1 or column.name.startswith("$")) and quoted_rivals:
+            return not any(are_same(column, c) for c in quoted_rivals)
+        if class_count(column) != 2 or (names.outcome_rank(column.name) > 1 and own != ("label",)):
+            return False
+        if any(_follows_from(column, score, at_half=not rivals) for score in probabilities):
+            return not names.outcome_rank(column.name) or any(
+                names.outcome_rank(c.name) for c in rivals
+            )
+        if names.is_only(column.name, names.OUTPUT, names.MODEL, names.SUBSCRIPT):
+            return bool(rivals and not probabilities)
+        confidences = list(filter(is_never_under_half, probabilities))
+        is_scored = any(c in confidences for c in columns[columns.index(column) + 1 :][:1])
+        # The outcome and the answer fit each other alike, so their names must tell them apart.
+        outcomes = [
+            c
+            for c in rivals
+            if names.outcome_rank(c.name) > min(names.outcome_rank(column.name), 1)
+            and c.name not in names.PREDICTED
+            if is_scored or names.words(c.name) != ("label",)
+        ]
+        if any(
+            _is_scored_by(column, one, c)
+            for one in confidences
+            for c in ([label] if label in rivals else outcomes)
+            if c
+        ):
+            return True
+        # A bare "Label" just before a score that never falls under a half is the label it scores.
+        is_alike = any(classes_of(column).within(classes_of(c)) for c in rivals)
+        has_truth = any(names.outcome_rank(c.name) >= names.TELLING for c in rivals)
+        return own == ("label",) and is_scored and (is_alike or has_truth)
+
+    return [column for column in classed if is_predicted(column)]
+
+
+def _follows_from(column: Column, score: Column, *, at_half: bool) -> bool:
+    """Whether one cutoff on the score gives this column exactly."""
+    codes, values = classes_of(column.sample).codes, score.sample_values
+    sides = [values[(codes == code) & ~np.isnan(values)] for code in (0, 1)]
+    if min(map(len, sides)) < 2 or sum(map(len, sides)) < 12:
+        return False
+    low, high = sorted(sides, key=np.min)
+    return bool(low.max() <= 0.5 <= high.min() if at_half else low.max() < high.min())
+
+
+def is_cut_from(column: Column, score: Column) -> bool:
+    """Whether a cutoff gives this column, though the scores crowd up to it from both sides."""
+    if len(values := np.sort(score.known_values)) < _ROWS_TO_CROWD or not _follows_from(
+        column, score, at_half=False
+    ):
+        return False
+    codes = classes_of(column.sample).codes
+    low, high = sorted((score.sample_values[codes == code] for code in (0, 1)), key=np.nanmin)
+    return bool(np.nanmin(high) - np.nanmax(low) < np.ptp(values) / 20)
+
+
+def _is_scored_by(answer: Column, confidence: Column, outcome: Column) -> bool:
+    """Whether the two together fit the outcome better than either does alone."""
+    codes, values = class_codes(answer), confidence.sample_values
+    both, *alone = (Fit.of(outcome, [v]) for v in ((codes - 0.5) * (values - 0.5), codes, values))
+    return alone[0].is_clear and both.strength > max(fit.strength for fit in alone)
+
+
+def are_same(first: Column, second: Column) -> bool:
+    """Whether two columns part the sample's rows into the same classes."""
+    return np.array_equal(classes_of(first.sample).codes, classes_of(second.sample).codes)
