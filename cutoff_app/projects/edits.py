@@ -25,7 +25,7 @@ MOST_LATER = 120
 
 ColumnRole = Literal["id", "amount", "weight", "count", "date", "model_column"]
 ReadingField = Literal["encoding", "sheet", "decimal", "date_order"]
-LaterRole = Literal["score", "label", "id", "date", "amount", "prevalence"]
+LaterRole = Literal["score", "label", "id", "date", "amount", "count", "prevalence"]
 Purpose = Literal["where", "prove_on"]
 Files = tuple[File, ...] | None
 """Which batch: the later one that holds these files, or with None the new scores."""

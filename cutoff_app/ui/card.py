@@ -60,11 +60,12 @@ def draw(visit: Visit, *, with_pickers: bool) -> None:
 
 def _guessed(visit: Visit, doubts: Sequence[Doubt], *, with_pickers: bool) -> None:
     """A file that was read by its best guesses, of which some are weak."""
-    show.question(card_title(visit.study, visit.title))
+    show.question(card_title(visit.study))
     for line in card_lines(visit.study):
         _line(visit, line, with_pickers=with_pickers)
     with st.container(horizontal=True, vertical_alignment="bottom", key="card-foot"):
-        show.grid(card_rows(visit.study))
+        if not visit.study.predictions.table.edges:  # whose rows are not the file's own
+            show.grid(card_rows(visit.study))
         guesses = answer(*(doubt.candidates[0] for doubt in doubts))
         fields.button(
             f"yes {[d.message for d in doubts]}", msg("Yes, go on"), guesses, type="primary"

@@ -148,8 +148,7 @@ export default function ({ data, setStateValue }) {
   forgetListed(data.forget);
   document.documentElement.lang = data.language;
   if (isNew) adjustWindow();
-  if (data.attention && data.attention !== outbox.attention) showTop();
-  outbox.attention = data.attention;
+  whenIdle(() => setTimeout(showWhatIsNew, 150));
   // Python waits to hear from an outbox before it stops listening to Streamlit's own text boxes.
   if (!data.heard) whenIdle(outbox.send);
 }

@@ -141,7 +141,6 @@ def acknowledge(visit: Visit) -> None:
         "project": visit.shown_id,
         "isStored": bool(visit.session.head.id),
         "forget": visit.forgotten,
-        "attention": visit.attention,
         "language": spoken().code,
     }
     mount(key=_KEY, data=data, on_sent_change=lambda: None)

@@ -96,9 +96,9 @@ def bullets(lines: Iterable[str]) -> None:
         _html('<ul class="co-notes">{}</ul>', items)
 
 
-def alert(tone: Tone, message: str) -> None:
-    """A message that is set off from the text."""
-    role = "alert" if tone == "error" else "status"
+def alert(tone: Tone, message: str, *, asks: bool = False) -> None:
+    """A message that is set off from the text. An error, or one that `asks`, comes into view."""
+    role = "alert" if asks or tone == "error" else "status"
     _html('<p class="co-alert {}" role="{}">{}</p>', tone, role, message)
 
 

@@ -134,15 +134,6 @@ class Visit:
         showing = [token for token, one in self.refusals.items() if one.told != "earlier"]
         return showing[-1] if showing else None
 
-    @property
-    def attention(self) -> str:
-        """Changes whenever a refusal or a question comes up that the visitor must be led to."""
-        if any(notice.tone == "error" for notice in self.notices):
-            return f"refusal {self.turn}"
-        if asked := self.session.question:
-            return f"question {hash((asked.inputs, asked.error.message))}"
-        return f"card {hash(doubts)}" if (doubts := self.study.predictions.doubts) else ""
-
     def perform(self, token: str, value: object, *, is_stale: bool = False) -> None:
         """Do what a control does with a value. If `is_stale`, its screen was out of date."""
         control, earlier = self.controls[token], self.project.inputs.files[0]

@@ -36,10 +36,17 @@ function uncover() {
   document.querySelector("[data-testid=stSidebar][data-collapsed=false] [data-testid=stSidebarCollapseButton] button")?.click();
 }
 
-// Refusals and questions stand at the top of the page, wherever the file was dropped.
-function showTop() {
+// A refusal or a question comes into view when it first appears, wherever the file was dropped.
+function showWhatIsNew() {
+  const all = [...document.querySelectorAll("[data-testid=stMain] :is(.co-alert[role=alert], [data-testid=question])")];
+  const fresh = all.find(({ textContent }) => !window.cutoffTold?.includes(textContent));
+  window.cutoffTold = all.map(({ textContent }) => textContent);
+  if (!fresh) return;
   uncover();
-  document.querySelector("[data-testid=stMain]")?.scrollTo(0, 0);
+  const card = fresh.closest(".st-key-card");
+  if (card) document.querySelector("[data-testid=stMain]").scrollTo(0, 0);
+  else fresh.scrollIntoView({ block: "nearest" });
+  card?.querySelector("[data-testid=stBaseButton-primary]")?.focus({ preventScroll: true });
 }
 
 function adjustWindow() {
@@ -53,4 +60,6 @@ function adjustWindow() {
     push(state, title, url);
   };
   addEventListener("click", ({ target }) => target.closest?.("[data-testid=stSidebarNavLink]") && uncover());
+  // The same refusal of another file is news.
+  for (const name of ["drop", "change"]) addEventListener(name, ({ target }) => target.closest?.("[data-testid=stFileUploader]") && (window.cutoffTold = []), true);
 }

@@ -17,7 +17,7 @@ from metrics_core.base import (
     quoted,
     together,
 )
-from metrics_core.intake import Layout, Roles, RowCounts, Table, describe_conditions
+from metrics_core.intake import LISTED, Layout, Roles, RowCounts, Table, describe_conditions
 from metrics_core.study import Scenario
 from metrics_core.wording import COUNT, Wording, count, percent
 
@@ -44,6 +44,7 @@ _GRAVE = {
     "too_good": msg("the scores look too good"),
     "training_rows_used": msg("training rows are counted"),
     "filter_unmatched": msg("a filter names a value that is not there"),
+    "amount_unusable": msg("the amounts are not used"),
     "few_events": msg("there are few events"),
     "unmatched_ids": msg("some ids have no match"),
     "repeated_ids": msg("some ids repeat"),
@@ -139,11 +140,16 @@ class Line:
     doubts: list[Doubt]
 
 
-def card_title(study: Scenario, name: str) -> str:
+def card_title(study: Scenario) -> str:
     """The card's one question."""
-    rows = study.row_counts.read
+    table = study.predictions.table
+    if table.edges:
+        return msg("{file}, a table of score bands. Is this right?", file=table.name)
     return plural(
-        "{file}, {n:,} row. Is this right?", "{file}, {n:,} rows. Is this right?", rows, file=name
+        "{file}, {n:,} row. Is this right?",
+        "{file}, {n:,} rows. Is this right?",
+        study.row_counts.read,
+        file=table.name,
     )
 
 
@@ -158,6 +164,7 @@ def card_lines(study: Scenario) -> list[Line]:
     lost = msg("Rows left out: {rows}.", rows=count(study.rows_lost)) if study.rows_lost else ""
     each = msg("A model for each {column}.", column=quoted(roles.model_column))
     rows = together([used, _rows_note(study), lost, each if roles.model_column else ""])
+    rows = next((one.message for one in predictions.table.findings if one.code == "bands"), rows)
     others = msg("Other models: {models}.", models=listing(study.challengers, 5))
     score = together([_direction(study, study.wording), others if study.challengers else ""])
     always = [
@@ -176,6 +183,9 @@ def _what_happened(study: Scenario) -> str:
         "event": quoted(event_class(study)),
         "rate": percent(study.event_sweep.event_rate),
     }
+    if (label := study.predictions.roles.label) == LISTED and event_class(study) == "1":
+        file = quoted(study.predictions.table.column(label).file)
+        return msg("It happened to the cases in {file} ({rate}).", file=file, rate=blanks["rate"])
     if study.plan.trade == "credit":
         return msg("{column}, where {event} is a default ({rate}).", **blanks)
     if study.plan.trade == "campaign":
@@ -184,18 +194,18 @@ def _what_happened(study: Scenario) -> str:
 
 
 def _files_read(table: Table) -> str:
-    joined = msg("The rows are paired in order.")
-    if table.joined_on:
+    is_in_order = any(one.code == "joined_by_position" for one in table.findings)
+    joined = msg("The rows are paired in order.") if is_in_order else ""
+    if table.joined_on and not is_in_order:
         joined = msg("The rows are paired by {column}.", column=quoted(table.joined_on))
-    return together([*sheets_read(table), joined if table.layouts[1:] else ""])
+    return together([*sheets_read(table), joined])
 
 
 def _each_row(roles: Roles) -> str:
-    said = msg("It is one case.")
-    if roles.count:
-        said = msg("It stands for as many cases as {column} says.", column=quoted(roles.count))
-    weighted = msg("Weighted by {column}.", column=quoted(roles.weight))
-    return together([said, weighted if roles.weight else ""])
+    counted = msg("It stands for as many cases as {column} says.", column=quoted(roles.count))
+    weighted = msg("It weighs as much as {column} says.", column=quoted(roles.weight))
+    said = together([counted if roles.count else "", weighted if roles.weight else ""])
+    return said or msg("It is one case.")
 
 
 def card_rows(study: Scenario) -> Grid:

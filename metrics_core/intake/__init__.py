@@ -14,6 +14,7 @@ from metrics_core.intake.infer.score_values import (
     raw_scores,
     score_values,
 )
+from metrics_core.intake.infer.sizes import guess_count
 from metrics_core.intake.infer.split import BLANK, describe_conditions
 from metrics_core.intake.load import (
     outcomes,
@@ -34,6 +35,7 @@ from metrics_core.intake.read.frames import frame_table, is_frame
 from metrics_core.intake.read.join import (
     FROM_FILE,
     IN_HOLDOUT_FILE,
+    LISTED,
     JoinError,
     id_columns,
     ids,

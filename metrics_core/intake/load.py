@@ -38,7 +38,7 @@ from metrics_core.intake.predictions import (
 from metrics_core.intake.read.bands import as_cases
 from metrics_core.intake.read.files import read_table
 from metrics_core.intake.read.frames import frame_table, is_frame
-from metrics_core.intake.read.join import join_tables
+from metrics_core.intake.read.join import FROM_FILE, IN_HOLDOUT_FILE, join_tables
 from metrics_core.intake.table.column import classes_of
 from metrics_core.intake.table.conditions import Condition
 from metrics_core.intake.table.numbers import Numbers
@@ -422,5 +422,14 @@ def _read_sizes(table: Table, name: str, what: Size, needed: Array, notes: list[
             average=known.mean(),
         )
         notes.append(Finding("amounts_missing", message, name))
+    if FROM_FILE in table.columns and what != "amount":
+        held_out = IN_HOLDOUT_FILE.rows(table.columns[FROM_FILE]) & needed
+        if held_out.any() and gaps[held_out].all():
+            message = msg(
+                "{file} has nothing in {column}. To prove on it, give it that column too.",
+                file=quoted(table.layouts[-1].file),
+                column=quoted(name),
+            )
+            raise InputError(message)
     check_sizes(column, values, what, table.lines)
     return values

@@ -11,11 +11,13 @@ from metrics_core.base import Finding, InputError, Question, listing, msg, plura
 from metrics_core.decision import Record, Rule, has_percent_signs
 from metrics_core.intake import (
     CASE_COUNT,
+    Column,
     Predictions,
     Roles,
     Table,
     classes_of,
     ends_in,
+    guess_count,
     guess_date,
     has_classes,
     id_columns,
@@ -65,6 +67,9 @@ def later_predictions(decision: Record, table: Table, given: Roles | None = None
         )
     later = later_roles(decision, table, given)
     notes = ([] if later.label else [_no_outcomes(roles, table)]) + _missing(roles, later)
+    if given.count is None and not later.count:
+        later, doubts = _with_count(table, later, table.column(name))
+        notes += doubts
     rule, ends = Rule.of(decision), ends_in(score, column)
     scale = rule.scale
     codes = (*score.codes, *scale.codes_in(raw_scores(score, column)))
@@ -110,6 +115,20 @@ def later_roles(decision: Record, table: Table, given: Roles) -> Roles:
     taken = (later.label, later.id, later.amount, decision.score.column)
     date = guess_date(table, later, [table.find(name) for name in taken if name])
     return replace(later, date=date.name if date else "")
+
+
+def _with_count(table: Table, roles: Roles, score: Column) -> tuple[Roles, list[Finding]]:
+    """Later cases may come as counts. A column is asked about only if it looks more so than not."""
+    outputs = [score, *([table.column(roles.label)] if roles.label else [])]
+    others = [
+        c
+        for c in table.columns.values()
+        if c.name not in (roles.label, roles.id, roles.amount, *roles.scores[0].columns)
+    ]
+    count, doubts = guess_count(
+        [c for c in others if c.data is not score.data], outputs, has_ids=bool(roles.id)
+    )
+    return (replace(roles, count=count.name), doubts) if count else (roles, [])
 
 
 def _no_outcomes(roles: Roles, table: Table) -> Finding:

@@ -209,3 +209,14 @@ def test_a_scorecard_takes_one_click_and_a_refusal_is_in_view(visit, screen, tmp
     (picture := tmp_path / "chart.png").write_bytes(b"\x89PNG")
     one.send(picture)
     expect(one.page.get_by_role("alert")).to_be_in_viewport(ratio=1, timeout=20_000)
+
+
+@on_both
+def test_a_refusal_of_new_scores_is_in_view(visit, screen, tmp_path):
+    one = visit(**screen).settle().go("Hand over")
+    one.page.get_by_role("tab", name="Apply to new scores").click()
+    (junk := tmp_path / "junk.csv").write_bytes(bytes(range(256)) * 9)
+    uploader = one.settle().page.get_by_test_id("stMain").get_by_test_id("stFileUploader")
+    uploader.evaluate("element => element.scrollIntoView(false)")
+    uploader.locator("input").set_input_files(junk)
+    expect(one.page.get_by_role("alert")).to_be_in_viewport(ratio=1, timeout=20_000)

@@ -103,3 +103,17 @@ def test_the_rows_behind_a_cell_and_those_that_change_sides_are_the_chosen_model
     assert sorted(rows["p"]) == pytest.approx(sorted(other[(other < 0.2) & (Y == 1)]))
     saved = visitor.go("compare_models").download("Download the newly flagged")
     assert set(pd.read_csv(io.BytesIO(saved.data))["model"]) == {"b"}
+
+
+@pytest.mark.parametrize(
+    ("own", "later", "says"),
+    [
+        ({"sample_weight": 2}, {}, "“later.csv” has nothing in “sample_weight”"),
+        ({}, {"n": 3}, "“later.csv” has the column “n”"),
+    ],
+)
+def test_a_file_to_prove_on_needs_the_same_sizes(visit, own, later, says):
+    y, p = calibrated(0, 300)
+    visitor = visit().upload(csv_source(y=y, p=p, **own)).go("data")
+    visitor.upload(csv_source("later.csv", y=y, p=p, **later), into="Or prove it on a later file")
+    assert (says in visitor.text, visitor.study.predictions.holdout) == (True, None)

@@ -52,7 +52,7 @@ def test_files_as_people_save_them(visit, case):
         assert case["says"] in visitor.widget("Outcome").options
         return
     if "--direction lower" in case.get("says", ""):
-        assert "ranks backwards" in visitor.text
+        assert "rank them backwards" in visitor.text
         return
     if "exit" in case:
         assert case["says"] in str(visitor.visit.session.question.error)

@@ -28,6 +28,7 @@ from cutoff_app.projects.plan_edits import (
 from cutoff_app.render.csv import shortlist_rows
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.components import grid_with_buttons
+from cutoff_app.ui.findings import show_findings
 from cutoff_app.ui.visit import Visit
 from cutoff_app.views.assumptions import further_section, lever_name, sensitivity_section
 from cutoff_app.views.decide import aim_name, certainty_section
@@ -111,6 +112,8 @@ def money(visit: Visit) -> None:
                 cases=wording.words.cases,
             ),
         )
+    if terms and not study.problem:
+        show_findings(visit, (f for f in study.predictions.findings if f.code == "amount_unusable"))
     if terms and not isinstance(terms, CreditTerms):
         _shares(visit, terms)
 

@@ -34,6 +34,7 @@ _ROLES: dict[LaterRole, str] = {
     "date": msg("Which column holds the date?"),
     "id": msg("Which column holds the id?"),
     "amount": msg("Which column holds the amount?"),
+    "count": msg("Which column counts the cases?"),
 }
 
 
@@ -108,6 +109,7 @@ def _pickers(
         "amount": isinstance(read, Predictions)
         and bool(decision.roles.amount)
         and not found.amount,
+        "count": isinstance(read, Predictions) and bool(decision.roles.count) and not found.count,
     }
     options = {"": msg("None of them")} | {name: name for name in table.columns}
     for role, question in _ROLES.items():

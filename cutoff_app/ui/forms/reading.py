@@ -53,7 +53,7 @@ def answers(doubt: Doubt, edit: Callable[[Candidate], Edit], key: str = "") -> N
 
 def ask(doubt: Doubt, edit: Callable[[Candidate], Edit], key: str = "") -> None:
     """A question, why it is asked, and its answers."""
-    show.alert("warning", together([doubt.question, doubt.why]))
+    show.alert("warning", together([doubt.question, doubt.why]), asks=True)
     answers(doubt, edit, key)
 
 
@@ -103,11 +103,15 @@ def of_inputs(visit: Visit) -> None:
     """The pickers for the project's own files: how each is read, and how they are joined."""
     (inputs, table, roles), asked = visit.session.in_hand, visit.session.question
     layouts, has_dates = table.layouts if table else (), bool(roles.date or asked)
+    if asked and not (table or could_help(asked.error, table)):
+        return
+    if inputs.proof:
+        show.small(msg("For {file}:", file=quoted(inputs.files[0].name)))
     _pickers("", inputs.reading, layouts, set_reading, has_dates=has_dates)
     if asked and isinstance(asked.error, JoinError):
         id_picker(asked.error.id_choices, inputs.roles.id)
-    for file in inputs.proof[:1]:
-        show.small(msg("And for {file}:", file=quoted(file.name)))
+    if inputs.proof:
+        show.small(msg("For {file}:", file=quoted(inputs.proof[0].name)))
         _pickers("holdout ", inputs.proof_reading, (), set_holdout_reading, has_dates=False)
 
 

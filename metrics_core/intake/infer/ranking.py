@@ -36,8 +36,13 @@ def _fit(data: Dataset, model: str) -> Fit:
 
 
 def is_clearly_backwards(sweep: Sweep) -> bool:
-    """Whether the ranking is too far under chance to be that of a useless score."""
-    return sweep.ranking.against_chance.high < 0 and Fit.of_sweep(sweep).is_shown
+    """Whether the ranking is too far under chance to be that of a useless score.
+
+    Points often do run the other way, so for them less will do than for a probability.
+    """
+    fit = Fit.of_sweep(sweep)
+    is_far = fit.strength > 2 * fit.noise and (fit.is_likely or not sweep.is_zero_to_one)
+    return is_far and sweep.ranking.against_chance.high < 0
 
 
 def guess_directions(
@@ -66,8 +71,8 @@ def guess_directions(
     turned = tuple(replace(s, direction="lower") if s.column in backwards else s for s in kept)
     blanks = {"column": listing(backwards, 5), "positive": quoted(roles.positive)}
     seen = msg(
-        "The cases with {positive} tend to be low in {column}. Read the usual way, that ranks "
-        "backwards (AUC {auc:.2f}; chance is 0.50).",
+        "The cases with {positive} tend to be low in {column}, so the usual reading would rank "
+        "them backwards (AUC {auc:.2f}).",
         auc=data.sweep(backwards[0]).roc_auc,
         **blanks,
     )

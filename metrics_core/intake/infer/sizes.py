@@ -132,7 +132,7 @@ def _one_or_none(
     columns = {
         Candidate(quoted(c.name), {role: c.name}, own, c.name): c for c, own in clues.items()
     }
-    none = Candidate(msg("No column"), {role: ""}, [Clue(True, 1.5)])
+    none = Candidate(msg("None of the columns"), {role: ""}, [Clue(True, 1.5)])
     best, doubts = weigh(role, [none, *columns], why=why)
     return columns.get(best), doubts
 

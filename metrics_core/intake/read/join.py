@@ -27,7 +27,7 @@ from metrics_core.intake.table.classes import Classes
 from metrics_core.intake.table.column import Column, class_count, has_classes
 from metrics_core.intake.table.conditions import Condition
 from metrics_core.intake.table.limits import check_cells, check_columns
-from metrics_core.intake.table.table import Table
+from metrics_core.intake.table.table import CASE_COUNT, Table
 from metrics_core.numeric import Array
 
 Keys = tuple[Column, Column]
@@ -461,6 +461,18 @@ def with_holdout_rows(table: Table, later: Table) -> Table:
     if later.edges and later.edges[1:-1] != table.edges[1:-1]:
         files = {"later": quoted(later.name), "file": quoted(table.name)}
         raise InputError(msg("To prove on {later}, it needs the same bands as {file}.", **files))
+    for name in later.columns:
+        if not table.find(name) and (
+            name == CASE_COUNT or names.is_only(name, names.COUNT, names.CASE)
+        ):
+            message = msg(
+                "{later} has the column {column}, and {file} does not. If it counts cases, give "
+                "both files one. If not, remove it.",
+                later=quoted(later.name),
+                column=quoted(name),
+                file=quoted(table.name),
+            )
+            raise InputError(message)
     check_cells((len(table) + len(later)) * len(table.columns), later.name)
     columns = {
         name: _appended(column, later.find(name), len(later))

@@ -300,6 +300,21 @@ def test_a_label_among_several_in_a_cell(run):
     assert auc_of(run(scored, "--positive", "news").json) == approx(AUC)
 
 
+def test_a_later_file_of_counts_is_asked_about(run, cutoff):
+    assert run({"y": Y, "p": P.round(1)}, "--threshold", 0.5, "--save", "d.json").status == 0
+    GROUPED.to_csv("later.csv", index=False)
+    ((guess, _),) = answers(cutoff("recheck", "d.json", "later.csv"))
+    found, same = (
+        cutoff("recheck", "d.json", *more, "--json").json
+        for more in (["later.csv", *guess], ["first.csv"])
+    )
+    assert (guess, found["status"], found["figures"]) == (
+        ["--count", "freq"],
+        "holds",
+        same["figures"],
+    )
+
+
 def test_labels_may_have_spaces_between_them(run):
     files = {"labels": [cell.replace(";", " ") for cell in tags(Y)], "p": P}
     assert auc_of(run(files, "--positive", "news").json) == approx(AUC)
@@ -352,7 +367,7 @@ def test_python_asks_in_its_own_keywords():
     with pytest.raises(InputError, match=r"(?s)direction='lower'.*yes=True") as caught:
         Study.from_predictions(Y, POINTS)
     assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
-    with pytest.raises(InputError, match="ranks backwards"):
+    with pytest.raises(InputError, match="rank them backwards"):
         read_predictions(pd.DataFrame({"bad": Y, "fico": POINTS}))
     for keywords in ({"yes": True}, {"direction": "lower"}):
         result = Study.from_predictions(Y, POINTS, **keywords).evaluate()

@@ -208,8 +208,10 @@ def test_training_rows_are_counted_if_they_alone_have_outcomes(cutoff, tmp_path)
 
 def test_a_split_in_doubt_is_named_and_can_be_kept(tmp_path):
     in_parts("split", "A", "B")[0].to_csv(file := tmp_path / "rows.csv", index=False)
-    counts, (note,) = count_files([file], "y", "p")
-    assert "“split” may or may not mark training rows" in note
+    with pytest.raises(InputError, match="segments='split'"):
+        count_files([file], "y", "p")
+    counts, (note,) = count_files([file], "y", "p", yes=True)
+    assert "“split” may mark training and test rows" in note
     assert (counts["cutoff_case_count"].sum(), counts.duplicated(["y", "p"]).any()) == (3100, False)
     counts, notes = count_files([file], "y", "p", segments=["split"])
     assert (counts.groupby("split")["cutoff_case_count"].sum().tolist(), notes) == ([2500, 600], [])
