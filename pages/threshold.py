@@ -18,7 +18,7 @@ study, result = visit.study, visit.study.evaluate()
 with st.container():
     live_panel(visit)
 for finding in study.data_findings:
-    if finding.code == "no_scores":  # which is why there is no slider
+    if finding.code == "no_scores":
         show.small(finding.message)
 for message in result.broken_limits:
     show.alert("warning", message)

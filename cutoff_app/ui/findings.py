@@ -46,7 +46,9 @@ def show_findings(visit: Visit, found: Iterable[Finding], key: str = "") -> None
 
 def closed_line(visit: Visit) -> None:
     """All that there is to say about the data, which opens on the findings and the Data page."""
-    if not (found := list(dict.fromkeys(visit.study.data_findings))):
+    # That there are no scores is said where the slider would be.
+    found = [one for one in dict.fromkeys(visit.study.data_findings) if one.code != "no_scores"]
+    if not found:
         return
     with st.container(key="notes"), st.expander(show.literal(notes_title(found))):
         show.bullets(finding.message for finding in found)

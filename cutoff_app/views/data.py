@@ -163,7 +163,7 @@ def card_lines(study: Scenario) -> list[Line]:
     used = plural("{n:,} row is used.", "{n:,} rows are used.", study.row_counts.used)
     lost = msg("Rows left out: {rows}.", rows=count(study.rows_lost)) if study.rows_lost else ""
     each = msg("A model for each {column}.", column=quoted(roles.model_column))
-    rows = together([used, _rows_note(study), lost, each if roles.model_column else ""])
+    rows: str = together([used, _rows_note(study), lost, each if roles.model_column else ""])
     rows = next((one.message for one in predictions.table.findings if one.code == "bands"), rows)
     others = msg("Other models: {models}.", models=listing(study.challengers, 5))
     score = together([_direction(study, study.wording), others if study.challengers else ""])

@@ -95,7 +95,8 @@ def _candidates(
     # Points may well fall with the event, so which way they run says less.
     is_sure = stated or all(score.is_probability for score in telling)
 
-    has_own_scores = {class_named(score.name, label) for score in scores} >= {0, 1}
+    named = {class_named(score.name, label) for score in scores}
+    has_own_scores = named >= {0, 1} or any(score.vector_length == 2 for score in scores)
 
     def candidate(place: int) -> Candidate:
         value = classes.labels[place]

@@ -308,11 +308,8 @@ def test_a_later_file_of_counts_is_asked_about(run, cutoff):
         cutoff("recheck", "d.json", *more, "--json").json
         for more in (["later.csv", *guess], ["first.csv"])
     )
-    assert (guess, found["status"], found["figures"]) == (
-        ["--count", "freq"],
-        "holds",
-        same["figures"],
-    )
+    assert (guess, found["status"]) == (["--count", "freq"], "holds")
+    assert found["counts"] == same["counts"]
 
 
 def test_labels_may_have_spaces_between_them(run):
