@@ -1,5 +1,6 @@
 """Tables and results, read once for all who have the same bytes, and kept while in use."""
 
+import re
 import threading
 import time
 from collections import deque
@@ -132,10 +133,24 @@ class Reader:
 
         Naming every role would silence the doubts, so that is done only if the guesses differ.
         """
-        loaded = self.readable(project.inputs)
+        inputs = self._as_saved(project)
+        loaded = self.readable(inputs)
         if loaded and loaded.predictions.roles == project.roles:
             return loaded
-        return self.loaded(replace(project.inputs, roles=project.roles))
+        return self.loaded(replace(inputs, roles=project.roles))
+
+    def _as_saved(self, project: Project) -> Inputs:
+        """Classes or groups that were saved in kana show that the file is not Western text."""
+        inputs, roles = project.inputs, project.roles
+        saved = repr((roles.positive, roles.negative, roles.where, project.plan.policy.names))
+        if inputs.reading.encoding or not re.search("[ぁ-ヿ]", saved):
+            return inputs
+        is_western = self.table(inputs).layouts[0].encoding == "cp1252"
+        return (
+            replace(inputs, reading=replace(inputs.reading, encoding="cp932"))
+            if is_western
+            else inputs
+        )
 
     def readable(self, inputs: Inputs) -> Loaded | None:
         """As `loaded`, but None where that would refuse."""

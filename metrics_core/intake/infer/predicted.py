@@ -35,45 +35,47 @@ def predicted_classes(
     `label` is the outcome, if that was named.
     """
     classed = [column for column in columns if is_classed(column) and class_count(column)]
+    pairs = {c: names.words(c.name) for c in classed if class_count(c) == 2}
+    ranks = {column: names.outcome_rank(column.name) for column in classed}
+    confidences = list(filter(is_never_under_half, probabilities))
 
     def is_predicted(column: Column) -> bool:
-        own = names.words(column.name)
-        rivals = [c for c in classed if c is not column and class_count(c) == 2]
-        quoted_rivals = [c for c in rivals if names.contains(own, names.words(c.name))]
+        own, rivals = names.words(column.name), [c for c in pairs if c is not column]
+        quoted_rivals = [c for c in rivals if names.contains(own, pairs[c])]
         if column.name in names.PREDICTED:
             return bool(quoted_rivals) or not {"true", "actual", "truth"} & set(own)
         # A letter before the outcome's name, as in I_BAD or $L-churn, unless it is just a copy.
         if own and (len(own[0]) == 1 or column.name.startswith("$")) and quoted_rivals:
             return not any(are_same(column, c) for c in quoted_rivals)
-        if class_count(column) != 2 or (names.outcome_rank(column.name) > 1 and own != ("label",)):
+        if column not in pairs or (ranks[column] > 1 and own != ("label",)):
             return False
         if any(_follows_from(column, score, at_half=not rivals) for score in probabilities):
-            return not names.outcome_rank(column.name) or any(
-                names.outcome_rank(c.name) for c in rivals
-            )
+            return not ranks[column] or any(ranks[c] for c in rivals)
         if names.is_only(column.name, names.OUTPUT, names.MODEL, names.SUBSCRIPT):
             return bool(rivals and not probabilities)
-        confidences = list(filter(is_never_under_half, probabilities))
-        is_scored = any(c in confidences for c in columns[columns.index(column) + 1 :][:1])
+        return bool(confidences) and has_confidence(column, rivals)
+
+    def has_confidence(column: Column, rivals: list[Column]) -> bool:
+        is_next = any(c in confidences for c in columns[columns.index(column) + 1 :][:1])
         # The outcome and the answer fit each other alike, so their names must tell them apart.
+        named = (c for c in rivals if ranks[c] > min(ranks[column], 1))
         outcomes = [
             c
-            for c in rivals
-            if names.outcome_rank(c.name) > min(names.outcome_rank(column.name), 1)
-            and c.name not in names.PREDICTED
-            if is_scored or names.words(c.name) != ("label",)
+            for c in named
+            if c.name not in names.PREDICTED and (is_next or pairs[c] != ("label",))
         ]
-        if any(
-            _is_scored_by(column, one, c)
-            for one in confidences
-            for c in ([label] if label in rivals else outcomes)
-            if c
-        ):
+        outcomes = [c for c in rivals if c is label] or outcomes
+        if any(_is_scored_by(column, one, c) for one in confidences for c in outcomes):
             return True
         # A bare "Label" just before a score that never falls under a half is the label it scores.
-        is_alike = any(classes_of(column).within(classes_of(c)) for c in rivals)
-        has_truth = any(names.outcome_rank(c.name) >= names.TELLING for c in rivals)
-        return own == ("label",) and is_scored and (is_alike or has_truth)
+        return (
+            pairs[column] == ("label",)
+            and is_next
+            and any(
+                classes_of(column).within(classes_of(c)) or ranks[c] >= names.TELLING
+                for c in rivals
+            )
+        )
 
     return [column for column in classed if is_predicted(column)]
 

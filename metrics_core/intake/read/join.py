@@ -74,15 +74,10 @@ def _join(left: Table, right: Table, id_name: str | None, lists: bool) -> Table:
     else:
         keys = _named_keys(left, right, id_name) if id_name else None
     events = _list_of_events(left, right) if keys and lists else None
-    listed = None
     if keys and events:
-        listed, is_right = keys[events is right], events is right
-        if not any(map(_has_two_classes, events.columns.values())):  # it can happen twice to a case
-            events = events.part(~ids(listed).duplicated())
-            listed = events.columns[listed.name]
-        left, right, keys = (
-            (left, events, (keys[0], listed)) if is_right else (events, right, (listed, keys[1]))
-        )
+        left, right, keys = _each_listed_once(left, right, keys, events)
+        events = min(left, right, key=len)
+    listed = keys[events is right] if keys and events else None
     left_rows, right_rows, findings = _match_ids(*keys, listed) if keys else _in_order(left, right)
     columns = {name: _take(column, left_rows) for name, column in left.columns.items()}
     added = {name: _take(column, right_rows) for name, column in right.columns.items()}
@@ -128,6 +123,16 @@ def _list_of_events(left: Table, right: Table) -> Table | None:
     return None if len(short) == len(long) or has_outcome or has_scores or is_taken else short
 
 
+def _each_listed_once(
+    left: Table, right: Table, keys: Keys, events: Table
+) -> tuple[Table, Table, Keys]:
+    """It can happen twice to a case. A repeat with two classes could be a conflict, and stays."""
+    if not any(map(_has_two_classes, events.columns.values())):
+        once = events.part(~ids(keys[events is right]).duplicated())
+        left, right = (left, once) if events is right else (once, right)
+    return left, right, (left.columns[keys[0].name], right.columns[keys[1].name])
+
+
 def _has_two_classes(column: Column) -> bool:
     return has_classes(column) and class_count(column) == 2
 
@@ -145,10 +150,7 @@ def _in_order(left: Table, right: Table) -> tuple[Array, Array, list[Finding]]:
             **files,
         )
         raise InputError(message, asks="id")
-    message = msg(
-        "{left} and {right} share no id, so their rows were paired in order.",
-        **files,
-    )
+    message = msg("{left} and {right} share no id, so their rows were paired in order.", **files)
     return np.arange(len(left)), np.arange(len(left)), [Finding("joined_by_position", message)]
 
 
@@ -458,21 +460,7 @@ def with_holdout_rows(table: Table, later: Table) -> Table:
                 columns=listing(table.columns),
             )
         )
-    if later.edges and later.edges[1:-1] != table.edges[1:-1]:
-        files = {"later": quoted(later.name), "file": quoted(table.name)}
-        raise InputError(msg("To prove on {later}, it needs the same bands as {file}.", **files))
-    for name in later.columns:
-        if not table.find(name) and (
-            name == CASE_COUNT or names.is_only(name, names.COUNT, names.CASE)
-        ):
-            message = msg(
-                "{later} has the column {column}, and {file} does not. If it counts cases, give "
-                "both files one. If not, remove it.",
-                later=quoted(later.name),
-                column=quoted(name),
-                file=quoted(table.name),
-            )
-            raise InputError(message)
+    _check_counted_alike(table, later)
     check_cells((len(table) + len(later)) * len(table.columns), later.name)
     columns = {
         name: _appended(column, later.find(name), len(later))
@@ -487,6 +475,21 @@ def with_holdout_rows(table: Table, later: Table) -> Table:
         set_aside=table.set_aside + later.set_aside,
         findings=table.findings + later.findings,
     )
+
+
+def _check_counted_alike(table: Table, later: Table) -> None:
+    files = {"later": quoted(later.name), "file": quoted(table.name)}
+    if later.edges and later.edges[1:-1] != table.edges[1:-1]:
+        raise InputError(msg("To prove on {later}, it needs the same bands as {file}.", **files))
+    for name in (name for name in later.columns if not table.find(name)):
+        if name == CASE_COUNT or names.is_only(name, names.COUNT, names.CASE):
+            message = msg(
+                "{later} has the column {column}, and {file} does not. If it counts cases, give "
+                "both files one. If not, remove it.",
+                column=quoted(name),
+                **files,
+            )
+            raise InputError(message)
 
 
 def _appended(top: Column, bottom: Column | None, rows: int) -> Column:

@@ -7,7 +7,7 @@ import pytest
 
 from cutoff_app.projects.cache import FileCache, Reader
 from cutoff_app.projects.project import File, Inputs, Project, project_json, read_project
-from metrics_core.intake import Roles, Source, read_predictions
+from metrics_core.intake import Reading, Roles, Source, read_predictions
 from metrics_core.study import Decision, Study
 from tests.support import ROOT, opened
 
@@ -37,3 +37,12 @@ def test_a_new_decision_keeps_its_strays_out():
     decision = Decision.from_bytes(opened(predictions).evaluate().decision.to_bytes())
     study, differences = Study.of_decision(decision, predictions.table)
     assert (study.sweep.total, differences) == (80, [])
+
+
+def test_a_project_on_a_few_japanese_words_opens_whatever_its_encoding_is_taken_for():
+    rows = "".join(f"{'なし' if n % 3 else 'あり'},0.{n * 7 % 97:02}\n" for n in range(90))
+    source = Source("a.csv", f"y_true,score\n{rows}".encode("cp932"))
+    read = read_predictions(source, reading=Reading("cp932"))
+    project = Project(Inputs((File.of(source),)), read.roles, opened(read).plan)
+    study = Reader(FileCache(), lambda _: source.data).study(read_project(project_json(project)))
+    assert (study.predictions.roles.positive, study.sweep.positives) == ("あり", 30)
