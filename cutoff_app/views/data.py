@@ -121,6 +121,17 @@ def _readback(study: Scenario) -> str:
 def _direction(study: Scenario, wording: Wording) -> str:
     model, likelier = quoted(study.plan.model, 90), wording.words.likelier
     if not study.has_scores:
+        score = study.predictions.roles.score(study.plan.column)
+        if score.direction == "lower":
+            blanks = {
+                "value": quoted(score.about),
+                "positive": quoted(study.predictions.roles.positive),
+            }
+            return msg(
+                "{model} is the predicted class, where {value} means not {positive}.",
+                model=model,
+                **blanks,
+            )
         return msg("{model} is the predicted class.", model=model)
     if wording.risk == "higher":
         return msg("A higher {model} means {likelier}.", model=model, likelier=likelier)

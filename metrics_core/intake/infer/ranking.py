@@ -69,15 +69,8 @@ def guess_directions(
     if not backwards:
         return kept, []
     turned = tuple(replace(s, direction="lower") if s.column in backwards else s for s in kept)
-    blanks = {"column": listing(backwards, 5), "positive": quoted(roles.positive)}
-    seen = msg(
-        "The cases with {positive} tend to be low in {column}, so the usual reading would rank "
-        "them backwards (AUC {auc:.2f}).",
-        auc=data.sweep(backwards[0]).roc_auc,
-        **blanks,
-    )
-    lower = msg("A lower {column} means {positive}", **blanks)
-    higher = msg("A higher {column} means {positive}", **blanks)
+    first = roles.score(backwards[0])
+    seen, lower, higher = _in_words(first, backwards, roles, data.sweep(first.column).roc_auc)
 
     def candidate(title: str, scores: tuple[Score, ...], *evidence: Clue | Objection) -> Candidate:
         each = tuple(score.effective_direction for score in scores)
@@ -88,6 +81,26 @@ def guess_directions(
 
     guess = candidate(lower, turned, Clue(True, 2), Objection(True, seen))
     return turned, weigh("direction", [guess, candidate(higher, kept)])[1]
+
+
+def _in_words(first: Score, columns: list[str], roles: Roles, auc: float) -> tuple[str, str, str]:
+    """What was seen, and the titles of the answers "lower" and "higher"."""
+    blanks = {"column": listing(columns, 5), "positive": quoted(roles.positive)}
+    if first.form == "class":
+        blanks["value"] = quoted(first.about)
+        return (
+            msg("In {column}, {value} mostly goes with cases that are not {positive}.", **blanks),
+            msg("{value} in {column} means not {positive}", **blanks),
+            msg("{value} in {column} means {positive}", **blanks),
+        )
+    seen = msg(
+        "The cases with {positive} tend to be low in {column}, so the usual reading would rank "
+        "them backwards (AUC {auc:.2f}).",
+        auc=auc,
+        **blanks,
+    )
+    lower = msg("A lower {column} means {positive}", **blanks)
+    return seen, lower, msg("A higher {column} means {positive}", **blanks)
 
 
 def pairing_doubts(table: Table, roles: Roles, data: Dataset) -> list[Finding]:

@@ -332,6 +332,12 @@ def test_a_comma_within_a_class_is_no_second_label(run):
     assert counts["tp"] + counts["fn"] == (status == "Paid").sum()
 
 
+def test_a_detector_whose_one_means_normal(run):
+    files = {"fraud": Y, "prediction": words(HARD, 1, -1)}
+    assert "“1” in “prediction” means not “1”" in run(files).err
+    assert auc_of(run(files, "--yes").json) == approx(HARD_AUC)
+
+
 def test_a_named_direction_is_kept_though_it_runs_backwards(run):
     found = run({"bad": Y, "fico": POINTS}, "--direction", "higher").json
     assert (auc_of(found), found["findings"][0]["code"]) == (
