@@ -25,11 +25,12 @@ with st.container():
         about_others = [finding for name in others for finding in study.score_findings(name)]
         show_findings(visit, about_others + study.data_findings)
 
-with st.container(border=True):
-    form.main_roles(visit)
-    form.score_roles(visit)
-    form.other_roles(visit)
-    reading.of_inputs(visit)
+if table or (question and reading.could_help(question.error, table)):
+    with st.container(border=True):
+        form.main_roles(visit)
+        form.score_roles(visit)
+        form.other_roles(visit)
+        reading.of_inputs(visit)
 
 if table:
     show.heading(msg("Which rows"))

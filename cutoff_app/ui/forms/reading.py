@@ -103,8 +103,6 @@ def of_inputs(visit: Visit) -> None:
     """The pickers for the project's own files: how each is read, and how they are joined."""
     (inputs, table, roles), asked = visit.session.in_hand, visit.session.question
     layouts, has_dates = table.layouts if table else (), bool(roles.date or asked)
-    if asked and not (table or could_help(asked.error, table)):
-        return
     if inputs.proof:
         show.small(msg("For {file}:", file=quoted(inputs.files[0].name)))
     _pickers("", inputs.reading, layouts, set_reading, has_dates=has_dates)
