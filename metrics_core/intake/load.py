@@ -146,16 +146,13 @@ def predictions_from(table: Table, asked: Roles, outcome_file: str | None = None
         if problem := _missing_outcome_error(predictions):
             raise problem
     except InputError as error:
-        only = (
-            _read_training_rows(table, roles, notes, outcome_file)
-            if asked.training is None
-            else None
-        )
-        if only is None and isinstance(error, UnsureError):
+        if asked.training is None and (
+            only := _read_training_rows(table, roles, notes, outcome_file)
+        ):
+            return _with_last_doubts(table, only, asked)
+        if isinstance(error, UnsureError):  # every question is put at once
             raise UnsureError.of([*doubts_in((*table.findings, *notes)), *error.doubts]) from None
-        if only is None:
-            raise
-        predictions = only
+        raise
     return _with_last_doubts(table, predictions, asked)
 
 
@@ -167,12 +164,8 @@ def _with_last_doubts(table: Table, predictions: Predictions, asked: Roles) -> P
     doubts += training_doubts(predictions.findings, asked)
     if asked.id is None and any(one.code == "joined_by_position" for one in table.findings):
         doubts += pairing_doubts(table, roles, data)
-    turned = {
-        s.column: replace(data.models[s.column], direction=s.effective_direction) for s in scores
-    }
-    turned = {
-        name: one for name, one in turned.items() if one.direction != data.models[name].direction
-    }
+    lower = (score.column for score in scores if score.direction == "lower")
+    turned = {name: replace(data.models[name], direction="lower") for name in lower}
     return replace(
         predictions,
         roles=replace(roles, scores=scores),

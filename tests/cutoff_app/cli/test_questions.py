@@ -4,6 +4,7 @@ import io
 import pickle
 import re
 import shlex
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -143,6 +144,11 @@ DOUBTFUL = {
         AUC,
     ),
     "numbered parts": (STACKED | {"t": np.repeat([1, 2], N)}, ["roles_unsure"], POOLED_AUC),
+    "stacked models in points": (
+        STACKED | {"p": 800 - 400 * STACKED["p"], "t": np.repeat([0.1, 0.5], N)},
+        ["roles_unsure", "direction_looks_reversed"],
+        AUC,
+    ),
     "an unclear split": (
         {"y": Y, "p": P, "split": np.resize(["train", "prod"], N)},
         ["roles_unsure"],
@@ -204,6 +210,18 @@ def test_a_doubt_stops_with_options_that_settle_it(run, files, codes, auc):
         question = re.findall(r"(?m)^\S[^?]*\?", stopped.err)[place]
         for options in others:
             assert question not in run(files, *options).err
+
+
+@pytest.mark.parametrize("name", DOUBTFUL)
+def test_the_guesses_as_roles_leave_nothing_to_ask(name):
+    """Which is what the app's one click gives."""
+    files = DOUBTFUL[name][0]
+    frames = [*map(pd.DataFrame, files if isinstance(files, list) else [files])]
+    guessed = read_predictions(*frames, yes=True)
+    roles = reduce(Roles.with_answer, (doubt.candidates[0] for doubt in guessed.doubts), Roles())
+    settled, model = read_predictions(*frames, roles=roles), guessed.roles.scores[0].column
+    assert settled.roles.scores == guessed.roles.scores
+    assert settled.data.sweep(model).roc_auc == guessed.data.sweep(model).roc_auc
 
 
 CLEAR = {
