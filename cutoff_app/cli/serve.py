@@ -11,6 +11,8 @@ from platformdirs import user_data_dir
 from cutoff_app.cli.console import doing
 from cutoff_app.cli.options import ServeOptions
 from cutoff_app.paths import HOME
+from cutoff_app.projects.edits import answered
+from cutoff_app.projects.project import Inputs
 from cutoff_app.projects.starting import OPEN_VARIABLE, Opening
 from cutoff_app.projects.store import new_id
 from cutoff_app.projects.workspace import AGE_VARIABLE, HOME_VARIABLE, SIZE_VARIABLE, TOKEN_VARIABLE
@@ -29,11 +31,9 @@ def start(options: ServeOptions) -> None:
         for path in paths:
             Source.from_path(path)
         asked = ReadOptions.of(options.reading_keywords)
-        roles, reading = asked.roles, asked.reading
-        for doubt in asked.predictions(options.file).doubts if options.yes else ():
-            guess = doubt.candidates[0]
-            roles, reading = roles.with_answer(guess), reading.with_answer(guess)
-        opening = Opening(tuple(str(path.resolve()) for path in paths), roles, reading)
+        doubts = asked.predictions(options.file).doubts if options.yes else ()
+        how = answered(Inputs((), asked.reading, asked.roles), *(doubt.guess for doubt in doubts))
+        opening = Opening(tuple(str(path.resolve()) for path in paths), how.roles, how.reading)
         os.environ[OPEN_VARIABLE] = opening.to_json()
     os.environ.setdefault(HOME_VARIABLE, user_data_dir("cutoff", appauthor=False))
     ports = [options.port] if options.port else _PORTS

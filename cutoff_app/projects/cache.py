@@ -145,12 +145,9 @@ class Reader:
         saved = repr((roles.positive, roles.negative, roles.where, project.plan.policy.names))
         if inputs.reading.encoding or not re.search("[ぁ-ヿ]", saved):
             return inputs
-        is_western = self.table(inputs).layouts[0].encoding == "cp1252"
-        return (
-            replace(inputs, reading=replace(inputs.reading, encoding="cp932"))
-            if is_western
-            else inputs
-        )
+        if self.table(inputs).layouts[0].encoding != "cp1252":
+            return inputs
+        return replace(inputs, reading=replace(inputs.reading, encoding="cp932"))
 
     def readable(self, inputs: Inputs) -> Loaded | None:
         """As `loaded`, but None where that would refuse."""

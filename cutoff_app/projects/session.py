@@ -60,6 +60,7 @@ class Session:
         self._uploads: dict[str, bytes] = {}
         self._in_use: list[Loaded] = []
         self._tables: dict[Batch, Table] = {}
+        self._unread: dict[Batch, InputError] = {}
         self._study: tuple[Project, Study] | None = None
 
     @property
@@ -74,6 +75,7 @@ class Session:
             known = self._study = project, loaded.study(project)
             self._in_use = [loaded]
             self._tables = {b: t for b, t in self._tables.items() if project.files >= {*b.files}}
+            self._unread = {}
         return known[1]
 
     def take(self, sources: Iterable[Source]) -> tuple[File, ...]:
@@ -100,7 +102,7 @@ class Session:
         if self.waiting_id:
             self.question = None
         self.drop_uploads()
-        self._tables, self.cached = {}, Cache(12)
+        self._tables, self._unread, self.cached = {}, {}, Cache(12)
 
     def table(self, batch: Batch) -> Table:
         """A batch's rows, which are held while the project has its files."""
@@ -110,8 +112,10 @@ class Session:
     def table_or_error(self, batch: Batch) -> Table | InputError:
         """As `table`, for a batch that may still wait to be told how to read it."""
         try:
-            return self.table(batch)
+            return self._unread.get(batch) or self.table(batch)
         except InputError as error:
+            if error.is_on_reading:  # the same bytes, read the same way, will fail again
+                self._unread[batch] = error
             return error.with_traceback(None)
 
     @property
@@ -142,7 +146,7 @@ class Session:
         batch, cached = self.project.new_scores, self.study.cached
         whole = cached(Applied.of, rule, self.table(batch), self.new_score_column(rule))
         doubts = doubts_in(whole.findings)
-        check_settled(d for d in doubts if answered(batch, d.candidates[0]) != batch)
+        check_settled(d for d in doubts if answered(batch, d.guess) != batch)
         return cached(Applied.top, whole, batch.top)
 
     def lacks_score_column(self, rule: Rule) -> bool:

@@ -36,10 +36,9 @@ _PICKERS: dict[str, Callable[[Visit], object]] = {
 
 def is_asking(visit: Visit) -> bool:
     """Whether a question takes the page's place. A file that is refused leaves it as it was."""
-    if asked := visit.session.question:
-        is_new = isinstance(asked.error, UnsureError) and not asked.amends
-        return is_new or bool(visit.study.predictions.doubts)
-    return bool(visit.study.predictions.doubts)
+    asked = visit.session.question
+    is_new = asked and isinstance(asked.error, UnsureError) and not asked.amends
+    return bool(is_new or visit.study.predictions.doubts)
 
 
 def name(visit: Visit) -> str:
@@ -66,7 +65,7 @@ def _guessed(visit: Visit, doubts: Sequence[Doubt], *, with_pickers: bool) -> No
     with st.container(horizontal=True, vertical_alignment="bottom", key="card-foot"):
         if not visit.study.predictions.table.edges:  # whose rows are not the file's own
             show.grid(card_rows(visit.study))
-        guesses = answer(*(doubt.candidates[0] for doubt in doubts))
+        guesses = answer(*(doubt.guess for doubt in doubts))
         fields.button(
             f"yes {[d.message for d in doubts]}", msg("Yes, go on"), guesses, type="primary"
         )

@@ -128,6 +128,11 @@ class Doubt(Finding):
     def question(self) -> str:
         return QUESTIONS[self.subject][1]
 
+    @property
+    def guess(self) -> Candidate:
+        """The likeliest answer."""
+        return self.candidates[0]
+
 
 def weigh(
     subject: Subject,
@@ -206,7 +211,7 @@ def _asking(doubts: Sequence[Doubt], spell: Spelling) -> str:
         lines.append(("", together([doubt.question, doubt.why])))
         typed = [spell(one.options or one.change) for one in doubt.candidates]
         for options, one in zip(typed, doubt.candidates, strict=True):
-            is_guess = doubt.is_guessed and one is doubt.candidates[0]
+            is_guess = doubt.is_guessed and one is doubt.guess
             answer = _the_guess(one) if is_guess else msg("{answer}.", answer=one.title)
             lines.append(
                 (f"  {options:{max(map(len, typed))}}   ", together([answer, one.support]))

@@ -190,7 +190,7 @@ def _to_keep(doubt: Doubt) -> Doubt:
     """With the answers that suit counting, which has no filters."""
     title = msg("Every part, to choose among when the counts are opened")
     kept = Candidate(title, {}, options={"segments": doubt.column})
-    return replace(doubt, candidates=(replace(doubt.candidates[0], options={"yes": True}), kept))
+    return replace(doubt, candidates=(replace(doubt.guess, options={"yes": True}), kept))
 
 
 def _group_and_count(

@@ -120,14 +120,9 @@ def later_roles(decision: Record, table: Table, given: Roles) -> Roles:
 def _with_count(table: Table, roles: Roles, score: Column) -> tuple[Roles, list[Finding]]:
     """Later cases may come as counts. A column is asked about only if it looks more so than not."""
     outputs = [score, *([table.column(roles.label)] if roles.label else [])]
-    others = [
-        c
-        for c in table.columns.values()
-        if c.name not in (roles.label, roles.id, roles.amount, *roles.scores[0].columns)
-    ]
-    count, doubts = guess_count(
-        [c for c in others if c.data is not score.data], outputs, has_ids=bool(roles.id)
-    )
+    taken = (roles.label, roles.id, roles.amount, *roles.scores[0].columns)
+    others = [c for c in table.columns.values() if c.name not in taken and c.data is not score.data]
+    count, doubts = guess_count(others, outputs, has_ids=bool(roles.id))
     return (replace(roles, count=count.name), doubts) if count else (roles, [])
 
 

@@ -96,7 +96,7 @@ class Study(Scenario):
         doubts = () if asked.yes else predictions.doubts
         if any(doubt.subject != "direction" or doubt.column == plan.model for doubt in doubts):
             raise UnsureError.of(doubts)
-        guesses = (doubt.candidates[0] for doubt in predictions.doubts)
+        guesses = (doubt.guess for doubt in predictions.doubts)
         return cls(
             predictions,
             plan,

@@ -135,7 +135,8 @@ def of_batch(visit: Visit, batch: Batch, which: Files) -> None:
 
 def batch_problem(batch: Batch, which: Files, error: InputError) -> None:
     """Why a batch cannot be used yet: its questions with their answers, or else the refusal."""
-    if not isinstance(error, UnsureError):
+    if isinstance(error, UnsureError):
+        for doubt in error.doubts:
+            ask(doubt, partial(answer_for, which), batch_key(batch))
+    else:
         show.alert("error", error.message)
-    for doubt in error.doubts if isinstance(error, UnsureError) else ():
-        ask(doubt, partial(answer_for, which), batch_key(batch))

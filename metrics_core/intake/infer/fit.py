@@ -60,9 +60,9 @@ class Fit:
         return self.is_clear or (self.noise > 0.08 and self.strength > 0.2)
 
     @property
-    def is_shown(self) -> bool:
-        """Likely, and more than two standard errors from chance."""
-        return self.is_likely and self.strength > 2 * self.noise
+    def is_significant(self) -> bool:
+        """Whether it is more than two standard errors from chance."""
+        return self.strength > 2 * self.noise
 
     @property
     def is_absent(self) -> bool:

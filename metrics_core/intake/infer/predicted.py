@@ -80,25 +80,27 @@ def predicted_classes(
     return [column for column in classed if is_predicted(column)]
 
 
-def _follows_from(column: Column, score: Column, *, at_half: bool) -> bool:
-    """Whether one cutoff on the score gives this column exactly."""
+def _gap(column: Column, score: Column) -> tuple[float, float] | None:
+    """The top score of the class that starts lower, and the least of the other. None if few."""
     codes, values = classes_of(column.sample).codes, score.sample_values
     sides = [values[(codes == code) & ~np.isnan(values)] for code in (0, 1)]
     if min(map(len, sides)) < 2 or sum(map(len, sides)) < 12:
-        return False
+        return None
     low, high = sorted(sides, key=np.min)
-    return bool(low.max() <= 0.5 <= high.min() if at_half else low.max() < high.min())
+    return float(low.max()), float(high.min())
+
+
+def _follows_from(column: Column, score: Column, *, at_half: bool) -> bool:
+    """Whether one cutoff on the score gives this column exactly."""
+    gap = _gap(column, score)
+    return gap is not None and (gap[0] <= 0.5 <= gap[1] if at_half else gap[0] < gap[1])
 
 
 def is_cut_from(column: Column, score: Column) -> bool:
     """Whether a cutoff gives this column, though the scores crowd up to it from both sides."""
-    if len(values := np.sort(score.known_values)) < _ROWS_TO_CROWD or not _follows_from(
-        column, score, at_half=False
-    ):
+    if len(score.known_values) < _ROWS_TO_CROWD or not (gap := _gap(column, score)):
         return False
-    codes = classes_of(column.sample).codes
-    low, high = sorted((score.sample_values[codes == code] for code in (0, 1)), key=np.nanmin)
-    return bool(np.nanmin(high) - np.nanmax(low) < np.ptp(values) / 20)
+    return bool(0 < gap[1] - gap[0] < np.ptp(score.known_values) / 20)
 
 
 def _is_scored_by(answer: Column, confidence: Column, outcome: Column) -> bool:

@@ -41,7 +41,7 @@ def is_clearly_backwards(sweep: Sweep) -> bool:
     Points often do run the other way, so for them less will do than for a probability.
     """
     fit = Fit.of_sweep(sweep)
-    is_far = fit.strength > 2 * fit.noise and (fit.is_likely or not sweep.is_zero_to_one)
+    is_far = fit.is_significant and (fit.is_likely or not sweep.is_zero_to_one)
     return is_far and sweep.ranking.against_chance.high < 0
 
 

@@ -160,8 +160,12 @@ def _in_words(reader: ScoreReader) -> list[_Output]:
         if column.grades or (has_classes(column) and reader.word_that_fits(column)):
             is_named = any(column.name in kind for kind in (GRADE, names.SCORE, names.PREDICTED))
             outputs.append(_as_output(reader, column, _NAMED if is_named and column.grades else 1))
-    kept = (o for o in outputs if o.column.grades or (o.score.form == "class" and o.fit.is_shown))
-    return sorted(kept, key=lambda output: -output.rank)
+    return sorted(filter(_is_telling, outputs), key=lambda output: -output.rank)
+
+
+def _is_telling(output: _Output) -> bool:
+    is_shown = output.fit.is_likely and output.fit.is_significant
+    return bool(output.column.grades) or (output.score.form == "class" and is_shown)
 
 
 def _behind(answer: Column, outputs: list[_Output]) -> list[_Output] | None:

@@ -57,9 +57,7 @@ def _is_named_weight(column: Column) -> bool:
 
 
 def _is_named_count(column: Column) -> bool:
-    """Such as "count" or "n_cases", and not "login_count"."""
-    is_named = names.is_only(column.name, names.COUNT, names.CASE)
-    return is_named and column.is_whole and _has_sizes(column)
+    return names.is_count(column.name) and column.is_whole and _has_sizes(column)
 
 
 def _has_sizes(column: Column) -> bool:
@@ -107,9 +105,6 @@ def guess_count(
         return not rows.duplicated().any()
 
     def clues(column: Column) -> list[Clue]:
-        is_grouped = repeats > 0.1 and are_distinct(
-            [*outputs, *(c for c in columns if not c.is_numeric)]
-        )
         could_be = column.known_values.min() >= 0 and not has_ids
         return [Clue(could_be, 1), Clue(could_be and (is_grouped or len(columns) == 1), 1)]
 
@@ -117,6 +112,10 @@ def guess_count(
     counts = list(filter(_is_named_count, columns))
     if not counts and repeats > 0.3 and are_distinct(outputs):  # as cases would hardly be
         counts = [column for column in columns if column.is_whole and _has_sizes(column)]
+    if not counts:
+        return None, []
+    words = [column for column in columns if not column.is_numeric]
+    is_grouped = repeats > 0.1 and are_distinct([*outputs, *words])
     named = {column: clues(column) for column in counts}
     why = msg("{columns} may count cases, or be a feature.", columns=_listed(named))
     return _one_or_none("count", named, why)
@@ -204,9 +203,8 @@ def currency_of(column: Column) -> str:
 
 
 def _currency_in(text: str) -> str:
-    return next(
-        (code for code, signs in _CURRENCIES.items() if re.search(signs, _spaced(text))), ""
-    )
+    spaced = _spaced(text)
+    return next((code for code, signs in _CURRENCIES.items() if re.search(signs, spaced)), "")
 
 
 def _spaced(text: str) -> str:

@@ -482,7 +482,7 @@ def _check_counted_alike(table: Table, later: Table) -> None:
     if later.edges and later.edges[1:-1] != table.edges[1:-1]:
         raise InputError(msg("To prove on {later}, it needs the same bands as {file}.", **files))
     for name in (name for name in later.columns if not table.find(name)):
-        if name == CASE_COUNT or names.is_only(name, names.COUNT, names.CASE):
+        if name == CASE_COUNT or names.is_count(name):
             message = msg(
                 "{later} has the column {column}, and {file} does not. If it counts cases, give "
                 "both files one. If not, remove it.",

@@ -178,6 +178,11 @@ def outcome_rank(name: str) -> int:
     return next((rank for kind, rank in _OUTCOME_RANKS if name in kind), 0)
 
 
+def is_count(name: str) -> bool:
+    """Such as "count" or "n_cases", and not "login_count"."""
+    return is_only(name, COUNT, CASE)
+
+
 YES = frozenset(
     "1 yes y true t positive pos + ja sim tak 是 wahr oui vrai si sí はい あり 有 有り".split()
 )

@@ -1,10 +1,12 @@
 """A doubt stops a command and Python alike. Where nothing is in doubt, nothing is asked."""
 
 import io
+import os
 import pickle
 import re
 import shlex
 from functools import reduce
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -12,6 +14,8 @@ import pytest
 from pytest import approx
 from sklearn.metrics import roc_auc_score
 
+from cutoff_app.cli import serve
+from cutoff_app.projects.starting import Opening
 from metrics_core import Decision, InputError, Roles, Score, Study, read_predictions
 from metrics_core.intake import Source
 from tests.support import ROOT, calibrated
@@ -393,6 +397,15 @@ def test_python_asks_in_its_own_keywords():
     for keywords in ({"yes": True}, {"direction": "lower"}):
         result = Study.from_predictions(Y, POINTS, **keywords).evaluate()
         assert result.to_dict()["ranking"]["roc_auc"] == approx(AUC)
+
+
+@pytest.mark.parametrize(("options", "directions"), [([], []), (["--yes"], ["lower"])])
+def test_serve_opens_on_the_guesses_only_when_told(cutoff, monkeypatch, options, directions):
+    monkeypatch.setattr(serve, "run_app", lambda *_, **__: None)
+    with patch.dict(os.environ):
+        assert cutoff("serve", ROOT / "tests" / "inputs" / "points.csv", *options).status == 0
+        roles = Opening.from_environment().roles
+    assert [score.direction for score in roles.scores] == directions
 
 
 def test_a_question_speaks_japanese(cutoff):
