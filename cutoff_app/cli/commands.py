@@ -81,7 +81,6 @@ def evaluate(options: EvaluateOptions) -> None:
     result = _study(options).evaluate(
         threshold=threshold,
         maximize=options.maximize,
-        safe=options.safe,
         segment=options.segment,
         period=options.period,
         **stakes,
@@ -251,6 +250,8 @@ def _stakes(options: EvaluateOptions | PolicyOptions) -> dict[str, Any]:
         check_target(options.save, options.paths(options.file))
     return {
         "require": [Limit.parse(text) for text in options.require or ()],
+        "safe": options.safe,
+        "exact": options.exact,
         "payoff": _cells(options.payoff, "--payoff"),
         "payoff_per_amount": _cells(options.payoff_per_amount, "--payoff-per-amount"),
     }

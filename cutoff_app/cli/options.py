@@ -37,6 +37,19 @@ PayPerAmount = Annotated[
         "--payoff-per-amount", metavar="CELLS", help="Shares of the amount, as in fn=-0.6,tn=0.15."
     ),
 ]
+Safe = Annotated[bool, Option("--safe", help="Every limit must hold across its whole interval.")]
+Exact = Annotated[
+    bool,
+    Option("--exact", help="Take the file’s own best cutoff, and meet limits on the file alone."),
+]
+Today = Annotated[
+    str | None,
+    Option(metavar="T", help="The cutoff in force, or MODEL=T if it is on another score."),
+]
+Stress = Annotated[
+    str | None,
+    Option(metavar="LIST", help="If events were this many times as common, as in 1.25,1.5."),
+]
 Save = Annotated[Path | None, Option("--save", metavar="DECISION", help="Write a decision file.")]
 
 
@@ -162,11 +175,12 @@ class EvaluateOptions(Command, FileOptions):
         ),
     ] = None
     require: Limits = None
-    safe: Annotated[
-        bool, Option("--safe", help="Every limit must hold across its whole interval.")
-    ] = False
+    safe: Safe = False
+    exact: Exact = False
     payoff: FixedPay = None
     payoff_per_amount: PayPerAmount = None
+    today: Today = None
+    stress: Stress = None
     segment: Annotated[
         str | None, Option(metavar="COL", help="Break the figures down by a column.")
     ] = None
@@ -198,8 +212,12 @@ class PolicyOptions(Command, FileOptions):
         ),
     ] = None
     require: Limits = None
+    safe: Safe = False
+    exact: Exact = False
     payoff: FixedPay = None
     payoff_per_amount: PayPerAmount = None
+    today: Today = None
+    stress: Stress = None
     save: Save = None
     as_json: AsJson = False
 

@@ -8,7 +8,7 @@ from cutoff_app.views.policy import rule, sent
 from cutoff_app.views.section import Notice, Section
 from cutoff_app.views.threshold import effect, figures_section
 from metrics_core.base import msg, together
-from metrics_core.choice import Advice, LimitReport, NearBest, is_toss_up
+from metrics_core.choice import Advice, LimitReport, NearBest
 from metrics_core.study import Evaluation, Scenario
 from metrics_core.sweep import Point
 from metrics_core.wording import (
@@ -345,7 +345,7 @@ def limit_notes(result: Evaluation) -> list[str]:
 
 def _within_noise(wording: Wording, report: LimitReport) -> str:
     cases, likely = wording.words.cases, wording.style(report.limit.key).interval(report.reached)
-    if is_toss_up(report):
+    if report.binds:
         return msg(
             "It is only just met, so on new {cases} it will hold about half the time: expect "
             "{likely}.",

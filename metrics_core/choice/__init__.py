@@ -3,13 +3,13 @@
 from metrics_core.choice.advice import (
     Advice,
     Extension,
-    NearBest,
     Sensitivity,
+    advice_on,
     advise,
     extend,
-    is_toss_up,
     sensitivity,
 )
+from metrics_core.choice.gain import Swaps
 from metrics_core.choice.options import Kind, Option, Pin, at_random, suggestions
 from metrics_core.choice.policy.groups import (
     FEWEST_CASES,
@@ -31,7 +31,10 @@ from metrics_core.choice.search import (
     LimitReport,
     Operator,
     as_limits,
+    best_cutoff,
     choose,
     nearest,
     youden_cutoff,
 )
+from metrics_core.choice.steady import NearBest, recommend
+from metrics_core.choice.stress import best_under, break_even, checked_factors, stressed_profit

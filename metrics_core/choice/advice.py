@@ -1,9 +1,7 @@
 """A recommended cutoff and how far to trust it: optimism, the near-best range and what-ifs."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
 
 import numpy as np
 
@@ -11,13 +9,13 @@ from metrics_core.base import InputError
 from metrics_core.choice.search import (
     Choice,
     Goal,
-    LimitReport,
     as_goal,
     best_index,
     choose,
     choose_safely,
     nearest,
 )
+from metrics_core.choice.steady import NearBest, near_best, near_best_splits, resampled
 from metrics_core.money import (
     Payoff,
     Terms,
@@ -25,17 +23,12 @@ from metrics_core.money import (
     break_even_probability,
     estimate,
     measure,
-    pay_moment,
     profit,
-    profit_error,
     profit_estimates,
-    squared_pay,
 )
-from metrics_core.numeric import DRAWS, SEED, Array, Estimate, draw_cases, ratio
+from metrics_core.numeric import DRAWS, Estimate
 from metrics_core.sweep import (
-    FLAGGED,
     METRICS,
-    Cells,
     Point,
     Points,
     Sweep,
@@ -43,36 +36,8 @@ from metrics_core.sweep import (
     takes_sweep,
 )
 
-_Z_ONE_SIDED = 1.645
-_FEW = 5
 _STEP, _REACH = 1.02, 70
 """A what-if moves a figure by 2% at a time, up to four times or down to a quarter."""
-
-
-@dataclass(frozen=True)
-class NearBest:
-    """The range of cutoffs whose profit the data cannot tell from the best."""
-
-    fewest: float
-    """The cutoff at the end of the range that flags fewest."""
-    most: float
-    best_profit: float
-    shortfall: float
-    """The most that any cutoff inside the range earns less than the best."""
-
-    @property
-    def cutoffs(self) -> tuple[float, float]:
-        """Lowest, then highest."""
-        return min(self.fewest, self.most), max(self.fewest, self.most)
-
-    @property
-    def shortfall_share(self) -> float:
-        """The shortfall as a share of the best profit. NaN unless that is positive."""
-        return self.shortfall / self.best_profit if self.best_profit > 0 else math.nan
-
-    def holds(self, threshold: float) -> bool:
-        """Whether a cutoff lies in the range."""
-        return self.cutoffs[0] <= threshold <= self.cutoffs[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,15 +87,26 @@ def advise(sweep: Sweep, goal: Goal | str | None = None, payoff: Payoff | None =
     >>> advice.expected(point, "youden", None).value < point.youden
     True
     """
-    goal = as_goal(goal)
-    choice = choose(sweep, goal, payoff)
+    goal = as_goal(goal).on_file
+    return advice_on(choose(sweep, goal, payoff), sweep, goal, payoff)
+
+
+def advice_on(choice: Choice, sweep: Sweep, goal: Goal, payoff: Payoff | None) -> Advice:
+    """How far to trust what `recommend` chose for this sweep, goal and payoff."""
     if not choice.feasible:
         return Advice(choice, {}, None, math.nan)
     goal = goal.of_cutoffs
+    if not goal.allows(choice.point.points, payoff).all():  # the margins could not be had
+        goal = goal.on_file
+    near = near_best(sweep, payoff, goal) if payoff else None
+    gaps = optimism(sweep, goal, payoff, choice.split)
+    if near and choice.aim == "profit":  # a cutoff beside the peak has given up some of its luck
+        gaps["profit"] -= near.best_profit - measure(choice.point.points, "profit", payoff).item()
     # Tuning cannot hurt on the rows it saw, so a gap the other way is the bootstrap's own noise.
+    # Treating everyone alike is not tuned to any row.
+    is_tuned = math.isfinite(choice.point.threshold)
     gaps = {
-        key: max(gap * better_sign(key), 0.0) * better_sign(key)
-        for key, gap in optimism(sweep, goal, payoff, choice.split).items()
+        k: is_tuned * max(gap * better_sign(k), 0.0) * better_sign(k) for k, gap in gaps.items()
     }
     is_close = any(report.within_noise for report in choice.limits)
     safe = choose_safely(sweep, goal, payoff) if is_close else None
@@ -138,18 +114,7 @@ def advise(sweep: Sweep, goal: Goal | str | None = None, payoff: Payoff | None =
         return Advice(choice, gaps, None, math.nan, safe)
     chance = break_even_probability(sweep, payoff) if sweep.is_probability else math.nan
     break_even = chance if sweep.direction == "higher" else 1 - chance
-    return Advice(choice, gaps, near_best(sweep, payoff, goal), break_even, safe)
-
-
-def is_toss_up(report: LimitReport) -> bool:
-    """Whether a limit is met so narrowly that on new cases it holds about half the time.
-
-    It must set the cutoff, and be met by under half a standard error. A step of tied scores can
-    leave more room than that.
-    """
-    reached, limit = report.reached, report.limit
-    reach = reached.value - reached.low if limit.is_floor else reached.high - reached.value
-    return report.binds and report.within_noise and abs(reached.value - limit.bound) < reach / 4
+    return Advice(choice, gaps, near, break_even, safe)
 
 
 def optimism(sweep: Sweep, goal: Goal, payoff: Payoff | None, split: int) -> dict[str, float]:
@@ -160,7 +125,7 @@ def optimism(sweep: Sweep, goal: Goal, payoff: Payoff | None, split: int) -> dic
     """
     splits = np.union1d(spread_splits(sweep, 600), [split])
     original = sweep.splits(splits)
-    again = _resample(original)
+    again = resampled(original)
     allowed = goal.allows(again, payoff)
     picks = best_index(goal.merit(again, payoff), allowed)
     gaps = {}
@@ -171,80 +136,6 @@ def optimism(sweep: Sweep, goal: Goal, payoff: Payoff | None, split: int) -> dic
         gap = gap[allowed.any(axis=-1) & ~np.isnan(gap)]
         gaps[key] = float(gap.mean()) if len(gap) else 0.0
     return gaps
-
-
-def _resample(grid: Points) -> Points:
-    """The same splits in each resample: every cell has one row for each draw.
-
-    Each bin of score and class keeps its Σw², so the draws have the linearised variance.
-    """
-    random = np.random.default_rng(SEED)
-
-    def bins(weight: int, amount: int) -> Array:
-        sums = grid.sums(weight, amount)
-        return np.maximum(np.diff([sums.tp, sums.fp]), 0)
-
-    mass = bins(1, 0)
-    cases, each = draw_cases(random, mass, bins(2, 0), by_class=grid.restated)
-
-    @cache
-    def amounts(power: int) -> Array:
-        """Σ amountʲ over the cases drawn."""
-        mean = np.nan_to_num(ratio(bins(1, power), mass))
-        if power != 1:
-            return cases * mean
-        spread = np.sqrt(np.maximum(amounts(2) - cases * mean**2, 0))
-        return cases * mean + spread * random.standard_normal(cases.shape)
-
-    def sums(weight: int, amount: int) -> Cells[Array]:
-        drawn = (amounts(amount) if amount else cases) * each**weight
-        flagged = np.cumulative_sum(drawn, axis=-1, include_initial=True)
-        passed = flagged[..., -1:] - flagged
-        return Cells(flagged[:, 0], flagged[:, 1], passed[:, 0], passed[:, 1])
-
-    return Points(sums, restated=grid.restated)
-
-
-def near_best(sweep: Sweep, payoff: Payoff, goal: Goal | None = None) -> NearBest:
-    """The range around the best profit, among the cutoffs that the goal's limits allow."""
-    profits = sweep.scan(partial(profit, payoff=payoff))
-    allowed = np.ones(len(profits), dtype=bool)
-    if goal and goal.limits:
-        allowed = sweep.scan(partial(goal.allows, payoff=payoff)) > 0
-    best, first, last = _near_best_range(sweep.splits, profits, allowed, payoff)
-    shortfall = profits[best] - profits[first : last + 1].min()
-    return NearBest(sweep.cutoff(first), sweep.cutoff(last), float(profits[best]), float(shortfall))
-
-
-def _near_best_range(
-    splits: Callable[[Array], Points], profits: Array, allowed: Array, payoff: Payoff
-) -> tuple[int, int, int]:
-    """The best index, and the first and last whose shortfall is within 1.645 standard errors."""
-    best = int(best_index(profits, allowed))
-    shortfall, gain = profits[best] - profits, payoff.of_flagging()
-    everyone = splits(np.array([len(profits) - 1]))
-    steps = _gain_per_case(everyone, gain)
-    # No band of rows is noisier than all the rows together, which rules most splits out cheaply.
-    largest_error = math.sqrt(max(squared_pay(everyone, gain).item(), 0))
-    widest = _Z_ONE_SIDED * largest_error + _Z_ONE_SIDED**2 * max(map(abs, steps.values()))
-    near = np.flatnonzero(allowed & (shortfall <= widest * (1 + 1e-9)))
-    band = splits(near).between(splits(np.array([best])))
-    variance = profit_error(band, gain) ** 2
-    for cell, step in steps.items():
-        # A band that has seen few of a class takes on the noise of those that would close the gap.
-        closing = np.maximum(step * np.sign(near - best), 0)
-        variance += (band.sums(0)[cell] < _FEW) * closing * np.maximum(shortfall[near], 0)
-    near = near[shortfall[near] <= _Z_ONE_SIDED * np.sqrt(variance) + 1e-12 * abs(profits[best])]
-    return best, int(near.min(initial=best)), int(near.max(initial=best))
-
-
-def _gain_per_case(everyone: Points, gain: Payoff) -> dict[str, float]:
-    """What flagging a positive ("tp") or a negative ("fp") gains, large cases counting more."""
-    steps = {}
-    for cell in FLAGGED:
-        squares, total = (pay_moment(everyone, gain, j, j, (cell,)).item() for j in (2, 1))
-        steps[cell] = squares / total if total else 0.0
-    return steps
 
 
 @dataclass(frozen=True)
@@ -301,8 +192,8 @@ def sensitivity(
         allowed = goal.allows(table, payoff)
         if not allowed[place]:
             return False
-        _, first, last = _near_best_range(table.take, profit(table, payoff), allowed, payoff)
-        return first <= place <= last
+        _, near = near_best_splits(table.take, profit(table, payoff), allowed, payoff)
+        return bool(near[0] <= place <= near[-1])
 
     def holds_with(lever: str, value: float) -> bool:
         if lever != "event_rate":

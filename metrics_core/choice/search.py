@@ -19,7 +19,7 @@ from metrics_core.money import (
     interval,
     measure,
 )
-from metrics_core.numeric import PERIODS, Array, Estimate, Period
+from metrics_core.numeric import PERIODS, Z95, Z_NINE_IN_TEN, Array, Estimate, Period
 from metrics_core.sweep import METRICS, Point, Points, Sweep, mirrored, takes_sweep
 
 Operator = Literal[">=", "<=", ">", "<"]
@@ -129,6 +129,19 @@ class Limit:
         slack = ROUNDING * abs(self.bound)
         return excess >= -slack if "=" in self.comparison else excess > slack
 
+    def chance(self, points: Points, payoff: Payoff | None) -> float:
+        """About how often a limit that one matrix meets would hold on new cases."""
+        from scipy.special import betainc, ndtr  # slow to import
+
+        value = measure(points, self.key, payoff).item()
+        if (metric := METRICS.get(self.key)) and metric.out_of and not points.restated:
+            size = points.size(metric.part, metric.out_of).item()
+            seen, bound = (value, self.bound) if self.is_floor else (1 - value, 1 - self.bound)
+            return float(betainc((1 - seen) * size + 1, seen * size, 1 - bound)) if bound else 1.0
+        edge = interval(points, self.key, payoff, Z_NINE_IN_TEN)[not self.is_floor].item()
+        reach = (value - self.bound) / (value - edge) if value != edge else math.inf
+        return float(ndtr(Z_NINE_IN_TEN * reach))
+
     def miss(self, values: Array) -> Array:
         """How far each value is from meeting the limit, in proportion to it."""
         gap = np.abs(values - self.bound) / (abs(self.bound) or 1) + ROUNDING
@@ -161,8 +174,10 @@ class Goal:
             None means profit if there is money, and else Youden's J.
         limits: All must be met. Text such as "recall>=80%" is parsed.
         safe: Each limit must be met by its whole 95% interval: `low >= bound` for a floor, and
-            `high <= bound` for a ceiling. Without it, a limit that binds is met on new cases about
-            half of the time.
+            `high <= bound` for a ceiling.
+        exact: Take the file's own best cutoff, and meet limits on the file alone, so that one that
+            binds holds on new cases about half of the time. `choose` and `advise` always do. A
+            study by default takes the steady cutoff, and leaves a margin on outcomes.
 
     >>> Goal("recall", (Limit.parse("precision >= 60%"),), safe=True).aim_given(None)
     'recall'
@@ -171,6 +186,7 @@ class Goal:
     aim: str | None = None
     limits: tuple[Limit, ...] = ()
     safe: bool = False
+    exact: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "limits", as_limits(self.limits))
@@ -190,25 +206,38 @@ class Goal:
         aim = self.aim_given(payoff)
         return measure(points, aim, payoff) * better_sign(aim)
 
+    def margin(self, limit: Limit) -> float:
+        """By how many standard errors a limit must be met."""
+        if limit.per:
+            return 0
+        if self.safe:
+            return Z95
+        return Z_NINE_IN_TEN if limit.is_uncertain and not self.exact else 0
+
     def reached(self, limit: Limit, points: Points, payoff: Payoff | None) -> Array:
-        """What is held against a limit: its measure or, if safe, its interval's worse end."""
+        """What is held against a limit: its measure, moved the worse way by any margin."""
         if limit.per:
             return limit.load(points)
-        if self.safe:
-            return interval(points, limit.key, payoff)[0 if limit.is_floor else 1]
+        if z := self.margin(limit):
+            return interval(points, limit.key, payoff, z)[not limit.is_floor]
         return measure(points, limit.key, payoff)
 
     def allows(self, points: Points, payoff: Payoff | None) -> Array:
-        """A mask of the matrices that meet every limit."""
+        """A mask of the matrices that meet every limit, with its margin."""
         allowed = np.ones(np.shape(points.cells.tp), dtype=bool)
         for limit in self.limits:
             allowed &= limit.met(self.reached(limit, points, payoff))
         return allowed
 
     def broken(self, points: Points, payoff: Payoff | None) -> dict[Limit, float]:
-        """The limits that one matrix does not meet, and what it reaches."""
-        reached = {limit: self.reached(limit, points, payoff).item() for limit in self.limits}
+        """The limits that one matrix does not meet even on the file, and what it reaches."""
+        reached = {x: self.on_file.reached(x, points, payoff).item() for x in self.limits}
         return {limit: value for limit, value in reached.items() if not limit.met(value)}
+
+    @property
+    def on_file(self) -> "Goal":
+        """Without the usual margin, and for the file's own peak. A safe goal stays safe."""
+        return replace(self, exact=True)
 
     @property
     def of_cutoffs(self) -> "Goal":
@@ -226,7 +255,7 @@ class Goal:
     def mirrored(self) -> "Goal":
         """The same goal once the other class is the positive one."""
         limits = (Limit(mirrored(x.key), x.comparison, x.bound, x.per) for x in self.limits)
-        return Goal(self.aim and mirrored(self.aim), tuple(limits), self.safe)
+        return replace(self, aim=self.aim and mirrored(self.aim), limits=tuple(limits))
 
 
 def as_goal(given: Goal | str | None) -> Goal:
@@ -310,26 +339,36 @@ def choose(sweep: Sweep, goal: Goal | str | None = None, payoff: Payoff | None =
     >>> choose(sweep, "f1").point.f1
     0.8
     """
-    goal = as_goal(goal)
+    return best_cutoff(sweep, as_goal(goal).on_file, payoff)
+
+
+def best_cutoff(
+    sweep: Sweep, goal: Goal, payoff: Payoff | None, steady: float | None = None
+) -> Choice:
+    """As `choose`, with the goal's margins. A `steady` cutoff stands in for the unlimited peak."""
     check_payoff(sweep, payoff)
     goal.check(payoff)
     ranks_well, goal = not goal.broken_by_ranking(sweep), goal.of_cutoffs
     merit = sweep.scan(partial(goal.merit, payoff=payoff))
-    values = [sweep.scan(partial(goal.reached, x, payoff=payoff)) for x in goal.limits]
-    met = [limit.met(value) for limit, value in zip(goal.limits, values, strict=True)]
+    met, misses = _meeting(sweep, goal, payoff)
+    peak = int(best_index(merit))
+    free = peak if steady is None else int(sweep.split_of(steady))
 
     def best(conditions: list[Array]) -> int:
-        return int(best_index(merit, np.logical_and.reduce(conditions) if conditions else True))
+        if all(ok[free] for ok in conditions):
+            return free
+        allowed = np.logical_and.reduce(conditions)
+        if not allowed[peak]:
+            return int(best_index(merit, allowed))
+        towards_peak = np.linspace(free, peak, abs(peak - free) + 1).round().astype(np.intp)
+        return int(towards_peak[allowed[towards_peak].argmax()])
 
-    free = best([])
-    feasible = bool(np.logical_and.reduce(met).any())
-    if feasible:
-        split = best(met) if met else free
-    else:
-        misses = np.sum(list(map(Limit.miss, goal.limits, values)), axis=0)
-        split = best([misses == misses.min()])
-    point = sweep.at(sweep.cutoff(split))
+    def at(split: int) -> Point:
+        return sweep.at(sweep.cutoff(split) if steady is None or split != free else steady)
 
+    feasible = misses is None
+    split = best(met) if misses is None else best([misses == misses.min()])
+    point = at(split)
     relaxed = [best(met[:i] + met[i + 1 :]) if feasible else split for i in range(len(met))]
     # When two limits say the same thing, lifting either alone changes nothing, yet both bind.
     jointly = feasible and all(other == split for other in relaxed)
@@ -346,8 +385,28 @@ def choose(sweep: Sweep, goal: Goal | str | None = None, payoff: Payoff | None =
         )
         for limit, ok, other in zip(goal.limits, met, relaxed, strict=True)
     )
-    aim = goal.aim_given(payoff)
-    return Choice(aim, split, point, feasible and ranks_well, reports, sweep.at(sweep.cutoff(free)))
+    return Choice(goal.aim_given(payoff), split, point, feasible and ranks_well, reports, at(free))
+
+
+def _meeting(sweep: Sweep, goal: Goal, payoff: Payoff | None) -> tuple[list[Array], Array | None]:
+    """A mask of the splits that meet each limit and, if none meets all, how far each is from that.
+
+    Where the usual margins cannot be had, they shrink to those of the safest split that meets the
+    limits on the file.
+    """
+
+    def missing(asked: Goal) -> list[Array]:
+        return [x.miss(sweep.scan(partial(asked.reached, x, payoff=payoff))) for x in goal.limits]
+
+    each = missing(goal)
+    if not each or (total := np.sum(each, axis=0)).min() == 0:
+        return [one == 0 for one in each], None
+    on_file = missing(goal.on_file)
+    if (misses := np.sum(on_file, axis=0)).min() > 0:
+        return [one == 0 for one in on_file], misses
+    safest = np.where(misses == 0, total, np.inf).argmin()
+    pairs = zip(each, on_file, strict=True)
+    return [(own <= own[safest] + ROUNDING) & (plain == 0) for own, plain in pairs], None
 
 
 def choose_safely(sweep: Sweep, goal: Goal, payoff: Payoff | None) -> Point | None:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from metrics_core.base import InputError, listing, msg, quoted
 from metrics_core.money.payoff import Payoff, check_payoff, profit, profit_interval, spending
 from metrics_core.money.review import SHARES, ZONES, volume, zone
-from metrics_core.numeric import Array, Estimate
+from metrics_core.numeric import Z95, Array, Estimate
 from metrics_core.sweep import (
     CELLS,
     FLAGGED,
@@ -66,19 +66,21 @@ def measure(points: Points, key: str, payoff: Payoff | None = None) -> Array:
     return points.value(key)
 
 
-def interval(points: Points, key: str, payoff: Payoff | None = None) -> tuple[Array, Array]:
-    """The low and the high ends of a measure's 95% interval, for each matrix."""
+def interval(
+    points: Points, key: str, payoff: Payoff | None = None, z: float = Z95
+) -> tuple[Array, Array]:
+    """The low and the high ends of a measure's interval, by default 95%, for each matrix."""
     if key in SHARES:
-        return zone(points, SHARES[key]).interval("flagged_share")
+        return zone(points, SHARES[key]).interval("flagged_share", z)
     if key in ZONES:
-        (low, high), total = interval(points, f"{key}_share"), add(points.cells)
+        (low, high), total = interval(points, f"{key}_share", z=z), add(points.cells)
         return total * low, total * high
     if key == "profit":
-        return profit_interval(points, payoff or Payoff())
+        return profit_interval(points, payoff or Payoff(), z=z)
     if key == "budget":
-        low, high = profit_interval(points, (payoff or Payoff()).of_outlay())
+        low, high = profit_interval(points, (payoff or Payoff()).of_outlay(), z=z)
         return 0 - high, 0 - low
-    return points.interval(key)
+    return points.interval(key, z)
 
 
 def estimates(points: Points, key: str, payoff: Payoff | None = None) -> list[Estimate]:

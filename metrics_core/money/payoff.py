@@ -14,8 +14,6 @@ from metrics_core.sweep import CELLS, FLAGGED, NEGATIVE, PASSED, POSITIVE, Cells
 NOTHING = Cells(0.0, 0.0, 0.0, 0.0)
 _SLIGHT_SKEW = 0.25
 """Up to this skewness of a sum, the normal interval holds."""
-_LEAN = Z95**2 / 2 - (Z95**2 - 1) / 6
-"""In typical cases: Wilson's shift, less the Cornish-Fisher term for a skewed sum's short tail."""
 _HOW_TO_WRITE = msg(
     "Write either Payoff(tp=90, fp=-10) or Payoff(Cells(90, -10, 0, 0)). "
     "per_amount and outlay take Cells."
@@ -151,9 +149,9 @@ def profit_estimates(points: Points, payoff: Payoff, whole: Points | None = None
 
 
 def profit_interval(
-    points: Points, payoff: Payoff, whole: Points | None = None
+    points: Points, payoff: Payoff, whole: Points | None = None, z: float = Z95
 ) -> tuple[Array, Array]:
-    """The ends of the profit's 95% interval: the normal one, unless the sum is skewed.
+    """The ends of the profit's interval: the normal one, unless the sum is skewed.
 
     A sum of a few large losses looks steadiest just when it has seen too few of them. So where it
     is skewed, three quarters of its variance come from the amounts that those cases might have had,
@@ -163,9 +161,10 @@ def profit_interval(
     pooled, cubes, step, bend = _pooled_moments(points, payoff, whole or points)
     skewed = np.abs(cubes) > _SLIGHT_SKEW * pooled**1.5
     variance = np.where(skewed, (variance + 3 * pooled) / 4, variance)
-    lean = np.where(skewed, step, 0) * _LEAN
-    shrink = 1 + np.where(skewed & points.restated, bend, 0) * Z95**2
-    half = np.sqrt(Z95**2 * variance * shrink + lean**2)
+    # In typical cases: Wilson's shift, less the Cornish-Fisher term for a skewed sum's short tail.
+    lean = np.where(skewed, step, 0) * (z**2 / 2 - (z**2 - 1) / 6)
+    shrink = 1 + np.where(skewed & points.restated, bend, 0) * z**2
+    half = np.sqrt(z**2 * variance * shrink + lean**2)
     return value + (lean - half) / shrink, value + (lean + half) / shrink
 
 

@@ -31,6 +31,7 @@ from metrics_core.numeric.intervals import (
     DRAWS,
     SEED,
     Z95,
+    Z_NINE_IN_TEN,
     Estimate,
     draw_cases,
     holm,

@@ -16,6 +16,8 @@ def z_for(alpha: float) -> float:
 
 
 Z95 = z_for(0.05)
+Z_NINE_IN_TEN = z_for(0.2)
+"""Of the one-sided 90% bound."""
 
 
 @dataclass(frozen=True)

@@ -13,13 +13,15 @@ from metrics_core.analysis import equal_volume
 from metrics_core.base import Doubt, Finding, InputError, cached_property, msg, quoted
 from metrics_core.choice import (
     Advice,
+    Choice,
     Goal,
     GroupSweeps,
     Limit,
     Members,
     Outcome,
     Policy,
-    advise,
+    advice_on,
+    recommend,
     youden_cutoff,
 )
 from metrics_core.decision import Plan, recalibrated
@@ -260,10 +262,15 @@ class Scenario:
         """Nothing can be recommended until there is money, an aim or a limit."""
         return bool(self.payoff or self.goal.aim or self.goal.limits)
 
+    def recommendation(self, model: str | None = None) -> Choice:
+        """The single cutoff to take at the planned volume, by default on the current model."""
+        own = self if model in (None, self.plan.model) else self.with_policy(Policy.at(0), model)
+        return self.cached(recommend, own.planned(), own.goal, self.payoff)
+
     @property
     def advice(self) -> Advice:
-        """The best single cutoff at the planned volume, and how far to trust it."""
-        return self.cached(advise, self.planned(), self.goal, self.payoff)
+        """The recommendation, and how far to trust it."""
+        return self.cached(advice_on, self.recommendation(), self.planned(), self.goal, self.payoff)
 
     # What a policy does
 

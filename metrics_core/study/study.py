@@ -26,7 +26,7 @@ from metrics_core.base import (
     quoted,
     together,
 )
-from metrics_core.choice import Goal, Limit, Policy, Step, as_limits, choose
+from metrics_core.choice import Goal, Limit, Policy, Step, as_limits
 from metrics_core.decision import Plan, Recalibration
 from metrics_core.intake import (
     Predictions,
@@ -152,6 +152,7 @@ class Study(Scenario):
         maximize: str | None = None,
         require: Limits = (),
         safe: bool = False,
+        exact: bool = False,
         payoff: Money | Payoff | None = None,
         payoff_per_amount: Money | None = None,
         segment: str | None = None,
@@ -168,6 +169,9 @@ class Study(Scenario):
             maximize: "profit" or a metric. By default profit if there is money, else "youden".
             require: Limits such as "recall>=80%", "flagged<=120/day" or "roc_auc>=0.75".
             safe: Every limit must hold across its whole interval.
+            exact: Take the file's own best cutoff, and meet limits on the file alone. By default
+                the cutoff for profit is the steady one, and a limit on outcomes has a margin, so
+                that it holds on new cases about nine times in ten.
             payoff: What each case pays, as in `{"tp": 90, "fp": -10}`.
             payoff_per_amount: The same as shares of each case's amount.
             segment: A column to break the figures down by.
@@ -181,7 +185,7 @@ class Study(Scenario):
             raise InputError(msg("Give --threshold or --maximize, not both."))
         check_choice("period", period, PERIODS)
         with naming_keywords():
-            study = self._with_stakes(payoff, payoff_per_amount, require, maximize, safe)
+            study = self._with_stakes(payoff, payoff_per_amount, require, maximize, safe, exact)
             chooses = study is not self or not self.has_policy
             if chooses or threshold is not None:
                 study = study._at_cutoff(threshold)
@@ -201,6 +205,8 @@ class Study(Scenario):
         by: str | None = None,
         review: Mapping[str, float] | Review | None = None,
         require: Limits = (),
+        safe: bool = False,
+        exact: bool = False,
         payoff: Money | Payoff | None = None,
         payoff_per_amount: Money | None = None,
     ) -> PolicyResult:
@@ -211,6 +217,8 @@ class Study(Scenario):
             review: Allows a band. What a review costs, and the shares of positives and of negatives
                 that it flags, as in `{"cost": 25, "catch": 0.9, "false_alarm": 0.1}`.
             require: As for `evaluate`, and also on "reviewed".
+            safe: As for `evaluate`.
+            exact: As for `evaluate`.
             payoff: As for `evaluate`. There must be money.
             payoff_per_amount: As for `evaluate`.
 
@@ -218,7 +226,7 @@ class Study(Scenario):
             InputError: If no such policy is found that meets the limits.
         """
         with naming_keywords():
-            study = self._with_stakes(payoff, payoff_per_amount, require)
+            study = self._with_stakes(payoff, payoff_per_amount, require, None, safe, exact)
             study = study if review is None else study.with_choices(review=_review(review))
             study._check_ranking()
             result = study.best_policy(band=review is not None, by=one_name("by", by))
@@ -350,16 +358,20 @@ class Study(Scenario):
         fixed: Money | Payoff | None,
         per_amount: Money | None,
         require: Limits,
-        aim: str | None = None,
-        safe: bool = False,
+        aim: str | None,
+        safe: bool,
+        exact: bool,
     ) -> "Study":
         """With what was given in place of the plan's own. It is `self` if nothing was."""
         limits = as_limits(require)
         has_money = fixed is not None or per_amount is not None
-        if not (has_money or limits or aim or safe):
+        if not (has_money or limits or aim or safe or exact):
             return self
+        if safe and exact:
+            raise InputError(msg("Give --safe or --exact, not both."))
         old = self.plan.goal
-        goal = Goal(aim.lower() if aim else old.aim, limits or old.limits, safe or old.safe)
+        margin = (bool(safe), bool(exact)) if safe or exact else (old.safe, old.exact)
+        goal = Goal(aim.lower() if aim else old.aim, limits or old.limits, *margin)
         study = self.with_choices(goal=goal)
         if has_money:
             study = study.with_choices(money=_terms(fixed, per_amount), money_is_assumed=False)
@@ -394,7 +406,7 @@ class Study(Scenario):
             threshold = HARD_CUTOFF
         elif threshold is None:
             self._check_ranking()
-            choice = self.advice.choice if self.payoff else choose(self.planned(), self.goal)
+            choice = self.recommendation()
             if not choice.feasible:
                 raise NoCutoffError(no_cutoff(self.wording, choice))
             threshold = choice.point.threshold

@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.verdicts.kinds import Money, Sample, campaign, loans
 from benchmarks.verdicts.rows import Row, alarm, interval, misses
 from metrics_core import METRICS, Goal, Payoff, advise
-from metrics_core.choice.advice import near_best
+from metrics_core.choice.steady import near_best
 from metrics_core.money import estimate
 from metrics_core.numeric import Estimate
 from metrics_core.study.holdout import compared

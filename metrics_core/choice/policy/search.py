@@ -147,8 +147,8 @@ class _Cache:
 
 
 def is_nonlinear(goal: Goal) -> bool:
-    """Whether a limit is not a sum over the cases: it is safe, or on a metric such as MCC."""
-    return any(goal.safe or not _is_linear(limit) for limit in goal.limits)
+    """Whether a limit is not a sum over the cases: it has a margin, or is on MCC or the like."""
+    return any(goal.margin(limit) or not _is_linear(limit) for limit in goal.limits)
 
 
 def _is_linear(limit: Limit) -> bool:
@@ -228,7 +228,7 @@ class Search:
     def bound(self) -> float:
         """The most that can be earned, ignoring non-linear limits or intervals."""
         limits = tuple(filter(_is_linear, self.goal.limits))
-        return self.under(Goal(limits=limits))._linear.bound()
+        return self.under(Goal(limits=limits, exact=True))._linear.bound()
 
     def review_price(self, picks: list[Pick]) -> float:
         """What one more review would add: the slope of the best profit along the capacity."""
@@ -269,7 +269,7 @@ class Search:
     ) -> Limit:
         """A limit with the margins that make its linear form likely to meet the real one."""
         bound = limit.bound
-        if self.goal.safe and around:  # as far as its interval reached
+        if self.goal.margin(limit) and around:  # as far as its interval reached
             points = self.points(around)
             edge = self.goal.reached(limit, points, self.payoff)
             bound += caution * np.nan_to_num(measure(points, limit.key, self.payoff) - edge).item()
