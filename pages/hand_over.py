@@ -3,12 +3,12 @@
 import streamlit as st
 
 from cutoff_app.projects.edits import set_field
-from cutoff_app.projects.plan_edits import adopt_suggestion
 from cutoff_app.projects.uploads import load_decision
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.forms import hand_over as form
+from cutoff_app.ui.forms.decide import offer_recommendation
 from cutoff_app.ui.visit import current
-from cutoff_app.views.decide import better_on_offer, headline_section
+from cutoff_app.views.decide import headline
 from metrics_core.base import msg, quoted
 
 visit = current()
@@ -29,13 +29,11 @@ with st.container():
         )
     else:
         result = study.evaluate()
-        show.section(headline_section(result), leads=True)
+        show.answer(headline(result))
         for message in result.broken_limits:
             show.alert("warning", message)
-        if different := better_on_offer(result):
-            with st.container(horizontal=True, vertical_alignment="center"):
-                show.alert("info", different)
-                fields.button("adopt", msg("Adopt it"), adopt_suggestion("best"))
+        if not result.is_near_best:
+            offer_recommendation(result)
 
 with st.container():
     if not loaded:

@@ -7,7 +7,7 @@ from cutoff_app.projects.later import gathered
 from cutoff_app.projects.plan_edits import pin_policy
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.forms import later
-from cutoff_app.ui.forms.decide import show_period_limits
+from cutoff_app.ui.forms.stakes import show_period_limits
 from cutoff_app.ui.visit import current
 from cutoff_app.views import over_time as view
 from cutoff_app.views import recheck, timelines

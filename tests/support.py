@@ -15,7 +15,7 @@ from cutoff_app.projects.project import Inputs, Project
 from metrics_core import Sweep, read_predictions
 from metrics_core.choice import Pin, Policy
 from metrics_core.intake import Source
-from metrics_core.study import Study
+from metrics_core.study import Cache, Study
 
 ROOT = Path(__file__).parent.parent
 INPUTS = ROOT / "tests" / "inputs"
@@ -133,7 +133,7 @@ def edited(study, *edits):
     for edit in edits:
         project = Project(Inputs(()), study.predictions.roles, study.plan)
         reader = SimpleNamespace(study=lambda _, now=study: now)
-        study = study.under(edit.applied(Draft(project, reader)).plan)
+        study = study.under(edit.applied(Draft(project, reader)).plan).after(study)
     return study
 
 
@@ -151,4 +151,4 @@ def recalibrated(study, method):
 
 
 def sample_study(sample):
-    return Study(read_predictions(sample.path), sample.plan)
+    return sample.study(read_predictions(sample.path), Cache())

@@ -38,6 +38,7 @@ from cutoff_app.views import tiers as tiers_view
 from cutoff_app.views.data import findings_section, reading_section
 from cutoff_app.views.hand_over import Handover
 from cutoff_app.views.section import Section
+from cutoff_app.views.stress import stress_section
 from metrics_core.base import (
     InputError,
     check_settled,
@@ -56,14 +57,14 @@ from metrics_core.monitor import History
 from metrics_core.study import (
     ComparisonResult,
     Decision,
-    PolicyResult,
+    Evaluation,
     ReadOptions,
     Result,
     Study,
     TierResult,
 )
 from metrics_core.sweep import CELLS
-from metrics_core.wording import count, typed_number, typed_numbers
+from metrics_core.wording import count, typed_factors, typed_number, typed_numbers
 
 FAILED_CHECK = 4
 """The exit status of `recheck --fail-on`."""
@@ -91,8 +92,8 @@ def evaluate(options: EvaluateOptions) -> None:
         _print_json(result)
         return
     _show(
-        reading_section(result.study),
-        *decide.sections(result),
+        *_opening(result),
+        *decide.details(result),
         *(segments.sections(result.segments) if result.segments else ()),
         *(over_time.sections(result.history) if result.history else ()),
         findings_section(result.findings),
@@ -113,7 +114,11 @@ def policy(options: PolicyOptions) -> None:
         result = study.policy(by=options.by, review=review, **stakes)
         if options.save:
             _write(options.save, result.decision.to_bytes())
-        _answer(options, result, policy_view.sections)
+        if options.as_json:
+            _print_json(result)
+            return
+        first, *rest = policy_view.sections(result)
+        _show(*_opening(result.evaluation, first), *rest, findings_section(result.findings))
 
 
 def compare(options: CompareOptions) -> None:
@@ -252,9 +257,18 @@ def _stakes(options: EvaluateOptions | PolicyOptions) -> dict[str, Any]:
         "require": [Limit.parse(text) for text in options.require or ()],
         "safe": options.safe,
         "exact": options.exact,
+        "today": _today(options.today),
+        "stress": typed_factors(options.stress or ""),
         "payoff": _cells(options.payoff, "--payoff"),
         "payoff_per_amount": _cells(options.payoff_per_amount, "--payoff-per-amount"),
     }
+
+
+def _today(text: str | None) -> float | dict[str, float] | None:
+    if text is None:
+        return None
+    model, _, cutoff = text.rpartition("=")
+    return {model.strip(): typed_number(cutoff)} if model else typed_number(cutoff)
 
 
 def _cells(text: str | None, flag: str) -> dict[str, float] | None:
@@ -304,11 +318,11 @@ def _stoppable() -> Iterator[None]:
 
 # From a result to the terminal
 
-R = TypeVar("R", PolicyResult, ComparisonResult, TierResult)
+R = TypeVar("R", ComparisonResult, TierResult)
 
 
 def _answer(
-    options: PolicyOptions | CompareOptions | TiersOptions,
+    options: CompareOptions | TiersOptions,
     result: R,
     view: Callable[[R], list[Section]],
 ) -> None:
@@ -316,6 +330,12 @@ def _answer(
         _print_json(result)
     else:
         _show(reading_section(result.study), *view(result), findings_section(result.findings))
+
+
+def _opening(result: Evaluation, *verdicts: Section) -> list[Section]:
+    """The answer, any stress that was asked for, and how the file was read."""
+    stress = [stress_section(result)] if result.study.plan.stress else []
+    return [decide.opening_section(result), *verdicts, *stress, reading_section(result.study)]
 
 
 def _said(*lines: str) -> Section:

@@ -151,15 +151,6 @@ def choice_title(wording: Wording, proposed: Option, *, has_scores: bool) -> str
     return msg("Proposed: {rule}.", rule=rule(wording, proposed.pin.policy))
 
 
-def choice_note(name: str, proposed: str, today: str | None, random: str) -> str:
-    """One figure under each rule, which comes written."""
-    if today is None:
-        return msg("{figure}: {proposed}, against {random} for picking as many at random.",
-                   figure=name, proposed=proposed, random=random)
-    return msg("{figure}: {proposed}, against {today} today and {random} for picking as many at "
-               "random.", figure=name, proposed=proposed, today=today, random=random)
-
-
 def holdout_title(wording: Wording, holdout: Holdout) -> str:
     """How the rule did on the held-out rows."""
     cases = wording.words.cases

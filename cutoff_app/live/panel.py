@@ -175,8 +175,7 @@ def _panel(
 
 def _profit_meaning(wording: Wording, volume: float) -> str:
     return msg(
-        "What this rule earned on the rows that chose it, for {size} {cases}. The profit to "
-        "expect on new ones can differ, since it allows for the luck of choosing.",
+        "What this rule earned on the rows that chose it, for {size} {cases}.",
         size=count(volume),
         cases=wording.words.cases,
     )

@@ -12,7 +12,8 @@ from cutoff_app.live import captions, frames
 from cutoff_app.live.frames import MATRIX, Subject, cells_of, pattern, written
 from cutoff_app.live.panel import Panel, bars, matrix_layout
 from cutoff_app.views import over_time
-from cutoff_app.views.holdout import holdout_sentence, holdout_verdict
+from cutoff_app.views.decide import headline
+from cutoff_app.views.holdout import holdout_verdict, what_happened
 from cutoff_app.views.options import option_name
 from cutoff_app.views.policy import rule
 from cutoff_app.views.tiers import spread
@@ -22,7 +23,7 @@ from metrics_core.money import Payoff, profit
 from metrics_core.monitor import History
 from metrics_core.numeric import Array, Estimate, multiples, round_step
 from metrics_core.study import PAIRS, Dots, Evaluation, Pairs, Scenario, profit_at_random
-from metrics_core.sweep import Sweep, slider_stops, spread_splits
+from metrics_core.sweep import METRICS, Sweep, slider_stops, spread_splits
 from metrics_core.wording import COUNT, PERCENT, WHOLE, Wording, count, percent, sentence
 
 _SWEEP_FRAMES, _SWEEP_MS, _FIRST_PAUSE_MS = 240, 7000, 1100
@@ -30,7 +31,7 @@ _SLOW_PAIRS, _SLOW_MS, _QUICK_MS = 4, 2000, 70
 _ROW_SHARES = 0.38, 0.62
 """However rare a class is, its row has room for a figure and some dots."""
 _MOST_OPTIONS, _MOST_LABELS, _MOST_PERIODS = 6, 10, 60
-_TONES = {"today": "today", "random": "plain", "baseline": "plain"}
+_TONES = {"today": "today", "baseline": "plain"}
 
 Track = dict[str, Any]
 """Frames: under `text` and `places`, a list for each slot with an entry for each frame."""
@@ -272,11 +273,13 @@ def _charted(bars: Sequence[_Bar], caption: str, level: _Bar | None = None) -> d
 
 
 def _shown_options(result: Evaluation) -> list[Option]:
-    """As many as can be read across a room. Today comes first, and picking at random last."""
+    """As many as can be read across a room. Today comes first, and no model last."""
     proposed, *rest = result.options
-    today, random = ([one for one in rest if one.kind == kind] for kind in ("today", "random"))
-    others = [one for one in rest if one.kind not in ("today", "random")]
-    return [*today, replace(proposed, kind="proposed"), *others][: _MOST_OPTIONS - 1] + random
+    today, alike = ([one for one in rest if one.kind == kind] for kind in ("today", "baseline"))
+    others = [one for one in rest if one.kind not in ("today", "baseline")]
+    return [*today, replace(proposed, kind="proposed"), *others][
+        : _MOST_OPTIONS - len(alike)
+    ] + alike
 
 
 def _option_bar(study: Scenario, option: Option) -> _Bar:
@@ -284,7 +287,7 @@ def _option_bar(study: Scenario, option: Option) -> _Bar:
     figure = option.profit or Estimate(getattr(option.point, wording.key("tp")))
     text = (wording.style("profit") if option.profit else WHOLE).write(figure.value)
     how: str = msg("no model")
-    if option.kind not in ("random", "baseline"):
+    if option.kind != "baseline":
         how = "" if study.data.models[pin.model].is_class else rule(wording, pin.policy)
     remarks = [how, "" if pin.model == study.plan.model else pin.model]
     remarks.append("" if option.within_limits else msg("breaks a limit"))
@@ -298,7 +301,6 @@ def choice(result: Evaluation) -> Scene:
     """The proposed rule beside today's and the other options."""
     study, wording, options = result.study, result.study.wording, _shown_options(result)
     bars = {option.key: _option_bar(study, option) for option in options}
-    texts = {option.kind: bars[option.key].text for option in options}
     keys = (wording.words.bold, "tp", "fp") if study.payoff else (wording.words.bold, "fp", "fn")
     rows = [
         (wording.name(key), [WHOLE.write(getattr(one.point, key)) for one in options])
@@ -311,16 +313,15 @@ def choice(result: Evaluation) -> Scene:
     name = wording.name(wording.key("tp"))
     if study.payoff:
         has_holdout = study.predictions.holdout is not None
-        name = msg("Profit on the rows that choose") if has_holdout else msg("Profit to expect")
+        name = msg("Profit on the rows that choose") if has_holdout else wording.name("profit")
     volume = msg("For {n} {cases}", n=count(study.volume), cases=wording.words.cases)
     proposed = next(one for one in options if one.kind == "proposed")
-    note = captions.choice_note(name, texts["proposed"], texts.get("today"), texts["random"])
     return Scene(
         "choice",
         captions.CHOICE,
         "choice",
         captions.choice_title(wording, proposed, has_scores=study.has_scores),
-        note,
+        headline(result),
         _charted(list(bars.values()), name) | {"rows": rows, "volume": volume},
     )
 
@@ -339,9 +340,13 @@ def held_out(result: Evaluation) -> Scene | None:
         _Bar(msg("Rows that chose"), write(chosen.value), chosen),
         _Bar(msg("Rows held out"), write(held_out.value), held_out, tone),
     ]
-    values = _charted(bars, msg("{figure}, with 95% intervals", figure=wording.name(key)))
+    name = wording.name(key)
+    if key not in METRICS:
+        size = count(result.study.volume)
+        name = msg("{figure} for {n} {cases}", figure=name, n=size, cases=wording.words.cases)
+    values = _charted(bars, msg("{figure}, with 95% intervals", figure=name))
     title = captions.holdout_title(wording, holdout)
-    note = together([holdout_sentence(result), verdict.message])
+    note = together([what_happened(wording, holdout), verdict.message])
     return Scene("held_out", captions.EVIDENCE, "bars", title, note, values)
 
 

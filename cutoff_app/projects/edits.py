@@ -70,8 +70,13 @@ def _replaced(old: Any, path: str, value: Any) -> Any:
 
 def apply(project: Project, edit: Edit, reader: Reader) -> Project:
     """The project after an edit. Raises `InputError` to refuse."""
-    new = edit.applied(Draft(project, reader))
-    return reread(project, new.inputs, reader) if edit.rereads else new
+    draft = Draft(project, reader)
+    new = edit.applied(draft)
+    if edit.rereads:
+        return reread(project, new.inputs, reader)
+    if new.plan.follows and new.plan != project.plan:
+        return replace(new, plan=reader.study(new).after(draft.study).plan)
+    return new
 
 
 def set_field(path: str, check: Callable[[Any], Any] | None = None) -> Callable[[Any], Edit]:
@@ -102,10 +107,12 @@ def _renamed(old: Table, new: Table) -> dict[str, str]:
 
 def reread(project: Project, inputs: Inputs, reader: Reader) -> Project:
     """The project on other inputs, with every choice that can be kept."""
-    study, new = reader.study(project), reader.loaded(inputs).predictions
+    study, loaded = reader.study(project), reader.loaded(inputs)
+    new = loaded.predictions
     plan = reread_plan(study, new, _renamed(study.predictions.table, new.table))
     sample = project.sample if inputs.files == project.inputs.files else None
-    return replace(project, inputs=inputs, roles=new.roles, plan=plan, sample=sample)
+    changed = replace(project, inputs=inputs, roles=new.roles, plan=plan, sample=sample)
+    return replace(changed, plan=loaded.study(changed).after(study).plan)
 
 
 # The roles. `inputs.roles` holds what the user asked for, and `project.roles` what that came to.

@@ -9,16 +9,19 @@ from typing import Any, Concatenate, Literal
 
 from cutoff_app.projects.edits import Edit, P, set_field
 from metrics_core.analysis import Basis, Method, TierPlan, checked_edges
-from metrics_core.base import InputError, Trade, msg, quoted
-from metrics_core.choice import Cutoffs, Kind, Limit, Operator, Pin, Policy, Step
+from metrics_core.base import InputError, Trade, msg, quoted, say
+from metrics_core.choice import Cutoffs, Kind, Limit, Operator, Pin, Policy, Step, checked_factors
 from metrics_core.decision import Binning, Plan, TierMethod, Topic
 from metrics_core.intake import likely_event
 from metrics_core.money import CampaignTerms, CellTerms, CreditTerms, Terms, mean_amount
 from metrics_core.numeric import Period, checked_volume
 from metrics_core.study import PolicyResult, Study
-from metrics_core.sweep import Cells, check_at_edges
+from metrics_core.sweep import CELLS, Cells, check_at_edges
 
 MOST_PINS = 12
+
+LEVERS = {"credit": ("margin", "loss"), "campaign": ("cost", "margin"), "general": CELLS}
+"""The figures that each kind of money asks for."""
 
 MoneyKind = Literal["credit", "campaign", "general"]
 ReviewTerm = Literal["cost", "catch", "false_alarm"]
@@ -68,9 +71,15 @@ def adopt_policy(study: Study, model: str, policy: Policy) -> Plan:
 def adopt_suggestion(study: Study, kind: Kind) -> Plan:
     """Adopt the option of this kind, as it stands when the edit is applied."""
     found = next((one for one in study.evaluate().options if one.kind == kind), None)
-    if found is None or (kind == "best" and not found.within_limits):
+    if found is None:
         raise InputError(msg("That option is no longer on offer, so nothing was adopted."))
-    return study.with_policy(found.pin.policy, found.pin.model).plan
+    return study.with_policy(found.pin.policy, found.pin.model, follows=kind == "best").plan
+
+
+@_plan_edit
+def follow_recommendation(study: Study, model: str) -> Plan:
+    """Make this the current model, at a cutoff that goes with the recommendation from here on."""
+    return study.with_model(model).following().plan
 
 
 @_plan_edit
@@ -86,22 +95,41 @@ def recalibrate(study: Study, column: str, method: Method) -> Plan:
 
 
 @_plan_edit
-def set_today(study: Study, model: str, threshold: float | None) -> Plan:
-    """Set today's cutoff, or with None take today's rule away."""
-    study.check_model(model)
-    check_at_edges(study.data.models[model].edges, threshold)
-    today = None if threshold is None else Pin("", model, Policy.at(threshold))
-    return replace(study.plan, today=today)
+def set_today(study: Study, model: str | None, threshold: float | None) -> Plan:
+    """Set today's cutoff, by default on `today_model`. None takes today's rule away."""
+    model = study.check_model(model or study.today_model)
+    if threshold is None:
+        return _in_view(replace(study.plan, today=None), today_model=model)
+    return study.with_today(model, threshold).plan
+
+
+@_plan_edit
+def set_today_model(study: Study, model: str) -> Plan:
+    """Say which model today's cutoff is on. One that cannot be on that model is taken away."""
+    today, study = study.plan.today, study.under(_in_view(study.plan, today_model=model))
+    try:
+        return study.with_today(model, today.threshold).plan if today else study.plan
+    except InputError:
+        return replace(study.plan, today=None)
 
 
 @_plan_edit
 def pin_policy(study: Study, model: str, name: str, policy: Policy | None = None) -> Plan:
-    """Keep a policy, by default the model's own, as an option. Pinning it again renames it."""
-    policy = policy or study.plan.of(model).policy
-    others = _other_pins(study.plan, study.check_model(model), policy)
+    """Keep a policy, by default the model's own, as an option with a name that no other has.
+
+    Keeping it again renames it, unless the name is empty.
+    """
+    plan, policy = study.plan, policy or study.plan.of(model).policy
+    others = _other_pins(plan, study.check_model(model), policy)
+    if not (name := _one_line(name)) and others != plan.pinned:
+        return plan
     if len(others) >= MOST_PINS:
         raise InputError(msg("At most {n} options can be kept. Remove one.", n=MOST_PINS))
-    return replace(study.plan, pinned=(*others, Pin(name, model, policy)))
+    numbers = range(2, MOST_PINS + 3)
+    numbered = (f"{name} ({n})" if name else say(msg("Option {n}", n=n - 1)) for n in numbers)
+    taken = {"", *(pin.name for pin in others)}
+    name = next(one for one in (name, *numbered) if one not in taken)
+    return replace(plan, pinned=(*others, Pin(name, model, policy)))
 
 
 @_plan_edit
@@ -123,6 +151,7 @@ def dismiss_suggestion(study: Study, kind: Kind) -> Plan:
 # Money and limits
 
 set_volume = set_field("plan.volume", checked_volume)
+set_stress = set_field("plan.stress", checked_factors)
 set_step = set_field("plan.view.step", checked_volume)
 
 
@@ -158,9 +187,22 @@ def _placeholders(study: Study, kind: MoneyKind) -> Terms:
 
 
 @_plan_edit
-def set_term(study: Study, kind: MoneyKind, lever: str, value: float) -> Plan:
-    """Set one figure of the money, which must still be of this kind."""
-    return _with_terms(study.plan, _terms(study.plan, kind).with_lever(lever, value))
+def set_term(study: Study, kind: MoneyKind, lever: str, value: float | None) -> Plan:
+    """Set one figure of the money, which must still be of this kind. None is 0.
+
+    Without money, a loan's or a campaign's first figure waits for the second, so that no answer
+    rests on one that was never typed.
+    """
+    plan, value = study.plan, value or 0.0
+    if plan.money or kind != plan.trade:
+        return _with_terms(plan, _terms(plan, kind).with_lever(lever, value))
+    terms = CellTerms() if kind == "general" else _placeholders(study, kind)
+    if (first := plan.view.first_term) and first[0] != lever:
+        terms = terms.with_lever(*first)
+    typed = _with_terms(_in_view(plan, first_term=None), terms.with_lever(lever, value))
+    if kind == "general" or (first and first[0] != lever):
+        return typed
+    return _in_view(plan, first_term=(lever, value))
 
 
 @_plan_edit
@@ -188,6 +230,13 @@ def _terms(plan: Plan, kind: MoneyKind) -> Terms:
 def _with_terms(plan: Plan, terms: Terms) -> Plan:
     terms.payoff()
     return replace(plan, money=terms, money_is_assumed=False)
+
+
+@_plan_edit
+def set_margin(study: Study, margin: Literal["usual", "safe", "exact"]) -> Plan:
+    """Say how much the choice allows for noise."""
+    goal = replace(study.plan.goal, safe=margin == "safe", exact=margin == "exact")
+    return replace(study.plan, goal=goal)
 
 
 @_plan_edit
@@ -237,19 +286,13 @@ def set_limits_period(study: Study, period: Period) -> Plan:
 @_plan_edit
 def set_review_term(study: Study, term: ReviewTerm, value: float) -> Plan:
     """Set what a review costs, or how well it does."""
-    return replace(study.with_review().plan, review=replace(study.review, **{term: value}))
-
-
-@_plan_edit
-def set_capacity(study: Study, reviews: float | None) -> Plan:
-    """Limit the number of reviews, or with None lift that limit."""
-    return _with_limit(study.with_review(), "reviewed", "<=", reviews, None)
+    return replace(study.plan, review=replace(study.review, **{term: value}))
 
 
 @_plan_edit
 def adopt_band(study: Study, model: str) -> Plan:
     """Adopt the model's best review band."""
-    study = study.with_model(model).with_review()
+    study = study.with_model(model)
     return _adopted(study, study.best_band())
 
 
@@ -266,6 +309,8 @@ def drop_refinement(study: Study, model: str, step: Step) -> Plan:
     study = study.with_model(model)
     old = study.plan.policy
     policy = old.without_band() if step == "band" else Policy(old.cutoffs)
+    if policy.is_one_cutoff and policy != old:
+        return _in_view(study.with_policy(policy).following().plan, group=None)
     if study.payoff and policy != old:
         best = study.best_policy(band=policy.has_band, by=policy.by)
         policy = best.policy if best.found.feasible else policy
@@ -406,6 +451,7 @@ def set_trade(study: Study, trade: Trade) -> Plan:
 
 
 def _in_trade(study: Study, trade: Trade) -> Plan:
+    study = study.under(_in_view(study.plan, first_term=None))
     # Once there is money, the event says which outcome pays, and no wording may move it.
     if study.plan.money or trade == "general":
         return replace(study.plan, trade=trade)

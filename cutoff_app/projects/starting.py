@@ -13,10 +13,11 @@ from cutoff_app.projects.edits import Draft, edit_of
 from cutoff_app.projects.project import File, Inputs, Project
 from cutoff_app.projects.workspace import Workspace
 from metrics_core.base import Trade, msg
-from metrics_core.decision import Plan, StoredPlan, loaded_plan
-from metrics_core.intake import IN_HOLDOUT_FILE, Reading, Roles
+from metrics_core.choice import Policy
+from metrics_core.decision import ModelPlan, Plan, StoredPlan, loaded_plan
+from metrics_core.intake import IN_HOLDOUT_FILE, Predictions, Reading, Roles
 from metrics_core.money import CampaignTerms, CreditTerms, Terms
-from metrics_core.study import Decision, Study
+from metrics_core.study import Cache, Decision, Study
 
 OPEN_VARIABLE = "CUTOFF_OPEN"
 
@@ -39,18 +40,18 @@ class Sample:
     def path(self) -> Path:
         return HOME / "sample_data" / self.file
 
+    def study(self, predictions: Predictions, cached: Cache) -> Study:
+        """Its predictions as it opens."""
+        study = Study(predictions, self.plan, cached)
+        return study.following() if self.plan.follows else study
 
-def _plan(model: str, cutoff: float, trade: Trade, event: str, money: Terms, currency: str) -> Plan:
-    """A sample's money is made up, and its pages say so."""
-    return Plan.at(
-        model,
-        cutoff,
-        trade=trade,
-        event=event,
-        money=money,
-        money_is_assumed=True,
-        currency=currency,
-    )
+
+def _plan(
+    model: str, trade: Trade, event: str, money: Terms, currency: str, cutoff: float | None = None
+) -> Plan:
+    """A sample's money is made up, and its pages say so. With no cutoff, it takes the best."""
+    own = ModelPlan(model, Policy.at(cutoff or 0.0), follows=cutoff is None)
+    return Plan(model, (own,), trade, event, money=money, money_is_assumed=True, currency=currency)
 
 
 CREDIT = Sample(
@@ -62,7 +63,7 @@ CREDIT = Sample(
         source="Yeh (2009), Default of Credit Card Clients, UCI Machine Learning Repository, "
         "doi:10.24432/C55S3H, CC BY 4.0",
     ),
-    _plan("boosted", 0.2, "credit", "1", CreditTerms(0.12, 0.45), "TWD"),
+    _plan("boosted", "credit", "1", CreditTerms(0.12, 0.45), "TWD"),
 )
 BANK = Sample(
     "bank",
@@ -73,7 +74,7 @@ BANK = Sample(
         source="Moro, Rita and Cortez (2014), Bank Marketing, UCI Machine Learning Repository, "
         "doi:10.24432/C5K306, CC BY 4.0",
     ),
-    _plan("boosted", 0.1, "campaign", "yes", CampaignTerms(6, 100), "EUR"),
+    _plan("boosted", "campaign", "yes", CampaignTerms(6, 100), "EUR"),
     "bank_marketing_later.csv",
 )
 TRAP = Sample(
@@ -81,14 +82,14 @@ TRAP = Sample(
     msg("The accuracy trap"),
     "accuracy_trap.csv",
     msg("Made-up loans."),
-    _plan("score", 0.5, "credit", "1", CreditTerms(0.02, 0.8, 10_000), "USD"),
+    _plan("score", "credit", "1", CreditTerms(0.02, 0.8, 10_000), "USD", cutoff=0.5),
 )
 LOANS = Sample(
     "loans",
     msg("Simulated loans"),
     "simulated_loans.csv",
     msg("The loans are simulated."),
-    _plan("pd", 0.2, "credit", "1", CreditTerms(0.15, 0.6), "USD"),
+    _plan("pd", "credit", "1", CreditTerms(0.15, 0.6), "USD"),
     "simulated_loans_later.csv",
     "simulated_loans_outcomes.csv",
 )
@@ -126,7 +127,9 @@ def from_files(inputs: Inputs, reader: Reader, plan: StoredPlan | None = None) -
 def from_sample(sample: Sample, workspace: Workspace, reader: Reader) -> Project:
     """A new project on a sample, with the sample's own plan."""
     inputs = Inputs((workspace.local_file(sample.path),))
-    return Project(inputs, reader.loaded(inputs).predictions.roles, sample.plan, sample.key)
+    loaded = reader.loaded(inputs)
+    study = sample.study(loaded.predictions, loaded.cached)
+    return Project(inputs, loaded.predictions.roles, study.plan, sample.key)
 
 
 def decision_in(file: File, reader: Reader) -> Decision:

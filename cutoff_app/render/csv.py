@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from metrics_core.choice import Action
 from metrics_core.decision import Applied, header_of
 from metrics_core.intake import Table
 from metrics_core.numeric import Array
@@ -35,9 +36,9 @@ def decided_csv(
     return write_csv([*_headers(table), *added], columns)
 
 
-def shortlist_rows(study: Study) -> pd.DataFrame:
-    """Whom the policy contacts or approves, best first, within its limits."""
-    rows = study.predictions.frame(study.plan.column, study.evaluate().shortlist.rows)
+def shortlist_rows(action: Action, study: Study) -> pd.DataFrame:
+    """Whom the policy sends one way, best first, within its limits."""
+    rows = study.predictions.frame(study.plan.column, study.evaluate().shortlist(action).rows)
     return rows.set_axis(_headers(study.predictions.table), axis="columns")
 
 

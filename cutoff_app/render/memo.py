@@ -25,7 +25,7 @@ def memo(handed: Handover) -> bytes:
     study, decision = handed.study, handed.decision
     report, panel = report_of(handed), memo_panel(handed.result)
     sections = [section for section in report.sections if not section.in_panel]
-    charts = [chart for section in sections for chart in section.charts]
+    charts = [chart for section in (report.answer, *sections) for chart in section.charts]
     figures = [in_readers_units(figure_of(chart)) for chart in charts]
     data = {
         "panel": panel.content,

@@ -50,17 +50,24 @@ def slides(handed: Handover) -> bytes:
     study, decision = handed.study, handed.decision
     report, (deck, layouts) = report_of(handed), _blank_deck()
     cover = deck.slides.add_slide(layouts["cover"])
-    _write(cover.shapes.title, [report.headline])
+    answer = report.answer
+    _write(cover.shapes.title, [answer.conclusion])
     byline = " · ".join(map(say, [report.title, *report.byline]))
-    _write(cover.placeholders[1], [*(report.optimism if study.payoff else []), byline])
-    _write_notes(cover, [report.reasons, *report.optimism, *report.caveats, report.source])
+    _write(cover.placeholders[1], [*(one.message for one in answer.alerts[:1]), byline])
+    _write_notes(cover, [report.reasons, *answer.lines, *report.caveats, report.source])
+    changes, *how_sure = answer.sentences
+    opening = [replace(answer, conclusion=changes, sentences=how_sure, charts=())]
+    opening += [
+        Section("curve", msg("Along the cutoff"), charts=[x], is_extra=True) for x in answer.charts
+    ]
     comparison, *details = RuleText(decision).summary()
     rule = Section(
         "rule", msg("Rule"), comparison, [*details, *report.caveats], method=[report.source]
     )
-    extras = [one.key for one in reversed(report.sections) if one.is_extra]
-    spared = extras[: max(len(report.sections) + 2 - _MOST_SLIDES, 0)]
-    sections = [one for one in (*report.sections, rule) if one.key not in spared]
+    sections = [*opening, *report.sections, rule]
+    extras = [one.key for one in reversed(sections) if one.is_extra]
+    spared = extras[: max(len(sections) + 1 - _MOST_SLIDES, 0)]
+    sections = [one for one in sections if one.key not in spared]
     spare_slides = max(_MOST_SLIDES - 1 - len(sections), 0)
     for section in sections:
         drawn = ((chart.title, chart.draw()) for chart in section.charts)

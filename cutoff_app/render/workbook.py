@@ -29,7 +29,7 @@ def workbook(handed: Handover) -> bytes:
     rule, report = RuleText(decision), report_of(handed)
     grids = [
         _summary(report, rule),
-        *(grid for section in report.sections for grid in section.grids),
+        *(grid for section in (report.answer, *report.sections) for grid in section.grids),
         thresholds(handed.result),
         rule.check_cases(),
         control_totals(rule.wording, Applied.of(rule.rule, study.predictions.table)),
@@ -48,7 +48,7 @@ def _summary(report: Report, rule: RuleText) -> Grid:
         said.append((heading, [section.conclusion, *section.lines]))
     entries = [
         (msg("Title"), [report.title, *report.byline]),
-        (msg("Decision"), [report.headline, *report.optimism]),
+        (msg("Decision"), [report.answer.conclusion, *report.answer.lines]),
         (msg("Reasons"), [report.reasons]),
         (msg("Rule"), rule.words()),
         *said,

@@ -217,7 +217,9 @@ def _model(visit: Visit) -> None:
     study, wording = visit.study, visit.study.wording
     model, models = study.plan.model, list(study.data.models)
     if len(models) > 1:
-        hint = msg("Each model keeps its own cutoff, which starts at the same volume.")
+        hint = msg(
+            "Each model keeps its own cutoff. Until you move it, that is the recommended one."
+        )
         fields.choice("model", msg("Model"), models, model, use_model, help=hint)
     if study.has_scores:
         policy, group = study.plan.policy, study.plan.view.group

@@ -53,6 +53,11 @@ def answer(sentence: str) -> None:
     _html('<p class="co-answer" data-testid="answer">{}</p>', sentence)
 
 
+def verdict(sentence: str) -> None:
+    """The sentence that a part of a page opens with."""
+    _html('<p class="co-answer co-part" data-testid="verdict">{}</p>', sentence)
+
+
 def question(sentence: str) -> None:
     """What a card asks, in place of a page's answer."""
     _html('<p class="co-answer" data-testid="question">{}</p>', sentence)
@@ -114,10 +119,25 @@ def chart(figure: go.Figure, description: str) -> None:
     st.plotly_chart(titled, theme=None, config=config, alt=say(description), key=key)
 
 
-def section(shown: Section, *, leads: bool = False) -> None:
+def lead(shown: Section) -> None:
+    """A section's words alone, as the answer that a page opens with."""
+    answer(shown.conclusion)
+    for sentence in shown.sentences:
+        text(sentence)
+    for notice in shown.alerts:
+        alert(notice.tone, notice.message)
+
+
+def charts(shown: Section) -> None:
+    """A section's charts alone, with no titles."""
+    for one in shown.charts:
+        chart(figure_of(one), one.title)
+
+
+def section(shown: Section, *, leads: bool = False, titled: bool = True) -> None:
     """Draw any section. If it `leads` the page, its conclusion is the answer, with no heading."""
     with st.container():
-        if shown.heading and not leads:
+        if shown.heading and titled and not leads:
             heading(shown.heading)
         if shown.conclusion and shown.tone:
             status(shown.tone, shown.conclusion)

@@ -6,7 +6,7 @@ from cutoff_app.views.decide import aim_name
 from cutoff_app.views.section import Section
 from metrics_core.base import msg, quoted, together
 from metrics_core.choice import Extension, Sensitivity
-from metrics_core.money import CampaignTerms, CreditTerms, Terms
+from metrics_core.money import CreditTerms, Terms
 from metrics_core.study import Evaluation, Scenario
 from metrics_core.sweep import CELLS
 from metrics_core.wording import PERCENT, Wording, between, change, count, percent
@@ -32,33 +32,31 @@ def assumptions_section(result: Evaluation) -> Section:
 
 
 def further_section(result: Evaluation) -> Section:
-    """What going a step further than the best cutoff would bring, and the limits it would break."""
+    """What going a step further than the cutoff would bring, and the limits it would break."""
     heading = msg("What would the next {cases} bring?", cases=count(result.step))
     said = [_extension(result.study.wording, result.extension), *result.extended.broken_limits]
     return Section("further", heading, together(said))
 
 
 def sensitivity_section(result: Evaluation) -> Section | None:
-    """How far each money figure can move with the cutoff still near-best. None without money."""
+    """How far each money figure can move with the cutoff still near-best. None if it is not."""
     study, heading = result.study, msg("What if finance is wrong?")
-    if not (study.plan.money and study.payoff):
+    if not (study.plan.money and result.is_advised and result.sensitivity):
         return None
     said = msg("The cutoff stays near-best while any one of these stays within:")
-    if not result.sensitivity:
-        said = msg("This cutoff was chosen for another aim, and is not near-best for profit.")
     rooms = [_room(study.wording, study.plan.money, one) for one in result.sensitivity]
     return Section("sensitivity", heading, said, rooms)
 
 
-def lever_name(wording: Wording, terms: Terms, lever: str) -> str:
-    """The name of one of the money's figures, or of the event rate."""
+def lever_name(wording: Wording, kind: str, lever: str) -> str:
+    """The name of one of the figures of a kind of money, or of the event rate."""
     if lever == "event_rate":
         return wording.words.names[lever]
     if lever in CELLS:
         return msg("{cell}, each", cell=wording.name(lever))
-    if isinstance(terms, CampaignTerms):
+    if kind == "campaign":
         return {"cost": msg("Cost of a contact"), "margin": msg("Margin on a sale")}[lever]
-    return {"loss": msg("Share lost on a default"), "margin": msg("Margin on a repaid loan")}[lever]
+    return {"loss": msg("Loss on a default"), "margin": msg("Margin on a repaid loan")}[lever]
 
 
 def _assumptions(study: Scenario) -> list[str]:
@@ -78,7 +76,7 @@ def _assumptions(study: Scenario) -> list[str]:
 def _money_notes(study: Scenario, wording: Wording, terms: Terms) -> list[str]:
     write = PERCENT.write if isinstance(terms, CreditTerms) else wording.money
     notes: list[str] = [
-        msg("{name}: {value}.", name=lever_name(wording, terms, lever), value=write(value))
+        msg("{name}: {value}.", name=lever_name(wording, terms.kind, lever), value=write(value))
         for lever, value in terms.levers().items()
     ]
     column = quoted(study.predictions.roles.amount)
@@ -90,7 +88,9 @@ def _money_notes(study: Scenario, wording: Wording, terms: Terms) -> list[str]:
         notes += [
             msg(
                 "{name}: {rate} of {column}.",
-                name=wording.name(lever) if lever in CELLS else lever_name(wording, terms, lever),
+                name=wording.name(lever)
+                if lever in CELLS
+                else lever_name(wording, terms.kind, lever),
                 rate=percent(rate),
                 column=column,
             )
@@ -137,5 +137,5 @@ def _room(wording: Wording, terms: Terms, one: Sensitivity) -> str:
     room = (
         between(write(one.low), write(one.high)) if one.low < one.high else msg("no room to move")
     )
-    name = lever_name(wording, terms, one.lever)
+    name = lever_name(wording, terms.kind, one.lever)
     return msg("{name}: {room} (now {now}).", name=name, room=room, now=write(one.value))

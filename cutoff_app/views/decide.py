@@ -1,26 +1,37 @@
-"""Which cutoff to take: the headline, how the limits bear on it, and how far to trust it."""
+"""The answer: the proposed rule, what it gains over today, and how far to trust that.
+
+Decide, the memo and the commands all open with it.
+"""
 
 import math
 from dataclasses import replace
 
-from cutoff_app.views.holdout import holdout_sentence, holdout_verdict, profit_phrase
-from cutoff_app.views.policy import rule, sent
-from cutoff_app.views.section import Notice, Section
+from cutoff_app.views.holdout import holdout_verdict
+from cutoff_app.views.options import along_the_cutoff
+from cutoff_app.views.policy import rule
+from cutoff_app.views.section import Cell, Grid, Heading, Notice, Row, Section
 from cutoff_app.views.threshold import effect, figures_section
-from metrics_core.base import msg, together
-from metrics_core.choice import Advice, LimitReport, NearBest
-from metrics_core.study import Evaluation, Scenario
-from metrics_core.sweep import Point
+from metrics_core.base import msg, msg_in, quoted, together
+from metrics_core.choice import LimitReport, Pin
+from metrics_core.money import CellTerms
+from metrics_core.numeric import Estimate
+from metrics_core.study import Evaluation, Margin, Scenario, Versus, unshared_today
+from metrics_core.sweep import CELLS
 from metrics_core.wording import (
+    COUNT,
     Wording,
+    between,
+    bracketed,
+    change,
     count,
-    joined,
+    in_hundred,
     lowered,
     no_cutoff,
     percent,
     roughly,
     score,
     sentence,
+    within_noise,
 )
 
 _AIMS = {
@@ -29,155 +40,279 @@ _AIMS = {
     "f1": msg("Best balance (F1)"),
     "mcc": msg("Best correlation (MCC)"),
 }
+_NEARLY = 0.05
+"""A cutoff that gives up no more than this share of the profit earns nearly as much."""
 
 
-def sections(result: Evaluation) -> list[Section]:
-    """What `cutoff evaluate` says: the headline, how the cutoff was chosen, and its figures."""
-    return [headline_section(result), _cutoff_section(result), figures_section(result)]
+def answer_section(result: Evaluation, *, disclosed: bool = False) -> Section:
+    """The headline, what changes and how sure that is, beside the curve and Today's figures.
+
+    If `disclosed`, the curve is one that gives no case away.
+    """
+    lines = [_what_changes(result), _how_sure(result), together(limit_notes(result))]
+    return Section(
+        "answer",
+        msg("The decision"),
+        headline(result),
+        [line for line in lines if line],
+        [_beside_today(result.versus)],
+        [along_the_cutoff(result, disclosed=disclosed)] if result.study.has_scores else [],
+        alerts=_alerts(result),
+    )
 
 
-def headline_section(result: Evaluation) -> Section:
-    """The decision in a sentence, and whether any held-out rows bear it out."""
-    verdict = holdout_verdict(result)
-    return Section("answer", conclusion=_headline(result), alerts=[verdict] if verdict else [])
+def opening_section(result: Evaluation, *, disclosed: bool = False) -> Section:
+    """The answer where there are no buttons, with what Decide offers instead as sentences."""
+    answer = answer_section(result, disclosed=disclosed)
+    offers = [recommendation(result, with_gain=not disclosed), better_model(result)]
+    return replace(answer, sentences=[*answer.sentences, *filter(None, offers)])
 
 
-def proposal_section(result: Evaluation) -> Section:
-    """The headline of the policy to take, or in its place the reason that there is none."""
-    study, section = result.study, headline_section(result.proposal)
-    if result.can_advise and not result.advice.choice.feasible:
-        return replace(section, conclusion=no_cutoff(study.wording, result.advice.choice))
-    if study.has_scores and not study.has_stakes:
-        ask = msg(
-            "What is at stake? Set the money or a limit below, and Cutoff finds the best cutoff. "
-            "Until then, “{rule}” is only a starting point.",
-            rule=rule(study.wording, result.policy),
-        )
-        return replace(section, conclusion=ask)
-    return section
-
-
-def limits_section(result: Evaluation) -> Section:
-    """How the limits bear on the best cutoff, or which ones a policy of another kind breaks."""
-    if result.can_advise:
-        is_met = result.advice.choice.feasible
-        return Section("limits", sentences=[*limit_notes(result), _reach(result)] if is_met else [])
-    fixed = msg("These are predicted classes, so there is no other cutoff to choose.")
-    method = [] if result.study.has_scores else [fixed]
-    return Section("limits", sentences=result.broken_limits, method=method)
-
-
-def doubts_section(result: Evaluation) -> Section:
-    """Warnings that the data barely supports the best cutoff, or that the money makes no sense."""
-    study, doubts = result.study, []
-    if result.can_advise and result.advice.choice.feasible:
-        unbeaten = [
-            msg(
-                "This data cannot show that the model beats “{rule}”.",
-                rule=study.wording.cutoff(end),
-            )
-            for end in result.unbeaten_ends
-        ]
-        few = [finding.message for finding in study.data_findings if finding.code == "few_events"]
-        doubts = [together([*unbeaten, *few])] if unbeaten or few else []
-    warnings = [*doubts, *(finding.message for finding in result.money_findings)]
-    return Section("doubts", alerts=[Notice("warning", one) for one in warnings])
-
-
-def certainty_section(result: Evaluation) -> Section:
-    """How sure the best cutoff is, for the app."""
-    notes = profit_notes(result, in_app=True) or optimism_notes(result.recommended)
-    return Section("certainty", sentences=notes)
-
-
-def _cutoff_section(result: Evaluation) -> Section:
+def details(result: Evaluation) -> list[Section]:
+    """What `cutoff evaluate` adds: how the cutoff was chosen, and its figures."""
     study, wording = result.study, result.study.wording
     lines = [effect(result)]
-    if result.is_tuned:
+    if result.is_tuned and study.has_stakes:
         aim = aim_name(wording, study.goal.aim_given(study.payoff))
-        aim = aim if study.has_stakes else msg("A starting point, with no money or limit")
-        lines.insert(0, msg("{aim}: {rule}.", aim=aim, rule=wording.rule(result.threshold)))
-        lines += limit_notes(result) if study.goal.limits else []
+        lines.insert(0, msg("Aim: {aim}.", aim=aim))
     if study.payoff:
         profit = wording.figure("profit", result.profit).full
         lines.append(msg("Profit on these rows: {profit}.", profit=profit))
-    if result.is_tuned:
-        lines += profit_notes(result) or optimism_notes(result)
-    return Section("cutoff", sentences=lines)
+    heading = msg("The rows that choose") if result.versus.is_held_out else ""
+    lines.append(break_even_note(result) if result.is_tuned else "")
+    return [Section("cutoff", heading, sentences=lines), figures_section(result)]
 
 
-# The headline
+# The headline and the sentences under it
 
 
-def _headline(result: Evaluation) -> str:
-    """Whom to act on, and what the held-out rows showed or else what to expect."""
-    study, wording, point = result.study, result.study.wording, result.event_planned
-    stated = sentence(rule(wording, result.policy))
-    if happened := holdout_sentence(result):
-        follow = stated if study.has_scores else msg("Follow the model")
-        return together([msg("{rule}.", rule=follow), happened])
-    profit = [profit_phrase(wording, result.expected("profit"))] if study.payoff else []
-    if not result.policy.is_one_cutoff:
-        expect = (msg("Expect {gains}.", gains=one) for one in profit)
-        return together([msg("{rule}.", rule=stated), sent(wording, point), *expect])
-    side, verb, whom = wording.words.bold, wording.words.bold_verb, _whom(study, point)
-    gains = [_outcomes(wording, point), *profit] if getattr(point, f"{side}_share") else profit
-    if not gains:
-        return sentence(msg("{verb} {whom}.", verb=verb, whom=whom))
-    return sentence(
-        msg("{verb} {whom}: expect {gains}.", verb=verb, whom=whom, gains=joined(gains))
-    )
+def headline(result: Evaluation) -> str:
+    """The rule, and what it gains."""
+    study, versus, wording = result.study, result.versus, result.study.wording
+    stated = rule(wording, result.policy) if study.has_scores else msg("follow the model")
+    if result.policy.groups:
+        usual = msg("{cutoff} for everyone else", cutoff=wording.cutoff(result.threshold))
+        stated = bracketed(stated, usual)
+    if versus.is_same and not versus.is_today:
+        return sentence(msg("{rule}.", rule=stated))
+    gain = _gain(versus) if study.payoff else _catch(versus)
+    if versus.is_held_out:
+        gain = msg("{gain}, on held-out {cases}", gain=gain, cases=wording.words.cases)
+    if study.payoff and not (versus.is_same or versus.gain.sign):
+        return sentence(msg("{rule}: {gain}, which could be chance.", rule=stated, gain=gain))
+    return sentence(msg("{rule}: {gain}.", rule=stated, gain=gain))
 
 
-def _whom(study: Scenario, point: Point) -> str:
-    wording = study.wording
-    side, cases = wording.words.bold, wording.words.cases
-    size, share = getattr(point, side), getattr(point, f"{side}_share")
-    if share == 0:
-        return msg("no {cases}", cases=cases) if wording.nouns.cases else msg("nobody")
-    if share == 1:
-        return msg("all {size} {cases}", size=count(size), cases=cases)
-    group = msg("the {size} {cases} ({share})", size=count(size), cases=cases, share=percent(share))
-    if not study.has_scores:
-        return msg("{group} that the model picks", group=group)
-    cutoff, is_above = score(point.threshold), (side == "flagged") == (wording.risk == "higher")
-    if study.plan.recalibration and is_above:
-        return msg("{group} with a recalibrated score of {at} or more", group=group, at=cutoff)
-    if study.plan.recalibration:
-        return msg("{group} with a recalibrated score under {at}", group=group, at=cutoff)
-    if is_above:
-        return msg("{group} with a score of {at} or more", group=group, at=cutoff)
-    return msg("{group} with a score under {at}", group=group, at=cutoff)
+def _gain(versus: Versus) -> str:
+    wording, gain = versus.study.wording, versus.gain
+    if not gain.value and versus.is_today:
+        return msg("the same profit as today")
+    if versus.is_today:
+        return msg("about {gain} than today", gain=_more(wording, gain))
+    other = wording.cutoff(versus.other.threshold)
+    return msg("about {gain} than if you {rule}", gain=_more(wording, gain), rule=other)
 
 
-def _outcomes(wording: Wording, point: Point) -> str:
-    words = wording.words
-    caught, alarms = count(point.tp), count(point.fp)
-    recall, bad_rate = percent(point.recall), percent(point.false_omission_rate)
-    if words.phrasing == "credit":
-        return msg("{share} of them to default", share=bad_rate)
-    if wording.trade == "credit":
-        return msg("{share} of them to be {events}", share=bad_rate, events=words.events)
-    if wording.trade == "campaign":
-        return msg("{size} {events}", size=caught, events=words.events)
-    if words.phrasing == "general":
+def _more(wording: Wording, gain: Estimate) -> str:
+    """Such as "$2.1M more", to as many digits as its noise supports."""
+    return change(wording.rough_money, Estimate(within_noise(gain).value), "less")
+
+
+def _catch(versus: Versus) -> str:
+    """Without money, the gain is in events."""
+    wording, words = versus.study.wording, versus.study.wording.words
+    _, caught, more = versus.figures(wording.key("tp"))
+    if versus.is_today and not more:
         return msg(
-            "{caught} positives caught ({recall}) with {alarms} false alarms",
-            caught=caught,
-            recall=recall,
-            alarms=alarms,
+            "it {catches} as many {events} as today", catches=words.catches, events=words.events
         )
+    if versus.is_today:
+        gain = change(COUNT, Estimate(more), "fewer", words.events)
+        return msg("it {catches} {gain} than today", catches=words.catches, gain=gain)
     return msg(
-        "{caught} {events} ({recall} of all), along with {alarms} {others}",
-        caught=caught,
+        "it {catches} {n} {events}, or {share} of them",
+        catches=words.catches,
+        n=count(caught),
         events=words.events,
-        recall=recall,
-        alarms=alarms,
-        others=words.others,
+        share=percent(wording.event.as_positive(versus.outcomes[1]).recall),
     )
 
 
-# Against the best cutoff
+def _what_changes(result: Evaluation) -> str:
+    """How many in 100 are on the side that the trade asks about, and how they turn out."""
+    versus, words = result.versus, result.study.wording.words
+    old, new = map(result.study.event.as_positive, versus.outcomes)
+
+    def both(shares: list[float]) -> str:
+        before, now = shares
+        said = msg("{n} in 100", n=in_hundred(now))
+        if not versus.is_today or math.isnan(before):
+            return said
+        return bracketed(said, msg("today {n}", n=in_hundred(before)))
+
+    share = both([one.share(words.bold) for one in (old, new)])
+    does = msg("You would {verb} {share}", verb=words.bold_verb, share=share)
+    if new.reviewed:
+        reviews = both([math.nan, new.share("reviewed")])
+        does = msg(
+            "You would {review} {reviews} and {verb} {share}",
+            review=words.review,
+            reviews=reviews,
+            verb=words.bold_verb,
+            share=share,
+        )
+    if not new.share(words.bold):
+        return msg("{rule}.", rule=does)
+    rate = both([one.positive_rate(words.bold) for one in (old, new)])
+    if words.phrasing == "credit":
+        return msg("{does}, and {rate} of those would default.", does=does, rate=rate)
+    if words.phrasing == "campaign":
+        return msg("{does}, and {rate} of those would buy.", does=does, rate=rate)
+    return msg(
+        "{does}, and {rate} of those would be {events}.", does=does, rate=rate, events=words.events
+    )
+
+
+def _how_sure(result: Evaluation) -> str:
+    study = result.study
+    if not study.has_scores:
+        fixed = msg("These are predicted classes, so there is no other cutoff to choose.")
+        return together([_likely(result.versus), fixed])
+    if not study.has_stakes:
+        ask = msg("Say what is at stake, in money or as a limit, and Cutoff finds the best cutoff.")
+        is_start = study.plan.follows or result.is_tuned
+        return together([msg("This is only a starting point.") if is_start else "", ask])
+    return together([_likely(result.versus), _near_best(result), _optimism(result)])
+
+
+def _likely(versus: Versus) -> str:
+    wording, gain = versus.study.wording, within_noise(versus.gain)
+    if not gain.low < gain.high:
+        return ""
+    blanks = {"n": count(versus.total), "cases": wording.words.cases}
+    if gain.sign:
+        ends = between(*map(wording.rough_money.write, sorted(map(abs, gain.interval))))
+        if gain.sign > 0:
+            return msg("For {n} {cases} the gain is likely {range}.", range=ends, **blanks)
+        return msg("For {n} {cases} the loss is likely {range}.", range=ends, **blanks)
+    low, high = (change(wording.rough_money, Estimate(end), "less") for end in gain.interval)
+    return msg("For {n} {cases} it is likely from {low} to {high}.", low=low, high=high, **blanks)
+
+
+def _near_best(result: Evaluation) -> str:
+    near, ends = result.advice.near_best, result.near_best_cutoffs
+    if not (near and ends and ends[0] < ends[1]):
+        return ""
+    low, high = map(score, ends)
+    if near.shortfall_share <= _NEARLY:
+        return msg("Any cutoff from {low} to {high} earns nearly as much.", low=low, high=high)
+    return msg("This data cannot tell the cutoffs from {low} to {high} apart.", low=low, high=high)
+
+
+def _optimism(result: Evaluation) -> str:
+    study, wording = result.study, result.study.wording
+    aim, cases = study.goal.aim_given(study.payoff), wording.words.cases
+    if aim != "profit" and result.policy.is_one_cutoff:
+        seen, expected = map(wording.style(aim).write, result.optimism(aim))
+        note = msg(
+            "On past {cases} it gives {seen} for {aim}. Expect {expected} on new ones, because "
+            "the cutoff was picked to suit these.",
+            cases=cases,
+            aim=wording.in_sentence(aim),
+            seen=seen,
+            expected=expected,
+        )
+        return note if seen != expected else ""
+    if not (study.payoff and (less := roughly(result.profit_optimism)) >= 0.01):
+        return ""
+    return msg(
+        "Expect about {money} less on new {cases}, as these ones chose the rule.",
+        money=wording.rough_money.write(less),
+        cases=cases,
+    )
+
+
+def _alerts(result: Evaluation) -> list[Notice]:
+    """Limits that are not met, doubts about the model or the money, and the held-out verdict."""
+    study, wording, warnings = result.study, result.study.wording, result.broken_limits
+    if result.breaches and result.policy.is_one_cutoff and study.has_scores:
+        choice = study.recommendation
+        warnings = warnings if choice.feasible else [*warnings, no_cutoff(wording, choice)]
+    doubts: list[str] = []
+    if result.is_advised:
+        doubts = [
+            msg("This data cannot show that the model beats “{rule}”.", rule=wording.cutoff(end))
+            for end in result.unbeaten_ends
+        ]
+        doubts += [
+            finding.message for finding in study.data_findings if finding.code == "few_events"
+        ]
+    is_lost = study.plan.today and study.can_run(study.plan.today) and not result.versus.is_today
+    said = [together(warnings), together(doubts), unshared_today(study) if is_lost else ""]
+    said += [finding.message for finding in result.money_findings]
+    verdict = holdout_verdict(result)
+    return [*(Notice("warning", one) for one in said if one), *([verdict] if verdict else [])]
+
+
+# Today beside Proposed
+
+
+def _beside_today(versus: Versus) -> Grid:
+    """The volumes, the cells that matter or are paid, and the profit that they add up to."""
+    study, wording = versus.study, versus.study.wording
+    has_band = any(one.policy.has_band for one in versus.outcomes)
+    usual = {"credit": ["fn"], "campaign": ["tp"]}.get(wording.trade, ["tp", "fp"])
+    cells = set(map(wording.key, usual))
+    if (payoff := study.payoff) and (has_band or isinstance(study.plan.money, CellTerms)):
+        cells |= {cell for cell in CELLS if payoff.fixed[cell] or payoff.per_amount[cell]}
+    keys = [wording.key(wording.words.bold), *(["reviewed"] if has_band else [])]
+    keys += [cell for cell in map(wording.key, CELLS) if cell in cells]
+    rows = []
+    for key in [*keys, *(["profit"] if study.payoff else [])]:
+        style = wording.exact_money if key == "profit" else COUNT
+        old, new, more = versus.figures(key)
+        figures: list[Cell] = [style(old), style(new), style.with_sign()(more)]
+        note = msg("after review") if has_band and key in CELLS else ""
+        rows.append(Row([wording.name(key), *figures], note, marked=key == "profit"))
+    top = [Heading(rows_name(versus), key="figure"), *rule_headings(versus)]
+    if not (versus.is_today or study.payoff):  # acting on nobody is then only a column of zeros
+        top, rows = top[::2], [replace(row, cells=row.cells[::2]) for row in rows]
+    return Grid(msg("Today and Proposed"), top, rows)
+
+
+def rows_name(versus: Versus) -> str:
+    """Which cases the figures are for."""
+    blanks = {"n": count(versus.total), "cases": versus.study.wording.words.cases}
+    if versus.is_held_out and not versus.volume:
+        name = msg("{n} held-out {cases}", **blanks)
+    else:
+        name = msg("For {n} {cases}", **blanks)
+    return bracketed(name, msg("scored by both models")) if versus.is_partial else name
+
+
+def rule_headings(versus: Versus) -> list[Heading]:
+    """Of the columns for the other rule, Proposed and the change."""
+    study, plan = versus.study, versus.study.plan
+    other = Heading(sentence(study.wording.cutoff(versus.other.threshold)), key="today")
+    if versus.is_today:
+        other = Heading(msg_in("rule", "Today"), _cutoff_of(study, versus.other), "today")
+    proposed = Heading(
+        msg("Proposed"), _cutoff_of(study, Pin("", plan.model, plan.policy)), "proposed"
+    )
+    return [other, proposed, Heading(msg_in("difference", "Change"), key="change")]
+
+
+def _cutoff_of(study: Scenario, pin: Pin) -> str:
+    is_number = pin.policy.is_one_cutoff and not study.data.models[pin.model].is_class
+    cutoff = study.wording_of(pin.model).cutoff(pin.threshold) if is_number else ""
+    if pin.model == study.plan.model:
+        return cutoff
+    return (
+        msg("{cutoff} on {model}", cutoff=cutoff, model=quoted(pin.model)) if cutoff else pin.model
+    )
+
+
+# What could be taken instead
 
 
 def aim_name(wording: Wording, aim: str) -> str:
@@ -194,132 +329,60 @@ def aim_name(wording: Wording, aim: str) -> str:
     )
 
 
-def standing(result: Evaluation) -> str:
-    """Where the policy stands against the best single cutoff."""
-    best = result.advice.choice
-    rule = result.study.wording.rule(best.point.threshold)
-    if not result.policy.is_one_cutoff:
-        return msg("The best single cutoff would be to {rule}.", rule=rule)
-    if not result.study.has_stakes or not best.feasible or result.is_at_best:
-        return _best(result)
-    if result.is_near_best:
-        return msg(
-            "This data cannot tell the rule’s profit from that of the best, which is to {rule}.",
-            rule=rule,
-        )
-    return msg("The aim and any limits point to another cutoff: {rule}.", rule=rule)
+def recommendation(result: Evaluation, *, with_gain: bool = True) -> str:
+    """What the recommended cutoff would change, if the policy is another. Otherwise empty.
 
-
-def _best(result: Evaluation) -> str:
-    study, wording, found = result.study, result.study.wording, result.advice.choice
-    rule, aim = wording.rule(found.point.threshold), aim_name(wording, found.aim)
-    if not found.feasible:
-        return no_cutoff(wording, found)
-    if found.limits:
-        return msg("{aim}, given the limits: {rule}.", aim=aim, rule=rule)
-    if study.payoff or study.goal.aim:
-        return msg("{aim}: {rule}.", aim=aim, rule=rule)
-    rule = wording.rule(result.threshold)
-    return msg("Until the stakes are known, “{rule}” is only a starting point.", rule=rule)
-
-
-def better_on_offer(result: Evaluation) -> str:
-    """A reminder if the cutoff in force is neither the best one nor as good. Otherwise empty."""
-    if not result.can_be_bettered:
-        return ""
-    best = result.study.wording.rule(result.recommended.threshold)
-    return msg("For your terms, another cutoff does better: {rule}.", rule=best)
-
-
-# How far to trust it
-
-
-def optimism_notes(result: Evaluation) -> list[str]:
-    """Why less is to be expected of profit, and of any other aim, than the rows show."""
-    wording = result.study.wording
-    notes: list[str] = []
-    if result.study.predictions.holdout:
-        return notes
-    for key, figures in result.seen_and_expected.items():
-        seen, expected = map(wording.style(key).write, figures)
-        if seen == expected:
-            continue
-        if key == "profit":
-            note = msg(
-                "On past {cases} it earns {seen}. Expect less on new ones, because the cutoff was "
-                "picked to suit these.",
-                cases=wording.words.cases,
-                seen=seen,
-            )
-        else:
-            note = msg(
-                "On past {cases} it gives {seen} for {aim}. Expect {expected} on new ones, because "
-                "the cutoff was picked to suit these.",
-                cases=wording.words.cases,
-                aim=wording.in_sentence(key),
-                seen=seen,
-                expected=expected,
-            )
-        notes.append(note)
-    return notes
-
-
-def profit_notes(result: Evaluation, *, in_app: bool = False) -> list[str]:
-    """The most profitable cutoff's near-best range, optimism and break-even point.
-
-    If `in_app`, they may point to another page.
+    The gain can be that of a single case, so a file that holds no rows goes without it.
     """
-    wording, advice = result.study.wording, result.advice
-    near = advice.near_best
-    if near is None or not result.study.has_scores:
-        return []
-    notes = [_near_best(wording, near)] if near.cutoffs[0] < near.cutoffs[1] else []
-    if (optimism := advice.optimism.get("profit", 0)) > 0:
-        notes.append(
-            msg(
-                "Choosing the cutoff on these same rows flatters its profit by about {optimism}, "
-                "so expect {expected}.",
-                optimism=wording.money(roughly(optimism)),
-                expected=wording.money(result.best_expected_profit),
-            )
+    if not (best := result.recommended):
+        return ""
+    wording = result.study.wording
+    stated = wording.rule(best.study.plan.threshold)
+    if not (with_gain and result.study.payoff and best.gain.value):
+        return msg("The recommendation is to {rule}.", rule=stated)
+    money = wording.rough_money.write(roughly(abs(best.gain.value)))
+    if best.gain.value > 0:
+        return msg(
+            "The recommendation, to {rule}, would add about {money}.", rule=stated, money=money
         )
-    if not math.isnan(advice.break_even):
-        notes.append(_break_even(advice, near, in_app=in_app))
-    return notes
-
-
-def _near_best(wording: Wording, near: NearBest) -> str:
-    low, high = (
-        score(end) if math.isfinite(end) else msg("“{text}”", text=wording.cutoff(end))
-        for end in near.cutoffs
-    )
-    most = wording.money(near.shortfall)
-    if not math.isnan(near.shortfall_share):
-        most = msg("{money}, or {share}", money=most, share=percent(near.shortfall_share))
+    if result.breaches or not all(one.is_enough for one in result.margins):
+        why = msg("for the sake of the limits")
+    elif result.study.recommendation.aim != "profit":
+        why = msg("for the sake of the aim")
+    else:
+        why = msg("but rests less on luck")
     return msg(
-        "For profit, this data cannot tell {low} from {high}. The most you would give up in that "
-        "range is {most}.",
-        low=low,
-        high=high,
-        most=most,
+        "The recommendation, to {rule}, earns about {money} less on these rows, {why}.",
+        rule=stated,
+        money=money,
+        why=why,
     )
 
 
-def _break_even(advice: Advice, near: NearBest, *, in_app: bool) -> str:
+def better_model(result: Evaluation) -> str:
+    """Says so, if another model in the file earns more beyond noise."""
+    if not (better := result.better_model):
+        return ""
+    return msg(
+        "The model {model} would earn about {gain} than this rule, beyond noise.",
+        model=quoted(better.study.plan.model),
+        gain=_more(result.study.wording, better.gain),
+    )
+
+
+def break_even_note(result: Evaluation) -> str:
+    """The cutoff that the costs imply for true probabilities, and whether the data agrees."""
+    advice = result.advice
+    if math.isnan(advice.break_even) or not (advice.near_best and result.study.has_scores):
+        return ""
     at = f"{advice.break_even:.3g}"
-    if near.holds(advice.break_even):
+    if advice.near_best.holds(advice.break_even):
         return msg("The costs imply a break-even cutoff of {at}, which agrees.", at=at)
     if any(report.binds for report in advice.choice.limits):
         return msg("The costs imply a break-even cutoff of {at}, before limits.", at=at)
-    if in_app:
-        return msg(
-            "The costs imply a break-even cutoff of {at}, outside that range. The scores may not "
-            "be true probabilities: see Risk tiers.",
-            at=at,
-        )
     return msg(
-        "The costs imply a break-even cutoff of {at}, outside that range. The scores may not be "
-        "true probabilities.",
+        "The costs imply a break-even cutoff of {at}, where this data earns less. The scores may "
+        "not be true probabilities.",
         at=at,
     )
 
@@ -328,51 +391,44 @@ def _break_even(advice: Advice, near: NearBest, *, in_app: bool) -> str:
 
 
 def limit_notes(result: Evaluation) -> list[str]:
-    """Which limits bind the best cutoff, what they cost, and which are met only within noise."""
-    wording, advice = result.study.wording, result.advice
-    notes: list[str] = []
-    for report in advice.choice.limits:
-        if report.met and report.limit.key.startswith("reviewed"):
-            continue  # one cutoff sends nobody to review
-        parts = _binding(wording, advice.choice.aim, report)
-        if report.within_noise:
-            parts.append(_within_noise(wording, report))
-        if report.within_noise and advice.safe:
-            parts.append(msg("To be safe, {rule}.", rule=wording.rule(advice.safe.threshold)))
-        notes.append(together(parts))
-    return notes
+    """Which limits set the cutoff and at what cost, and how safely those on outcomes are met."""
+    study, wording, notes = result.study, result.study.wording, []
+    if result.is_advised and result.is_at_best:
+        choice = study.recommendation
+        notes = [line for one in choice.limits if one.binds for line in _binding(result, one)]
+        notes.append(_reach(result))
+    return [*filter(None, notes), *(_margin(wording, one) for one in result.margins)]
 
 
-def _within_noise(wording: Wording, report: LimitReport) -> str:
-    cases, likely = wording.words.cases, wording.style(report.limit.key).interval(report.reached)
-    if report.binds:
+def _margin(wording: Wording, margin: Margin) -> str:
+    limit = margin.limit
+    blanks = {"name": wording.name(limit.key), "value": wording.missing(limit, margin.value)}
+    if margin.is_enough:
+        bound = wording.style(limit.key).write(limit.bound)
+        return msg("{name}: {value} here, so that {bound} should hold.", bound=bound, **blanks)
+    blanks |= {"limit": wording.limit(limit), "cases": wording.words.cases}
+    if (times := min(round(10 * margin.chance), 8)) < 2:
         return msg(
-            "It is only just met, so on new {cases} it will hold about half the time: expect "
-            "{likely}.",
-            cases=cases,
-            likely=likely,
+            "{name}: {value} here, but “{limit}” would seldom hold on new {cases}.", **blanks
         )
     return msg(
-        "It could be missed by chance: on new {cases}, expect {likely}.", cases=cases, likely=likely
+        "{name}: {value} here, so “{limit}” would hold on new {cases} only about {times} times in "
+        "10.",
+        times=times,
+        **blanks,
     )
 
 
-def _binding(wording: Wording, aim: str, report: LimitReport) -> list[str]:
+def _binding(result: Evaluation, report: LimitReport) -> list[str]:
+    wording, aim = result.study.wording, result.study.recommendation.aim
     key, reached, limit = report.limit.key, report.reached.value, wording.limit(report.limit)
-    if not report.binds:
-        return [
-            msg(
-                "The limit “{limit}” is not what sets the cutoff: the result is {value}.",
-                limit=limit,
-                value=wording.style(key).write(reached),
-            )
-        ]
-    parts: list[str] = [msg("The limit “{limit}” is what sets the cutoff.", limit=limit)]
-    if aim not in ("flagged", "passed") and report.cost > 0:
+    parts: list[str] = [msg("The limit “{limit}” sets the cutoff.", limit=limit)]
+    if aim not in ("flagged", "passed") and report.cost > 0 and not result.versus.is_held_out:
+        write = wording.rough_money.write if aim == "profit" else wording.style(aim).write
         parts[0] = msg(
-            "The limit “{limit}” sets the cutoff, and costs {cost} of {aim}.",
+            "The limit “{limit}” sets the cutoff, and costs about {cost} of {aim}.",
             limit=limit,
-            cost=wording.style(aim).write(report.cost),
+            cost=write(roughly(report.cost)),
             aim=wording.in_sentence(aim),
         )
     if key in ("flagged", "passed") and report.at_edge and abs(reached - report.limit.bound) >= 1:
@@ -385,9 +441,10 @@ def _binding(wording: Wording, aim: str, report: LimitReport) -> list[str]:
 def _reach(result: Evaluation) -> str:
     """With a cap on the bad rate, people also want to know how many they could approve."""
     wording = result.study.wording
-    if result.advice.choice.aim in ("flagged", "passed") and not result.study.goal.limits:
+    if result.study.recommendation.aim in ("flagged", "passed") and not result.study.goal.limits:
         return msg("Set a limit to say how many.")
-    if (most := result.most_lenient) is None:
+    most = result.most_lenient
+    if most is None or most.passed <= result.event_planned.passed:
         return ""
     return msg(
         "The most you can {verb} within the limits is {size}, at a cutoff of {cutoff}.",

@@ -12,6 +12,7 @@ from cutoff_app.views import (
     over_time,
     policy,
     segments,
+    stress,
     threshold,
     tiers,
 )
@@ -63,6 +64,11 @@ def _as_one(*sections: Section | None) -> list[Section]:
     return [Section(first.key, first.heading, first.conclusion, lines, grids, charts, method)]
 
 
+def _stress(of: Handover) -> list[Section]:
+    is_shown = of.study.payoff and of.result.may_show_stress
+    return [stress.stress_section(of.result)] if is_shown else []
+
+
 def _tiers(of: Handover) -> list[Section]:
     if not ("tiers" in of.study.plan.sections and of.study.plan.tiers):
         return []
@@ -101,17 +107,18 @@ def _over_time(of: Handover) -> list[Section]:
 
 
 SECTIONS: tuple[Callable[[Handover], Sequence[Section | None]], ...] = (
+    _stress,
     lambda of: [threshold.effect_section(of.result)],
     lambda of: [policy.rules_section(of.result)],
     lambda of: [threshold.chance_section(of.result)],
-    lambda of: [options.options_section(of.result), options.choice_section(of.result)],
+    lambda of: [options.options_section(of.result)],
     _tiers,
     _comparison,
     _segments,
     _over_time,
     lambda of: [assumptions.assumptions_section(of.result)],
 )
-"""In the order of every format. None is a section with nothing to say."""
+"""They follow the answer in this order, in every format. None is a section with nothing to say."""
 
 
 @dataclass(frozen=True)
@@ -121,9 +128,8 @@ class Report:
     title: str
     byline: Sequence[str]
     """The date, and any owner and day of review."""
-    headline: str
-    optimism: Sequence[str]
-    """How the held-out rows compare with those that chose, or else why to expect less."""
+    answer: Section
+    """What Decide opens with."""
     reasons: str
     sections: Sequence[Section]
     caveats: Sequence[str]
@@ -145,14 +151,12 @@ def report_of(handed: Handover) -> Report:
         byline.append(msg("Review by {date}", date=day(notes.review_date)))
     findings = [finding.message for finding in result.rule_findings if finding.kind.in_memo]
     data = msg("Data: {file}.", file=study.predictions.table.name)
-    answer = decide.headline_section(result)
     return Report(
         title=notes.title or msg("Where to draw the line"),
         byline=byline,
-        headline=answer.conclusion,
-        optimism=answer.lines or decide.optimism_notes(result),
+        answer=decide.opening_section(result, disclosed=True),
         reasons=notes.reasons,
         sections=[section for write in SECTIONS for section in write(handed) if section],
-        caveats=[*findings, *result.broken_limits, study.wording.words.caveat],
+        caveats=[*findings, study.wording.words.caveat],
         source=together([data, reading_and_rows(study), handed.credit]),
     )

@@ -38,9 +38,10 @@ def over_limits(wording: Wording, decision: Decision, applied: Applied) -> Itera
         )
 
 
-def shortlist_note(result: Evaluation) -> str:
+def shortlist_note(result: Evaluation, action: Action | None = None) -> str:
     """How the list of whom to act on differs from the policy's own count, if it does."""
-    found, cut = result.shortlist, result.shortlist.cut
+    found = result.shortlist(action)
+    cut = found.cut
     if found.limit:
         kept = msg(
             "The list has the best {kept:,} of {rows:,} rows, to stay within the limit “{limit}”.",
@@ -49,7 +50,7 @@ def shortlist_note(result: Evaluation) -> str:
             limit=result.study.wording.limit(found.limit),
         )
         return together([kept, _tie(cut)])
-    if found.is_as_counted:
+    if found.is_as_counted and not result.versus.is_held_out:
         return ""
     return plural(
         "The list has {n:,} row. It counts the rows of this file, with or without an outcome.",

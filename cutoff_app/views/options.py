@@ -6,7 +6,6 @@ from dataclasses import replace
 import pandas as pd
 
 from cutoff_app.theme.palette import NEUTRAL, model_colour
-from cutoff_app.views.decide import limit_notes, profit_notes, standing
 from cutoff_app.views.section import (
     LIKELY,
     Axis,
@@ -23,14 +22,13 @@ from cutoff_app.views.threshold import volume_note
 from metrics_core.base import listed, msg, msg_in, quoted
 from metrics_core.choice import Option
 from metrics_core.study import Evaluation, Scenario
-from metrics_core.wording import COUNT, SCORE, WHOLE, count, sentence
+from metrics_core.wording import COUNT, SCORE, WHOLE, bracketed, count, sentence
 
 _OPTIONS: dict[str, str] = {
     "proposed": msg("Proposed"),
     "today": msg_in("rule", "Today"),
     "safe": msg("Safely within limits"),
     "unlimited": msg("Without limits"),
-    "random": msg("Picking at random"),
 }
 _SHAPES = {
     "best": "star",
@@ -45,9 +43,9 @@ _PIN_SHAPES = ("diamond", "cross", "x", "hexagon", "pentagon")
 
 
 def options_section(result: Evaluation) -> Section:
-    """The options that may be handed over, and the rule against today's or against no model."""
+    """The options that may be handed over, and which of them had to be left out."""
     study, shown = result.study, result.disclosed_options
-    notes = limit_notes(result) if result.is_at_best else []
+    notes = []
     if left_out := [one for one in result.options if one.key not in {x.key for x in shown}]:
         notes.append(
             msg(
@@ -58,50 +56,44 @@ def options_section(result: Evaluation) -> Section:
     return Section(
         "options",
         msg("The options"),
-        _against_the_rest(result),
+        "",
         notes,
         [grid(result, shown)],
         method=[msg("Money has a normal interval.")] if study.payoff else [],
-    )
-
-
-def choice_section(result: Evaluation) -> Section | None:
-    """Where the rule stands against the best cutoff, to hand over. None for predicted classes."""
-    if not result.study.has_scores:
-        return None
-    plot = _profit_plot if result.study.payoff else _trade_off_plot
-    heading = msg("Along the cutoff")
-    chart = Chart(heading, lambda: plot(result, result.disclosed_curve(), result.disclosed_options))
-    bootstrap = msg(
-        "When the cutoff was tuned on this data, what to expect of it allows for that by a "
-        "bootstrap."
-    )
-    notes = profit_notes(result)
-    return Section(
-        "choice",
-        heading,
-        standing(result),
-        notes,
-        charts=[chart],
-        method=[bootstrap],
         is_extra=True,
     )
 
 
-def curve_sections(result: Evaluation) -> list[Section]:
-    """The profit curve, if there is money, and the trade-off, each with every option marked."""
-    table, options = result.curve(planned=True), result.options
-    profit = Section(
-        "profit",
-        msg("Profit at each cutoff, with the best stretch shaded"),
-        charts=[Chart(msg("Profit curve"), lambda: _profit_plot(result, table, options))],
+def along_the_cutoff(result: Evaluation, *, disclosed: bool) -> Chart:
+    """The profit at each cutoff, or without money the trade-off, with Today and Proposed named."""
+
+    def draw() -> Plot:
+        table = result.disclosed_curve() if disclosed else result.curve(planned=True)
+        own = [result.options[0], *(one for one in result.options if one.kind == "today")]
+        plot = (_profit_plot if result.study.payoff else _trade_off_plot)(result, table, own)
+        # The higher of the two is named above, so that their names never meet.
+        named = [one for one in plot.series if one.mark == "points"]
+        higher = max(named, key=lambda one: one.y[0])
+        series = [
+            replace(one, label="top" if one is higher else "bottom") if one.name else one
+            for one in plot.series
+        ]
+        if result.versus.is_held_out or result.versus.is_partial:
+            size, cases = count(result.study.volume), result.study.wording.words.cases
+            rows = msg("{n} {cases} that choose", n=size, cases=cases)
+            plot = replace(plot, x=replace(plot.x, title=bracketed(plot.x.title, rows)))
+        return replace(plot, series=series, legend=False, height=270)
+
+    return Chart(msg("Profit curve") if result.study.payoff else msg("Trade-off curve"), draw)
+
+
+def trade_off_section(result: Evaluation) -> Section:
+    """Volume against what it catches or lets through, with every option marked."""
+    chart = Chart(
+        msg("Trade-off curve"),
+        lambda: _trade_off_plot(result, result.curve(planned=True), result.options),
     )
-    trade_off = Section(
-        "trade_off",
-        msg("The trade-off"),
-        charts=[Chart(msg("Trade-off curve"), lambda: _trade_off_plot(result, table, options))],
-    )
-    return [profit, trade_off] if result.study.payoff else [trade_off]
+    return Section("trade_off", msg("The trade-off"), charts=[chart])
 
 
 def option_name(study: Scenario, option: Option) -> str:
@@ -110,35 +102,15 @@ def option_name(study: Scenario, option: Option) -> str:
     if option.kind == "best":
         if not study.has_stakes:
             return msg("Starting point")
-        return msg("Best for your terms") if option.within_limits else msg("Nearest to the limits")
+        if not study.recommendation.feasible:
+            return msg("Nearest to the limits")
+        return msg("Recommended") if study.plan.policy.is_one_cutoff else msg("Best single cutoff")
     if option.kind in ("fewer", "more"):
         enlarges = "flagged" if option.kind == "more" else "passed"
         return msg("Bold") if wording.key(enlarges) == wording.words.bold else msg("Cautious")
     if option.kind == "baseline":
         return sentence(wording.cutoff(option.pin.threshold))
     return _OPTIONS.get(option.kind, option.pin.name)
-
-
-def _against_the_rest(result: Evaluation) -> str:
-    wording, words = result.study.wording, result.study.wording.words
-    own, other = result.options[0].profit, result.yardstick
-    if not (own and other and other.profit):
-        return msg(
-            "The rule {catches} {tp} {events}, and {acts} {fp} {others} too.",
-            catches=words.catches,
-            tp=count(result.event_planned.tp),
-            events=words.events,
-            acts=words.acts,
-            fp=count(result.event_planned.fp),
-            others=words.others,
-        )
-    return msg(
-        "The rule earns {own} on these {cases}, against {other} for “{option}”.",
-        cases=words.cases,
-        own=wording.money(own.value),
-        other=wording.money(other.profit.value),
-        option=option_name(result.study, other),
-    )
 
 
 def grid(result: Evaluation, found: list[Option]) -> Grid:
@@ -169,15 +141,15 @@ def _row(study: Scenario, option: Option, keys: list[str], is_first: bool) -> Ro
     name = option_name(study, option)
     remarks = [
         name if is_first and kind != "proposed" else "",
-        msg("as many, with no model") if kind == "random" else "",
+        msg("the same as Proposed") if option.is_proposed and not is_first else "",
         msg("no model") if kind == "baseline" else "",
         pin.model if pin.model != study.plan.model else "",
         "" if option.within_limits else msg("breaks a limit"),
     ]
     buttons: dict[str, str] = {}
-    if study.has_scores and not option.is_proposed and kind != "random":
+    if study.has_scores and not option.is_proposed:
         buttons[f"adopt {option.key}"] = msg("Adopt")
-    if kind in ("fewer", "more", "safe", "unlimited", "pinned", "today") and not is_first:
+    if kind in ("fewer", "more", "safe", "unlimited", "pinned") and not is_first:
         buttons[f"remove {option.key}"] = "×"
     cells = [msg("Proposed") if is_first else name, *(_cell(study, option, k) for k in keys[1:])]
     return Row(cells, listed(remarks), is_first, buttons=buttons)
@@ -186,16 +158,16 @@ def _row(study: Scenario, option: Option, keys: list[str], is_first: bool) -> Ro
 def _cell(study: Scenario, option: Option, key: str) -> Cell:
     wording, pin = study.wording_of(option.pin.model), option.pin
     if key == "cutoff":
-        if option.kind == "random" or study.data.models[pin.model].is_class:
+        if study.data.models[pin.model].is_class:
             return "–"
         if not pin.policy.is_one_cutoff:
             return msg("by group") if pin.policy.groups else msg("with a band")
         return SCORE(pin.threshold) if math.isfinite(pin.threshold) else "–"
     if key == "profit" and option.profit:
-        return wording.figure(key, option.profit)
+        return wording.exact_money(option.profit)
     if key == "change" and option.change:
         if option.profit_change is not None:
-            return wording.style("profit").with_sign()(option.profit_change)
+            return wording.exact_money.with_sign()(option.profit_change)
         return COUNT.with_sign()(option.change[wording.key("tp")])
     if key == "reviewed":
         return WHOLE(getattr(option.point, key, 0))
@@ -203,12 +175,25 @@ def _cell(study: Scenario, option: Option, key: str) -> Cell:
 
 
 def _profit_plot(result: Evaluation, table: pd.DataFrame, options: list[Option]) -> Plot:
-    """Profit against volume, with the near-best range shaded."""
+    """Profit against volume, with the near-best range shaded and picking at random dotted."""
     wording = result.study.wording
     share = wording.key(f"{wording.words.bold}_share")
-    plot = _plot(result, share, "profit", table, options)
-    ends = [getattr(point, share) for point in result.near_best_points]
-    return replace(plot, shaded=(min(ends), max(ends))) if ends else plot
+    plot, ends = _plot(result, share, "profit", table, options), table.iloc[[0, -1]]
+    random = Series(
+        "guide", msg("Picking at random"), ends[share].tolist(), ends["profit"].tolist(), NEUTRAL
+    )
+    # A ruinous end is cut off, or it would flatten the part where the choice lies.
+    alike, marked = ends["profit"].max(), [one.y[0] for one in plot.series[1:]]
+    top, lowest = max(table["profit"].max(), *marked), min(table["profit"].min(), *marked)
+    floor = max(lowest, min(alike - 1.5 * (top - alike), *marked)) if top > alike else lowest
+    room = (top - floor) * 0.16 or 1
+    near = [getattr(point, share) for point in result.near_best_points]
+    return replace(
+        plot,
+        series=[random, *plot.series],
+        shaded=(min(near), max(near)) if near else None,
+        y_range=(floor - room, top + room),
+    )
 
 
 def _trade_off_plot(result: Evaluation, table: pd.DataFrame, options: list[Option]) -> Plot:
@@ -227,16 +212,19 @@ def _plot(result: Evaluation, x: str, y: str, table: pd.DataFrame, options: list
     marks = [
         _mark(result, option, index, x, y)
         for index, option in enumerate(options)
-        if option.kind not in ("baseline", "random")
+        if option.kind != "baseline"
     ]
     return Plot(Axis.of(wording, x), Axis.of(wording, y), [curve, *marks])
 
 
 def _mark(result: Evaluation, option: Option, index: int, x: str, y: str) -> Series:
-    shape = _SHAPES.get(option.kind, _PIN_SHAPES[index % len(_PIN_SHAPES)])
-    if option.kind in ("fewer", "more") and x.startswith("passed"):
-        shape = _SHAPES["more" if option.kind == "fewer" else "fewer"]
-    colour = model_colour(result.study, option.pin.model) if option.kind == "best" else NEUTRAL
-    is_proposed = option.is_proposed and option.kind != "today"
-    name = msg("Proposed") if is_proposed else option_name(result.study, option)
-    return Series("points", name, [result.seen(option, x)], [result.seen(option, y)], colour, shape)
+    study, kind = result.study, option.kind if index else "proposed"
+    shape = _SHAPES.get(kind, _PIN_SHAPES[index % len(_PIN_SHAPES)])
+    if kind in ("fewer", "more") and x.startswith("passed"):
+        shape = _SHAPES["more" if kind == "fewer" else "fewer"]
+    name = option_name(study, option) if index else _OPTIONS["proposed"]
+    at = [
+        [option.profit.value if key == "profit" and option.profit else getattr(option.point, key)]
+        for key in (x, y)
+    ]
+    return Series("points", name, at[0], at[1], NEUTRAL if index else model_colour(study), shape)

@@ -88,13 +88,8 @@ def rules_section(result: Evaluation) -> Section | None:
 
 def in_use_section(result: Evaluation) -> Section:
     """What the policy in force does at the planned volume, and any limits that it breaks."""
-    wording, actions = result.study.wording, _actions(result.study.wording, result.event_planned)
-    said = msg("{actions}.", actions=actions)
-    if result.study.payoff:
-        profit = wording.figure("profit", result.planned_profit).full
-        said = msg(
-            "{actions}. Profit on the rows that chose: {profit}.", actions=actions, profit=profit
-        )
+    wording = result.study.wording
+    said = sent(wording, result.event_planned)
     broken = [
         msg("It breaks {what}.", what=wording.breach(*one)) for one in result.breaches.items()
     ]

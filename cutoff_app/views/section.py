@@ -135,6 +135,8 @@ class Series:
     """Of bars."""
     short_name: str = ""
     """For a format that draws no intervals, if the name speaks of them."""
+    label: Literal["top", "bottom"] | None = None
+    """Where its name is written beside it, in place of a legend."""
 
 
 @dataclass(frozen=True)
@@ -148,6 +150,7 @@ class Plot:
     """A stretch of the x axis."""
     height: int = 360
     legend: bool = True
+    y_range: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)

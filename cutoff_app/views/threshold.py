@@ -69,6 +69,7 @@ def effect_section(result: Evaluation) -> Section:
         [accuracy, review] if own.has_band else [accuracy],
         [replace(counts, volume=volume_note(study, planned=False))],
         method=[msg("Counts are exact for the data, and tied scores are never split.")],
+        is_extra=True,
         in_panel=True,
     )
 

@@ -21,7 +21,7 @@ from metrics_core.analysis.comparison import (
     z_test,
 )
 from metrics_core.base import InputError, msg
-from metrics_core.choice import Goal, Limit, choose, nearest
+from metrics_core.choice import Goal, Limit, choose, nearest, recommend
 from metrics_core.money import Payoff, measure
 from metrics_core.numeric import Z95, Array, Estimate
 from metrics_core.sweep import METRICS, Cells, Dataset, Event, Point, Points, Sweep
@@ -272,7 +272,7 @@ def match_up(
     """Compare the champion at `threshold` with the challenger at a cutoff matched on `basis`.
 
     The challenger matches the champion's volume, its recall, or the event rate of what it passes
-    ("bad_rate"). On "best", each takes its own best cutoff for `goal`. `scale` multiplies every
+    ("bad_rate"). On "best", each takes its recommended cutoff for `goal`. `scale` multiplies every
     total.
     """
     data, models = shared.data, (shared.champion, shared.challenger)
@@ -282,7 +282,9 @@ def match_up(
     named = (event or Event()).key
     matched, other = True, equal_volume(champion, threshold, challenger)
     if basis == "best":
-        first, second = (choose(sweep, goal, payoff) for sweep in (champion, challenger))
+        first, second = (
+            recommend(sweep, goal or Goal(), payoff) for sweep in (champion, challenger)
+        )
         threshold, other = first.point.threshold, second.point.threshold
         matched = first.feasible and second.feasible
     elif basis != "volume":

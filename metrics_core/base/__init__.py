@@ -27,6 +27,7 @@ from metrics_core.base.lazy import cached_property
 from metrics_core.base.messages import (
     ENGLISH,
     Language,
+    Noun,
     Text,
     Trade,
     listed,

@@ -8,6 +8,7 @@ English, so combine messages with `together` or as blanks, and call `say` where 
 '1,200 rows of a.csv'
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -50,6 +51,27 @@ class Text(str):
 
     def __deepcopy__(self, _memo: object) -> "Text":
         return self
+
+
+class Noun(Text):
+    """A plural noun. An English message puts `one` in its place after a blank that holds 1.
+
+    >>> [msg("{n} more {what}", n=n, what=Noun(msg("sales"), "sale")) for n in (1, 2)]
+    ['1 more sale', '2 more sales']
+    """
+
+    one: str
+
+    def __new__(cls, several: str, one: str) -> "Noun":
+        noun = str.__new__(cls, several)
+        noun.write, noun.one = partial(say, several), one
+        return noun
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Noun, (Text(self.write), self.one)
+
+
+_COUNTED = re.compile(r"\{(\w+)(?::,)?\} (?:(?:more|fewer|later|other|held-out) )?\{(\w+)\}")
 
 
 def spoken() -> Language:
@@ -127,4 +149,8 @@ def _counted(one: str, other: str, n: float, blanks: Mapping[str, object], to: L
 
 
 def _filled(template: str, blanks: Mapping[str, object], to: Language) -> str:
-    return template.format_map({name: say(value, to) for name, value in blanks.items()})
+    said = {name: say(value, to) for name, value in blanks.items()}
+    for number, name in _COUNTED.findall(template) if to is ENGLISH else ():
+        if isinstance(noun := blanks[name], Noun) and str(said[number]) == "1":
+            said[name] = noun.one
+    return template.format_map(said)

@@ -10,7 +10,7 @@ from metrics_core.choice.advice import (
     sensitivity,
 )
 from metrics_core.choice.gain import Swaps
-from metrics_core.choice.options import Kind, Option, Pin, at_random, suggestions
+from metrics_core.choice.options import Kind, Option, Pin, suggestions
 from metrics_core.choice.policy.groups import (
     FEWEST_CASES,
     FEWEST_OF_EACH,

@@ -9,7 +9,7 @@ from metrics_core.choice.policy.policy import Action
 from metrics_core.choice.policy.search import pay_form
 from metrics_core.money import Payoff, Review
 from metrics_core.numeric import Array, Estimate
-from metrics_core.sweep import Dataset, Sweep
+from metrics_core.sweep import Dataset, Event, Sweep
 
 _ROOM = 2
 """Unseen cases that might have gone the other way. Without them, a few lucky ones look sure."""
@@ -30,8 +30,9 @@ class Swaps:
     amount: Array
 
     @classmethod
-    def of(cls, data: Dataset, model: str, sweep: Sweep, old: Array, new: Array) -> "Swaps":
-        """Among the rows of a model's sweep. `old` and `new` have an `Action` for every row."""
+    def of(cls, data: Dataset, model: str, volume: float, old: Array, new: Array) -> "Swaps":
+        """Among a model's rows, scaled to a volume. `old` and `new` hold every row's action."""
+        sweep = data.sweep(model).scaled_to(volume)
         rows = np.flatnonzero(data.used(model) & (old != new))
         count, weight, amount = (
             np.ones(len(rows)) if column is None else column[rows]
@@ -68,16 +69,16 @@ class Swaps:
         error = math.sqrt(max(variance, 0) + _ROOM * one_case**2)
         return Estimate.normal(float(self.count @ each), error)
 
-    def break_even(self, payoff: Payoff, review: Review | None, *, of_positives: bool) -> float:
+    def break_even(self, payoff: Payoff, review: Review | None, event: Event) -> float:
         """How many times their events the newly passed could have, before the gain is gone.
 
         Passing is the side away from the event. NaN if there is no gain, or nothing could undo it.
         """
-        acted = Action.FLAGGED if of_positives else Action.PASSED
+        acted = event.first(Action.FLAGGED, Action.PASSED)[0]
         passed = (self.old == acted) & (self.new == Action.PASSED - acted)
-        if_event, if_other = self._gains(payoff, review)[:: 1 if of_positives else -1]
+        if_event, if_other = event.first(*self._gains(payoff, review))
         cases = self.count * self.weight * passed
-        events = cases * (self.is_positive == of_positives)
+        events = cases * (self.is_positive == event.is_positive)
         gain, cost = self.gain(payoff, review).value, events @ (if_other - if_event)
         if not (gain > 0 and cost > 0):
             return math.nan

@@ -6,7 +6,7 @@ from typing import Literal
 from metrics_core.choice.advice import Advice
 from metrics_core.choice.policy.policy import Policy
 from metrics_core.choice.search import nearest
-from metrics_core.numeric import Array, Estimate
+from metrics_core.numeric import Estimate
 from metrics_core.sweep import Cells, Point, Sweep
 
 Kind = Literal[
@@ -18,7 +18,6 @@ Kind = Literal[
     "safe",
     "unlimited",
     "pinned",
-    "random",
     "baseline",
 ]
 _STEP = 1.5
@@ -49,7 +48,6 @@ class Option:
     pin: Pin
     point: Point
     profit: Estimate | None
-    """What to expect, so less the optimism of having been chosen on these rows."""
     within_limits: bool
     is_proposed: bool
     change: Cells[float] | None = None
@@ -81,15 +79,3 @@ def suggestions(sweep: Sweep, advice: Advice) -> list[tuple[Kind, float]]:
         if is_new and point.rule not in ("nobody", "everyone"):
             found.append((kind, cutoff))
     return found
-
-
-def at_random(point: Point) -> Point:
-    """What flagging as many cases gives on average, when they are picked with no model."""
-    share = (point.tp + point.fp) / sum(point.counts)
-
-    def picked(cells: Cells[Array]) -> Cells[Array]:
-        positives, negatives = cells.tp + cells.fn, cells.fp + cells.tn
-        rest = 1 - share
-        return Cells(positives * share, negatives * share, positives * rest, negatives * rest)
-
-    return Point(point.threshold, point.direction, point.points.derive(picked))

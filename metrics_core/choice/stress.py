@@ -1,12 +1,12 @@
 """The same cases with the same scores, if events were some times as common.
 
 In each zone the events become `factor` times as many, and the others fewer by as much, until none
-are left. Amounts move likewise. Everything here takes the event as the positive class.
+are left. Amounts move likewise.
 """
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import partial
 
 import numpy as np
@@ -16,7 +16,7 @@ from metrics_core.choice.search import Choice, Goal, best_cutoff, best_index
 from metrics_core.choice.steady import steady_cutoff
 from metrics_core.money import Payoff, Reviewed, profit
 from metrics_core.numeric import Array
-from metrics_core.sweep import Cells, Points, Sweep
+from metrics_core.sweep import FLAGGED, PASSED, Cells, Event, Points, Sweep
 
 MOST_FACTOR, MOST_FACTORS = 20, 8
 
@@ -38,8 +38,10 @@ def checked_factors(factors: tuple[float, ...]) -> tuple[float, ...]:
     return distinct
 
 
-def stressed(points: Points, factor: float | Array) -> Points:
+def stressed(points: Points, factor: float | Array, event: Event) -> Points:
     """The matrices under a stress, or one matrix under each of many."""
+    if not event.is_positive:
+        return stressed(points.swapped(), factor, Event()).swapped()
 
     def zone(events: Array, others: Array) -> tuple[Array, Array]:
         moved = np.minimum((factor - 1) * events, others)
@@ -65,9 +67,9 @@ def stressed(points: Points, factor: float | Array) -> Points:
     return Reviewed(outright, reach, points.review)
 
 
-def stressed_profit(points: Points, payoff: Payoff, factors: Array) -> Array:
+def stressed_profit(points: Points, payoff: Payoff, factors: Array, event: Event) -> Array:
     """What one matrix earns under each stress."""
-    return profit(stressed(points, factors), payoff)
+    return profit(stressed(points, factors, event), payoff)
 
 
 def break_even(figure: Callable[[Array], Array], *, rising: bool) -> float:
@@ -87,22 +89,23 @@ def break_even(figure: Callable[[Array], Array], *, rising: bool) -> float:
 @dataclass(frozen=True, eq=False, repr=False)
 class _StressedSweep(Sweep):
     factor: float = 1
+    event: Event = Event()
 
     def _points(self, *rows_under: Array) -> Points:
-        return stressed(super()._points(*rows_under), self.factor)
+        return stressed(super()._points(*rows_under), self.factor, self.event)
 
 
-def best_under(factor: float, sweep: Sweep, goal: Goal, payoff: Payoff) -> Choice:
+def best_under(factor: float, event: Event, sweep: Sweep, goal: Goal, payoff: Payoff) -> Choice:
     """The single cutoff that would be recommended under a stress."""
 
     def as_if(pay: Cells[float]) -> Cells[float]:
         """Until a zone has no others left, it is as if each event paid for the further ones too."""
-        tp, fn = (pay[event] * factor - pay[other] * (factor - 1) for event, other in _ZONES)
-        return Cells(tp, pay.fp, fn, pay.tn)
+        own = event.as_positive(pay)
+        tp, fn = (own[x] * factor - own[y] * (factor - 1) for x, y in (FLAGGED, PASSED))
+        return event.as_positive(Cells(tp, own.fp, fn, own.tn))
 
-    under = _StressedSweep(
-        sweep.scores, sweep.direction, sweep.scale, sweep.restated, sweep.edges, factor
-    )
+    same = {one.name: getattr(sweep, one.name) for one in fields(sweep)}
+    under = _StressedSweep(**same, factor=factor, event=event)
     steady = None
     if goal.aim_given(payoff) == "profit" and not goal.exact:
         linear = Payoff(as_if(payoff.fixed), as_if(payoff.per_amount))
@@ -112,6 +115,3 @@ def best_under(factor: float, sweep: Sweep, goal: Goal, payoff: Payoff) -> Choic
         }
         steady = steady_cutoff(sweep, linear) if len(peaks) == 1 else None
     return best_cutoff(under, goal, payoff, steady)
-
-
-_ZONES = ("tp", "fp"), ("fn", "tn")

@@ -65,6 +65,7 @@ class _Pin(_Rule):
 
 class _ModelRule(_Rule):
     tiers: TierPlan | None = None
+    follows: bool = False
 
 
 class _Rules(_ModelRule):
@@ -92,7 +93,9 @@ class StoredPlan(_RulesAndChoices):
 
 def stored_plan(plan: Plan) -> StoredPlan:
     """A plan in its stored form. `loaded_plan` turns it back."""
-    models = {one.model: _flat(one) | {"tiers": one.tiers} for one in plan.models}
+    models = {
+        one.model: _flat(one) | {"tiers": one.tiers, "follows": one.follows} for one in plan.models
+    }
     rules = models.pop(plan.model) | {
         "other_models": list(models.values()),
         "today": plan.today and _flat(plan.today) | {"name": plan.today.name},
@@ -114,7 +117,7 @@ def loaded_plan(stored: StoredPlan) -> Plan:
     today = stored.today
     return Plan(
         stored.model,
-        tuple(ModelPlan(one.model, one.policy, one.tiers) for one in rules),
+        tuple(ModelPlan(one.model, one.policy, one.tiers, one.follows) for one in rules),
         today=Pin(today.name, today.model, today.policy) if today else None,
         pinned=tuple(Pin(one.name, one.model, one.policy) for one in stored.pinned),
         **{name: getattr(stored, name) for name in _CHOICES},

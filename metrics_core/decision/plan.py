@@ -42,6 +42,8 @@ class ModelPlan:
     model: str
     policy: Policy
     tiers: TierPlan | None = None
+    follows: bool = False
+    """Whether the policy goes with the recommendation, as it does until the user moves it."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,10 @@ class View:
     groupings: tuple[Binning, ...] = ()
     period: Period | None = None
     limits_period: Period | None = None
+    first_term: tuple[str, float] | None = None
+    """A lever of the trade's money and its figure, which wait for the other to be typed."""
+    today_model: str | None = None
+    """The model that a cutoff typed for today is on. None is the current one."""
 
 
 @dataclass(frozen=True)
@@ -109,6 +115,8 @@ class Plan:
     review: Review | None = None
     today: Pin | None = None
     """The rule in force now, on the model that it names."""
+    stress: tuple[float, ...] = ()
+    """How many times as common the event might become. Empty means the usual factors."""
     pinned: tuple[Pin, ...] = ()
     recalibrations: tuple[Recalibration, ...] = ()
     view: View = View()
@@ -136,10 +144,10 @@ class Plan:
         by_name = {one.model: one for one in (*self.models, changed)}
         return replace(self, models=tuple(by_name[name] for name in sorted(by_name)))
 
-    def with_policy(self, model: str, policy: Policy) -> "Plan":
+    def with_policy(self, model: str, policy: Policy, *, follows: bool = False) -> "Plan":
         """With another policy for one model, which keeps its tiers."""
         own = self.find(model)
-        return self.with_model_plan(ModelPlan(model, policy, own.tiers if own else None))
+        return self.with_model_plan(ModelPlan(model, policy, own.tiers if own else None, follows))
 
     def with_tiers(self, model: str, tiers: TierPlan) -> "Plan":
         """With other tiers for one model, which keeps its policy."""
@@ -157,6 +165,10 @@ class Plan:
     def threshold(self) -> float:
         """The policy's cutoff for everyone, or for everyone else."""
         return self.policy.cutoffs.threshold
+
+    @property
+    def follows(self) -> bool:
+        return self.of(self.model).follows
 
     @property
     def tiers(self) -> TierPlan | None:
@@ -189,6 +201,10 @@ class Plan:
         """Raises `InputError` if the terms are nonsense."""
         terms = self.money
         return terms.payoff(self.money_event(positive).is_positive) if terms else None
+
+    def frozen(self) -> "Plan":
+        """With every cutoff to stay where it is."""
+        return replace(self, models=tuple(replace(one, follows=False) for one in self.models))
 
     def narrowed_to(self, scores: Collection[str], columns: Collection[str]) -> "Plan":
         """Without the choices that rest on any other score, or any other column."""

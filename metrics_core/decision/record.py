@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from metrics_core.base import InputError, listing, msg, quoted
+from metrics_core.choice import checked_factors
 from metrics_core.decision.plan import Plan, Recalibration
 from metrics_core.decision.promise import Fingerprint, Promise
 from metrics_core.decision.storage import Storage
@@ -49,6 +50,7 @@ class Record:
         checked_volume(1 if plan.volume is None else plan.volume)
         if plan.policy.has_band and not plan.review:
             raise InputError(msg("it has a review band, and does not say what a review does"))
+        checked_factors(plan.stress)
         plan.goal.check(self.payoff)
 
     @property

@@ -110,7 +110,7 @@ class CreditTerms:
 
     def levers(self) -> dict[str, float]:
         """The figures that a what-if can change, by name."""
-        return {"loss": self.loss, "margin": self.margin}
+        return {"margin": self.margin, "loss": self.loss}
 
     def with_lever(self, name: str, value: float) -> "CreditTerms":
         """With one of the `levers` changed."""

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from metrics_core.base import Finding, InputError, listing, msg
-from metrics_core.choice import Action, Limit, advise, nearest
+from metrics_core.choice import Action, Limit, advice_on, nearest, recommend
 from metrics_core.decision import Promise, Record, shares
 from metrics_core.money import MONEY, ZONES, better_sign
 from metrics_core.monitor.cases import Cases
@@ -400,7 +400,8 @@ def _retuned(result: Recheck) -> Remedy | None:
         for limit in goal.limits
         if not limit.per or limit.per in cases.days.periods
     )
-    advice = advise(result.sweep.scaled_to(promise.cases), replace(goal, limits=limits), payoff)
+    asked = result.sweep.scaled_to(promise.cases), replace(goal, limits=limits), payoff
+    advice = advice_on(recommend(*asked), *asked)
     if not advice.choice.feasible:
         return None
     point, sign, now = advice.choice.point, better_sign(aim), result.checks[aim]

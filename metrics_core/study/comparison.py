@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import pandas as pd
@@ -28,7 +28,7 @@ from metrics_core.analysis import (
     volume_of,
 )
 from metrics_core.base import Finding, InputError, cached_property, msg, quoted, together
-from metrics_core.choice import Action, Goal, Members, Policy, choose
+from metrics_core.choice import Action, Members, Policy, recommend
 from metrics_core.money import drawing_table, estimate, measure
 from metrics_core.numeric import Estimate
 from metrics_core.study.result import Json, Result, data_json, findings_summary, ranking_json
@@ -160,11 +160,11 @@ class ComparisonResult(Result):
         return self.study.cached(drawing_table, self.sweep(model), self.study.payoff)
 
     def best_profit(self, model: str) -> float:
-        """Within the limits. NaN without money, or if they cannot be met."""
+        """At its recommended cutoff. NaN without money, or if the limits cannot be met."""
         study, payoff = self.study, self.study.payoff
         if payoff is None:
             return math.nan
-        best = study.cached(choose, self.sweep(model), Goal("profit", study.goal.limits), payoff)
+        best = study.cached(recommend, self.sweep(model), replace(study.goal, aim="profit"), payoff)
         return estimate(best.point.points, "profit", payoff).value if best.feasible else math.nan
 
     def brier(self, model: str) -> float:

@@ -272,7 +272,7 @@ def _classes(model: Any, roles: Roles) -> tuple[Any, Any]:
 def decide(study: Scenario) -> Decision:
     """Freeze the choices that are in force, with the figures that they promise."""
     study, predictions = completed(study), study.predictions
-    plan = study.plan.narrowed_to(predictions.data.models, predictions.table.columns)
+    plan = study.plan.narrowed_to(predictions.data.models, predictions.table.columns).frozen()
     # As they were typed: a scenario's limits per period hold on to its rows.
     limits = tuple(x for x in plan.goal.limits if x in study.goal.limits or x.is_on_ranking)
     plan = replace(

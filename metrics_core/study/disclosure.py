@@ -11,11 +11,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from metrics_core.choice import GroupSweeps, Option, Policy, suggestions
-from metrics_core.money import estimate
+from metrics_core.money import ZONES, estimate, zone
 from metrics_core.numeric import Array
 from metrics_core.study.options import options_of
 from metrics_core.study.scenario import Scenario
 from metrics_core.study.slider import Slider
+from metrics_core.study.today import Versus
 from metrics_core.sweep import (
     PRIVATE_GAP,
     Dataset,
@@ -130,7 +131,7 @@ def disclosed_options(study: Scenario) -> list[Option]:
     found, plan = [], study.plan
     everyone = GroupSweeps((disclosure_of(study).whole,)).scaled_to(study.planned().total)
     for option in options_of(study):
-        is_shown_anyway = option.kind in ("today", "random", "baseline") or option.is_proposed
+        is_shown_anyway = option.kind in ("today", "baseline") or option.is_proposed
         policy = option.pin.policy
         if is_shown_anyway or option.pin.model != plan.model or policy.groups:
             found.append(option)
@@ -139,9 +140,21 @@ def disclosed_options(study: Scenario) -> list[Option]:
         if not np.allclose([*point.counts], [*option.point.counts], rtol=1e-9):
             continue
         if option.profit:
-            exact, own = (estimate(x.points, "profit", study.payoff) for x in (option.point, point))
-            profit, change = own.shifted(option.profit.value - exact.value), option.profit_change
-            change = None if change is None else change + own.value - exact.value
+            profit, change = estimate(point.points, "profit", study.payoff), option.profit_change
+            change = None if change is None else change + profit.value - option.profit.value
             option = replace(option, point=point, profit=profit, profit_change=change)
         found.append(option)
     return found
+
+
+def may_show_stress(versus: Versus) -> bool:
+    """A stress parts the events' amounts from the others', so neither may be a handful's.
+
+    That holds within each zone of each rule, and for the cases between the two rules.
+    """
+    if not (versus.study.payoff and versus.study.payoff.uses_amount):
+        return True
+    zones = [[zone(one.points, name).sums(0) for name in ZONES] for one in versus.outcomes]
+    old, new = np.array([[[cells.tp, cells.fp] for cells in rule] for rule in zones])
+    cases = np.abs([old, new, new - old])
+    return not ((cases > 0) & (cases < PRIVATE_GAP)).any()

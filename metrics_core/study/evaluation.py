@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -12,13 +13,15 @@ from metrics_core.choice import (
     Action,
     Advice,
     Extension,
+    Goal,
     Limit,
     Option,
     Outcome,
+    Pin,
     Policy,
     Sensitivity,
-    choose,
     extend,
+    recommend,
     sensitivity,
 )
 from metrics_core.money import (
@@ -30,14 +33,15 @@ from metrics_core.money import (
     threshold_table,
 )
 from metrics_core.monitor import History, dated_history, gather
-from metrics_core.numeric import Array, Estimate, Period, round_step
+from metrics_core.numeric import Array, Estimate, Period, multiples, round_step
 from metrics_core.study.decision import Decision, decide
 from metrics_core.study.disclosure import (
     Disclosure,
     disclosed_options,
     disclosure_of,
+    may_show_stress,
 )
-from metrics_core.study.holdout import Holdout, expected, holdout_findings, holdout_of
+from metrics_core.study.holdout import Holdout, holdout_findings, holdout_of, less_optimism
 from metrics_core.study.options import options_of
 from metrics_core.study.recheck import periods_json
 from metrics_core.study.result import (
@@ -45,20 +49,36 @@ from metrics_core.study.result import (
     Result,
     data_json,
     findings_summary,
+    gain_summary,
     holdout_json,
     matrix_json,
+    profit_json,
     ranking_json,
     rule_summary,
+    today_json,
 )
 from metrics_core.study.scenario import Scenario
 from metrics_core.study.segments import SegmentResult
 from metrics_core.study.shortlist import Shortlist, shortlist
 from metrics_core.study.slider import Dots, Slider, table_along
 from metrics_core.study.tiers import TierResult, tier_plan
+from metrics_core.study.today import Versus, against_today, better_model
 from metrics_core.sweep import METRICS, Point, Ranking, cutoff_findings, slider_stops
 from metrics_core.wording import PERCENT, count, percent
 
 _ACTIONS = {"flagged": Action.FLAGGED, "reviewed": Action.REVIEWED, "passed": Action.PASSED}
+
+
+@dataclass(frozen=True)
+class Margin:
+    """A limit that a policy meets on the rows that choose, and the figure that meets it."""
+
+    limit: Limit
+    value: float
+    is_enough: bool
+    """Whether its one-sided 90% bound meets the limit too."""
+    chance: float
+    """About how often the limit would hold on new cases."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -135,45 +155,75 @@ class Evaluation(Result):
         """The policy, the choices behind it and its promise, to save, apply and check."""
         return decide(self.study)
 
-    # Against the best cutoff
+    # Against today, and against the recommendation
+
+    @cached_property
+    def versus(self) -> Versus:
+        """Beside today's rule, or acting on nobody. It is on any rows that are held out."""
+        return against_today(self.study)
+
+    @property
+    def gain(self) -> Estimate:
+        """How much more the policy earns than that rule, with its paired interval."""
+        return self.versus.gain
+
+    @cached_property
+    def better_model(self) -> Versus | None:
+        """Another model at its recommended cutoff, if it earns more than this beyond noise."""
+        return better_model(self.study)
 
     @property
     def advice(self) -> Advice:
         return self.study.advice
 
-    @cached_property
-    def recommended(self) -> "Evaluation":
-        """Of the best single cutoff, or of the nearest if none meets the limits."""
-        best = Policy.at(self.advice.choice.point.threshold)
-        return Evaluation(self.study.with_policy(best), is_tuned=True)
-
     @property
-    def can_advise(self) -> bool:
-        """Whether the policy is one cutoff on a score, so that the best one could replace it."""
-        return self.study.has_scores and self.policy.is_one_cutoff
-
-    @property
-    def proposal(self) -> "Evaluation":
-        """`recommended` once the stakes are known and it could be taken, and otherwise this one."""
-        return self.recommended if self.can_advise and self.study.has_stakes else self
+    def is_advised(self) -> bool:
+        """Whether there are scores to cut, stakes to go by, and a cutoff that meets the limits."""
+        study = self.study
+        return study.has_scores and study.has_stakes and study.recommendation.feasible
 
     @property
     def is_at_best(self) -> bool:
-        """Whether the policy is the best single cutoff, or treats the same cases alike."""
-        return self.planned.counts == self.advice.choice.point.counts
+        """Whether the policy is the recommended cutoff, or treats the same cases alike."""
+        best = self.study.recommendation.point
+        return self.policy.is_one_cutoff and self.planned.counts == best.counts
+
+    @cached_property
+    def recommended(self) -> Versus | None:
+        """The recommended cutoff beside the policy. None unless it is one to offer instead.
+
+        A band or groups are left alone while they earn more within the limits.
+        """
+        study = self.study
+        if not self.is_advised or self.is_at_best:
+            return None
+        best = study.following()
+        is_better = Evaluation(best).planned_profit.value > self.planned_profit.value
+        if self.policy.is_one_cutoff or self.breaches or is_better:
+            return Versus.of(best, Pin("", study.plan.model, self.policy))
+        return None
 
     @property
     def is_near_best(self) -> bool:
-        """Whether profit is all that counts, and this data cannot tell the cutoff from the best."""
+        """Whether profit is the aim, no limit binds, and the cutoff is in the near-best range."""
         choice, near = self.advice.choice, self.advice.near_best
-        is_for_profit = choice.aim == "profit" and not choice.limits
-        return bool(near and is_for_profit and near.holds(self.threshold))
+        is_free = choice.aim == "profit" and not any(report.binds for report in choice.limits)
+        return bool(near and is_free and self.policy.is_one_cutoff and near.holds(self.threshold))
 
     @property
-    def can_be_bettered(self) -> bool:
-        """Whether another cutoff serves the aim and the limits better, beyond noise."""
-        is_on_offer = self.proposal is not self and self.advice.choice.feasible
-        return is_on_offer and not (self.is_near_best or self.is_at_best)
+    def near_best_cutoffs(self) -> tuple[float, float] | None:
+        """That range, rounded inwards. None unless it holds the cutoff and has two real ends."""
+        if not (self.is_near_best and (near := self.advice.near_best)):
+            return None
+        low, high = near.cutoffs
+        if not -math.inf < low < high < math.inf:
+            return None
+        if not self.study.sweep.edges:
+            marks = multiples(
+                Decimal(1).scaleb(math.floor(math.log10((high - low) / 3))), low, high
+            )
+            low, high = marks[(marks >= low) & (marks <= high)][[0, -1]].tolist()
+        return min(low, self.threshold), max(high, self.threshold)
 
     @property
     def near_best_points(self) -> list[Point]:
@@ -199,7 +249,7 @@ class Evaluation(Result):
         side, capped = map(study.event.key, ("passed", "false_omission_rate"))
         if self.advice.choice.aim == side or all(limit.key != capped for limit in goal.limits):
             return None
-        most = study.cached(choose, study.planned(), replace(goal, aim=side), study.payoff)
+        most = study.cached(recommend, study.planned(), replace(goal, aim=side), study.payoff)
         return study.event.as_positive(most.point)
 
     # Other rules, and other assumptions
@@ -210,19 +260,6 @@ class Evaluation(Result):
         return options_of(self.study)
 
     @property
-    def yardstick(self) -> Option | None:
-        """What the profit is set against: today's rule, or else the better one with no model."""
-        priced = [one for one in self.options if one.profit]
-        today = (one for one in priced if one.kind == "today" and not one.is_proposed)
-        return next(today, next((one for one in priced if one.kind == "baseline"), None))
-
-    def seen(self, option: Option, key: str) -> float:
-        """An option's measure on the rows that choose, with nothing taken off for optimism."""
-        if key == "profit":
-            return estimate(option.point.points, key, self.study.payoff).value
-        return float(getattr(option.point, key))
-
-    @property
     def step(self) -> float:
         """How many cases `extension` adds: by default 1,000, or a round tenth of a small volume."""
         usual = min(1000, max(1, float(round_step(self.study.volume / 10))))
@@ -230,8 +267,8 @@ class Evaluation(Result):
 
     @cached_property
     def extension(self) -> Extension:
-        """What going a `step` past the best cutoff takes in. Its positives are the events."""
-        study, start = self.study, self.advice.choice.point.threshold
+        """What going a `step` past the cutoff takes in. Its positives are the events."""
+        study, start = self.study, self.threshold
         side = study.event.key(study.wording.words.bold)
         more = study.cached(extend, study.planned(), start, side, self.step, study.payoff)
         events, others = study.event.first(more.positives, more.negatives)
@@ -244,14 +281,14 @@ class Evaluation(Result):
 
     @cached_property
     def sensitivity(self) -> list[Sensitivity]:
-        """How wrong the money could be while the recommended cutoff stays near-best."""
+        """How wrong the money could be while the cutoff stays near-best."""
         study, terms = self.study, self.study.plan.money
-        if terms is None or study.payoff is None:
+        if terms is None or study.payoff is None or not self.policy.is_one_cutoff:
             return []
         event = study.plan.money_event(study.predictions.roles.positive)
-        faces_event, best = terms.kind == "general" or event.is_positive, self.advice.choice.point
+        faces_event = terms.kind == "general" or event.is_positive
         return study.cached(
-            sensitivity, study.planned(), best.threshold, terms, study.goal, faces_event
+            sensitivity, study.planned(), self.threshold, terms, study.goal, faces_event
         )
 
     # On new cases
@@ -261,27 +298,22 @@ class Evaluation(Result):
         """None if no rows are held out."""
         return holdout_of(self.study)
 
-    def expected(self, key: str) -> Estimate:
-        """A measure at the planned volume: on the held-out rows, or else less its optimism."""
-        return expected(self.study, key)
+    def optimism(self, key: str) -> tuple[float, float]:
+        """A measure of a rule that was tuned on these rows: as planned, and on new cases.
+
+        The two are the same for a cutoff that was given, and where held-out rows can speak.
+        """
+        study = self.study
+        seen = estimate(self.planned.points, key, study.payoff).value
+        is_tuned = study.has_scores and (self.is_at_best or not self.policy.is_one_cutoff)
+        is_corrected = is_tuned and not self.versus.is_held_out
+        return seen, less_optimism(study, key).value if is_corrected else seen
 
     @property
-    def seen_and_expected(self) -> dict[str, tuple[float, float]]:
-        """For profit and for the aim: the planned figure, and the same less its optimism."""
-        advice, point, payoff = self.advice, self.planned, self.study.payoff
-        keys = [*(["profit"] if payoff else []), advice.choice.aim]
-        return {
-            key: (
-                estimate(point.points, key, payoff).value,
-                advice.expected(point, key, payoff).value,
-            )
-            for key in keys
-        }
-
-    @property
-    def best_expected_profit(self) -> float:
-        """Of the best cutoff on the rows that choose, less its optimism."""
-        return self.advice.expected(self.advice.choice.point, "profit", self.study.payoff).value
+    def profit_optimism(self) -> float:
+        """How much less the policy is expected to earn on as many new cases as the gain is for."""
+        seen, expected = self.optimism("profit")
+        return (seen - expected) * self.versus.total / self.study.volume
 
     # Limits and findings
 
@@ -289,6 +321,21 @@ class Evaluation(Result):
     def breaches(self) -> dict[Limit, float]:
         """The limits that the policy does not meet, with what it reaches."""
         return self.study.broken_limits(self.planned)
+
+    @property
+    def margins(self) -> list[Margin]:
+        """How safely the policy meets each limit on outcomes that it does meet."""
+        points, payoff, usual = self.planned.points, self.study.payoff, Goal()
+        return [
+            Margin(
+                limit,
+                estimate(points, limit.key, payoff).value,
+                bool(limit.met(usual.reached(limit, points, payoff)).all()),
+                limit.chance(points, payoff),
+            )
+            for limit in self.study.goal.limits
+            if limit.is_uncertain and limit not in self.breaches
+        ]
 
     @cached_property
     def broken_limits(self) -> list[str]:
@@ -395,12 +442,16 @@ class Evaluation(Result):
         is_sent = study.actions == _ACTIONS[zone]
         return np.flatnonzero(data.used(study.plan.model) & is_sent & (data.outcome == positive))
 
-    @cached_property
-    def shortlist(self) -> Shortlist:
-        """Whom the policy contacts or approves, best first, within its limits."""
-        return shortlist(self.study, self.study.wording.aims_at)
+    def shortlist(self, action: Action | None = None) -> Shortlist:
+        """Whom the policy sends one way, within its limits. By default the trade's own side."""
+        return shortlist(self.study, self.study.wording.aims_at if action is None else action)
 
     # For files that hold no rows
+
+    @property
+    def may_show_stress(self) -> bool:
+        """False if the stressed profits would give a handful of cases' amounts away."""
+        return may_show_stress(self.versus)
 
     @cached_property
     def disclosure(self) -> Disclosure:
@@ -435,17 +486,13 @@ class Evaluation(Result):
         content = data_json(study, self.findings)
         content |= {"rule": point.rule, "threshold": point.threshold, **matrix_json(point)}
         content["ranking"] = ranking_json(self.ranking, has_scores=study.has_scores)
-        if study.payoff:
-            profit, near = self.profit, self.advice.near_best
-            corrected = (
-                self.advice.expected(point, "profit", study.payoff) if self.is_tuned else profit
-            )
-            content["money"] = {
-                "profit": profit.value,
-                "profit_ci": profit.interval,
-                "profit_corrected": corrected.value,
-                "near_best": near.cutoffs if near and study.has_scores else None,
-            }
+        if money := profit_json(study, point):
+            near, corrected = self.advice.near_best, self.profit
+            if self.is_tuned:
+                corrected = self.advice.expected(point, "profit", study.payoff)
+            money["profit_corrected"] = corrected.value
+            money["near_best"] = near.cutoffs if near and study.has_scores else None
+        content |= today_json(replace(against_today(study, held_out=False), volume=None), money)
         if self.segments:
             content |= self.segments.to_dict()
         if self.history:
@@ -462,7 +509,9 @@ class Evaluation(Result):
             lines[METRICS[key].name] = point.why_undefined(key) or PERCENT(point.estimate(key)).full
         if study.payoff:
             lines["Profit"] = wording.figure("profit", self.profit).full
+        lines |= gain_summary(self.versus)
         if held := self.holdout:
-            figure = wording.figure(held.aim, held.held_out).full
+            own = estimate(held.outcome.points, held.aim, study.payoff)
+            figure = wording.figure(held.aim, own).full
             lines["Held out"] = f"{wording.in_sentence(held.aim)} {figure}"
         return lines | findings_summary(self.findings)

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from metrics_core.base import Finding, msg
-from metrics_core.choice import Goal, Limit, Outcome, Policy, advise
+from metrics_core.choice import Goal, Limit, Outcome
 from metrics_core.money import better_sign, estimate
 from metrics_core.numeric import Estimate
 from metrics_core.study.scenario import Scenario
@@ -28,7 +28,9 @@ class Holdout:
     """At the planned volume, as the figures below are."""
     aim: str
     chosen: Estimate
-    """The aim on the rows that chose, less its optimism."""
+    """The aim on the rows that chose."""
+    expected: Estimate
+    """The same, less its optimism."""
     held_out: Estimate
     broken: dict[Limit, float]
     """The limits that the held-out rows do not meet, with what they reach."""
@@ -36,7 +38,7 @@ class Holdout:
     @property
     def verdict(self) -> int:
         """−1 if the aim is worse when held out, beyond the noise of both parts; 1 if better."""
-        return compared(self.chosen, self.held_out, self.aim)
+        return compared(self.expected, self.held_out, self.aim)
 
     @property
     def is_judged(self) -> bool:
@@ -68,23 +70,27 @@ def holdout_of(study: Scenario) -> Holdout | None:
         study.event.as_positive(outcome),
         planned,
         aim,
+        estimate(study.outcome(planned=True).points, aim, payoff),
         less_optimism(study, aim),
         estimate(planned.points, aim, payoff),
         study.broken_limits(planned, replace(study.goal, safe=False), data=data),
     )
 
 
-def less_optimism(study: Scenario, key: str, policy: Policy | None = None) -> Estimate:
+def less_optimism(study: Scenario, key: str) -> Estimate:
     """A measure on the rows that chose, less what choosing on them added."""
-    seen, payoff = study.outcome(policy, planned=True), study.payoff
+    seen, payoff = study.outcome(planned=True), study.payoff
     if not seen.policy.is_one_cutoff:
         optimism = refined_optimism(study, seen.policy) if key == "profit" else 0
         return estimate(seen.points, key, payoff).shifted(-optimism)
-    advice = study.advice
-    if not (key == advice.choice.aim == "profit" and study.has_scores):
+    advice, is_tuned = study.advice, study.has_scores and math.isfinite(seen.threshold)
+    if not (key == advice.choice.aim == "profit" and is_tuned):
         return advice.expected(seen, key, payoff)
-    if study.broken_limits(seen):
-        advice = study.cached(advise, study.planned(), Goal("profit"), payoff)
+    if (
+        not study.goal.allows(seen.points, payoff).all()
+        and seen.counts != advice.choice.point.counts
+    ):
+        advice = study.with_choices(goal=Goal(exact=study.goal.exact)).advice
     # A cutoff picked by hand near the peak has the peak's luck, so it cannot promise more.
     own, best = (advice.expected(point, key, payoff) for point in (seen, advice.choice.point))
     return own.shifted(min(best.value - own.value, 0))

@@ -7,18 +7,22 @@ import pandas as pd
 from metrics_core.base import Finding, cached_property
 from metrics_core.choice import Grouping, Outcome, Policy, Refinement
 from metrics_core.money import measure, payoff_findings
-from metrics_core.study.decision import Decision, decide
+from metrics_core.study.decision import Decision
+from metrics_core.study.evaluation import Evaluation
 from metrics_core.study.holdout import holdout_findings
 from metrics_core.study.result import (
     Json,
     Result,
     data_json,
     findings_summary,
+    gain_summary,
     holdout_json,
     rule_summary,
+    today_json,
 )
 from metrics_core.study.scenario import Scenario
 from metrics_core.study.search import grouping_of
+from metrics_core.study.today import against_today
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,9 +64,14 @@ class PolicyResult(Result):
         return self.study.with_policy(self.policy)
 
     @cached_property
+    def evaluation(self) -> Evaluation:
+        """What this policy does, and what it gains over today's rule."""
+        return Evaluation(self.adopted)
+
+    @property
     def decision(self) -> Decision:
         """The policy, the choices behind it and its promise, to save, apply and check."""
-        return decide(self.adopted)
+        return self.evaluation.decision
 
     @property
     def outcomes(self) -> list[Outcome]:
@@ -108,15 +117,17 @@ class PolicyResult(Result):
             "gain_held_out_ci": tuple(end * scale for end in found.gain_held_out.interval),
         }
         search = {"stopped_early": found.stopped_early, "may_earn_more": found.may_earn_more}
-        own = {"rules": self._rules(), "money": money, "search": search}
+        own: Json = {"rules": self._rules(), "search": search}
+        own |= today_json(against_today(study, held_out=False), money)
         return data_json(study, self.findings) | own | holdout_json(study)
 
     def _summary(self) -> dict[str, str]:
         wording, found = self.study.wording, self.found
         lines = {"Model": self.study.plan.model} | rule_summary(wording, self.policy)
         lines["Profit"] = wording.money(found.profit)
+        lines |= gain_summary(self.evaluation.versus)
         if found.takes_step:
             gain = wording.figure("profit", found.gain_held_out).full
-            lines["Gain"] = f"{gain} over one cutoff, on held-out cases"
+            lines["Refining"] = f"{gain} over one cutoff, on held-out cases"
             lines["Recommended"] = "yes" if self.is_worth_taking else "no"
         return lines | findings_summary(self.findings)

@@ -42,7 +42,7 @@ def swapped_plan(study: Scenario) -> Plan:
 def reread_plan(study: Scenario, new: Predictions, names: Mapping[str, str] | None = None) -> Plan:
     """The plan for the same file under other roles. `names` gives columns that a join renamed."""
     old = study.predictions.roles
-    untouched = study.plan.policy == starting_policy(study.data, study.plan.model)
+    untouched = study.plan.follows
     plan = _renamed(_without_stale_fits(study, new), names or {})
     for score in old.scores:
         column = (names or {}).get(score.column, score.column)
@@ -56,13 +56,13 @@ def reread_plan(study: Scenario, new: Predictions, names: Mapping[str, str] | No
         plan = replace(_by_own_amounts(plan), currency=plan.currency or likely_currency(new))
     if plan.column not in new.data.models:
         plan = replace(plan, model=next(iter(new.data.models)))
-        untouched = not plan.find(plan.model)
+        untouched = (own := plan.find(plan.model)) is None or own.follows
     elif _ranks_alike(old, new.roles, plan.column) and new.data.models[plan.column].is_class == (
         not study.has_scores
     ):
         untouched = False
     if untouched and not plan.recalibration:
-        plan = plan.with_policy(plan.model, starting_policy(new.data, plan.model))
+        plan = plan.with_policy(plan.model, starting_policy(new.data, plan.model), follows=True)
     return plan
 
 
@@ -140,7 +140,7 @@ def _rescaled(plan: Plan, model: str, places: int) -> Plan:
         if one.model != model:
             return one
         tiers = one.tiers and replace(one.tiers, edges=tuple(map(moved, one.tiers.edges)))
-        return ModelPlan(model, one.policy.moved(moved), tiers)
+        return replace(one, policy=one.policy.moved(moved), tiers=tiers)
 
     return _each_rule(plan, change)
 

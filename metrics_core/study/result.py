@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from html import escape
 from typing import Any
 
@@ -14,6 +14,7 @@ from metrics_core.choice import Policy
 from metrics_core.money import estimate
 from metrics_core.study.holdout import holdout_of
 from metrics_core.study.scenario import Scenario
+from metrics_core.study.today import Versus, against_today
 from metrics_core.sweep import METRICS, Point, Ranking
 from metrics_core.wording import Wording, score
 
@@ -71,6 +72,16 @@ def rule_summary(wording: Wording, policy: Policy) -> dict[str, str]:
     if cutoffs.review_threshold is not None:
         lines["Review"] = f"from there to {score(cutoffs.review_threshold)}"
     return lines
+
+
+def gain_summary(versus: Versus) -> dict[str, str]:
+    """What the policy gains, as a line of a summary. There is none without money."""
+    study, other = versus.study, versus.other
+    if not study.payoff:
+        return {}
+    gain = study.wording.figure("profit", versus.gain).full
+    over = "today" if versus.is_today else quoted(study.wording.cutoff(other.threshold))
+    return {"Gain": f"{gain} over {over}{', on the held-out rows' * versus.is_held_out}"}
 
 
 def findings_summary(findings: Iterable[Finding]) -> dict[str, str]:
@@ -132,18 +143,45 @@ def matrix_json(point: Point) -> Json:
     }
 
 
+def today_json(versus: Versus, money: Json | None) -> Json:
+    """The key `money`, with the gain added; and `today` and `stress`, if they were asked for."""
+    study, old = versus.study, versus.outcomes[0]
+    gain = {"gain": versus.gain.value, "gain_ci": versus.gain.interval} if money else {}
+    keys: Json = {"money": money | gain} if money else {}
+    if versus.is_today:
+        own = {key: value for key, value in matrix_json(old).items() if key != "intervals"}
+        keys["today"] = {"threshold": old.threshold, **own, "money": profit_json(study, old)}
+    if study.plan.stress and study.payoff:
+        keys["stress"] = [
+            {
+                "factor": one.factor,
+                "profit": one.profit,
+                "today_profit": one.other_profit if versus.is_today else None,
+                "threshold": one.best.point.threshold if one.best and one.best.feasible else None,
+            }
+            for one in map(versus.under, study.plan.stress)
+        ]
+    return keys
+
+
+def profit_json(study: Scenario, point: Point) -> Json | None:
+    """The keys `profit` and `profit_ci`, or None without money."""
+    profit = estimate(point.points, "profit", study.payoff) if study.payoff else None
+    return {"profit": profit.value, "profit_ci": profit.interval} if profit else None
+
+
 def holdout_json(study: Scenario) -> Json:
     """The key `holdout`, or nothing if no rows are held out."""
     if (holdout := holdout_of(study)) is None:
         return {}
-    profit = estimate(holdout.outcome.points, "profit", study.payoff) if study.payoff else None
+    money, versus = profit_json(study, holdout.outcome), replace(against_today(study), volume=None)
     figures = {
         "rows_used": holdout.rows,
         **matrix_json(holdout.outcome),
         "ranking": ranking_json(holdout.sweep.ranking, has_scores=study.has_scores),
-        "money": profit and {"profit": profit.value, "profit_ci": profit.interval},
+        "money": money,
     }
-    return {"holdout": figures}
+    return {"holdout": figures | (today_json(versus, money) if versus.is_held_out else {})}
 
 
 def spread_intervals(frame: pd.DataFrame) -> pd.DataFrame:

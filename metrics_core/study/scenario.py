@@ -19,6 +19,7 @@ from metrics_core.choice import (
     Limit,
     Members,
     Outcome,
+    Pin,
     Policy,
     advice_on,
     recommend,
@@ -105,20 +106,40 @@ class Scenario:
         """With other values for some fields of the plan."""
         return self.under(replace(self.plan, **choices))
 
-    def with_policy(self, policy: Policy, model: str | None = None) -> Self:
+    def with_policy(
+        self, policy: Policy, model: str | None = None, *, follows: bool = False
+    ) -> Self:
         """With this policy in force on a model, which becomes the current one."""
         model = self.check_model(model or self.plan.model)
-        plan = replace(self.plan.with_policy(model, policy), model=model)
+        plan = replace(self.plan.with_policy(model, policy, follows=follows), model=model)
         return replace(self.under(plan), has_policy=True)
 
     def with_model(self, model: str) -> Self:
         """A model takes up the policy that it had, or the first time a cutoff of equal volume."""
         if own := self.plan.find(self.check_model(model)):
-            return self.with_policy(own.policy, model)
-        if self.data.models[model].is_class:
-            return self.with_policy(Policy.at(HARD_CUTOFF), model)
-        threshold = equal_volume(self.sweep, self.plan.threshold, self.data.sweep(model))
-        return self.with_policy(Policy.at(threshold), model)
+            return self.with_policy(own.policy, model, follows=own.follows)
+        threshold = HARD_CUTOFF
+        if not self.data.models[model].is_class:
+            threshold = equal_volume(self.sweep, self.plan.threshold, self.data.sweep(model))
+        return self.with_policy(Policy.at(threshold), model, follows=self.plan.follows)
+
+    def following(self) -> Self:
+        """With one cutoff that goes with the recommendation. It waits while there is none."""
+        is_known = self.has_scores and self.has_stakes and self.recommendation.feasible
+        threshold = self.recommendation.point.threshold if is_known else self.plan.threshold
+        return self.with_policy(Policy.at(threshold), follows=True)
+
+    def after(self, earlier: "Scenario") -> Self:
+        """A cutoff that follows catches up, if something that it rests on has changed."""
+        now, then = (
+            (x.predictions, x.plan.model, x.payoff, x.plan.goal, x.plan.volume)
+            for x in (self, earlier)
+        )
+        return self.following() if self.plan.follows and now != then else self
+
+    def can_run(self, pin: Pin) -> bool:
+        """Whether a rule's model is here, and any band of its has a review."""
+        return pin.model in self.data.models and bool(self.plan.review or not pin.policy.has_band)
 
     def check_model(self, model: str) -> str:
         """The name as it is. Raises `InputError` if there is no such model."""
@@ -262,15 +283,15 @@ class Scenario:
         """Nothing can be recommended until there is money, an aim or a limit."""
         return bool(self.payoff or self.goal.aim or self.goal.limits)
 
-    def recommendation(self, model: str | None = None) -> Choice:
-        """The single cutoff to take at the planned volume, by default on the current model."""
-        own = self if model in (None, self.plan.model) else self.with_policy(Policy.at(0), model)
-        return self.cached(recommend, own.planned(), own.goal, self.payoff)
+    @property
+    def recommendation(self) -> Choice:
+        """The single cutoff to take, at the planned volume."""
+        return self.cached(recommend, self.planned(), self.goal, self.payoff)
 
     @property
     def advice(self) -> Advice:
         """The recommendation, and how far to trust it."""
-        return self.cached(advice_on, self.recommendation(), self.planned(), self.goal, self.payoff)
+        return self.cached(advice_on, self.recommendation, self.planned(), self.goal, self.payoff)
 
     # What a policy does
 

@@ -26,7 +26,7 @@ from metrics_core.base import (
     quoted,
     together,
 )
-from metrics_core.choice import Goal, Limit, Policy, Step, as_limits
+from metrics_core.choice import Goal, Limit, Pin, Policy, Step, as_limits, checked_factors
 from metrics_core.decision import Plan, Recalibration
 from metrics_core.intake import (
     Predictions,
@@ -56,11 +56,13 @@ from metrics_core.study.scenario import HARD_CUTOFF, Scenario, starting_policy
 from metrics_core.study.search import group_columns, review_of, searched
 from metrics_core.study.segments import SegmentResult, segment_column, segment_columns
 from metrics_core.study.tiers import TierResult, tier_plan
+from metrics_core.study.today import NO_STRESS, against_today, unshared_today
 from metrics_core.sweep import CELLS, Cells, check_at_edges
 from metrics_core.wording import no_cutoff, no_policy, percent, typed_number
 
 Money = Mapping[str, float] | Cells[float]
 """A figure for each of the cells tp, fp, fn and tn. One that is left out is 0."""
+Today = float | Mapping[str, float]
 Limits = str | Limit | Sequence[str | Limit]
 
 
@@ -123,7 +125,8 @@ class Study(Scenario):
     def open(cls, predictions: Predictions) -> "Study":
         """As a project begins: the first model, at the cutoff with the best Youden's J."""
         start = starting_policy(predictions.data, next(iter(predictions.data.models)))
-        return cls(predictions, _first_plan(predictions, start.cutoffs.threshold))
+        first = cls(predictions, _first_plan(predictions, start.cutoffs.threshold))
+        return first.following()
 
     @classmethod
     def of_decision(cls, decision: Decision, table: Table) -> tuple["Study", list[str]]:
@@ -155,6 +158,8 @@ class Study(Scenario):
         exact: bool = False,
         payoff: Money | Payoff | None = None,
         payoff_per_amount: Money | None = None,
+        today: Today | None = None,
+        stress: float | Sequence[float] = (),
         segment: str | None = None,
         period: Period | None = None,
     ) -> Evaluation:
@@ -174,6 +179,9 @@ class Study(Scenario):
                 that it holds on new cases about nine times in ten.
             payoff: What each case pays, as in `{"tp": 90, "fp": -10}`.
             payoff_per_amount: The same as shares of each case's amount.
+            today: The cutoff in force, or for one on another model `{"name": cutoff}`. The gain
+                is over that rule, or without one over flagging nobody.
+            stress: Also work the profit out with events this many times as common.
             segment: A column to break the figures down by.
             period: "day", "week", "month" or "quarter", to show each period too.
 
@@ -187,6 +195,7 @@ class Study(Scenario):
         with naming_keywords():
             study = self._with_stakes(payoff, payoff_per_amount, require, maximize, safe, exact)
             chooses = study is not self or not self.has_policy
+            study = study._beside(today, stress)
             if chooses or threshold is not None:
                 study = study._at_cutoff(threshold)
             if segment:
@@ -209,6 +218,8 @@ class Study(Scenario):
         exact: bool = False,
         payoff: Money | Payoff | None = None,
         payoff_per_amount: Money | None = None,
+        today: Today | None = None,
+        stress: float | Sequence[float] = (),
     ) -> PolicyResult:
         """Find the most profitable review band or cutoffs by group, and test what they gain.
 
@@ -221,12 +232,15 @@ class Study(Scenario):
             exact: As for `evaluate`.
             payoff: As for `evaluate`. There must be money.
             payoff_per_amount: As for `evaluate`.
+            today: As for `evaluate`.
+            stress: As for `evaluate`.
 
         Raises:
             InputError: If no such policy is found that meets the limits.
         """
         with naming_keywords():
             study = self._with_stakes(payoff, payoff_per_amount, require, None, safe, exact)
+            study = study._beside(today, stress)
             study = study if review is None else study.with_choices(review=_review(review))
             study._check_ranking()
             result = study.best_policy(band=review is not None, by=one_name("by", by))
@@ -301,7 +315,9 @@ class Study(Scenario):
 
     def best_band(self) -> PolicyResult:
         """For each group, if the policy has groups. A review is guessed until one is described."""
-        return self.with_review().best_policy(band=True, by=self.plan.policy.by, step="band")
+        return self.with_choices(review=self.review).best_policy(
+            band=True, by=self.plan.policy.by, step="band"
+        )
 
     def best_groups(self, by: str) -> PolicyResult:
         """With bands, if the policy has a band."""
@@ -312,14 +328,27 @@ class Study(Scenario):
         """The plan's, or a guess to start from."""
         return review_of(self)
 
-    def with_review(self) -> "Study":
-        """With a starting guess at a review and a capacity of 5%, unless the plan has a review."""
-        if self.plan.review:
-            return self
-        goal, limits = self.plan.goal, self.plan.goal.limits
-        if not any(limit.key.startswith("reviewed") for limit in limits):
-            limits += (Limit("reviewed", "<=", float(math.ceil(self.planned().total / 20))),)
-        return self.with_choices(review=self.review, goal=replace(goal, limits=limits))
+    @property
+    def today_model(self) -> str:
+        """The model that today's rule is on, or that a cutoff typed for it would be on."""
+        plan = self.plan
+        named = (plan.today and plan.today.model, plan.view.today_model)
+        return next((name for name in named if name and name in self.data.models), plan.model)
+
+    def with_today(self, model: str, threshold: float) -> "Study":
+        """With this cutoff as the rule in force. Raises `InputError` if it cannot be one."""
+        sweep = self.data.sweep(model)
+        check_at_edges(sweep.edges, threshold)
+        if sweep.is_probability and math.isfinite(threshold) and not 0 <= threshold <= 1:
+            raise InputError(
+                msg(
+                    "{model} runs from 0 to 1, so today’s cutoff cannot be {found:,.10g}. Write it "
+                    "as in 0.3 or 30%, or say which model it is on.",
+                    model=quoted(model),
+                    found=threshold,
+                )
+            )
+        return self.with_choices(today=Pin("", model, Policy.at(float(threshold))))
 
     @property
     def group_columns(self) -> list[str]:
@@ -382,6 +411,26 @@ class Study(Scenario):
             study.check_limit(limit)
         return study
 
+    def _beside(self, today: Today | None, stress: float | Sequence[float]) -> "Study":
+        """With today's rule and the stresses, where they were given."""
+        study, factors = self, [] if stress is None else several(stress)
+        if today is not None:
+            by_model = today if isinstance(today, Mapping) else {self.plan.model: today}
+            if len(by_model) != 1 or not _are_numbers(by_model):
+                raise InputError(
+                    msg("today takes a cutoff, or a dict of one model and its cutoff.")
+                )
+            ((model, threshold),) = by_model.items()
+            study = self.with_today(model, threshold)
+            check_settled([one for one in self.open_doubts if one.column == model])
+            if not against_today(study).is_today:
+                raise InputError(unshared_today(study))
+        if not all(isinstance(factor, Real) for factor in factors):
+            raise InputError(msg("stress takes a list of numbers, as in [1.25, 1.5]."))
+        if factors and not study.payoff:
+            raise InputError(NO_STRESS)
+        return study.with_choices(stress=checked_factors(tuple(factors))) if factors else study
+
     def _check_ranking(self) -> None:
         for limit, value in self.plan.goal.broken_by_ranking(self.sweep).items():
             raise NoCutoffError(
@@ -406,7 +455,7 @@ class Study(Scenario):
             threshold = HARD_CUTOFF
         elif threshold is None:
             self._check_ranking()
-            choice = self.recommendation()
+            choice = self.recommendation
             if not choice.feasible:
                 raise NoCutoffError(no_cutoff(self.wording, choice))
             threshold = choice.point.threshold

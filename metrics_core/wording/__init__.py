@@ -21,6 +21,7 @@ from metrics_core.wording.figures import (
     counts_in_thousands,
     day,
     decimal,
+    in_hundred,
     joined,
     lowered,
     month,
@@ -31,8 +32,10 @@ from metrics_core.wording.figures import (
     sentence,
     span,
     symbol,
+    typed_factors,
     typed_number,
     typed_numbers,
+    within_noise,
 )
 from metrics_core.wording.vocabulary import Nouns, Vocabulary
-from metrics_core.wording.wording import Wording, no_cutoff, no_policy
+from metrics_core.wording.wording import Wording, each_period, no_cutoff, no_policy

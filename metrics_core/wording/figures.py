@@ -23,6 +23,8 @@ from metrics_core.intake import Mark, number
 from metrics_core.numeric import Estimate
 
 UNDEFINED = "–"
+Digits = Literal["rough", "short", "exact"]
+"""How a large sum is written: a rounded 2.1M, 2.13M, or 2,134,500."""
 _COMPACT_FROM = 1e6
 _KANA_KEYS = str.maketrans("。、ー", ".,-")
 """What the point, comma and minus keys give while a Japanese input method is on."""
@@ -74,20 +76,22 @@ def _p_value(value: float, to: Language) -> str:
     return _marked("< 0.001", to) if value < 0.001 else _formatted(",.3f", value, to)
 
 
-def _money(currency: str, value: float, to: Language, places: int | None = None) -> str:
+def _money(
+    currency: str, digits: Digits, value: float, to: Language, places: int | None = None
+) -> str:
     """With `places`, the sum is written in full."""
     if math.isnan(value):
         return UNDEFINED
     size, unit, suffix = abs(value), 1.0, ""
     form = money_form(currency, to.code)
-    if places is None and size >= _COMPACT_FROM:
+    if places is None and size >= _COMPACT_FROM and digits != "exact":
         # The unit is that of the rounded sum, so that 99,999,999 is 1.00億 and not 10,000万.
         unit, suffix = compact_unit(float(f"{size:.4g}"), to.code)
         places = 0 if size >= 1000 * unit else 1 if size >= 100 * unit else 2
     elif places is None:
         places = form.decimals if size < 100 and abs(size - round(size)) > 1e-9 else 0
-    digits = _marked(f"{size / unit:,.{places}f}", to)
-    return _signed(value, form.before + digits + suffix + form.after)
+    written = format(size / unit, ",.10g" if suffix and digits == "rough" else f",.{places}f")
+    return _signed(value, form.before + _marked(written, to) + suffix + form.after)
 
 
 def count(value: float) -> Text:
@@ -132,7 +136,7 @@ def money(value: float, currency: str, places: int | None = None) -> Text:
     >>> money(253_197_120, "TWD"), money(-48_120.4, "EUR"), money(4.5, "USD"), money(4.5, "JPY")
     ('NT$253.2M', '−€48,120', '$4.50', '¥4')
     """
-    return Text(partial(_money, currency, value, places=places))
+    return Text(partial(_money, currency, "short", value, places=places))
 
 
 def symbol(currency: str) -> Text:
@@ -238,11 +242,11 @@ P_VALUE = Style(_p_value, "0.000")
 SCORE = Style(lambda value, _to: score(value), "General")
 
 
-def money_style(currency: str) -> Style:
+def money_style(currency: str, digits: Digits = "short") -> Style:
     """How sums in a currency are written."""
     form = money_form(currency, "en")
-    digits = "#,##0.00" if form.decimals else "#,##0"
-    return Style(partial(_money, currency), f'"{form.symbol}"{digits}')
+    code = "#,##0.00" if form.decimals else "#,##0"
+    return Style(partial(_money, currency, digits), f'"{form.symbol}"{code}')
 
 
 def change(style: Style, by: Estimate, less: Literal["fewer", "less"], what: str = "") -> Text:
@@ -273,9 +277,34 @@ def change(style: Style, by: Estimate, less: Literal["fewer", "less"], what: str
     return bracketed(text, between(*map(style.write, sorted(map(abs, by.interval)))))
 
 
-def roughly(value: float) -> float:
-    """To two significant digits, for figures that are introduced by "about"."""
-    return float(f"{value:.2g}")
+def roughly(value: float, digits: int = 2) -> float:
+    """To a few significant digits, for figures that are introduced by "about"."""
+    return float(f"{value:.{digits}g}")
+
+
+def within_noise(estimate: Estimate) -> Estimate:
+    """To two significant digits, or to as many more as tell the value from its interval's ends.
+
+    >>> within_noise(Estimate(2134, 1610, 2658)), within_noise(Estimate(2134, 2101, 2167)).value
+    (Estimate(value=2100.0, low=1600.0, high=2700.0), 2130.0)
+    """
+    figures = (estimate.value, *estimate.interval)
+    for digits in range(2, 6):
+        rounded = [roughly(one, digits) for one in figures]
+        if len(set(rounded)) == len(set(figures)):
+            break
+    return Estimate(*rounded)
+
+
+def in_hundred(share: float) -> Text:
+    """A share as so many in 100, whole unless it is near none or all.
+
+    >>> in_hundred(0.712), in_hundred(0.024), in_hundred(0.0003), in_hundred(0.997), in_hundred(1)
+    ('71', '2.4', '0.03', '99.7', '100')
+    """
+    edge = roughly(100 * min(share, 1 - share), 2 if 0.01 <= share < 0.5 else 1)
+    value = edge if share < 0.5 else 100 - edge if edge < 1 else round(100 * share)
+    return Text(partial(_marked, np.format_float_positional(round(float(value), 9), trim="-")))
 
 
 def _narrow(text: str) -> str:
@@ -319,6 +348,24 @@ def typed_numbers(text: str) -> list[float]:
     if len(parts) == 1 or "." in text:
         parts = re.split(r"[,;\s]+", text)
     return [typed_number(part) for part in parts if part]
+
+
+def typed_factors(text: str) -> list[float]:
+    """A list of how many times, where +25% is a rise by a quarter.
+
+    >>> typed_factors("1.5x, 2×"), typed_factors("+25%; -10%; 150%")
+    ([1.5, 2.0], [1.25, 0.9, 1.5])
+    """
+    text = re.sub(r"\s*[xX×倍]", "", _narrow(text))
+    if unsure := re.search(r"(?<![-+−\d.])\d\d?(\.\d+)?\s*%", text):
+        raise InputError(
+            msg(
+                "Does {text} mean a rise or a fall? Give it a sign, or write a factor such as 1.5.",
+                text=quoted(unsure[0]),
+            )
+        )
+    changes = re.compile(r"[-+−][\d.]+\s*%")
+    return typed_numbers(changes.sub(lambda one: f"{1 + typed_number(one[0]):.10f}", text))
 
 
 # What Babel knows of each language's numbers, looked up once

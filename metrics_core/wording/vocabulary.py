@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
-from metrics_core.base import Trade, msg, msg_in
+from metrics_core.base import Noun, Trade, msg, msg_in
 from metrics_core.wording.figures import sentence
 
 
@@ -30,7 +30,7 @@ class Vocabulary:
     """The verb for the other side."""
     catches: str
     likelier: str
-    bold: str
+    bold: Literal["flagged", "passed"]
     """The side that a bold option enlarges, which is also the side that people ask about."""
     favourable: str
     """The share that is good news for a customer."""
@@ -47,9 +47,9 @@ class Vocabulary:
 
 GENERAL = Vocabulary(
     phrasing="general",
-    cases=msg_in("noun", "cases"),
-    events=msg_in("noun", "positives"),
-    others=msg_in("noun", "negatives"),
+    cases=Noun(msg_in("noun", "cases"), "case"),
+    events=Noun(msg_in("noun", "positives"), "positive"),
+    others=Noun(msg_in("noun", "negatives"), "negative"),
     classes=(msg("Positive"), msg("Negative")),
     act=msg_in("verb", "flag"),
     acts=msg_in("verb", "flags"),
@@ -87,9 +87,9 @@ GENERAL = Vocabulary(
 )
 CREDIT = Vocabulary(
     phrasing="credit",
-    cases=msg_in("noun", "applicants"),
-    events=msg_in("noun", "defaults"),
-    others=msg_in("noun", "good loans"),
+    cases=Noun(msg_in("noun", "applicants"), "applicant"),
+    events=Noun(msg_in("noun", "defaults"), "default"),
+    others=Noun(msg_in("noun", "good loans"), "good loan"),
     classes=(msg("Defaulted"), msg("Repaid")),
     act=msg_in("verb", "decline"),
     acts=msg_in("verb", "declines"),
@@ -128,9 +128,9 @@ CREDIT = Vocabulary(
 )
 CAMPAIGN = Vocabulary(
     phrasing="campaign",
-    cases=msg_in("noun", "customers"),
-    events=msg_in("noun", "sales"),
-    others=msg_in("noun", "non-buyers"),
+    cases=Noun(msg_in("noun", "customers"), "customer"),
+    events=Noun(msg_in("noun", "sales"), "sale"),
+    others=Noun(msg_in("noun", "non-buyers"), "non-buyer"),
     classes=(msg("Bought"), msg("Did not buy")),
     act=msg_in("verb", "contact"),
     acts=msg_in("verb", "contacts"),
@@ -197,10 +197,14 @@ class Nouns:
 def vocabulary(trade: Trade, nouns: Nouns) -> Vocabulary:
     """A trade's vocabulary, with the user's own words in place of its own.
 
-    Nobody can inflect a stranger's verb in every language, so it is used only as it was given.
+    Nobody can inflect a stranger's word in every language, so it is used only as it was given.
     """
     words = VOCABULARIES[trade]
-    words = replace(words, cases=nouns.cases or words.cases)
+    cases, events, others = (
+        Noun(own, f"of the {own}") if (own := getattr(nouns, name)) else getattr(words, name)
+        for name in ("cases", "events", "others")
+    )
+    words = replace(words, cases=cases, events=events, others=others)
     if verb := nouns.review:
         words = replace(words, review=verb, reviewed=_forms(verb)[2])
     if verb := nouns.act:
@@ -209,7 +213,6 @@ def vocabulary(trade: Trade, nouns: Nouns) -> Vocabulary:
     if verb := nouns.leave:
         _, leaving, left = _forms(verb)
         words = replace(words, leave=verb, leaving=leaving, left=left)
-    words = replace(words, events=nouns.events or words.events, others=nouns.others or words.others)
     is_own = nouns.events or nouns.others or nouns.act or nouns.leave
     if is_own or nouns.cases:
         words = replace(words, caveat=_own_caveat(words))

@@ -23,6 +23,11 @@ _EACH: dict[Period, Callable[[str], str]] = {
 }
 
 
+def each_period(amount: str, period: Period) -> str:
+    """Such as "120 a day"."""
+    return _EACH[period](amount)
+
+
 @dataclass(frozen=True)
 class Wording:
     """Names cells, measures, rules and limits in a trade's words.
@@ -82,11 +87,21 @@ class Wording:
         """A sum in the plan's currency."""
         return figures.money(value, self.currency)
 
+    @property
+    def rough_money(self) -> Style:
+        """For a sum that has been rounded, with no digit that it lacks."""
+        return figures.money_style(self.currency, "rough")
+
+    @property
+    def exact_money(self) -> Style:
+        """Every digit, for a table that a calculator may check."""
+        return figures.money_style(self.currency, "exact")
+
     def limit(self, limit: Limit, reached: float | None = None) -> str:
         """With `reached`, the bound has as many digits as `missing` gives that value."""
         name, bound = self.in_sentence(limit.key), self._apart(limit, reached)[0]
         if limit.per:
-            bound = _EACH[limit.per](bound)
+            bound = each_period(bound, limit.per)
         match limit.comparison:
             case ">=":
                 return msg("{name} at least {bound}", name=name, bound=bound)

@@ -11,8 +11,9 @@ from cutoff_app.projects.plan_edits import (
     adopt_band,
     adopt_groups,
     drop_refinement,
-    set_capacity,
     set_cutoff,
+    set_limit,
+    set_limit_per_period,
     set_review_cutoff,
     set_review_term,
 )
@@ -24,7 +25,7 @@ from metrics_core.base import InputError, msg, say
 from metrics_core.choice import NEEDS_MONEY, SECONDS, Policy, Step
 from metrics_core.money import Review
 from metrics_core.study import Evaluation, PolicyResult, Study
-from metrics_core.wording import Wording, count, sentence
+from metrics_core.wording import Wording, count, each_period, sentence
 
 
 def searching() -> AbstractContextManager[object]:
@@ -46,7 +47,7 @@ def review(visit: Visit, result: Evaluation) -> None:
             _review_terms(study, study.wording)
             _details(best)
         else:
-            show.answer(NEEDS_MONEY)
+            show.verdict(NEEDS_MONEY)
         if result.policy.has_band:
             _in_use(result, "band")
 
@@ -58,9 +59,9 @@ def by_group(visit: Visit, result: Evaluation) -> None:
         return
     with box:
         if not study.payoff:
-            show.answer(NEEDS_MONEY)
+            show.verdict(NEEDS_MONEY)
         elif not (columns := study.group_columns):
-            show.answer(msg("This file has no column of groups, such as channel or product."))
+            show.verdict(msg("This file has no column of groups, such as channel or product."))
         else:
             top = st.container()
             column = _column(study, columns)
@@ -78,7 +79,7 @@ def by_group(visit: Visit, result: Evaluation) -> None:
 def _answer(best: PolicyResult, key: str, label: str, adopt: Edit) -> None:
     verdict, button = st.columns([5, 1.25], vertical_alignment="center")
     with verdict:
-        show.answer(view.verdict_section(best).conclusion)
+        show.verdict(view.verdict_section(best).conclusion)
     if not best.found.takes_step:
         return
     label = label if best.is_worth_taking else msg("Adopt anyway")
@@ -114,9 +115,10 @@ def _column(study: Study, columns: list[str]) -> str:
 def _review_terms(study: Study, wording: Wording) -> None:
     review, names = study.review, wording.words
     of_event = study.event.as_positive(review)
-    asked = study.with_review().plan.goal.limits
-    limits = {(x.key, x.comparison): x.bound for x in asked if not x.per}
-    cost, catch, false_alarm, capacity = st.columns(4, vertical_alignment="bottom")
+    limits = {(x.key, x.comparison, x.per): x.bound for x in study.plan.goal.limits}
+    cost, catch, false_alarm, capacity, *each = st.columns(
+        4 + bool(study.periods), vertical_alignment="bottom"
+    )
     with cost:
         act = partial(set_review_term, "cost")
         fields.number("review cost", msg("Cost of a review"), review.cost, act)
@@ -134,7 +136,7 @@ def _review_terms(study: Study, wording: Wording) -> None:
         fields.number(
             "review capacity",
             msg("Reviews, at most"),
-            limits.get(("reviewed", "<=")),
+            limits.get(("reviewed", "<=", None)),
             _set_capacity,
             blank=msg("no limit"),
             help=msg(
@@ -143,8 +145,17 @@ def _review_terms(study: Study, wording: Wording) -> None:
                 cases=names.cases,
             ),
         )
+    for slot in each:
+        with slot:
+            fields.number(
+                "review capacity per period",
+                msg("{name}, at most", name=each_period(msg("Reviews"), study.limits_period)),
+                limits.get(("reviewed", "<=", study.limits_period)),
+                partial(set_limit_per_period, "reviewed", "<="),
+                blank=msg("no limit"),
+            )
     if study.plan.review is None:
-        show.small(msg("These figures are a starting guess. Type your own."))
+        show.small(msg("The cost and the shares are a starting guess. Type your own."))
 
 
 def _set_rate(wording: Wording, term: ReviewTerm, share: float) -> Edit:
@@ -157,7 +168,7 @@ def _set_rate(wording: Wording, term: ReviewTerm, share: float) -> Edit:
 def _set_capacity(reviews: float | None) -> Edit:
     if reviews is not None and reviews < 0:
         raise InputError(msg("{name} must be 0 or more.", name=msg("Reviews, at most")))
-    return set_capacity(reviews)
+    return set_limit("reviewed", "<=", reviews)
 
 
 def _in_use(result: Evaluation, step: Step) -> None:

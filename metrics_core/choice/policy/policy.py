@@ -222,6 +222,14 @@ class Outcome(Point):
         cells = zone(self.points, name).cells
         return whole(cells.tp.item()), whole(cells.fp.item())
 
+    def share(self, name: Zone) -> float:
+        """Of all the cases, the share that is sent one way."""
+        return zone(self.points, name).value("flagged_share").item()
+
+    def positive_rate(self, name: Zone) -> float:
+        """Of the cases that are sent one way, the share that are positive."""
+        return zone(self.points, name).value("precision").item()
+
 
 @dataclass(frozen=True, eq=False)
 class GroupSweeps:

@@ -1,0 +1,268 @@
+"""Proposed beside another rule on the same rows: what it gains, now and under stress."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from metrics_core.analysis import FEWEST_TO_COMPARE, SharedRows
+from metrics_core.base import cached_property, msg, quoted
+from metrics_core.choice import (
+    Choice,
+    Members,
+    Outcome,
+    Pin,
+    Policy,
+    Swaps,
+    best_under,
+    break_even,
+    stressed_profit,
+)
+from metrics_core.money import CampaignTerms, Payoff, Review, measure
+from metrics_core.numeric import Array, Estimate, z_for
+from metrics_core.study.scenario import HARD_CUTOFF, Scenario
+from metrics_core.sweep import Dataset, Event
+
+_RISING, _FALLING = (1.25, 1.5, 2.0), (0.8, 0.65, 0.5)
+NO_STRESS = msg("A stress is worked out in money, so first say what each outcome costs or earns.")
+_Rule = tuple[str, Policy, Members | None]
+
+
+@dataclass(frozen=True)
+class Stress:
+    """What both rules would earn, if the event were `factor` times as common."""
+
+    factor: float
+    profit: float
+    other_profit: float
+    best: Choice | None
+    """The single cutoff that would then be recommended. None for predicted classes."""
+
+    @property
+    def gain(self) -> float:
+        return self.profit - self.other_profit
+
+
+@dataclass(frozen=True)
+class BreakEvens:
+    """The stresses at which something reaches zero. Each is NaN if there is none."""
+
+    profit: float
+    gain: float
+    newly_passed: float
+    """Of the gain, if the event were commoner only among the cases that are newly let through."""
+
+
+@dataclass(frozen=True, eq=False)
+class Versus:
+    """A study's policy and another rule, on rows that both can decide."""
+
+    study: Scenario
+    other: Pin
+    data: Dataset
+    volume: float | None
+    """What the figures are scaled to. None leaves them the rows' own."""
+    is_held_out: bool = False
+    is_today: bool = False
+
+    @classmethod
+    def of(cls, study: Scenario, other: Pin, *, held_out: bool = True) -> "Versus | None":
+        """On the held-out rows, if there are any. None if the two models share no rows."""
+        for data in filter(None, (study.holdout_data if held_out else None, study.data)):
+            is_held_out = data is not study.data
+            if other.model != study.plan.model:
+                shared = study.cached(SharedRows.of, data, study.plan.model, other.model)
+                if not shared.rarer:
+                    continue
+                data = shared.data
+            return cls(study, other, data, study.plan.volume, is_held_out)
+        return None
+
+    @property
+    def cases(self) -> float:
+        """How many the rows stand for, before any scaling."""
+        return self.data.sweep(self.study.plan.model).total
+
+    @property
+    def total(self) -> float:
+        """How many cases the figures are for."""
+        return self.volume or self.cases
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether rows are left out because the other model did not score them."""
+        study = self.study
+        whole = (study.holdout_data if self.is_held_out else None) or study.data
+        return not math.isclose(self.cases, whole.sweep(study.plan.model).total)
+
+    @cached_property
+    def outcomes(self) -> tuple[Outcome, Outcome]:
+        """The other rule's, then Proposed's."""
+        old, new = (
+            self.study.parts(policy, model=model, data=self.data)
+            .scaled_to(self.volume)
+            .outcome(policy, self.study.plan.review)
+            for model, policy, _ in self._rules
+        )
+        return old, new
+
+    @property
+    def is_same(self) -> bool:
+        """Whether the two rules come to the same counts."""
+        old, new = self.outcomes
+        return old.counts == new.counts and old.reviewed == new.reviewed
+
+    def figures(self, key: str) -> tuple[float, float, float]:
+        """A cell, a zone or the profit: under the other rule, under Proposed, and the change."""
+        old, new = (
+            measure(one.points, key, self.study.payoff).item()
+            if key == "profit"
+            else getattr(one, key)
+            for one in self.outcomes
+        )
+        return old, new, new - old
+
+    @property
+    def gain(self) -> Estimate:
+        """Proposed's profit less the other's, with its paired interval. Undefined without money."""
+        paired = self._paired[0]
+        return paired.shifted(self.figures("profit")[2] - paired.value)  # to the last digit
+
+    @cached_property
+    def _paired(self) -> tuple[Estimate, float]:
+        study = self.study
+        if study.payoff is None:
+            return Estimate(math.nan), math.nan
+        stakes = study.payoff, study.plan.review, self.event
+        return study.cached(_paired, self.data, self._rules, self.total, *stakes)
+
+    @property
+    def _rules(self) -> tuple[_Rule, _Rule]:
+        study, plan, other = self.study, self.study.plan, self.other
+        return (
+            (other.model, other.policy, study.members(other.policy.by)),
+            (plan.model, plan.policy, study.members(plan.policy.by)),
+        )
+
+    # Under stress
+
+    @property
+    def event(self) -> Event:
+        """The outcome that a stress multiplies."""
+        return self.study.plan.money_event(self.study.predictions.roles.positive)
+
+    @property
+    def fears_rise(self) -> bool:
+        """False for a campaign, whose bad times bring fewer of its events."""
+        return not isinstance(self.study.plan.money, CampaignTerms)
+
+    @property
+    def factors(self) -> tuple[float, ...]:
+        """The plan's own, or the usual ones."""
+        return self.study.plan.stress or (_RISING if self.fears_rise else _FALLING)
+
+    def under(self, factor: float) -> Stress:
+        """Needs money. The best cutoff is found on the rows that choose."""
+        study, best = self.study, None
+        assert study.payoff
+        if study.has_scores:
+            best = study.cached(
+                best_under, factor, self.event, study.planned(), study.goal, study.payoff
+            )
+        old, new = (self._profits(place, np.array([factor])).item() for place in (0, 1))
+        return Stress(factor, new, old, best)
+
+    @cached_property
+    def break_evens(self) -> BreakEvens:
+        """Needs money."""
+        old, new = partial(self._profits, 0), partial(self._profits, 1)
+        return BreakEvens(
+            break_even(new, rising=self.fears_rise),
+            break_even(lambda factors: new(factors) - old(factors), rising=self.fears_rise),
+            self._paired[1],
+        )
+
+    def _profits(self, place: int, factors: Array) -> Array:
+        assert self.study.payoff
+        return stressed_profit(self.outcomes[place].points, self.study.payoff, factors, self.event)
+
+
+def _paired(
+    data: Dataset,
+    rules: tuple[_Rule, _Rule],
+    total: float,
+    payoff: Payoff,
+    review: Review | None,
+    event: Event,
+) -> tuple[Estimate, float]:
+    old, new = (
+        policy.actions(data.models[model].scores, data.models[model].direction, members)
+        for model, policy, members in rules
+    )
+    swaps = Swaps.of(data, rules[1][0], total, old, new)
+    return swaps.gain(payoff, review), swaps.break_even(payoff, review, event)
+
+
+def against_today(study: Scenario, *, held_out: bool = True) -> Versus:
+    """Against today's rule or, with none that can be judged here, against acting on nobody."""
+    plan, today = study.plan, study.plan.today
+    if today and study.can_run(today) and (found := Versus.of(study, today, held_out=held_out)):
+        return replace(found, is_today=True)
+    # Money by the cell is in terms of the positive class, and a trade's in terms of its event.
+    is_by_cell = plan.money is not None and plan.money.kind == "general"
+    faces_event = is_by_cell or plan.money_event(study.predictions.roles.positive).is_positive
+    nobody = Pin(
+        "", plan.model, Policy.at(study.sweep.nobody if faces_event else study.sweep.everyone)
+    )
+    found = Versus.of(study, nobody, held_out=held_out)
+    assert found
+    return found
+
+
+def unshared_today(study: Scenario) -> str:
+    """Says why the rule that the plan has for today cannot be set beside Proposed."""
+    assert study.plan.today
+    return msg(
+        "Today’s rule is on {other}, which scored too few of the same rows as {model} to compare.",
+        other=quoted(study.plan.today.model),
+        model=quoted(study.plan.model),
+    )
+
+
+def better_model(study: Scenario) -> Versus | None:
+    """The model that earns most at its own recommended cutoff, if that is more beyond noise.
+
+    It must beat both Proposed and this model's recommendation on the rows that choose, and not lose
+    on any that are held out. The result has it in force, with Proposed as the other rule.
+    """
+    plan, rivals = study.plan, [name for name in study.challengers if _may_rival(study, name)]
+    if not (study.payoff and rivals):
+        return None
+    proposed, z = Pin("", plan.model, plan.policy), z_for(0.05 / len(rivals))
+    ours = {proposed, *filter(None, [_recommended(study, plan.model)])}
+    gains: dict[Scenario, float] = {}
+    for pin in filter(None, (_recommended(study, name) for name in rivals)):
+        theirs = study.with_policy(pin.policy, pin.model)
+        pairs = (Versus.of(theirs, one, held_out=False) for one in ours)
+        least = min(one.gain.widened(z).low if one else 0 for one in pairs)
+        gains |= {theirs: least} if least > 0 else {}
+    found = Versus.of(max(gains, key=gains.__getitem__), proposed) if gains else None
+    return found if found and found.gain.value > 0 else None
+
+
+def _may_rival(study: Scenario, model: str) -> bool:
+    """A recalibration ranks as its source does, or else has been fitted to these very rows."""
+    plan = study.plan
+    if model == plan.column or any(one.name == model for one in plan.recalibrations):
+        return False
+    shared = study.cached(SharedRows.of, study.data, plan.model, model)
+    is_doubted = study.is_backwards(model) or any(x.column == model for x in study.open_doubts)
+    return shared.rarer >= FEWEST_TO_COMPARE and not is_doubted
+
+
+def _recommended(study: Scenario, model: str) -> Pin | None:
+    """None if the model cannot meet the limits."""
+    own = study.with_choices(volume=study.volume).with_policy(Policy.at(HARD_CUTOFF), model)
+    own = own.with_policy(Policy.at(own.recommendation.point.threshold)) if own.has_scores else own
+    return None if own.broken_limits(own.outcome(planned=True)) else Pin("", model, own.plan.policy)
