@@ -49,9 +49,7 @@ def sensitivity_section(result: Evaluation) -> Section | None:
 
 
 def lever_name(wording: Wording, kind: str, lever: str) -> str:
-    """The name of one of the figures of a kind of money, or of the event rate."""
-    if lever == "event_rate":
-        return wording.words.names[lever]
+    """The name of one of the figures of a kind of money."""
     if lever in CELLS:
         return msg("{cell}, each", cell=wording.name(lever))
     if kind == "campaign":
@@ -132,8 +130,7 @@ def _extension(wording: Wording, more: Extension) -> str:
 
 
 def _room(wording: Wording, terms: Terms, one: Sensitivity) -> str:
-    is_share = one.lever == "event_rate" or isinstance(terms, CreditTerms)
-    write = PERCENT.write if is_share else wording.money
+    write = PERCENT.write if isinstance(terms, CreditTerms) else wording.money
     room = (
         between(write(one.low), write(one.high)) if one.low < one.high else msg("no room to move")
     )

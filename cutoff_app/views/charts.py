@@ -222,7 +222,7 @@ def figure_of(chart: Chart) -> go.Figure:
     figure = canvas(_layout(plot.x), _layout(plot.y), height=plot.height, legend=plot.legend)
     for series in plot.series:
         _add_series(figure, series)
-        if series.label:
+        if series.label and np.isfinite([*series.x, *series.y]).all():
             _add_label(figure, series, plot)
     if plot.y_range:
         figure.update_yaxes(range=plot.y_range)
@@ -232,25 +232,20 @@ def figure_of(chart: Chart) -> go.Figure:
 
 
 def _add_label(figure: go.Figure, series: Series, plot: Plot) -> None:
-    """At the middle of as much of the series as is in view, and never over the chart's edge."""
-    floor = plot.y_range[0] if plot.y_range else -np.inf
-    (low, top), order = (min(series.y), max(series.y)), np.argsort(series.y)
-    y = (max(low, floor) + top) / 2
-    x = np.mean(series.x)
-    x = np.interp(y, np.take(series.y, order), np.take(series.x, order)) if low < top else x
+    """Beside a point, or the middle of as much of a straight line as is in view."""
+    (low, x_low), *_, (top, x_top) = sorted([*zip(series.y, series.x, strict=True)] * 2)
+    y = (max(low, plot.y_range[0] if plot.y_range else low) + top) / 2
+    x = np.interp(y, [low, top], [x_low, x_top]) if low < top else (x_low + x_top) / 2
     whole = [value for one in plot.series for value in one.x if np.isfinite(value)]
     place = (x - min(whole)) / (np.ptp(whole) or 1)
+    anchor = {"bottom left": "right", "bottom right": "left"}.get(str(series.label), "center")
     figure.add_annotation(
         x=x,
         y=y,
         text=literal(series.name),
         showarrow=False,
-        xanchor="left"
-        if place < 0.15 or len(series.x) > 1
-        else "right"
-        if place > 0.85
-        else "center",
-        yshift=16 if series.label == "top" else -16,
+        xanchor="left" if place < 0.12 else "right" if place > 0.88 else anchor,
+        yshift=16 if series.label == "top" else -15,
     )
 
 

@@ -162,7 +162,7 @@ def _what_changes(result: Evaluation) -> str:
             share=share,
         )
     if not new.share(words.bold):
-        return msg("{rule}.", rule=does)
+        return msg("{does}.", does=does)
     rate = both([one.positive_rate(words.bold) for one in (old, new)])
     if words.phrasing == "credit":
         return msg("{does}, and {rate} of those would default.", does=does, rate=rate)

@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from cutoff_app.theme.palette import NEUTRAL, model_colour
@@ -71,18 +72,22 @@ def along_the_cutoff(result: Evaluation, *, disclosed: bool) -> Chart:
         table = result.disclosed_curve() if disclosed else result.curve(planned=True)
         own = [result.options[0], *(one for one in result.options if one.kind == "today")]
         plot = (_profit_plot if result.study.payoff else _trade_off_plot)(result, table, own)
-        # The higher of the two is named above, so that their names never meet.
-        named = [one for one in plot.series if one.mark == "points"]
-        higher = max(named, key=lambda one: one.y[0])
-        series = [
-            replace(one, label="top" if one is higher else "bottom") if one.name else one
-            for one in plot.series
-        ]
+        # The higher mark is named above, and the other under the curve, so no two names meet.
+        curve = next(one for one in plot.series if one.mark == "line")
+        higher = max((one for one in plot.series if one.mark == "points"), key=lambda x: x.y[0])
+        peak = curve.x[int(np.nan_to_num(curve.y, nan=-np.inf).argmax())]
+
+        def named(one: Series) -> Series:
+            if one is higher or one is curve:
+                return replace(one, label="top" if one.name else None)
+            is_past = one.mark == "points" and one.x[0] > peak
+            return replace(one, label="bottom left" if is_past else "bottom right")
+
         if result.versus.is_held_out or result.versus.is_partial:
             size, cases = count(result.study.volume), result.study.wording.words.cases
             rows = msg("{n} {cases} that choose", n=size, cases=cases)
             plot = replace(plot, x=replace(plot.x, title=bracketed(plot.x.title, rows)))
-        return replace(plot, series=series, legend=False, height=270)
+        return replace(plot, series=list(map(named, plot.series)), legend=False, height=270)
 
     return Chart(msg("Profit curve") if result.study.payoff else msg("Trade-off curve"), draw)
 

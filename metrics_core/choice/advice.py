@@ -30,7 +30,6 @@ from metrics_core.numeric import DRAWS, Estimate
 from metrics_core.sweep import (
     METRICS,
     Point,
-    Points,
     Sweep,
     spread_splits,
     takes_sweep,
@@ -178,44 +177,38 @@ class Sensitivity:
 def sensitivity(
     sweep: Sweep, threshold: float, terms: Terms, goal: Goal, event_is_positive: bool = True
 ) -> list[Sensitivity]:
-    """The range of each lever and of the event rate. Empty if the cutoff is not near-best."""
+    """The range of each lever. Empty if the cutoff is not near-best."""
     chosen = int(sweep.split_of(threshold))
     grid = np.union1d(spread_splits(sweep, 400), [chosen])
     place = int(np.searchsorted(grid, chosen))
     points = sweep.splits(grid)
 
-    def holds(table: Points, under: Terms) -> bool:
+    def holds(under: Terms) -> bool:
         try:
             payoff = under.payoff(event_is_positive)
         except InputError:  # a share has passed 100%
             return False
-        allowed = goal.allows(table, payoff)
+        allowed = goal.allows(points, payoff)
         if not allowed[place]:
             return False
-        _, near = near_best_splits(table.take, profit(table, payoff), allowed, payoff)
+        _, near = near_best_splits(points.take, profit(points, payoff), allowed, payoff)
         return bool(near[0] <= place <= near[-1])
-
-    def holds_with(lever: str, value: float) -> bool:
-        if lever != "event_rate":
-            return holds(points, terms.with_lever(lever, value))
-        rate = value if event_is_positive else 1 - value
-        return value < 1 and holds(sweep.restate(rate).splits(grid), terms)
 
     def reach(lever: str, value: float, step: float) -> float:
         # Near-best holds over an interval, so the edge can be found by halving.
         good, bad = 0, _REACH + 1
         while bad - good > 1:
             middle = (good + bad) // 2
-            good, bad = (middle, bad) if holds_with(lever, value * step**middle) else (good, middle)
+            moved = terms.with_lever(lever, value * step**middle)
+            good, bad = (middle, bad) if holds(moved) else (good, middle)
         return value * step**good
 
-    if not holds(points, terms):
+    if not holds(terms):
         return []
-    event_rate = sweep.event_rate if event_is_positive else 1 - sweep.event_rate
     return [
         Sensitivity(
             lever, value, *sorted((reach(lever, value, 1 / _STEP), reach(lever, value, _STEP)))
         )
-        for lever, value in (terms.levers() | {"event_rate": event_rate}).items()
+        for lever, value in terms.levers().items()
         if value
     ]

@@ -90,7 +90,7 @@ def stress(result: Evaluation) -> None:
 
 def options(visit: Visit, result: Evaluation) -> None:
     """A few other rules, with ways to adopt, keep and remove them, and a step further."""
-    if not (box := show.expander("options", msg("Other options"))):
+    if not (box := show.expander("other options", msg("Other options"))):
         return
     plan = result.study.plan
     with box:
