@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 from PIL import Image
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks.browser import CUTOFF, Visit, launch, serving
 from cutoff_app.paths import HOME
@@ -39,10 +39,11 @@ def slider(visit: Visit) -> None:
     first.save(_DOCS / "slider.gif", save_all=True, append_images=rest, duration=pauses, loop=0)
 
 
-def decide(visit: Visit) -> None:
-    visit.page.set_viewport_size({"width": 1440, "height": 900})
-    visit.settle().go("Decide").type("Bad rate among the approved, at most (%)", "11")
-    visit.page.get_by_role("button", name="Adopt this", exact=True).click()
+def decide(browser: Browser, url: str) -> None:
+    visit = Visit(browser, f"{url}decide", viewport={"width": 1280, "height": 760}).settle()
+    visit.type("Margin on a repaid loan (%)", "15").type("Loss on a default (%)", "60")
+    visit.type("Today’s cutoff", "0.3").page.keyboard.press("Tab")
+    visit.page.get_by_test_id("answer").click()
     _palette(_shot(visit.settle().page, ".stApp")).save(_DOCS / "decide.png", optimize=True)
 
 
@@ -58,7 +59,7 @@ def main() -> None:
         browser = launch(playwright)
         visit = Visit(browser, server.url, **laptop).settle()
         slider(visit)
-        decide(visit)
+        decide(browser, server.url)
         present(Visit(browser, f"{server.url}present", **laptop))
 
 
