@@ -4,7 +4,17 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import applying, commands, engine, neighbours, periods, policy, projects, screens
+from benchmarks import (
+    applying,
+    commands,
+    engine,
+    neighbours,
+    periods,
+    policy,
+    projects,
+    screens,
+    steady,
+)
 from benchmarks.verdicts.table import print_table
 
 BENCHMARKS = {
@@ -13,7 +23,7 @@ BENCHMARKS = {
         *(engine.sweep, engine.money, engine.models, engine.tiers, policy.policy, periods.periods),
         *(commands.evaluate, commands.aggregate, commands.start_up, applying.apply),
         *(screens.slider, screens.upload, screens.pages, screens.visitors),
-        *(projects.projects, projects.presence, neighbours.neighbours),
+        *(projects.projects, projects.presence, neighbours.neighbours, steady.steady),
     )
 }
 known = [*BENCHMARKS, "verdicts"]

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from metrics_core.choice.search import (
     choose_safely,
     nearest,
 )
-from metrics_core.choice.steady import NearBest, near_best, near_best_splits, resampled
+from metrics_core.choice.steady import NearBest, near_best, near_best_splits
 from metrics_core.money import (
     Payoff,
     Terms,
@@ -26,10 +27,12 @@ from metrics_core.money import (
     profit,
     profit_estimates,
 )
-from metrics_core.numeric import DRAWS, Estimate
+from metrics_core.numeric import DRAWS, SEED, Array, Estimate, draw_cases, ratio
 from metrics_core.sweep import (
     METRICS,
+    Cells,
     Point,
+    Points,
     Sweep,
     spread_splits,
     takes_sweep,
@@ -37,6 +40,9 @@ from metrics_core.sweep import (
 
 _STEP, _REACH = 1.02, 70
 """A what-if moves a figure by 2% at a time, up to four times or down to a quarter."""
+_UNDERSTATED = 1.3
+"""Resampling finds too little of a peak's luck. In simulation, this many times as much leaves
+the steady cutoff's profit about unbiased."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,13 +100,14 @@ def advice_on(choice: Choice, sweep: Sweep, goal: Goal, payoff: Payoff | None) -
     """How far to trust what `recommend` chose for this sweep, goal and payoff."""
     if not choice.feasible:
         return Advice(choice, {}, None, math.nan)
-    goal = goal.of_cutoffs
+    is_steady, goal = choice.aim == "profit" and not goal.exact, goal.of_cutoffs
     if not goal.allows(choice.point.points, payoff).all():  # the margins could not be had
         goal = goal.on_file
     near = near_best(sweep, payoff, goal) if payoff else None
     gaps = optimism(sweep, goal, payoff, choice.split)
-    if near and choice.aim == "profit":  # a cutoff beside the peak has given up some of its luck
-        gaps["profit"] -= near.best_profit - measure(choice.point.points, "profit", payoff).item()
+    if near and is_steady:  # a cutoff beside the peak has given up some of its luck
+        given_up = near.best_profit - measure(choice.point.points, "profit", payoff).item()
+        gaps["profit"] = _UNDERSTATED * gaps["profit"] - given_up
     # Tuning cannot hurt on the rows it saw, so a gap the other way is the bootstrap's own noise.
     # Treating everyone alike is not tuned to any row.
     is_tuned = math.isfinite(choice.point.threshold)
@@ -124,7 +131,7 @@ def optimism(sweep: Sweep, goal: Goal, payoff: Payoff | None, split: int) -> dic
     """
     splits = np.union1d(spread_splits(sweep, 600), [split])
     original = sweep.splits(splits)
-    again = resampled(original)
+    again = _resampled(original)
     allowed = goal.allows(again, payoff)
     picks = best_index(goal.merit(again, payoff), allowed)
     gaps = {}
@@ -135,6 +142,38 @@ def optimism(sweep: Sweep, goal: Goal, payoff: Payoff | None, split: int) -> dic
         gap = gap[allowed.any(axis=-1) & ~np.isnan(gap)]
         gaps[key] = float(gap.mean()) if len(gap) else 0.0
     return gaps
+
+
+def _resampled(grid: Points) -> Points:
+    """The same splits in each resample: every cell has one row for each draw.
+
+    Each bin of score and class keeps its Σw², so the draws have the linearised variance.
+    """
+    random = np.random.default_rng(SEED)
+
+    def bins(weight: int, amount: int) -> Array:
+        sums = grid.sums(weight, amount)
+        return np.maximum(np.diff([sums.tp, sums.fp]), 0)
+
+    mass = bins(1, 0)
+    cases, each = draw_cases(random, mass, bins(2, 0), by_class=grid.restated)
+
+    @cache
+    def amounts(power: int) -> Array:
+        """Σ amountʲ over the cases drawn."""
+        mean = np.nan_to_num(ratio(bins(1, power), mass))
+        if power != 1:
+            return cases * mean
+        spread = np.sqrt(np.maximum(amounts(2) - cases * mean**2, 0))
+        return cases * mean + spread * random.standard_normal(cases.shape)
+
+    def sums(weight: int, amount: int) -> Cells[Array]:
+        drawn = (amounts(amount) if amount else cases) * each**weight
+        flagged = np.cumulative_sum(drawn, axis=-1, include_initial=True)
+        passed = flagged[..., -1:] - flagged
+        return Cells(flagged[:, 0], flagged[:, 1], passed[:, 0], passed[:, 1])
+
+    return Points(sums, restated=grid.restated)
 
 
 @dataclass(frozen=True)

@@ -381,7 +381,8 @@ def best_cutoff(
             met=bool(ok[split]),
             binds=other != split or (jointly and not ok[free]),
             at_edge=not ok[max(split - 1, 0) : split + 2].all(),
-            cost=float(merit[free if jointly and not ok[free] else other] - merit[split]),
+            # On the file, a cutoff that a limit sets can earn more than the steady one.
+            cost=max(float(merit[free if jointly and not ok[free] else other] - merit[split]), 0.0),
         )
         for limit, ok, other in zip(goal.limits, met, relaxed, strict=True)
     )

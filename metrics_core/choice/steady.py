@@ -6,11 +6,12 @@ The curve is flat there, so the file's own peak is mostly noise.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from decimal import Decimal
+from functools import partial
 
 import numpy as np
 
-from metrics_core.choice.search import Choice, Goal, best_cutoff, best_index
+from metrics_core.choice.search import ROUNDING, Choice, Goal, best_cutoff, best_index
 from metrics_core.money import (
     Payoff,
     check_payoff,
@@ -20,12 +21,20 @@ from metrics_core.money import (
     squared_pay,
     volume,
 )
-from metrics_core.numeric import SEED, Array, draw_cases, ratio
-from metrics_core.sweep import FLAGGED, Cells, Points, Sweep, spread_splits
+from metrics_core.numeric import DRAWS, SEED, Z95, Array
+from metrics_core.sweep import FLAGGED, Points, Sweep, add
 
 _Z_ONE_SIDED = 1.645
 _FEW = 5
-_LEEWAY = 0.25
+_Z_OUT_OF_REACH = 3.09
+"""A split so many standard errors short of the best is hardly ever a resample's best."""
+_CONTENDERS = 500
+_NOISE = 0.9
+"""A resample's share of the file's noise. More suits a smooth curve, and less a sharp peak."""
+_VALLEY = -math.log(0.05) / 2
+"""Between two points, a straight curve with noise of variance v dips a and b below them with a
+chance of exp(−2ab / v). Where ab / v is over this, the dip is taken for a valley."""
+_LEEWAY = 0.5
 """How far rounding may move the steady cutoff, in standard deviations of the peaks' ranks."""
 
 
@@ -39,54 +48,73 @@ def recommend(sweep: Sweep, goal: Goal, payoff: Payoff | None) -> Choice:
 
 
 def steady_cutoff(sweep: Sweep, payoff: Payoff) -> float:
-    """The mean of the peaks of many resamples, kept near-best and rounded."""
+    """The mean of the peaks of many resamples, kept near-best and rounded.
+
+    Unless it treats everyone alike, it earns more on the file than doing so.
+    """
     if sweep.direction == "lower":  # so that the draws do not depend on which class is positive
         return steady_cutoff(sweep.swapped(), payoff.swapped())
-    profits = sweep.scan(partial(profit, payoff=payoff))
-    peak, near = near_best_splits(sweep.splits, profits, np.ones(len(profits), dtype=bool), payoff)
-    grid = sweep.splits(np.union1d(spread_splits(sweep, 600), [peak]))
-    peaks = volume(grid, "flagged")[best_index(profit(resampled(grid), payoff))]
-    ranks = volume(sweep.splits(near), "flagged")
-    place = int(np.abs(ranks - peaks.mean()).argmin())
-    close = near[np.abs(ranks - ranks[place]) <= _LEEWAY * peaks.std()]
-    first, last = max(close[0], 1), min(close[-1], sweep.last_split - 1)
-    if first <= near[place] <= last and not sweep.edges:
-        rounded = sweep.cutoff_between(sweep.distinct[-last - 1], sweep.distinct[-first])
-        if sweep.split_of(rounded) in close:
-            return rounded
-    return sweep.cutoff(int(near[place]))
+    profits, gain = sweep.scan(partial(profit, payoff=payoff)), payoff.of_flagging()
+    peak, alike = int(best_index(profits)), sweep.last_split * int(best_index(profits[[0, -1]]))
+    pays = profits > profits[alike] + ROUNDING * np.abs(profits).max()
+    if not pays[peak]:
+        return sweep.cutoff(alike)
+
+    def rank(splits: Array) -> Array:
+        return volume(sweep.splits(splits), "flagged")
+
+    grid = _contenders(sweep, gain, profits, peak)
+    allowed = np.ones(len(grid), dtype=bool)
+    near = grid[near_best_splits(sweep.splits(grid).take, profits[grid], allowed, payoff)[1]]
+    peaks, choices = rank(_peaks(sweep, gain, profits, peak, grid)), near[pays[near]]
+    split = int(choices[np.abs(rank(choices) - peaks.mean()).argmin()])
+    if alike in near and _is_luck(sweep, gain, split, alike):
+        return sweep.cutoff(alike)
+    rounded = sweep.split_of([] if sweep.edges else _roundings(sweep.cutoff(split)))
+    close = np.abs(rank(rounded) - rank(np.array([split]))) <= _LEEWAY * peaks.std()
+    fit = close & pays[rounded] & (near[0] <= rounded) & (rounded <= near[-1])
+    return sweep.cutoff(rounded[fit][0] if fit.any() else split)
 
 
-def resampled(grid: Points) -> Points:
-    """The same splits in each resample: every cell has one row for each draw.
+def _contenders(sweep: Sweep, gain: Payoff, profits: Array, peak: int) -> Array:
+    """The two ends, the peak, and a few hundred of the splits that noise could put ahead of it."""
+    largest_error = np.sqrt(np.abs(squared_pay(sweep.splits(np.array([-1])), gain)))
+    splits = np.flatnonzero(profits >= profits[peak] - _Z_OUT_OF_REACH * largest_error)
+    return np.union1d(splits[:: len(splits) // _CONTENDERS + 1], [0, peak, sweep.last_split])
 
-    Each bin of score and class keeps its Σw², so the draws have the linearised variance.
+
+def _peaks(sweep: Sweep, gain: Payoff, profits: Array, peak: int, grid: Array) -> Array:
+    """The file's best split, and that of each resample unless a valley lies between the two.
+
+    Each stretch of the grid gets normal noise, by its variance. Drawn counts would not do: they
+    jump at the last digit of a sum, and so would depend on the rows' order and on the volume.
     """
-    random = np.random.default_rng(SEED)
+    variance = squared_pay(sweep.splits(grid), gain)
+    errors = _NOISE * np.sqrt(np.abs(np.diff(variance, prepend=0)))
+    noise = (np.random.default_rng(SEED).standard_normal((DRAWS, len(grid))) * errors).cumsum(1)
+    best = best_index(profits[grid] + np.vstack([noise, -noise]))
+    fewer, more = (np.minimum.accumulate(side) for side in (profits[peak::-1], profits[peak:]))
+    lowest = np.concatenate([fewer[:0:-1], more])[grid]
+    dip = (profits[peak] - lowest) * (profits[grid] - lowest)
+    same_hump = dip <= _VALLEY * np.abs(variance - variance[grid == peak])
+    return np.append(grid[best[same_hump[best]]], peak)
 
-    def bins(weight: int, amount: int) -> Array:
-        sums = grid.sums(weight, amount)
-        return np.maximum(np.diff([sums.tp, sums.fp]), 0)
 
-    mass = bins(1, 0)
-    cases, each = draw_cases(random, mass, bins(2, 0), by_class=grid.restated)
+def _is_luck(sweep: Sweep, gain: Payoff, split: int, alike: int) -> bool:
+    """Whether one side plainly loses, and only a handful or a useless score says otherwise."""
+    sizes, everyone = [one.size for one in sweep.classes], sweep.splits(np.array([-1]))
+    if min(sizes) < _FEW or abs(profit(everyone, gain)) <= Z95 * profit_error(everyone, gain):
+        return False
+    apart = np.ptp(add(sweep.splits(np.array([split, alike])).sums(0), FLAGGED))
+    by_chance = math.sqrt((1 / sizes[0] + 1 / sizes[1]) / 12)  # the error of a useless score's AUC
+    return apart < _FEW or sweep.roc_auc - 0.5 < _Z_ONE_SIDED * by_chance
 
-    @cache
-    def amounts(power: int) -> Array:
-        """Σ amountʲ over the cases drawn."""
-        mean = np.nan_to_num(ratio(bins(1, power), mass))
-        if power != 1:
-            return cases * mean
-        spread = np.sqrt(np.maximum(amounts(2) - cases * mean**2, 0))
-        return cases * mean + spread * random.standard_normal(cases.shape)
 
-    def sums(weight: int, amount: int) -> Cells[Array]:
-        drawn = (amounts(amount) if amount else cases) * each**weight
-        flagged = np.cumulative_sum(drawn, axis=-1, include_initial=True)
-        passed = flagged[..., -1:] - flagged
-        return Cells(flagged[:, 0], flagged[:, 1], passed[:, 0], passed[:, 1])
-
-    return Points(sums, restated=grid.restated)
+def _roundings(cutoff: float) -> list[float]:
+    """To two significant digits, then to a third that is a five, then to three, and so on."""
+    exact = Decimal(str(cutoff))
+    steps = (Decimal(unit).scaleb(exact.adjusted() - n) for n in range(2, 18) for unit in (10, 5))
+    return [float(round(exact / step) * step) for step in steps]
 
 
 @dataclass(frozen=True)

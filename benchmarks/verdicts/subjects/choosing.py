@@ -7,7 +7,8 @@ import numpy as np
 
 from benchmarks.verdicts.kinds import Money, Sample, campaign, loans
 from benchmarks.verdicts.rows import Row, alarm, interval, misses
-from metrics_core import METRICS, Goal, Payoff, advise
+from metrics_core import METRICS, Goal, Payoff
+from metrics_core.choice import advice_on, recommend
 from metrics_core.choice.steady import near_best
 from metrics_core.money import estimate
 from metrics_core.numeric import Estimate
@@ -28,10 +29,11 @@ class _Tuned:
 @lru_cache(3)
 def _tuned(aim: str, sample: Sample) -> _Tuned:
     kind, payoff = sample.kind, loans(sample.kind) if aim == "profit" else None
-    advice = advise(sample.sweep, Goal(aim), payoff)
+    sweep, goal = sample.sweep, Goal(aim)
+    advice = advice_on(recommend(sweep, goal, payoff), sweep, goal, payoff)
     point = advice.choice.point
     if payoff:
-        truth = sample.sweep.total * kind.profit(point.threshold, payoff)
+        truth = sweep.total * kind.profit(point.threshold, payoff)
     else:
         truth = METRICS[aim].compute(kind.cells(point.threshold))
     expected = advice.expected(point, aim, payoff)

@@ -3,7 +3,8 @@
 import numpy as np
 from pytest import approx
 
-from metrics_core import Cells, Payoff, Sweep, advise
+from metrics_core import Cells, Goal, Payoff, Sweep
+from metrics_core.choice.advice import optimism
 
 
 def test_optimism_matches_a_bootstrap_of_the_rows_when_the_noise_is_in_the_amounts():
@@ -20,5 +21,5 @@ def test_optimism_matches_a_bootstrap_of_the_rows_when_the_noise_is_in_the_amoun
         gaps.append(max(np.cumsum(by_score[::-1]).max(), 0))  # every cutoff truly earns 0
 
     sweep = Sweep.from_predictions(y, score, amount=amount)
-    advice = advise(sweep, payoff=Payoff(per_amount=Cells(1, -1, 0, 0)))
-    assert advice.optimism["profit"] == approx(np.mean(gaps), rel=0.2)
+    found = optimism(sweep, Goal(), Payoff(per_amount=Cells(1, -1, 0, 0)), split=0)
+    assert found["profit"] == approx(np.mean(gaps), rel=0.2)
