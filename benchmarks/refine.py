@@ -36,6 +36,22 @@ def refine(
     enough to choose their own.
     """
     step = step or ("groups" if grouping else "band")
+    problem = posed(data, model, goal, payoff, review, grouping, volume)
+    with time_limited() as time_limit:
+        found = Searches(problem, time_limit).exactly(problem.goal)
+        return judge(problem, found, step, holdout, model)
+
+
+def posed(
+    data: Dataset,
+    model: str,
+    goal: Goal,
+    payoff: Payoff,
+    review: Review | None,
+    grouping: Grouping | None,
+    volume: float | None = None,
+) -> PolicyProblem:
+    """The problem that `refine` solves and then judges."""
     grouping = grouping if grouping and grouping.names else None
     whole = GroupSweeps.of(data, model).scaled_to(volume).sweeps[0]
     parts = (
@@ -43,7 +59,4 @@ def refine(
         if grouping
         else GroupSweeps((whole,))
     )
-    problem = PolicyProblem(whole, parts, replace(goal, aim="profit"), payoff, review, grouping)
-    with time_limited() as time_limit:
-        found = Searches(problem, time_limit).exactly(problem.goal)
-        return judge(problem, found, step, holdout, model)
+    return PolicyProblem(whole, parts, replace(goal, aim="profit"), payoff, review, grouping)

@@ -174,10 +174,8 @@ def _verdict(result: PolicyResult) -> str:
     wording, found = result.study.wording, result.found
     if not (result.by or result.study.plan.review):
         return msg("This is the best single cutoff. Add --review or --by to refine it.")
-    if found.is_impossible:
-        return msg("Even the best such policy cannot meet all the limits. Ease one of them.")
     if not found.feasible:
-        return no_policy(wording, found, Goal())
+        return no_policy(wording, found, result.study.goal)
     said: str
     if found.step == "band" and not found.takes_step and not found.is_best:
         said = msg("The search found no band within the limits that earns back what it costs.")
@@ -252,6 +250,9 @@ def _groups_verdict(wording: Wording, found: Refinement) -> str:
         enough = msg("One rule for everyone is enough.")
     if not found.takes_step:
         return together((enough, msg("No group is large enough for a cutoff of its own.")))
+    if not found.policy.groups_differ:
+        why = msg("The search found no cutoffs by group that earn more within the limits.")
+        return together((enough, why))
     if found.step_is_needed:
         return msg("The limits can all be met only with cutoffs by {column}.", column=column)
     if found.recommended:

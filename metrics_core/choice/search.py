@@ -19,7 +19,7 @@ from metrics_core.money import (
     interval,
     measure,
 )
-from metrics_core.numeric import PERIODS, Z95, Z_NINE_IN_TEN, Array, Estimate, Period
+from metrics_core.numeric import PERIODS, Z95, Z_NINE_IN_TEN, Array, Estimate, Period, ratio
 from metrics_core.sweep import METRICS, Point, Points, Sweep, mirrored, takes_sweep
 
 Operator = Literal[">=", "<=", ">", "<"]
@@ -138,9 +138,13 @@ class Limit:
             size = points.size(metric.part, metric.out_of).item()
             seen, bound = (value, self.bound) if self.is_floor else (1 - value, 1 - self.bound)
             return float(betainc((1 - seen) * size + 1, seen * size, 1 - bound)) if bound else 1.0
-        edge = interval(points, self.key, payoff, Z_NINE_IN_TEN)[not self.is_floor].item()
-        reach = (value - self.bound) / (value - edge) if value != edge else math.inf
-        return float(ndtr(Z_NINE_IN_TEN * reach))
+        noise = self.noise(points, payoff).item()
+        return float(ndtr(Z_NINE_IN_TEN * abs(value - self.bound) / noise)) if noise else 1.0
+
+    def noise(self, points: Points, payoff: Payoff | None, z: float = Z_NINE_IN_TEN) -> Array:
+        """How far the measure's interval reaches the worse way."""
+        edge = interval(points, self.key, payoff, z)[not self.is_floor]
+        return np.abs(measure(points, self.key, payoff) - edge)
 
     def miss(self, values: Array) -> Array:
         """How far each value is from meeting the limit, in proportion to it."""
@@ -229,6 +233,18 @@ class Goal:
             allowed &= limit.met(self.reached(limit, points, payoff))
         return allowed
 
+    def lack(self, points: Points, payoff: Payoff | None, z: float = Z_NINE_IN_TEN) -> Array:
+        """How unsafe each matrix is: the share of each usual margin that it lacks, squared, summed.
+
+        Shares make limits in different units alike, and squares spread what margin there is.
+        """
+        total = np.zeros(np.shape(points.cells.tp))
+        for limit in (x for x in self.limits if self.margin(x) != self.on_file.margin(x)):
+            value, noise = measure(points, limit.key, payoff), limit.noise(points, payoff, z)
+            edge = value - noise if limit.is_floor else value + noise
+            total += np.where(limit.met(edge), 0, ratio(edge - limit.bound, noise)) ** 2
+        return total
+
     def broken(self, points: Points, payoff: Payoff | None) -> dict[Limit, float]:
         """The limits that one matrix does not meet even on the file, and what it reaches."""
         reached = {x: self.on_file.reached(x, points, payoff).item() for x in self.limits}
@@ -290,7 +306,7 @@ class LimitReport:
     limit: Limit
     reached: Estimate
     met: bool
-    """Under a safe goal, by the whole interval."""
+    """With its margin, as far as that can be had. Under a safe goal, by the whole interval."""
     binds: bool
     at_edge: bool
     """Whether the very next split would break it."""
@@ -400,14 +416,17 @@ def _meeting(sweep: Sweep, goal: Goal, payoff: Payoff | None) -> tuple[list[Arra
         return [x.miss(sweep.scan(partial(asked.reached, x, payoff=payoff))) for x in goal.limits]
 
     each = missing(goal)
-    if not each or (total := np.sum(each, axis=0)).min() == 0:
+    if not each or np.sum(each, axis=0).min() == 0:
         return [one == 0 for one in each], None
     on_file = missing(goal.on_file)
     if (misses := np.sum(on_file, axis=0)).min() > 0:
         return [one == 0 for one in on_file], misses
-    safest = np.where(misses == 0, total, np.inf).argmin()
-    pairs = zip(each, on_file, strict=True)
-    return [(own <= own[safest] + ROUNDING) & (plain == 0) for own, plain in pairs], None
+    lacks = [
+        sweep.scan(partial(replace(goal, limits=(x,)).lack, payoff=payoff)) for x in goal.limits
+    ]
+    safest = best_index(-np.sum(lacks, axis=0), misses == 0)
+    pairs = zip(lacks, on_file, strict=True)
+    return [~(own > own[safest] + ROUNDING) & (plain == 0) for own, plain in pairs], None
 
 
 def choose_safely(sweep: Sweep, goal: Goal, payoff: Payoff | None) -> Point | None:

@@ -85,12 +85,12 @@ class PeriodLimits:
         return [loads_of(limit, decided, self.days, problem.payoff) for limit in self.limits]
 
     def allows(self, policy: Policy, period_loads: list[PeriodLoads] | None = None) -> bool:
-        """Whether it meets every limit, per period or not."""
+        """Whether it meets every limit on the file, per period or not."""
         others, points = (
             self.goal([math.nan] * len(self.limits)),
             self.problem.outcome(policy).points,
         )
-        if not others.allows(points, self.problem.payoff).all():
+        if not others.on_file.allows(points, self.problem.payoff).all():
             return False
         return all(one.met for one in period_loads or self.period_loads(policy))
 
@@ -203,10 +203,10 @@ def _taken_as_found(study: Scenario, policy: Policy) -> Refinement:
 
 
 def _given(problem: PolicyProblem, periods: PeriodLimits | None, policy: Policy) -> SearchResult:
-    single = Searches(problem, TimeLimit())
+    searches = Searches(problem, TimeLimit())
     totals = periods.fitted_to(policy) if periods else problem.goal
     return SearchResult(
-        BestPolicies(single.one_cutoff, best=policy), single.nearest, totals, math.inf
+        BestPolicies(searches.one_cutoff, best=policy), searches.single, totals, math.inf
     )
 
 
@@ -254,7 +254,8 @@ def _search_by_totals(searches: Searches, periods: PeriodLimits) -> SearchResult
         renewed = problem.policy([cutoffs for _, cutoffs in kept.rules], chosen.for_everyone)
         kept = renewed if periods.allows(renewed) else kept
     simpler = (problem.for_each_group(x) for x in (chosen.for_everyone, chosen.one_cutoff) if x)
-    ranked = sorted(filter(None, (chosen.best, kept, *simpler)), key=problem.profit, reverse=True)
+    rivals = filter(None, (chosen.best, searches.steadied(kept), *simpler))
+    ranked = sorted(rivals, key=problem.merit, reverse=True)
     best = next(filter(periods.allows, ranked), None)
     return replace(
         found,
@@ -268,7 +269,7 @@ def _search_by_totals(searches: Searches, periods: PeriodLimits) -> SearchResult
 def _fitted_totals(periods: PeriodLimits, searches: Searches) -> tuple[list[float], Policy | None]:
     """The totals of the best round that kept to its periods, or else of the last round.
 
-    Also the most profitable policy that met every limit.
+    Also the best policy that met every limit.
     """
     problem, time_limit, totals = searches.problem, searches.time_limit, periods.even_totals()
     choose: Callable[[Goal], Policy | None] = searches.roughly_for_everyone
@@ -298,7 +299,7 @@ def _fitted_totals(periods: PeriodLimits, searches: Searches) -> tuple[list[floa
             totals[at] = _next_total(one, used, totals[at], (kept[at] + broke[at]) / 2)
         if totals == before:
             break
-    return fitted or totals, max(allowed, key=problem.profit, default=None)
+    return fitted or totals, max(allowed, key=problem.merit, default=None)
 
 
 def _next_total(found: PeriodLoads, used: float, total: float, halfway: float) -> float:

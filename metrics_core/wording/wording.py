@@ -193,34 +193,49 @@ class Wording:
 
 
 def no_cutoff(wording: Wording, choice: Choice) -> str:
-    """Says that no cutoff meets the limits.
-
-    Each figure has enough digits that it visibly misses its limit, or meets it.
-    """
-    pairs = [(report.limit, report.reached.value) for report in choice.limits]
-    reached = (
-        msg(
-            "{name} {value}",
-            name=wording.in_sentence(limit.key),
-            value=wording.missing(limit, value),
-        )
-        for limit, value in pairs
-    )
+    """Says that no cutoff meets the limits, and how near one comes."""
+    wanted, reached = _nearest(wording, choice)
     return msg(
         "No cutoff gives {wanted}. The nearest is to {rule}, with {reached}.",
-        wanted=joined(wording.limit(*pair) for pair in pairs),
+        wanted=wanted,
         rule=wording.rule(choice.point.threshold),
-        reached=joined(reached),
+        reached=reached,
     )
 
 
 def no_policy(wording: Wording, found: Refinement, goal: Goal) -> str:
-    """Says that no policy meets the limits, or if that is uncertain, that none was found."""
+    """Says that no policy meets the limits, or none was found, and how near one cutoff comes."""
+    wanted, reached = _nearest(wording, found.single)
+    nearest = msg(
+        "The nearest single cutoff is to {rule}, with {reached}.",
+        rule=wording.rule(found.single.point.threshold),
+        reached=reached,
+    )
     if found.is_impossible:
-        wanted = joined(wording.limit(limit) for limit in goal.limits)
-        return msg("No such policy gives {limits}. Ease one of the limits.", limits=wanted)
+        said = msg("No such policy gives {limits}. Ease one of the limits.", limits=wanted)
+        return together((said, nearest))
     said = msg(
         "The search found no such policy that meets all the limits, though there may be one. Ease "
         "one of them."
     )
-    return together((msg("The search stopped early.") if found.stopped_early else "", said))
+    return together(
+        (msg("The search stopped early.") if found.stopped_early else "", said, nearest)
+    )
+
+
+def _nearest(wording: Wording, choice: Choice) -> tuple[str, str]:
+    """The limits, and what a cutoff reaches, with the digits to see which it misses."""
+    wanted, reached = [], []
+    for report in choice.limits:
+        limit, value = report.limit, report.reached.value
+        name, shown = wording.in_sentence(limit.key), wording.missing(limit, value)
+        if limit.met(value) and not report.met:  # a safe goal, which its interval misses
+            value = report.reached.interval[not limit.is_floor]
+            shown = msg(
+                "{value} (but {end} at the end of its 95% interval)",
+                value=shown,
+                end=wording.missing(limit, value),
+            )
+        wanted.append(wording.limit(limit, value))
+        reached.append(msg("{name} {value}", name=name, value=shown))
+    return joined(wanted), joined(reached)

@@ -1,4 +1,4 @@
-"""The most recall under a floor on precision: the plain choice, the safe one, and MAPIE's.
+"""Whether limits on outcomes hold on new cases: by default, exact, safe, and by MAPIE.
 
 A method that finds no cutoff breaks no limit, and keeps no recall.
 """
@@ -11,9 +11,9 @@ from functools import cache, lru_cache, partial
 import numpy as np
 
 from benchmarks.verdicts.kinds import KINDS, Kind, Sample
-from benchmarks.verdicts.rows import Row, alarm
-from metrics_core import METRICS, Goal, Limit, choose
-from metrics_core.choice import Choice, is_toss_up
+from benchmarks.verdicts.rows import Row, Trial, alarm
+from metrics_core import METRICS, Goal, Limit
+from metrics_core.choice import Choice, best_cutoff
 
 Method = Callable[[Sample, float], float]
 """From a file and a floor to a cutoff."""
@@ -24,24 +24,48 @@ _SIZES = tuple(
     for name, rows in (("Small", 500), ("Small", 2_000), ("Large", 20_000))
 )
 """The best recall at a precision of 60% is 58%."""
+_TIED = tuple(kind for kind in KINDS if kind.steps)
+"""A step of tied scores may leave more room than the margin, so a limit breaks less often."""
+_UNTIED = tuple(kind for kind in KINDS if not kind.steps)
+LIMITS = {
+    "precision": "a floor on precision",
+    "recall": "a floor on recall",
+    "false_omission_rate": "a cap on the bad rate",
+}
 
 
 @cache
+def binding(kind: Kind, key: str) -> Limit:
+    """Truly met just where about 60% of the events are caught, for precision, and else 85%."""
+    cells, is_cap = kind.cells(kind.scores), METRICS[key].better == "lower"
+    caught = 0.6 if key == "precision" else 0.85
+    level = np.argmin(np.abs(METRICS["recall"].compute(cells) - caught))
+    # A little past a step of tied scores, which is where noise lets a wrong one through.
+    past = (0.98 if is_cap else 1.02) if kind.steps else 1
+    return Limit(key, "<=" if is_cap else ">=", float(METRICS[key].compute(cells)[level]) * past)
+
+
+def nine_in_ten(
+    what: str, trial: Trial, runs: int, at_least: float = 0, kinds: tuple[Kind, ...] = KINDS
+) -> Row:
+    """A limit with the usual margin, which may break in at most 15% of files."""
+    what = f"Limit broken on new cases by default: {what}"
+    return Row(what, trial, 0.1, at_least, 0.15, runs, kinds)
+
+
 def _catching_most(kind: Kind) -> float:
-    """The floor that about 60% of the events can be caught under."""
-    cells = kind.cells(kind.scores)
-    level = np.argmin(np.abs(METRICS["recall"].compute(cells) - 0.6))
-    # A little above a step of tied scores, which is where noise lets a wrong one through.
-    return float(METRICS["precision"].compute(cells)[level]) * (1.02 if kind.steps else 1)
+    return binding(kind, "precision").bound
 
 
-def _chosen(sample: Sample, floor: float, safe: bool) -> Choice:
-    return choose(sample.sweep, Goal("recall", (Limit("precision", ">=", floor),), safe))
+def _chosen(sample: Sample, limit: Limit, *, safe: bool = False, exact: bool = False) -> Choice:
+    """For an aim that presses against the limit."""
+    aim = "recall" if limit.key == "precision" else "specificity"
+    return best_cutoff(sample.sweep, Goal(aim, (limit,), safe, exact), None)
 
 
 @lru_cache(2)
 def _ours(sample: Sample, floor: float, *, safe: bool) -> float:
-    choice = _chosen(sample, floor, safe)
+    choice = _chosen(sample, Limit("precision", ">=", floor), safe=safe, exact=True)
     return choice.point.threshold if choice.feasible else math.inf
 
 
@@ -81,13 +105,50 @@ def recall(method: Method, floor_of: Floor, sample: Sample, _random: np.random.G
     return _true("recall", sample.kind, method(sample, floor_of(sample.kind)))
 
 
-def toss_up_is_lost(sample: Sample, random: np.random.Generator) -> bool | None:
-    """The floor varies, since with tied scores one floor is either always met or never."""
-    floor = _catching_most(sample.kind) * random.uniform(0.6, 1.1)
-    choice = _chosen(sample, floor, safe=False)
-    if not is_toss_up(choice.limits[0]):
+def _is_broken(limit: Limit, sample: Sample, choice: Choice) -> bool:
+    return not limit.met(_true(limit.key, sample.kind, choice.point.threshold))
+
+
+def breaks_by_default(key: str, sample: Sample, _random: np.random.Generator) -> bool | None:
+    choice = _chosen(sample, limit := binding(sample.kind, key))
+    return _is_broken(limit, sample, choice) if choice.feasible else None
+
+
+def breaks_any_by_default(sample: Sample, random: np.random.Generator) -> bool | None:
+    return breaks_by_default(str(random.choice([*LIMITS])), sample, random)
+
+
+@lru_cache(2)
+def _without_margin(sample: Sample, exact: bool) -> tuple[float, bool] | None:
+    """The chance that is stated where a floor on precision lacks its margin, and if it breaks.
+
+    The floor varies. Unless exact, it is so high that often no cutoff can show the margin.
+    """
+    kind, random = sample.kind, sample.after()
+    low, high = 0.6 * _catching_most(kind), 1.1 * _catching_most(kind)
+    if not exact:
+        top = _true("precision", kind, kind.cutoff(max(10 / kind.rows, 0.001)))
+        low, high = 0.85 * top, min(1.15 * top, 0.99)
+    limit = Limit("precision", ">=", random.uniform(low, high))
+    choice = _chosen(sample, limit, exact=exact)
+    if not choice.feasible or Goal(limits=(limit,)).allows(choice.point.points, None).all():
         return None
-    return _true("precision", sample.kind, choice.point.threshold) < floor
+    return limit.chance(choice.point.points, None), _is_broken(limit, sample, choice)
+
+
+def _as_stated(how: str, exact: bool, least: int, most: int) -> Row:
+    """Of the files that are told so many times in ten, as many must hold, give or take 1.5.
+
+    The safest cutoff often rests on a handful of cases, so there it may be more.
+    """
+
+    def trial(sample: Sample, _random: np.random.Generator) -> bool | None:
+        found = _without_margin(sample, exact)
+        return found[1] if found and least <= round(10 * found[0]) <= most else None
+
+    what = f"Limit broken where it is said to hold {least} to {most} times in 10: {how}"
+    should = 1 - (least + most) / 20
+    return Row(what, trial, should, should - 0.15 if exact else 0, should + 0.15)
 
 
 def _beside_mapie(setting: str, floor: Floor, kinds: tuple[Kind, ...]) -> list[Row]:
@@ -105,13 +166,22 @@ def _beside_mapie(setting: str, floor: Floor, kinds: tuple[Kind, ...]) -> list[R
 
 
 ROWS = [
+    *(
+        nine_in_ten(what, partial(breaks_by_default, key), _RUNS, 0.04, _UNTIED)
+        for key, what in LIMITS.items()
+    ),
+    nine_in_ten("any of those, on tied scores", breaks_any_by_default, _RUNS, 0, _TIED),
     Row(
-        "Limit broken on new cases: the plain choice",
+        "Limit broken on new cases: the exact choice",
         partial(breaks, plain, _catching_most),
         None,
         runs=_RUNS,
     ),
-    Row("Limit broken where it is “only just met”", toss_up_is_lost, 0.5, 0.35, 0.65, 1000),
+    *(
+        _as_stated(how, exact, *tenths)
+        for how, exact in (("the exact choice", True), ("the safest cutoff", False))
+        for tenths in ((4, 6), (7, 8))
+    ),
     *_beside_mapie("", _catching_most, KINDS),
     *(
         row

@@ -1,31 +1,40 @@
-"""Review bands and cutoffs by group: the held-out gain, and the advice that rests on it."""
+"""Review bands and cutoffs by group: the held-out gain, the advice on it, and their limits."""
 
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 import numpy as np
 
-from benchmarks.refine import refine
+from benchmarks.refine import posed, refine
 from benchmarks.verdicts.kinds import Kind, Sample, campaign, loans
 from benchmarks.verdicts.rows import Row, alarm, interval, misses
-from metrics_core import Goal, Payoff, choose
-from metrics_core.choice import Grouping, GroupSweeps, Members, Policy, Refinement
+from benchmarks.verdicts.subjects.limits import LIMITS, binding, nine_in_ten
+from metrics_core import METRICS, Cells, Goal, Payoff
+from metrics_core.choice import (
+    Grouping,
+    GroupSweeps,
+    Members,
+    Policy,
+    Refinement,
+    Searches,
+    TimeLimit,
+)
 from metrics_core.choice.policy.held_out import Judged, paired_gain
 from metrics_core.money import Review
 from metrics_core.numeric import Array
 from metrics_core.sweep import Dataset
 
-RUNS = 400
-_OVERSTATED = {"a": 1.0, "b": 0.5, "c": 2.0}
-"""What each of three equally common groups has its scores multiplied by."""
+RUNS, _LIMIT_RUNS = 400, 120
+_OVERSTATED = np.array([1.0, 0.5, 2.0])
+"""What equally common groups have their scores multiplied by, in turn."""
 Random = np.random.Generator
 
 
 @cache
-def _groups(rows: int) -> tuple[Array, Members]:
+def _groups(rows: int, groups: int = 3) -> tuple[Array, Members]:
     """Rows are drawn independently, so dealing them in turn is dealing them at random."""
-    place = np.arange(rows) % len(_OVERSTATED)
-    return place, Members.of(np.array([*_OVERSTATED])[place])
+    place = np.arange(rows) % groups
+    return place, Members.of(place.astype(str))
 
 
 def _refined(sample: Sample, data: Dataset, payoff: Payoff, review: Review | None) -> Refinement:
@@ -44,25 +53,28 @@ def band_that_adds_nothing(sample: Sample, _: Random) -> bool:
     return refine(sample.dataset(), "score", Goal(), payoff, review=review).recommended
 
 
-def _distorted(sample: Sample) -> Dataset:
-    factors = np.array([*_OVERSTATED.values()])
-    return sample.dataset(score=sample.score * factors[_groups(sample.kind.rows)[0]])
+def _distorted(sample: Sample, groups: int = 3) -> Dataset:
+    factors = np.resize(_OVERSTATED, groups)
+    return sample.dataset(score=sample.score * factors[_groups(sample.kind.rows, groups)[0]])
 
 
 def _review(kind: Kind) -> Review:
     return Review(25 * kind.event_rate, 0.8, 0.2)
 
 
+def _truth(kind: Kind, policy: Policy, groups: int = 3) -> tuple[Cells[Array], float]:
+    """The population's share in each cell after review, and the share that is reviewed."""
+    rules = (policy.of(str(group)) for group in range(groups))
+    cutoffs = np.array([(own.threshold, own.reach("higher")) for own in rules])
+    outright, reach = np.mean([*kind.cells(cutoffs.T / np.resize(_OVERSTATED, groups))], axis=2).T
+    band, review = (reach - outright)[:2], _review(kind)
+    flagged = band * (review.catch, review.false_alarm)
+    return Cells(*(outright + np.append(flagged, -flagged))), float(band.sum())
+
+
 def _true_profit(kind: Kind, policy: Policy) -> float:
-    review, pay, each = _review(kind), campaign(kind).fixed, []
-    for group, factor in _OVERSTATED.items():
-        own = policy.of(group)
-        cells = kind.cells(np.array([own.threshold, own.reach("higher")]) / factor)
-        (tp, tp_reached), (fp, fp_reached) = cells.tp, cells.fp
-        reviewed = (tp_reached - tp) * (review.catch * pay.tp - review.cost)
-        reviewed += (fp_reached - fp) * (review.false_alarm * pay.fp - review.cost)
-        each.append(tp * pay.tp + fp * pay.fp + reviewed)
-    return float(np.mean(each))
+    cells, reviewed = _truth(kind, policy)
+    return float(np.dot([*cells], [*campaign(kind).fixed]) - reviewed * _review(kind).cost)
 
 
 @dataclass(frozen=True)
@@ -77,7 +89,7 @@ class _Found:
 def _found(sample: Sample) -> _Found:
     kind, data = sample.kind, _distorted(sample)
     found = _refined(sample, data, campaign(kind), _review(kind))
-    single = Policy.at(choose(data.sweep("score"), Goal(), campaign(kind)).point.threshold)
+    single = Policy.at(found.single.point.threshold)
     gain = _true_profit(kind, found.policy) - _true_profit(kind, single)
     return _Found(found, single, gain * data.sweep("score").total)
 
@@ -98,6 +110,20 @@ def gain_is_found(sample: Sample, _: Random) -> bool:
     return _found(sample).refinement.gain_held_out.sign > 0
 
 
+def breaks_a_limit(groups: int, band: bool, sample: Sample, random: Random) -> bool | None:
+    """One of the three limits at random. None where a group is too small for its own cutoff."""
+    kind, data = sample.kind, _distorted(sample, groups)
+    limit = binding(kind, str(random.choice([*LIMITS])))
+    grouping = Grouping.of("group", _groups(kind.rows, groups)[1], data, "score")
+    if grouping.too_small:
+        return None
+    goal, review = Goal(limits=(limit,)), _review(kind) if band else None
+    problem = posed(data, "score", goal, campaign(kind), review, grouping if groups > 1 else None)
+    if not (policy := Searches(problem, TimeLimit()).exactly(goal).chosen.best):
+        return None
+    return not limit.met(METRICS[limit.key].compute(_truth(kind, policy, groups)[0]))
+
+
 ROWS = [
     interval("Interval: a policy’s held-out gain, on proof rows", gain_on_holdout, RUNS),
     interval("Interval: a policy’s held-out gain, by five folds", gain_by_folds, RUNS),
@@ -113,5 +139,15 @@ ROWS = [
         band_that_adds_nothing,
         RUNS // 2,
         should=0.025,
+    ),
+    *(
+        nine_in_ten(what, partial(breaks_a_limit, groups, band), _LIMIT_RUNS)
+        for what, groups, band in (
+            ("a review band", 1, True),
+            ("2 groups", 2, False),
+            ("5 groups", 5, False),
+            ("15 groups", 15, False),
+            ("5 groups with bands", 5, True),
+        )
     ),
 ]

@@ -114,6 +114,10 @@ class Policy:
         return any(cutoffs.review_threshold is not None for _, cutoffs in self.rules)
 
     @property
+    def groups_differ(self) -> bool:
+        return any(cutoffs != self.cutoffs for _, cutoffs in self.groups)
+
+    @property
     def is_one_cutoff(self) -> bool:
         return not (self.groups or self.has_band)
 

@@ -7,10 +7,12 @@ from dataclasses import dataclass, replace
 from metrics_core.base import cached_property
 from metrics_core.choice.policy.groups import Grouping
 from metrics_core.choice.policy.knapsack import Answer, Pick
+from metrics_core.choice.policy.margins import best_with_margins, has_margins
 from metrics_core.choice.policy.policy import Cutoffs, GroupSweeps, Outcome, Policy
 from metrics_core.choice.policy.search import GroupCounts, Search, is_nonlinear
 from metrics_core.choice.policy.time_limit import TimeLimit
-from metrics_core.choice.search import Goal, choose
+from metrics_core.choice.search import Choice, Goal
+from metrics_core.choice.steady import recommend
 from metrics_core.money import Payoff, Review, added, measure
 from metrics_core.numeric import Array, shortest_between
 from metrics_core.sweep import Points, Sweep
@@ -31,8 +33,8 @@ class SearchResult:
     """What a search on all the cases chose, and a bound on what any policy could earn."""
 
     chosen: BestPolicies
-    nearest: Policy
-    """The best single cutoff or, if none meets the limits, the nearest to them."""
+    single: Choice
+    """The recommended cutoff or, if none meets the limits, the nearest to them."""
     totals: Goal
     """The goal for its rivals and for the folds, in which a total stands for a limit per period."""
     bound: float
@@ -66,6 +68,11 @@ class PolicyProblem:
         """What a policy earns on all the cases."""
         return measure(self.outcome(policy).points, "profit", self.payoff).item()
 
+    def merit(self, policy: Policy) -> tuple[float, float]:
+        """Of a policy that meets the limits. The usual margins come first, and then profit."""
+        lack = self.goal.lack(self.outcome(policy).points, self.payoff).item()
+        return -lack, self.profit(policy)
+
     def quickly(self, parts: Sequence[Points], stops: Array, time_limit: TimeLimit) -> BestPolicies:
         """A quick search on other cases, given as each group's matrices at the same `stops`."""
 
@@ -76,7 +83,7 @@ class PolicyProblem:
             groups: list[GroupCounts], review: Review | None, start: list[Pick] | None
         ) -> list[Pick] | None:
             asked = Search(groups, self.goal, self.payoff, review, time_limit)
-            return asked.best(start, quick=True).picks
+            return best_with_margins(asked, start, quick=True)[1].picks
 
         whole = [GroupCounts(added(*parts))]
         if not (whole[0].points.cells.tp[-1] > 0 and whole[0].points.cells.fp[-1] > 0):
@@ -115,46 +122,62 @@ class Searches:
 
     def __init__(self, problem: PolicyProblem, time_limit: TimeLimit) -> None:
         self.problem, self.time_limit = problem, time_limit
-        single = choose(problem.whole, problem.goal, problem.payoff)
-        self.nearest = Policy.at(single.point.threshold)
-        self.one_cutoff = self.nearest if single.feasible else None
+        self.single = recommend(problem.whole, problem.goal, problem.payoff)
+        self.nearest = Policy.at(self.single.point.threshold)
+        self.one_cutoff = self.nearest if self.single.feasible else None
         self._by_group: dict[Pick | None, Search] = {}
 
     def exactly(self, totals: Goal) -> SearchResult:
         """The best policy of each shape under `totals`, a goal with no limit per period."""
         problem, common = self.problem, self.one_cutoff
         search, answer = None, Answer(None, problem.profit(common) if common else -math.inf)
+        is_linear = not is_nonlinear(totals.on_file)
         if problem.review:
-            search = self._everyone.under(totals)
-            answer = search.best([_pick(problem.whole, self.nearest.cutoffs)])
+            search, answer = best_with_margins(self._everyone.under(totals), self._single_picks)
             common = self._common(answer.picks)
-        best, is_bounded = common, not (search and is_nonlinear(totals))
+        bound = answer.bound if is_linear or not search else math.inf
+        best = common
         if problem.grouping:
-            start = self._start(common)
+            start = self._start(common := self.steadied(common))
             held = problem.held(start)
-            is_bounded = not (is_nonlinear(totals) or (held and answer.stopped_early))
-            search = self._groups(held).under(totals)
-            answer = search.best(start)
-            best = self._policy(answer.picks, common)
+            is_bounded = is_linear and not (held and answer.stopped_early)
+            search, answer = best_with_margins(self._groups(held).under(totals), start)
+            bound, best = (
+                answer.bound if is_bounded else math.inf,
+                self._policy(answer.picks, common),
+            )
+            if common and answer.picks == start and not totals.exact:
+                best = problem.for_each_group(common)
+        bound = self.bound(totals) if bound == math.inf else bound
+        if best and (steady := self.steadied(best)) and steady != best:
+            # What the peak earns over the steady cutoff is luck, and no better policy.
+            bound -= problem.profit(best) - problem.profit(steady)
+            best = common = steady
         return SearchResult(
             BestPolicies(self.one_cutoff, common, best),
-            self.nearest,
+            self.single,
             totals,
-            answer.bound if is_bounded else self.bound(totals),
+            bound,
             answer.stopped_early,
             search.review_price(answer.picks) if search and answer.picks else 0.0,
         )
+
+    def steadied(self, policy: Policy | None) -> Policy | None:
+        """The recommended cutoff in place of any other single one, so that there is one answer."""
+        is_other = policy and policy.is_one_cutoff and not self.problem.goal.exact
+        return self.one_cutoff or policy if is_other else policy
 
     def roughly_for_everyone(self, totals: Goal) -> Policy | None:
         """A quick guess at the best policy without groups, which may just miss a limit."""
         if not self.problem.review:
             return self.one_cutoff
-        return self._common(self._everyone.under(totals).rough())
+        return self._common(_roughly(self._everyone.under(totals), self._single_picks))
 
     def roughly_by_group(self, common: Policy | None, totals: Goal) -> Policy | None:
         """A quick guess by group. `common` is for those too few to choose their own cutoffs."""
-        search = self._groups(self.problem.held(self._start(common))).under(totals)
-        return self._policy(search.rough(), common)
+        start = self._start(common)
+        search = self._groups(self.problem.held(start)).under(totals)
+        return self._policy(_roughly(search, start), common)
 
     def bound(self, totals: Goal) -> float:
         """No policy of this shape that meets these limits earns more."""
@@ -170,6 +193,10 @@ class Searches:
     @cached_property
     def _everyone(self) -> Search:
         return self._search([GroupCounts(self.problem.whole.splits())])
+
+    @property
+    def _single_picks(self) -> list[Pick]:
+        return [(self.single.split, self.single.split)]
 
     @cached_property
     def _splits(self) -> list[Points]:
@@ -192,6 +219,12 @@ class Searches:
         # With no cases to go by, everyone else still needs a sensible rule.
         usual = common if sweeps[-1].total else common or self.nearest
         return self.problem.policy(list(map(_cutoffs, sweeps, picks)), usual) if picks else None
+
+
+def _roughly(search: Search, start: list[Pick] | None) -> list[Pick] | None:
+    if has_margins(search.goal):
+        return best_with_margins(search, start, quick=True)[1].picks
+    return search.rough()
 
 
 def _group_counts(parts: Sequence[Points], held: Pick | None) -> list[GroupCounts]:

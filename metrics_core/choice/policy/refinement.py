@@ -18,6 +18,7 @@ from metrics_core.choice.policy.policy import GroupSweeps, Outcome, Policy
 from metrics_core.choice.policy.problem import BestPolicies, PolicyProblem, Searches, SearchResult
 from metrics_core.choice.policy.search import is_nonlinear
 from metrics_core.choice.policy.time_limit import TimeLimit, time_limited
+from metrics_core.choice.search import Choice
 from metrics_core.numeric import Estimate
 from metrics_core.sweep import Dataset
 
@@ -39,9 +40,11 @@ class Refinement:
     """Of the best policy found, on the rows that chose it."""
     feasible: bool
     """When False, none was found that meets the limits, and this is the nearest single cutoff."""
+    single: Choice
+    """The recommended cutoff or, if none meets the limits, the nearest to them."""
     profit: float
     profit_one_cutoff: float
-    """Of the best single cutoff. NaN if none meets the limits."""
+    """Of the recommended cutoff. NaN if none meets the limits."""
     gain_held_out: Estimate
     """Over the best single cutoff, on rows that chose neither. NaN if there is no such cutoff."""
     step: Step
@@ -55,7 +58,10 @@ class Refinement:
     review_price: float
     """What one more review would add. 0 if the capacity is not what holds the band back."""
     bound: float
-    """No policy of this shape earns more within the limits. −infinity if none meets them."""
+    """No policy of this shape earns more within the limits, as moved by their usual margins.
+
+    −infinity if none meets the limits even on the file.
+    """
     stopped_early: bool
     """Whether the search ran out of time or of nodes before it reached the bound."""
     is_approximate: bool
@@ -97,7 +103,8 @@ class Refinement:
     @property
     def recommended(self) -> bool:
         """Whether the whole interval of `gain_of_step` lies above zero."""
-        return self.takes_step and self.gain_of_step.sign > 0
+        is_used = self.policy.has_band if self.step == "band" else self.policy.groups_differ
+        return is_used and self.gain_of_step.sign > 0
 
 
 def _parted(data: Dataset, model: str, grouping: Grouping | None) -> GroupSweeps:
@@ -112,7 +119,7 @@ def judge(
     """What a search's policy gains on the holdout, or else across folds."""
     chosen, payoff, review = found.chosen, problem.payoff, problem.review
     holdout = holdout if holdout and holdout.used(model).any() else None
-    outcome = problem.outcome(chosen.best or found.nearest)
+    outcome = problem.outcome(chosen.best or Policy.at(found.single.point.threshold))
     simpler, trials = None, None
     with time_limited() as time_limit:
         if chosen.best:
@@ -137,6 +144,7 @@ def judge(
     return Refinement(
         outcome,
         chosen.best is not None,
+        found.single,
         problem.profit(outcome.policy),
         problem.profit(chosen.one_cutoff) if chosen.one_cutoff else math.nan,
         over_single,
@@ -147,7 +155,7 @@ def judge(
         found.review_price,
         found.bound,
         found.stopped_early,
-        is_approximate=found.totals != problem.goal or is_nonlinear(problem.goal),
+        is_approximate=found.totals != problem.goal or is_nonlinear(problem.goal.on_file),
         tested=trials is not None,
     )
 

@@ -12,6 +12,7 @@ def test_optimism_matches_a_bootstrap_of_the_rows_when_the_noise_is_in_the_amoun
     random = np.random.default_rng(0)
     score, y = np.repeat(np.arange(10) / 10, 400), np.resize([0, 1], 4000)
     amount = np.tile(np.repeat(random.choice([10.0, 1000.0], 200, p=[0.85, 0.15]), 2), 10)
+    amount[-1] += 1  # so that the best is not to flag nobody, which is tuned to no row
     pay = np.where(y, amount, -amount)
 
     gaps = []

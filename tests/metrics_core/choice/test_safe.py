@@ -5,8 +5,7 @@ from dataclasses import replace
 import pytest
 from scipy.stats import binomtest
 
-from metrics_core import Goal, Limit, Sweep, advise, choose
-from metrics_core.choice import is_toss_up
+from metrics_core import Goal, Limit, advise, choose
 from metrics_core.money import CampaignTerms, estimate
 from tests.support import Rows, calibrated
 
@@ -53,11 +52,3 @@ def test_optimism_is_taken_off_the_tuned_cutoff_alone(aim):
     tuned, other = advice.choice.point, DATA.sweep.at(0.1)
     assert advice.expected(tuned, aim, None).value < getattr(tuned, aim)
     assert advice.expected(other, aim, None) == other.estimate(aim)
-
-
-@pytest.mark.parametrize(("floor", "toss_up"), [(0.595, True), (0.55, False), (0.42, False)])
-def test_a_step_of_tied_scores_can_leave_a_binding_limit_room(floor, toss_up):
-    # The upper step has a precision of 60%, give or take 10 points; both steps together 35%.
-    sweep = Sweep.from_predictions([1, 0, 1, 0], [2, 2, 1, 1], sample_count=[60, 40, 10, 90])
-    (report,) = choose(sweep, Goal("recall", (Limit("precision", ">=", floor),))).limits
-    assert (report.binds, is_toss_up(report)) == (True, toss_up)

@@ -13,11 +13,11 @@ from tests.metrics_core.choice.policy.books import Book, figure
 LINEAR = [key for key in MEASURES if key not in METRICS or METRICS[key].is_linear]
 
 
-def refined(book, limits=(), *, band=True, by_group=True, safe=False, **options):
+def refined(book, limits=(), *, band=True, by_group=True, safe=False, exact=True, **options):
     return refine(
         book.data,
         "m",
-        Goal(None, tuple(limits), safe),
+        Goal(None, tuple(limits), safe, exact),
         book.payoff,
         review=book.review if band else None,
         grouping=Grouping.of("g", book.members, book.data, "m") if by_group else None,

@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 from benchmarks.refine import refine
-from metrics_core.choice import Goal, Grouping, GroupSweeps, Limit, choose
+from metrics_core.choice import Goal, Grouping, GroupSweeps, Limit, recommend
 from metrics_core.choice.policy.held_out import folds
 from metrics_core.numeric import Z95
 from metrics_core.sweep import Dataset, Model
@@ -29,7 +29,7 @@ def test_small_and_blank_groups_keep_the_best_rule_for_everyone():
     book.group[:20], book.group[20:30] = "z", ""
     found = by_group(book, goal)
     assert found.policy.names == ("a", "b", "c", "d")
-    single = choose(book.data.sweep("m"), goal, book.payoff).point
+    single = recommend(book.data.sweep("m"), goal, book.payoff).point
     assert found.policy.cutoffs.threshold == single.threshold
     assert found.outcome.flagged == book.zones_of(found.policy)[0].sum() <= 300
     assert Grouping.of("g", book.members, book.data, "m").too_small == 1
@@ -41,7 +41,7 @@ def test_held_out_rows_judge_by_their_paired_differences(seed):
     held = np.arange(len(book.group)) % 2 == 0
     data, holdout = book.data.within(~held), book.data.within(held)
     found = by_group(book, data=data, review=book.review, holdout=holdout, volume=1000)
-    single = choose(data.sweep("m"), Goal(), book.payoff).point.threshold
+    single = recommend(data.sweep("m"), Goal(), book.payoff).point.threshold
     pays = (
         book.by_case(*book.zones_of(found.policy))[6] - book.by_case(*book.zones(single, None))[6]
     )
@@ -56,7 +56,7 @@ def test_held_out_rows_judge_by_their_paired_differences(seed):
 @pytest.mark.parametrize("seed", range(4))
 def test_each_fold_is_judged_by_what_the_others_choose(seed):
     book = Book.random(seed, groups=2, distinct=8, rows=300)
-    goal, expected = Goal(None, (Limit("flagged", "<=", 150),)), 0
+    goal, expected = Goal(None, (Limit("flagged", "<=", 150),), exact=True), 0
     whole = book.data.sweep("m")
     dealt = list(folds(GroupSweeps((whole,))))
     for fold in dealt:
