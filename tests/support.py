@@ -120,7 +120,7 @@ def changed(study, *, threshold=None, **choices):
     """Set any fields of the plan or of its parts by name, without the edits' checks."""
     plan = study.plan
     own = plan.of(plan.model)
-    own = own if threshold is None else replace(own, policy=Policy.at(threshold))
+    own = own if threshold is None else replace(own, policy=Policy.at(threshold), follows=False)
     parts = {"own": own, "plan": plan, "view": plan.view}
     for name, value in choices.items():
         place = next(place for place, part in parts.items() if name in vars(part))

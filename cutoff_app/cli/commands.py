@@ -111,7 +111,8 @@ def policy(options: PolicyOptions) -> None:
     stakes, review = _stakes(options), None if options.review is None else _review(options.review)
     study = _study(options)
     with _stoppable(), time_limited(TimeLimit(on_step=now_doing)):
-        result = study.policy(by=options.by, review=review, **stakes)
+        with _solver_silenced():
+            result = study.policy(by=options.by, review=review, **stakes)
         if options.save:
             _write(options.save, result.decision.to_bytes())
         if options.as_json:
@@ -314,6 +315,17 @@ def _stoppable() -> Iterator[None]:
             with paused():
                 os._exit(stop.code)
         raise
+
+
+@contextmanager
+def _solver_silenced() -> Iterator[None]:
+    """HiGHS sometimes prints a line of its own, whatever it is told, which would spoil the JSON."""
+    with open(os.devnull, "wb") as nowhere, open(os.dup(1), "wb") as output:
+        os.dup2(nowhere.fileno(), 1)
+        try:
+            yield
+        finally:
+            os.dup2(output.fileno(), 1)
 
 
 # From a result to the terminal

@@ -10,7 +10,7 @@ from cutoff_app.views.charts import add_guide, add_line, add_point, axis, canvas
 from cutoff_app.views.section import INTERVAL, Cell, Grid, Heading, Row, Section, headings
 from cutoff_app.views.threshold import matrix
 from metrics_core.analysis import AtVolume, Basis, Comparison, Crossing, Pair
-from metrics_core.base import msg, msg_in, plural, quoted, together
+from metrics_core.base import msg, plural, quoted, together
 from metrics_core.numeric import Estimate
 from metrics_core.study import ComparisonResult, Scenario, Standing, Switch
 from metrics_core.wording import (
@@ -182,10 +182,7 @@ def _gain_note(study: Scenario, pair: AtVolume) -> str:
 def _effect(wording: Wording, caught: Estimate, profit: Estimate | None) -> dict[str, str]:
     """The blanks that say what a challenger gains."""
     money = change(wording.style("profit"), profit, "less") if profit else ""
-    what = wording.words.events
-    if round(abs(caught.value)) == 1:  # a user's own noun has no singular
-        what = msg_in("as in: 1 more of the defaults", "of the {events}", events=what)
-    events = change(WHOLE, caught, "fewer", what)
+    events = change(WHOLE, caught, "fewer", wording.words.events)
     return {"catches": wording.words.catches, "events": events, "money": money}
 
 

@@ -407,6 +407,8 @@ def _margin(wording: Wording, margin: Margin) -> str:
         bound = wording.style(limit.key).write(limit.bound)
         return msg("{name}: {value} here, so that {bound} should hold.", bound=bound, **blanks)
     blanks |= {"limit": wording.limit(limit), "cases": wording.words.cases}
+    if math.isnan(margin.chance):
+        return msg("{name}: {value} here, but “{limit}” may not hold on new {cases}.", **blanks)
     if (times := min(round(10 * margin.chance), 8)) < 2:
         return msg(
             "{name}: {value} here, but “{limit}” would seldom hold on new {cases}.", **blanks

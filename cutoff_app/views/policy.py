@@ -175,7 +175,7 @@ def _verdict(result: PolicyResult) -> str:
     if not (result.by or result.study.plan.review):
         return msg("This is the best single cutoff. Add --review or --by to refine it.")
     if not found.feasible:
-        return no_policy(wording, found, result.study.goal)
+        return no_policy(wording, found)
     said: str
     if found.step == "band" and not found.takes_step and not found.is_best:
         said = msg("The search found no band within the limits that earns back what it costs.")

@@ -20,6 +20,7 @@ from metrics_core.choice.policy.groups import (
     group_key,
     spellings,
 )
+from metrics_core.choice.policy.margins import margin_for
 from metrics_core.choice.policy.policy import Action, Cutoffs, GroupSweeps, Outcome, Policy, further
 from metrics_core.choice.policy.problem import BestPolicies, PolicyProblem, Searches, SearchResult
 from metrics_core.choice.policy.refinement import NEEDS_MONEY, SEARCHING, Refinement, Step, judge

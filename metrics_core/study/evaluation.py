@@ -21,6 +21,7 @@ from metrics_core.choice import (
     Policy,
     Sensitivity,
     extend,
+    margin_for,
     recommend,
     sensitivity,
 )
@@ -76,9 +77,9 @@ class Margin:
     limit: Limit
     value: float
     is_enough: bool
-    """Whether its one-sided 90% bound meets the limit too."""
+    """Whether it has the usual margin."""
     chance: float
-    """About how often the limit would hold on new cases."""
+    """About how often the limit would hold on new cases. Unknown where groups differ."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -325,13 +326,14 @@ class Evaluation(Result):
     @property
     def margins(self) -> list[Margin]:
         """How safely the policy meets each limit on outcomes that it does meet."""
-        points, payoff, usual = self.planned.points, self.study.payoff, Goal()
+        points, payoff = self.planned.points, self.study.payoff
+        rules = len({cutoffs for _, cutoffs in self.policy.groups}) or 1
         return [
             Margin(
                 limit,
                 estimate(points, limit.key, payoff).value,
-                bool(limit.met(usual.reached(limit, points, payoff)).all()),
-                limit.chance(points, payoff),
+                not Goal(limits=(limit,)).lack(points, payoff, margin_for(rules)).item(),
+                limit.chance(points, payoff) if rules == 1 else math.nan,
             )
             for limit in self.study.goal.limits
             if limit.is_uncertain and limit not in self.breaches

@@ -245,7 +245,7 @@ class Study(Scenario):
             study._check_ranking()
             result = study.best_policy(band=review is not None, by=one_name("by", by))
         if not result.found.feasible:
-            raise NoCutoffError(no_policy(study.wording, result.found, study.goal))
+            raise NoCutoffError(no_policy(study.wording, result.found))
         return result
 
     def compare(self, *, flagged: float | str | None = None) -> ComparisonResult:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from metrics_core.analysis import best_first
 from metrics_core.base import Trade, cached_property, msg, together
-from metrics_core.choice import Action, Choice, Goal, Limit, Refinement
+from metrics_core.choice import Action, Choice, Limit, Refinement
 from metrics_core.numeric import Direction, Estimate, Period
 from metrics_core.sweep import CELLS, METRICS, Event, rule_name
 from metrics_core.wording import figures
@@ -203,7 +203,7 @@ def no_cutoff(wording: Wording, choice: Choice) -> str:
     )
 
 
-def no_policy(wording: Wording, found: Refinement, goal: Goal) -> str:
+def no_policy(wording: Wording, found: Refinement) -> str:
     """Says that no policy meets the limits, or none was found, and how near one cutoff comes."""
     wanted, reached = _nearest(wording, found.single)
     nearest = msg(

@@ -58,15 +58,36 @@ def test_what_was_just_typed_is_in_every_download(visit, screen):
 
 
 @on_both
-def test_a_limit_just_typed_is_the_one_adopted_and_listed(visit, screen):
+def test_a_limit_just_typed_is_the_one_answered_and_listed(visit, screen):
     one = visit("decide?sample=bank", **screen).settle()
-    type_into(one.page.get_by_label("Contacts, at most", exact=True), "5,000")
-    one.page.get_by_role("button", name="Adopt this").click()
+    more, limit = one.page.get_by_role("button", name="More"), "Contacts, at most"
+    more.click()
+    type_into(one.page.get_by_label(limit, exact=True), "5,000")
+    one.page.keyboard.press("Escape")
     listed = pd.read_csv(io.BytesIO(one.download("Download whom to contact")))
     assert len(listed) == (BANK["boosted"] >= 0.0842).sum() == 4983
-    expect(one.page.get_by_test_id("answer")).to_contain_text("4,983")
-    type_into(one.page.get_by_label("Contacts, at most", exact=True), "3,000")
+    expect(one.page.get_by_test_id("answer")).to_contain_text("Contact at 0.0842 or more")
+    more.click()
+    type_into(one.page.get_by_label(limit, exact=True), "3,000")
+    one.page.get_by_role("heading", name="Decide").click()
     assert len(pd.read_csv(io.BytesIO(one.download("Download whom to contact")))) <= 3000
+
+
+def test_three_numbers_and_one_click_give_the_line_its_gain_and_the_downturn(visit):
+    one = visit("decide", viewport={"width": 1280, "height": 720}).settle()
+    type_into(one.page.get_by_label("Margin on a repaid loan (%)"), "15")
+    for typed in ("60", "0.3"):
+        one.page.keyboard.press("Tab")
+        one.page.keyboard.type(typed)
+    one.page.get_by_text("If defaults rise").click()
+    expect(one.page.get_by_role("rowheader", name="2 times the defaults")).to_be_visible()
+    cutoff = one.settle().page.get_by_label("Current cutoff", exact=True).input_value()
+    rows = pd.read_csv(SAMPLES / "credit_default.csv")
+    pay = rows["amount"] * (0.15 - 0.75 * rows["default"])
+    gain = pay[rows["boosted"] < float(cutoff)].sum() - pay[rows["boosted"] < 0.3].sum()
+    headline = f"Decline at {cutoff} or more: about NT${gain / 1e6:.2g}M more than today."
+    expect(one.page.get_by_test_id("answer")).to_have_text(headline)
+    expect(one.page.locator(".js-plotly-plot").first).to_be_in_viewport(ratio=1)
 
 
 def test_a_pick_a_tick_and_a_tier_name_count_before_the_next_click(visit):
@@ -92,7 +113,7 @@ def test_something_invalid_is_said_once_and_blocks_nothing(visit):
     assert saved_plan(one)["money"]["margin"] == 0.12
     one.go("Segments").go("Decide")
     expect(one.page.get_by_role("alert")).to_have_count(0)
-    expect(one.page.get_by_label("Current cutoff", exact=True)).to_have_value("0.20")
+    expect(one.page.get_by_label("Current cutoff", exact=True)).to_have_value("0.24")
 
 
 def test_a_double_click_counts_once(visit):
@@ -187,7 +208,7 @@ def test_undo_takes_back_a_refused_entry_before_the_last_edit(visit, label):
     assert (one.settle().cutoff, box.input_value()) == ("0.30", "0.30")
     expect(one.page.get_by_text("is not a number").filter(visible=True)).to_have_count(0)
     undo.click()
-    assert (one.settle().cutoff, box.input_value()) == ("0.20", "0.20")
+    assert (one.settle().cutoff, box.input_value()) == ("0.24", "0.24")
 
 
 @on_both

@@ -211,10 +211,10 @@ def test_the_memo_works_from_disk_with_no_request(browser, tmp_path):
     one = Visit(browser, file.as_uri(), offline=True)
     for key in ("PageUp", "ArrowLeft", "PageUp"):
         one.slider.press(key)
-        assert one.cutoff != "0.20"
+        assert one.cutoff != "0.24"
         assert_true_to(ROWS, one)
     one.page.get_by_role("button", name="Return to the decided cutoff").click()
-    assert one.cutoff == "0.20"
+    assert one.cutoff == "0.24"
     assert one.page.locator(".chart .main-svg").count() > 0
     for media in ("screen", "print"):
         one.page.emulate_media(media=media)

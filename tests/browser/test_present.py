@@ -50,7 +50,7 @@ def test_a_moved_line_is_a_what_if_until_it_is_adopted(visit):
         turn_to(one, "line")
         one.page.mouse.click(*one.along_slider(0.4))
         moved = one.cutoff
-        assert (moved != "0.20", one.counts) == (True, ROWS.cells(float(moved)))
+        assert (moved != "0.24", one.counts) == (True, ROWS.cells(float(moved)))
         turn_to(one, "money")
         assert one.cutoff == moved
         if adopts:
@@ -59,7 +59,7 @@ def test_a_moved_line_is_a_what_if_until_it_is_adopted(visit):
             expect(turn_to(one, "choice")).to_contain_text(f"Proposed: decline at {moved} or more")
         one.page.keyboard.press("Escape")
         one.page.get_by_label("Exact cutoff").wait_for()
-        assert one.settle().cutoff == (moved if adopts else "0.20")
+        assert one.settle().cutoff == (moved if adopts else "0.24")
 
 
 def test_the_pairs_play_unless_motion_is_reduced(visit):

@@ -59,9 +59,8 @@ def test_samples(visit, sample, threshold):
 @pytest.mark.parametrize("money", ["none", "credit"])
 def test_kinds_of_data_after_switching_midway(visit, kind, money):
     columns, steps = KINDS[kind]
-    visitor = (
-        visit().go("decide").set("Cutoff of today’s rule", "0.3").click("Keep it as an option")
-    )
+    visitor = visit().go("decide").set("Today’s cutoff", "0.3").open("other options")
+    visitor.click("Keep it as an option")
     visitor.go("risk_tiers").set("Edges", "0.1, 0.2").go("segments").set("Group by", "age_band")
     visitor.upload(csv_source(**columns)).go("data")
     for step in steps:
@@ -84,8 +83,8 @@ def test_returning_to_a_page_recomputes_nothing(visit, monkeypatch):
     monkeypatch.setattr(Cache, "__call__", spy)
     tour(visitor)
     assert computed == []
-    visitor.go("decide").set("Share lost on a default (%)", "50")
-    assert "advise" in computed
+    visitor.go("decide").set("Loss on a default (%)", "50")
+    assert "recommend" in computed
 
 
 def test_no_payload_grows_with_the_rows(visit):

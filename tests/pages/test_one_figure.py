@@ -19,7 +19,7 @@ def one_cutoff(visitor):
 
 
 def the_best(visitor):
-    visitor.go("decide").click("Adopt this")
+    visitor.set("Current cutoff", "0.3").go("decide").click("Use the recommendation")
 
 
 def with_a_band(visitor):
@@ -28,7 +28,8 @@ def with_a_band(visitor):
 
 def slides(data):
     shapes = [shape for slide in Presentation(io.BytesIO(data)).slides for shape in slide.shapes]
-    return " ".join(shape.text for shape in shapes if shape.has_text_frame)
+    cells = [cell for shape in shapes if shape.has_table for cell in shape.table.iter_cells()]
+    return " ".join(cell.text for cell in cells)
 
 
 @pytest.mark.parametrize("choose", [one_cutoff, the_best, with_a_band])
@@ -45,10 +46,9 @@ def test_the_volume_and_the_profit(visit, choose, cutoff, tmp_path):
         )
     }
     promise = json.loads(files["decision"])["promise"]["figures"]
-    approved, profit = promise["passed"]["value"], promise["profit"]["value"]
-    written = [count(approved), money(profit, "TWD")]
-    texts = [visitor.go(page).text for page in ("decide", "hand_over")]
-    for text in (*texts, files["memo"].decode(), slides(files["slides"])):
+    approved, profit = promise["passed"]["value"], visitor.study.evaluate().profit.value
+    written = [count(approved), f"NT${profit:,.0f}"]
+    for text in (visitor.go("decide").text, files["memo"].decode(), slides(files["slides"])):
         assert [figure for figure in written if figure not in text] == []
 
     header, proposed, *_ = openpyxl.load_workbook(io.BytesIO(files["workbook"]))["Options"].values
@@ -68,7 +68,7 @@ def test_the_volume_and_the_profit(visit, choose, cutoff, tmp_path):
     assert sum(int(frame[cell].replace(",", "")) for cell in ("fn", "tn")) == approved
     earned = visitor.study.evaluate().profit.value
     assert frame["profit"] == money(earned, "TWD")
-    assert (earned == pytest.approx(profit)) == (choose is one_cutoff)
+    assert (earned == pytest.approx(promise["profit"]["value"])) == (choose is one_cutoff)
     assert (
         visit().upload(Source("d.json", files["decision"])).study.evaluate().profit.value == earned
     )
@@ -80,8 +80,7 @@ def test_the_command_opens_with_the_headline_of_decide_and_the_memo(visit, cutof
         visit().upload(file).go("decide").set("Bad rate among the approved, at most (%)", "10")
     )
     printed = cutoff("evaluate", file, "--require", "false_omission_rate<=10%").out
-    _reading, headline, *_ = printed.split("\n\n")
-    assert headline.startswith("Approve the ")
+    headline = printed.splitlines()[0]
+    assert headline.startswith("Decline at ")
     assert headline in visitor.text
-    visitor.click("Adopt this")
     assert headline in visitor.go("hand_over").download("Download the memo").data.decode()

@@ -83,6 +83,6 @@ def test_a_browser_with_no_cookie_is_told_and_gets_its_work_back_from_the_addres
 
 def test_undo_takes_back_a_waiting_file_in_its_turn_and_nothing_with_it(visit, workspace):
     visitor = visit().set("Current cutoff", "0.3").upload(COLOURS).set("Current cutoff", "0.4")
-    for cutoff, waits in ((0.3, True), (0.3, False), (0.2, False)):
+    for cutoff, waits in ((0.3, True), (0.3, False), (0.24, False)):
         session = visitor.click("Undo").visit.session
         assert (session.project.plan.threshold, bool(session.question)) == (cutoff, waits)

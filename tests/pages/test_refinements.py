@@ -19,6 +19,7 @@ def test_nothing_is_searched_for_while_they_are_closed(visit, monkeypatch):
 
 def test_a_band_is_adopted_moved_by_hand_and_dropped(visit):
     visitor = opened(visit().go("decide"), "band").run()
+    opened(visitor, "band").set("Reviews, at most", "1,500")
     assert "Send 1,500 applicants (5.0%) to review." in visitor.text
     assert "one more review would add" in visitor.text
     assert 1400 < opened(visitor, "band").click("Adopt this band").study.point.reviewed <= 1500
@@ -39,7 +40,6 @@ def test_groups_that_gain_too_little_can_be_adopted_anyway(visit):
 def test_a_band_under_another_limit_and_with_no_capacity(visit):
     visitor = visit().go("decide").set("Bad rate among the approved, at most (%)", "10")
     assert "to review." in opened(visitor, "band").run().text
-    opened(visitor, "band").set("Reviews, at most", "")
     point = opened(visitor, "band").click("Adopt this band").study.point
     assert point.reviewed > 1500 and point.false_omission_rate <= 0.1
 

@@ -8,6 +8,7 @@ import pytest
 
 from cutoff_app.render.csv import shortlist_rows
 from cutoff_app.ui.show import literal
+from metrics_core.choice import Action
 from tests.support import ROOT, SAMPLES, calibrated, csv_source
 
 FIELD = ROOT / "tests" / "field"
@@ -43,7 +44,7 @@ def test_the_list_holds_the_rows_of_the_model_that_is_chosen(visit):
     other = (P + Y / 4) / 2
     file = csv_source(model=np.repeat(["a", "b"], 900), y=np.tile(Y, 2), p=np.append(P, other))
     visitor = visit().upload(file).set("Model", "b").set("Current cutoff", "0.2")
-    rows = shortlist_rows(visitor.study)
+    rows = shortlist_rows(Action.FLAGGED, visitor.study)
     assert set(rows["model"]) == {"b"}
     assert sorted(rows.index) == (np.flatnonzero(other >= 0.2) + 902).tolist()
 
@@ -55,14 +56,17 @@ def test_a_filter_and_a_date_to_prove_from(visit):
     assert ("“soon”" in visitor.text, visitor.study.sweep.total) == (True, 600)
     visitor.set("Value of “day”", "2026-03-01")
     assert visitor.study.sweep.total == 400
-    assert "On 200 later applicants that played no part" in visitor.go("hand_over").text
+    assert "200 held-out applicants" in visitor.go("decide").text
 
 
 def test_one_click_proves_the_bank_sample_and_its_decision_reopens_so(visit):
     visitor = visit(sample="bank").go("decide").click("Prove it on the later file")
     later = pd.read_csv(SAMPLES / "bank_marketing_later.csv")
-    assert f"On {len(later):,} later customers that played no part" in visitor.text
-    assert (visitor.study.sweep.total, visitor.study.plan.threshold) == (32_003, 0.1)
+    assert f"{len(later):,} held-out customers" in visitor.text
+    assert (visitor.study.sweep.total, visitor.study.plan.threshold) == (
+        32_003,
+        visit(sample="bank").study.plan.threshold,
+    )
     saved = visitor.go("hand_over").download("Save the decision")
     again = visit().upload(saved)
     assert "restored, on the data it was made on" in again.text

@@ -16,7 +16,7 @@ def counts(visitor):
 
 
 def test_it_opens_on_a_sample(visit):
-    declined, bad = CREDIT["boosted"] >= 0.2, CREDIT["default"] == 1
+    declined, bad = CREDIT["boosted"] >= 0.24, CREDIT["default"] == 1
     expected = [(side & outcome).sum() for side in (declined, ~declined) for outcome in (bad, ~bad)]
     assert counts(visit()) == expected
 
@@ -102,23 +102,22 @@ def test_one_click_reads_a_scorecard_rightly(visit):
 
 
 def test_we_can_make_5000_calls(visit):
-    visitor = (
-        visit(sample="bank").go("decide").set("Contacts, at most", "5,000").click("Adopt this")
-    )
+    visitor = visit(sample="bank").go("decide").set("Contacts, at most", "5,000")
     called = BANK[BANK["boosted"] >= visitor.study.plan.threshold]
     assert 4500 < len(called) <= 5000
-    assert f"Contact the {len(called):,} customers" in visitor.text
-    assert (
-        f"expect {(called['subscribed'] == 'yes').sum():,} sales and a profit of €" in visitor.text
-    )
+    sales = (called["subscribed"] == "yes").sum()
+    assert f"Contacts 0 {len(called):,} +{len(called):,} Sales 0 {sales:,}" in visitor.text
+    assert f"Profit €0 €{100 * sales - 6 * len(called):,}" in visitor.text
 
 
 def test_keep_defaults_among_the_approved_under_10_percent(visit):
     visitor = visit().go("decide").set("Bad rate among the approved, at most (%)", "10")
+    assert "so that 10.0% should hold" in visitor.text
+    visitor.set("Allowance for noise", "exact")
     by_score = CREDIT.groupby("boosted")["default"].agg(["sum", "count"]).cumsum()
     most = by_score["count"][by_score["sum"] / by_score["count"] <= 0.1].max()
     assert f"The most you can approve within the limits is {most:,}" in visitor.text
-    assert f"Approve the {most:,} applicants" in visitor.set("Aim", "passed").text
+    assert f"Approved 30,000 {most:,}" in visitor.set("Aim", "passed").text
 
 
 @pytest.mark.parametrize(
@@ -127,9 +126,9 @@ def test_keep_defaults_among_the_approved_under_10_percent(visit):
         ("Volume", "-5", "volume must be"),
         ("Volume", "5.000", "5,000 or 5"),
         ("Approval rate, at least (%)", "150", "Approval rate must be from 0% to 100%"),
-        ("Share lost on a default (%)", "300", "not 300%"),
+        ("Loss on a default (%)", "300", "not 300%"),
         ("Margin on a repaid loan (%)", "a lot", "not a number"),
-        ("Share lost on a default (%)", "0", "always wins"),
+        ("Loss on a default (%)", "0", "always wins"),
     ],
 )
 def test_nonsense_gets_a_message_and_stays_in_its_box(visit, label, typed, says):
@@ -145,13 +144,7 @@ def test_the_balanced_model_ranks_as_well_and_overstates_risk(visit):
 
 
 def test_a_saved_decision_restores_every_page(visit):
-    first = (
-        visit()
-        .go("decide")
-        .set("Volume", "50,000")
-        .set("Cutoff of today’s rule", "0.3")
-        .click("Adopt this")
-    )
+    first = visit().go("decide").set("Volume", "50,000").set("Today’s cutoff", "0.3")
     first.go("risk_tiers").set("Edges", "0.1, 0.3")
     first.go("segments").set("Group by", "age_band").go("hand_over").set("Owner", "Credit risk")
     saved = Source("decision.json", first.download("Save the decision").data)
@@ -182,7 +175,7 @@ def test_a_decision_that_fits_a_sample_by_chance_still_follows_its_own_data(visi
 
 def test_a_version_1_decision_opens_on_every_page(visit):
     visitor = visit().upload(ROOT / "tests" / "decisions" / "version-1.json")
-    assert "Board proposal" in visitor.go("decide").text
+    assert "Board proposal" in visitor.go("decide").open("other options").text
     assert "cross-validated" in visitor.go("risk_tiers").text
     assert visitor.go("compare_models").study.plan.view.basis == "bad_rate"
     assert "Tier B (review)" in visitor.go("hand_over").text

@@ -17,7 +17,8 @@ def test_refused_entries_are_taken_back_latest_first_and_then_the_edit(visit):
 
 
 def test_a_refused_entry_that_is_no_longer_showing_is_not_in_undos_way(visit):
-    visitor = visit().go("decide").set("Current cutoff", "high").click("Adopt this")
+    visitor = visit(sample="credit", threshold="0.2").go("decide").set("Current cutoff", "high")
+    visitor.click("Use the recommendation")
     assert "the cutoff" in visitor.widget("Undo").help
     assert visitor.click("Undo").study.plan.threshold == 0.2
 

@@ -142,10 +142,8 @@ class Searches:
             held = problem.held(start)
             is_bounded = is_linear and not (held and answer.stopped_early)
             search, answer = best_with_margins(self._groups(held).under(totals), start)
-            bound, best = (
-                answer.bound if is_bounded else math.inf,
-                self._policy(answer.picks, common),
-            )
+            bound = answer.bound if is_bounded else math.inf
+            best = self._policy(answer.picks, common)
             if common and answer.picks == start and not totals.exact:
                 best = problem.for_each_group(common)
         bound = self.bound(totals) if bound == math.inf else bound

@@ -20,7 +20,8 @@ EXITS = {"holds": (0, 0), "unknown": (0, 0), "watch": (4, 0), "broken": (4, 4)}
 @pytest.fixture(scope="module")
 def decision(tmp_path_factory):
     saved = tmp_path_factory.mktemp("fail_on") / "decision.json"
-    Study.read(year(0, 6000)).evaluate(payoff={"fn": -600, "tn": 150}).decision.save(saved)
+    result = Study.read(year(0, 6000)).evaluate(payoff={"fn": -600, "tn": 150}, exact=True)
+    result.decision.save(saved)
     return saved
 
 

@@ -1,3 +1,5 @@
+import json
+import os
 import re
 import subprocess
 import sys
@@ -61,6 +63,27 @@ def test_the_rules_earn_what_is_reported_and_are_saved(rows, cutoff):
     assert all(
         said in text for said in ("Cutoffs by “channel” earn", "one more review", "unlawful")
     )
+
+
+def test_what_the_solver_prints_stays_out_of_the_json(rows):
+    noisy = (
+        "import os; from metrics_core import Study; from cutoff_app.cli.main import main;"
+        "search = Study.policy;"
+        "Study.policy = lambda *a, **k: os.write(1, b'tmpSolver.run();') and search(*a, **k);"
+        "main()"
+    )
+    asked = [sys.executable, "-c", noisy, "policy", "a.csv", *MONEY, "--json"]
+    run = subprocess.run(asked, capture_output=True, env=os.environ | {"PYTHONPATH": str(ROOT)})
+    assert "rules" in json.loads(run.stdout)
+
+
+def test_today_and_a_stress_open_the_output(rows, cutoff):
+    asked = ("policy", "a.csv", *MONEY, *REVIEW, "--today", "0.5", "--stress", "1.5")
+    found, lines = cutoff(*asked, "--json").json, cutoff(*asked).out.splitlines()
+    gain = found["money"]["profit"] - found["today"]["money"]["profit"]
+    assert f"about {float(f'{gain:.2g}'):,.0f} more than today." in lines[0]
+    assert any(f"{found['stress'][0]['profit']:,.0f}" in x for x in lines if "1.5 times" in x)
+    assert "not both" in cutoff(*asked, "--safe", "--exact").err
 
 
 def test_proof_rows_judge_the_gain(rows, cutoff):

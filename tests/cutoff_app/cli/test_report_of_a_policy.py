@@ -51,28 +51,26 @@ def test_a_report_runs_no_search_and_no_fold(name, save, cutoff, tmp_path, monke
 
 
 @pytest.mark.parametrize("version", [1, 2])
-def test_an_old_decision_is_reported_with_its_promise(version, cutoff, tmp_path, monkeypatch):
+def test_an_old_decision_is_reported_as_it_was_saved(version, cutoff, tmp_path, monkeypatch):
     saved, out = ROOT / "tests" / "decisions" / f"version-{version}.json", tmp_path / "t.xlsx"
     searches = counted(monkeypatch, Searches, "exactly")
     assert cutoff("report", saved, SAMPLES / "credit_default.csv", "-o", out).status == 0
-    promised = Decision.from_bytes(saved.read_bytes()).promise.figures["profit"].value
-    assert f"a profit of NT${promised / 1e6:.1f}M" in text_of(out)
+    assert reopened(saved, SAMPLES / "credit_default.csv").plan == Decision.load(saved).plan
+    result = reopened(saved, SAMPLES / "credit_default.csv").evaluate()
+    assert str(int(result.planned_profit.value)) in text_of(out)
     assert not searches
 
 
 @pytest.mark.parametrize("holdout", [(), ("--prove-on", "half=b")])
 def test_the_figures_are_those_that_a_search_would_give(holdout, save, monkeypatch):
     def figures(study):
-        profits = [(one.profit.value, *one.profit.interval) for one in study.evaluate().options]
-        return [figure for profit in profits for figure in profit], holdout_verdict(
-            study.evaluate()
-        )
+        return study.evaluate().profit_optimism, holdout_verdict(study.evaluate())
 
     study = reopened(*save(*holdout))
     searches = counted(monkeypatch, Searches, "exactly")
-    profits, verdict = figures(study)
+    optimism, verdict = figures(study)
     assert not searches
-    assert (approx(profits), verdict) == figures(study.under(study.plan))
+    assert (approx(optimism), verdict) == figures(study.under(study.plan))
     assert searches and bool(verdict) == bool(holdout)
 
 

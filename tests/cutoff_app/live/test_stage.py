@@ -97,11 +97,11 @@ def test_the_line_and_the_money_are_those_of_the_whole_policy():
     assert f"{money(earned(web=0.45), '')}: {money(earned(web=0.45) - at_random, '')} more" in title
 
 
-def test_the_choice_stands_today_beside_proposed_and_ends_with_picking_at_random():
+def test_the_choice_stands_today_beside_proposed_and_ends_with_no_model():
     study = refined_study(policy=Policy.at(0.25), today=pin("", "p", 0.5))
     values = scenes(study)["choice"].values
     names = [bar.name for bar in values["bars"]]
-    assert (names[:2], names[-1]) == (["Today", "Proposed"], "Picking at random")
+    assert (names[:2], names[-1]) == (["Today", "Proposed"], "Decline everyone")
     approved = dict(values["rows"])["Approved"]
     assert approved[:2] == [f"{(cutoff > P).sum():,}" for cutoff in (0.5, 0.25)]
 

@@ -39,6 +39,8 @@ SHARES = st.sampled_from([0.0, 0.1, 0.45, 3.0])
 TEXTS = st.sampled_from(["", "Prime", "<b>=1", "閾値"])
 KINDS = st.sampled_from(["credit", "campaign", "general"])
 TIERS = ["plan.models.{0}.tiers*", "plan.sections", "+plan.models.{0}.*"]
+FOLLOWING = "plan.models.*.policy.cutoffs.threshold"
+"""Moves with the stakes, as long as the user has not moved it."""
 READING = ["inputs.roles*"]
 
 
@@ -53,9 +55,11 @@ def set_note(name, text):
 
 # Each edit, with the only parts of a project that it may change. A + allows a part to be added.
 EDITS = st.one_of(
-    named(set_cutoff, MODELS, CUTOFFS, touches=["plan.models.{0}.policy*"]),
+    named(
+        set_cutoff, MODELS, CUTOFFS, touches=["plan.models.{0}.policy*", "plan.models.{0}.follows"]
+    ),
     named(use_model, MODELS, touches=["plan.model", "+plan.models.{0}.*"]),
-    named(set_today, MODELS, st.none() | CUTOFFS, touches=["plan.today*"]),
+    named(set_today, MODELS, st.none() | CUTOFFS, touches=["plan.today*", "plan.view.today_model"]),
     named(pin_policy, MODELS, TEXTS, touches=["plan.pinned"]),
     named(
         recalibrate,
@@ -66,14 +70,14 @@ EDITS = st.one_of(
     named(
         set_money_kind,
         st.none() | KINDS,
-        touches=["plan.*money*", "plan.trade", "plan.event"],
+        touches=["plan.*money*", "plan.trade", "plan.event", "plan.view.first_term"],
     ),
     named(
         set_term,
         st.sampled_from(["credit", "campaign"]),
         st.just("margin"),
         SHARES,
-        touches=["plan.money.margin", "plan.money_is_assumed"],
+        touches=["plan.money.margin", "plan.money_is_assumed", "plan.view.first_term"],
     ),
     named(set_volume, st.sampled_from([None, -5, 900]), touches=["plan.volume"]),
     named(set_field("plan.goal.aim"), st.sampled_from(["f1", "profit"]), touches=["plan.goal.aim"]),
@@ -95,7 +99,7 @@ EDITS = st.one_of(
     named(
         set_trade,
         st.sampled_from(["general", "campaign"]),
-        touches=["plan.trade", "plan.event"],
+        touches=["plan.trade", "plan.event", "plan.view.first_term"],
     ),
     named(set_noun, st.just("cases"), TEXTS, touches=["plan.nouns.cases"]),
     named(set_note, st.sampled_from(["title", "reasons"]), TEXTS, touches=["*.notes.{0}"]),
@@ -164,6 +168,8 @@ class Editing(RuleBasedStateMachine):
                 if old.get(path, "absent") != new.get(path, "absent"):
                     allowed = [one.format(*arguments) for one in touches]
                     allowed += [one[1:] for one in allowed if one[0] == "+" and path not in old]
+                    if old.get(path.replace("policy.cutoffs.threshold", "follows")) is True:
+                        allowed += [FOLLOWING] * (edit not in (set_note, set_today, pin_policy))
                     assert any(fnmatchcase(path, one) for one in allowed), (arguments, path)
             if self.session.project != before:
                 self.past, self.future = [*self.past, self.session.project], []

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from cutoff_app.views import options, threshold
+from cutoff_app.views import decide, options, threshold
 from cutoff_app.views.charts import figure_of
 from metrics_core import Roles, Score, advise
 from metrics_core.money import CampaignTerms, CreditTerms
@@ -33,7 +33,8 @@ def drawn(study, title):
     """The chart of this title, from the Threshold page or from Decide."""
     result = study.evaluate()
     by_cutoff = threshold.by_cutoff_section(result, ["precision", "recall"])
-    sections = [threshold.gains_section(result), by_cutoff, *options.curve_sections(result)]
+    sections = [threshold.gains_section(result), by_cutoff, decide.answer_section(result)]
+    sections += [options.trade_off_section(result)] if study.payoff else []
     (chart,) = (one for section in sections for one in section.charts if one.title == title)
     return figure_of(chart)
 
@@ -81,8 +82,10 @@ def test_a_campaigns_profit_is_at_the_planned_volume(read):
     assert chart.titles == ("Share contacted", "Profit")
     assert "€" in chart.layout.yaxis.tickprefix
     assert_draws(chart, np.mean, lambda f: 10 * (100 * Y[f] - 20).sum(), "Today", TODAY)
-    star = next(t for t in chart.figure.data if t.marker.symbol == "star")
-    assert star.y[0] == approx(max(chart.curve.y))
+    (random,) = (one for one in chart.figure.data if one.name == "Picking at random")
+    assert (random.x, random.y) == ((0, 1), approx((0, 10 * (100 * Y - 20).sum())))
+    named = {one.text for one in chart.layout.annotations}
+    assert named == {"Picking at random", "Proposed", "Today"}
 
 
 @pytest.mark.parametrize("positive", ["1", "0"])

@@ -7,13 +7,11 @@ import pytest
 
 from cutoff_app.live.panel import app_panel
 from cutoff_app.views import compare, decide
-from cutoff_app.views.holdout import profit_phrase
 from cutoff_app.views.policy import rule
 from cutoff_app.views.threshold import effect
 from metrics_core import Roles, Score
 from metrics_core.base import say, speaking
 from metrics_core.choice import Action, Cutoffs, Goal, Limit, Policy
-from metrics_core.numeric import Estimate
 from metrics_core.sweep import Event
 from metrics_core.wording import Nouns, Wording, no_cutoff
 from tests.pseudo import PSEUDO
@@ -52,27 +50,14 @@ def test_the_nearest_cutoff_visibly_misses():
     assert text.endswith("80.000%.")  # four of five
 
 
-def test_only_a_limit_that_sets_the_cutoff_is_called_a_toss_up():
-    def note(study):
-        (found,) = filter(None, decide.limits_section(study.evaluate()).sentences)
-        return found
-
-    pressed = aiming("recall", "precision>=0.3").advice.choice.point.precision
-    assert "about half the time" in note(aiming("recall", f"precision>={pressed - 0.001:.4f}"))
-    precision = aiming("f1").advice.choice.point.precision
-    slack = note(aiming("f1", f"precision>={precision - 0.02:.3f}"))
-    assert "missed by chance" in slack
-    assert "half the time" not in slack
-
-
 def test_optimism_is_shown_for_an_aim_that_is_not_profit():
-    study = aiming("f1")
+    study = aiming("f1").following()
     advice = study.advice
-    (note,) = decide.certainty_section(study.evaluate()).sentences
+    _, note = decide.answer_section(study.evaluate()).sentences
     seen, expected = map(float, re.findall(r"0\.\d+", note))
     assert seen == round(advice.choice.point.f1, 3)
     assert seen - expected == pytest.approx(advice.optimism["f1"], abs=0.001)
-    assert decide.optimism_notes(study.evaluate(threshold=0.6)) == []
+    assert len(decide.answer_section(study.evaluate(threshold=0.6)).sentences) == 1
 
 
 def test_the_users_own_words_replace_the_wordings():
@@ -134,22 +119,9 @@ def test_two_languages_never_share_a_cached_panel():
 
 
 @pytest.mark.parametrize(
-    ("profit", "expected"),
-    [
-        (Estimate(200, -100, 500), "a profit of 200 (likely −100 to 500)"),
-        (Estimate(-400, -600, -200), "a loss of 400 (likely 200 to 600)"),
-        (Estimate(-200, -500, 100), "a loss of 200 (likely from a loss of 500 to a profit of 100)"),
-        (Estimate(-200), "a loss of 200"),
-    ],
-)
-def test_a_loss_and_its_range_are_on_one_footing(profit, expected):
-    assert profit_phrase(study_of(**TEN).wording, profit) == expected
-
-
-@pytest.mark.parametrize(
     ("other", "expected"),
     [
-        ([9, 8, 7, 1, 6, 2, 3, 4, 5, 0], "1 more of the positives"),
+        ([9, 8, 7, 1, 6, 2, 3, 4, 5, 0], "1 more positive"),
         ([9, 1, 2, 8, 0, 7, 6, 4, 5, 3], "2 fewer positives"),
     ],
 )

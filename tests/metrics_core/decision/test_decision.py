@@ -65,7 +65,7 @@ def test_save_and_load_round_trip(chosen, method, with_tiers):
     assert Decision.from_bytes(saved) == decision
     reopened, differences = Study.of_decision(Decision.from_bytes(saved), STUDY.predictions.table)
     assert (reopened.plan, reopened.point.counts, differences) == (
-        study.plan,
+        study.plan.frozen(),
         study.point.counts,
         [],
     )

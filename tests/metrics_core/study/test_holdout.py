@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from cutoff_app.views.decide import headline_section
+from cutoff_app.views.decide import answer_section
 from cutoff_app.views.holdout import holdout_verdict
 from metrics_core import Roles
 from metrics_core.intake import read_tables
@@ -43,11 +43,10 @@ def test_the_promise_is_the_proof_rows_own_figures_with_no_correction():
 @pytest.mark.parametrize(("y", "falls_short"), [(Y, False), (SHUFFLED, True)])
 def test_it_leads_with_the_proof_and_says_when_that_falls_short(y, falls_short):
     one = study(y, threshold=0.22)
-    assert (
-        "On 2,000 other cases that played no part in the choice"
-        in headline_section(one.evaluate()).conclusion
-    )
-    assert ("falls short" in holdout_verdict(one.evaluate()).message) == falls_short
+    answer = answer_section(one.evaluate())
+    assert "on held-out cases" in answer.conclusion
+    assert answer.grids[0].headings[0].text == "2,000 held-out cases"
+    assert ("fall short" in holdout_verdict(one.evaluate()).message) == falls_short
     assert ("holdout_falls_short" in [f.code for f in one.evaluate().rule_findings]) == falls_short
 
 

@@ -33,26 +33,27 @@ def test_none_is_offered_that_breaks_a_limit_unless_it_says_so():
     assert ("more" in found, found["unlimited"].within_limits) == (False, False)
 
 
-def test_picking_at_random_is_the_mean_of_many_such_picks():
-    chance, volume = by_kind(STUDY)["random"], int((P >= 0.05).sum())
-    random = np.random.default_rng(0)
-    sales = np.mean([random.choice(Y, volume, replace=False).sum() for _ in range(400)])
-    assert (chance.point.flagged, chance.point.tp) == approx((volume, sales), rel=0.01)
-    assert chance.profit.value == approx(volume * (15 * Y.mean() - 2))
-
-
 def test_the_best_stands_once_when_it_is_proposed():
     best = by_kind(STUDY)["best"].pin.threshold
     kinds = [option.kind for option in changed(STUDY, threshold=best).evaluate().options]
     assert (kinds[0], kinds.count("best"), "proposed" in kinds) == ("best", 1, False)
 
 
-def test_no_option_is_expected_to_earn_more_than_the_best():
+def test_every_option_earns_the_plain_sum():
+    best = changed(STUDY, today=pin("", "score", 0.14), pinned=(pin("Board", "score", 0.1),))
+    options = best.following().evaluate().options
+    assert {one.kind for one in options} == {"best", "today", "fewer", "more", "pinned", "baseline"}
+    for one in options:
+        assert one.profit.value == (15 * Y - 2)[one.pin.threshold <= P].sum()
+
+
+def test_a_cutoff_beside_the_peak_promises_no_more_than_the_peak():
     y, p = calibrated(5, 300, 1, 12)
-    study = changed(study_of(y=y, score=p), money=CampaignTerms(2, 15))
-    best = by_kind(study)["best"]
-    beside = np.sort(p[p < best.pin.threshold])[-1]
-    assert (15 * y - 2)[p >= beside].sum() > best.profit.value
-    assert changed(study, threshold=beside).evaluate().options[0].profit.value == approx(
-        best.profit.value
+    study = changed(study_of(y=y, score=p), money=CampaignTerms(2, 15), goal=Goal(exact=True))
+    best = study.following()
+    beside = np.sort(p[p < best.plan.threshold])[-1]
+    peak, own = (
+        one.evaluate().decision.promise.figures["profit"].value
+        for one in (best, changed(study, threshold=beside))
     )
+    assert (15 * y - 2)[p >= beside].sum() > peak == approx(own)

@@ -74,9 +74,9 @@ def test_a_result_is_its_commands_json_and_travels(method, keywords, options, st
         pd.testing.assert_frame_equal(again.to_frame(), result.to_frame())
 
 
-def test_the_cutoff_is_the_best_of_all_by_the_definition(study):
+def test_the_exact_cutoff_is_the_best_of_all_by_the_definition(study):
     profits = {t: -600 * Y[t > P].sum() + 100 * (1 - Y[t > P]).sum() for t in np.unique(P)}
-    result = study.evaluate(payoff=LOANS)
+    result = study.evaluate(payoff=LOANS, exact=True)
     assert result.profit.value == max(profits.values()) == profits[P[result.threshold <= P].min()]
     assert result.to_frame().loc["f1", "value"] == pytest.approx(f1_score(Y, result.threshold <= P))
 
