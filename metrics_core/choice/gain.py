@@ -8,11 +8,13 @@ import numpy as np
 from metrics_core.choice.policy.policy import Action
 from metrics_core.choice.policy.search import pay_form
 from metrics_core.money import Payoff, Review
-from metrics_core.numeric import Array, Estimate
+from metrics_core.numeric import Array, Estimate, ratio
 from metrics_core.sweep import Dataset, Event, Sweep
 
-_ROOM = 2
+_ROOM = 1.5
 """Unseen cases that might have gone the other way. Without them, a few lucky ones look sure."""
+_FEW = 100
+"""With this many cases of a class, their own sizes count for half of what it adds in noise."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,32 +44,55 @@ class Swaps:
         weight = weight * np.where(is_positive, *sweep.scale)
         return cls(sweep, old[rows], new[rows], is_positive, count, weight, amount)
 
-    def _gains(self, payoff: Payoff, review: Review | None) -> tuple[Array, Array]:
-        """What a case of each row gains if it is positive, and if it is negative."""
+    def _gains(self, payoff: Payoff, review: Review | None, amount: Array) -> Array:
+        """What a case of each row gains if it is positive, and under that if it is negative."""
         form = pay_form(payoff, review)
-        change = (form[:, None] - form[None, :])[self.new, self.old]
-        if_positive, if_negative = (change[:, 0] + change[:, 1] * self.amount[:, None]).T
-        return if_positive, if_negative
+        fixed, rate = (form[:, None] - form[None, :])[self.new, self.old].transpose(1, 2, 0)
+        return fixed + rate * amount
 
     def gain(self, payoff: Payoff, review: Review | None) -> Estimate:
-        """The new rule's profit less the old one's, with its paired 95% interval."""
+        """The new rule's profit less the old one's, with its paired 95% interval.
+
+        A sum of a few large losses looks steadiest just when it has missed the largest. So a class
+        with few cases here takes some of its noise from the sizes of all these rows.
+        """
         if not len(self.old):
             return Estimate(0.0, 0.0, 0.0)
-        if_positive, if_negative = self._gains(payoff, review)
-        each = self.weight * np.where(self.is_positive, if_positive, if_negative)
-        variance, everyone = self.count @ each**2, self.sweep.at_each([self.sweep.everyone])
-        mass, squares = (np.concatenate([*everyone.sums(i)][:2]) for i in (1, 2))
+        classes, mass = np.array([self.is_positive, ~self.is_positive]), self.count * self.weight
+        each = self.weight * np.where(self.is_positive, *self._gains(payoff, review, self.amount))
+        own = classes @ (self.count * each**2)
+        weight, amount = self._as_either_class()
+        gains = self._gains(payoff, review, amount)
+        # Heavy rows have less than their full say: a sample is thin where its events are scarce.
+        say = self.count * self.weight**0.75
+        pooled = (classes @ mass) * np.average(weight * gains**2, axis=1, weights=say)
+        variance = (own + (pooled - own) * _FEW / (_FEW + classes @ self.count)).sum()
         # A restated event rate is taken as known, so each class then varies about its own mean.
-        strata = [[0], [1]] if self.sweep.restated else [[0, 1]]
-        for classes in strata:
-            own = self.count * np.isin(~self.is_positive, classes)
-            mean = own @ each / mass[classes].sum()
-            variance += mean**2 * squares[classes].sum() - 2 * mean * own @ (self.weight * each)
-        one_case = np.average(
-            self.weight * np.abs(if_positive - if_negative), weights=self.count * self.weight
-        )
+        strata = np.eye(2) if self.sweep.restated else np.ones((1, 2))
+        within = strata @ classes * self.count * each
+        mean = within.sum(axis=1) / (strata @ self._totals(1))
+        variance += mean**2 @ strata @ self._totals(2) - 2 * mean @ within @ self.weight
+        one_case = np.average(np.abs(np.subtract(*(weight * gains))), weights=mass)
         error = math.sqrt(max(variance, 0) + _ROOM * one_case**2)
         return Estimate.normal(float(self.count @ each), error)
+
+    def _totals(self, weight: int, amount: int = 0) -> Array:
+        """Σ weightⁱ · amountʲ over all the positives, and over all the negatives."""
+        flagged = self.sweep.at_each([self.sweep.everyone]).sums(weight, amount)
+        return np.concatenate([flagged.tp, flagged.fp])
+
+    def _as_either_class(self) -> tuple[Array, Array]:
+        """Each row's weight and amount had it been positive, and had it been negative.
+
+        One class may have been sampled more thinly than the other, or may borrow more.
+        """
+        tops = [1 if c.weight is None else c.weight.max(initial=0) for c in self.sweep.classes]
+        usual = np.multiply(tops, self.sweep.scale), ratio(self._totals(1, 1), self._totals(1))
+        weight, amount = (
+            np.nan_to_num(np.outer(size, ratio(column, np.where(self.is_positive, *size))))
+            for column, size in zip((self.weight, self.amount), usual, strict=True)
+        )
+        return weight, amount
 
     def break_even(self, payoff: Payoff, review: Review | None, event: Event) -> float:
         """How many times their events the newly passed could have, before the gain is gone.
@@ -76,10 +101,10 @@ class Swaps:
         """
         acted = event.first(Action.FLAGGED, Action.PASSED)[0]
         passed = (self.old == acted) & (self.new == Action.PASSED - acted)
-        if_event, if_other = event.first(*self._gains(payoff, review))
-        cases = self.count * self.weight * passed
-        events = cases * (self.is_positive == event.is_positive)
-        gain, cost = self.gain(payoff, review).value, events @ (if_other - if_event)
+        if_event, if_other = event.first(*self._gains(payoff, review, self.amount))
+        mass, is_event = self.count * self.weight, self.is_positive == event.is_positive
+        cases, events = mass * passed, mass * passed * is_event
+        gain, cost = mass @ np.where(is_event, if_event, if_other), events @ (if_other - if_event)
         if not (gain > 0 and cost > 0):
             return math.nan
         factor = float(1 + gain / cost)

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -41,7 +42,7 @@ class Stress:
 
     @property
     def gain(self) -> float:
-        return self.profit - self.other_profit
+        return float(_change(self.other_profit, self.profit))
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,12 @@ class BreakEvens:
     gain: float
     newly_passed: float
     """Of the gain, if the event were commoner only among the cases that are newly let through."""
+
+
+class _Paired(NamedTuple):
+    is_same: bool
+    gain: Estimate = Estimate(math.nan)
+    newly_passed: float = math.nan
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,9 +116,8 @@ class Versus:
 
     @property
     def is_same(self) -> bool:
-        """Whether the two rules come to the same counts."""
-        old, new = self.outcomes
-        return old.counts == new.counts and old.reviewed == new.reviewed
+        """Whether the two rules treat every case alike."""
+        return self._paired.is_same
 
     def figures(self, key: str) -> tuple[float, float, float]:
         """A cell, a zone or the profit: under the other rule, under Proposed, and the change."""
@@ -121,19 +127,19 @@ class Versus:
             else getattr(one, key)
             for one in self.outcomes
         )
-        return old, new, new - old
+        return old, new, float(_change(old, new))
 
     @property
     def gain(self) -> Estimate:
         """Proposed's profit less the other's, with its paired interval. Undefined without money."""
-        paired = self._paired[0]
-        return paired.shifted(self.figures("profit")[2] - paired.value)  # to the last digit
+        paired = self._paired.gain
+        if not self.study.payoff:
+            return paired
+        return paired.shifted(-paired.value).shifted(self.figures("profit")[2])  # to the last digit
 
     @cached_property
-    def _paired(self) -> tuple[Estimate, float]:
+    def _paired(self) -> _Paired:
         study = self.study
-        if study.payoff is None:
-            return Estimate(math.nan), math.nan
         stakes = study.payoff, study.plan.review, self.event
         return study.cached(_paired, self.data, self._rules, self.total, *stakes)
 
@@ -179,8 +185,8 @@ class Versus:
         old, new = partial(self._profits, 0), partial(self._profits, 1)
         return BreakEvens(
             break_even(new, rising=self.fears_rise),
-            break_even(lambda factors: new(factors) - old(factors), rising=self.fears_rise),
-            self._paired[1],
+            break_even(lambda ks: _change(old(ks), new(ks)), rising=self.fears_rise),
+            self._paired.newly_passed,
         )
 
     def _profits(self, place: int, factors: Array) -> Array:
@@ -188,20 +194,26 @@ class Versus:
         return stressed_profit(self.outcomes[place].points, self.study.payoff, factors, self.event)
 
 
+def _change(old: float | Array, new: float | Array) -> Array:
+    """The same cases, summed in another order, differ in their last digits. That is no change."""
+    return np.where(np.isclose(old, new, rtol=1e-12, atol=0), 0, np.subtract(new, old))
+
+
 def _paired(
     data: Dataset,
     rules: tuple[_Rule, _Rule],
     total: float,
-    payoff: Payoff,
+    payoff: Payoff | None,
     review: Review | None,
     event: Event,
-) -> tuple[Estimate, float]:
+) -> _Paired:
     old, new = (
         policy.actions(data.models[model].scores, data.models[model].direction, members)
         for model, policy, members in rules
     )
     swaps = Swaps.of(data, rules[1][0], total, old, new)
-    return swaps.gain(payoff, review), swaps.break_even(payoff, review, event)
+    money = (swaps.gain(payoff, review), swaps.break_even(payoff, review, event)) if payoff else ()
+    return _Paired(not len(swaps.old), *money)
 
 
 def against_today(study: Scenario, *, held_out: bool = True) -> Versus:
