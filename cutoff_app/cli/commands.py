@@ -320,7 +320,7 @@ def _stoppable() -> Iterator[None]:
 @contextmanager
 def _solver_silenced() -> Iterator[None]:
     """HiGHS sometimes prints a line of its own, whatever it is told, which would spoil the JSON."""
-    with open(os.devnull, "wb") as nowhere, open(os.dup(1), "wb") as output:
+    with Path(os.devnull).open("wb") as nowhere, os.fdopen(os.dup(1), "wb") as output:
         os.dup2(nowhere.fileno(), 1)
         try:
             yield

@@ -56,9 +56,10 @@ def slides(handed: Handover) -> bytes:
     _write(cover.placeholders[1], [*(one.message for one in answer.alerts[:1]), byline])
     _write_notes(cover, [report.reasons, *answer.lines, *report.caveats, report.source])
     changes, *how_sure = answer.sentences
+    where = msg("This is where the rule lies among all cutoffs.")
     opening = [replace(answer, conclusion=changes, sentences=how_sure, charts=())]
     opening += [
-        Section("curve", msg("Along the cutoff"), charts=[x], is_extra=True) for x in answer.charts
+        Section("curve", conclusion=where, charts=[x], is_extra=True) for x in answer.charts
     ]
     comparison, *details = RuleText(decision).summary()
     rule = Section(

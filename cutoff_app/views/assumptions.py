@@ -2,7 +2,7 @@
 
 import math
 
-from cutoff_app.views.decide import aim_name
+from cutoff_app.views.decide import aim_name, break_even_note
 from cutoff_app.views.section import Section
 from metrics_core.base import msg, quoted, together
 from metrics_core.choice import Extension, Sensitivity
@@ -28,7 +28,8 @@ def assumptions_section(result: Evaluation) -> Section:
         conclusion = msg(
             "The profit is for {size} {cases}, on these terms.", size=size, cases=cases
         )
-    return Section("assumptions", msg("Assumptions"), conclusion, _assumptions(study))
+    lines = [*_assumptions(study), *filter(None, [break_even_note(result)])]
+    return Section("assumptions", msg("Assumptions"), conclusion, lines)
 
 
 def further_section(result: Evaluation) -> Section:

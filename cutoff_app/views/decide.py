@@ -349,6 +349,8 @@ def recommendation(result: Evaluation, *, with_gain: bool = True) -> str:
         why = msg("for the sake of the limits")
     elif result.study.recommendation.aim != "profit":
         why = msg("for the sake of the aim")
+    elif best.is_held_out:
+        why = msg("but the rows that choose point to it")
     else:
         why = msg("but rests less on luck")
     return msg(

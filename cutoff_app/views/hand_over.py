@@ -108,10 +108,10 @@ def _over_time(of: Handover) -> list[Section]:
 
 SECTIONS: tuple[Callable[[Handover], Sequence[Section | None]], ...] = (
     _stress,
-    lambda of: [threshold.effect_section(of.result)],
     lambda of: [policy.rules_section(of.result)],
-    lambda of: [threshold.chance_section(of.result)],
     lambda of: [options.options_section(of.result)],
+    lambda of: [threshold.effect_section(of.result)],
+    lambda of: [threshold.chance_section(of.result)],
     _tiers,
     _comparison,
     _segments,

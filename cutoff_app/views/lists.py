@@ -50,7 +50,13 @@ def shortlist_note(result: Evaluation, action: Action | None = None) -> str:
             limit=result.study.wording.limit(found.limit),
         )
         return together([kept, _tie(cut)])
-    if found.is_as_counted and not result.versus.is_held_out:
+    if result.study.predictions.holdout:
+        return plural(
+            "The list has {n:,} row, and none that is held out.",
+            "The list has {n:,} rows, and none that is held out.",
+            cut.rows,
+        )
+    if found.is_as_counted and not result.versus.is_partial:
         return ""
     return plural(
         "The list has {n:,} row. It counts the rows of this file, with or without an outcome.",

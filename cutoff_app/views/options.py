@@ -57,7 +57,7 @@ def options_section(result: Evaluation) -> Section:
     return Section(
         "options",
         msg("The options"),
-        "",
+        msg("This is what other rules would do."),
         notes,
         [grid(result, shown)],
         method=[msg("Money has a normal interval.")] if study.payoff else [],

@@ -136,6 +136,9 @@ class DatedLimit(Limit):
 
     __hash__ = Limit.__hash__
 
+    def __reduce__(self) -> tuple[type[Limit], tuple[object, ...]]:
+        return Limit, (self.key, self.comparison, self.bound, self.per)
+
     def load(self, points: Points) -> Array:
         return self.loads(points.value("flagged_share"))
 

@@ -53,12 +53,12 @@ class Disclosure:
 def disclosure_of(study: Scenario, data: Dataset | None = None) -> Disclosure:
     """Exact at Proposed and Today, and at each tier's edge and option that lies clear of those.
 
-    `data` is other rows than those that choose, of which only Proposed is shown.
+    `data` is other rows than those that choose, of which only Proposed and Today are shown.
     """
     plan = study.plan
-    if data is not None:
-        return _disclosure(study, data, [plan.policy], [])
     today = [plan.today.policy] if plan.today and plan.today.model == plan.model else []
+    if data is not None:
+        return _disclosure(study, data, [plan.policy, *today], [])
     edges = plan.tiers.edges if plan.tiers and "tiers" in plan.sections else ()
     offered = []
     if study.has_scores:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from metrics_core.choice import Kind, Option, Pin, Policy, suggestions
 from metrics_core.money import estimate
 from metrics_core.study.scenario import Scenario
+from metrics_core.study.today import against_today
 from metrics_core.sweep import Cells
 
 
@@ -12,7 +13,10 @@ def options_of(study: Scenario) -> list[Option]:
     """At the planned volume. A suggestion that is the proposed rule stands once, in first place."""
     plan = study.plan
     proposed = _option(study, "proposed", Pin("", plan.model, plan.policy))
-    today = [_option(study, "today", pin) for pin in [plan.today] if pin and study.can_run(pin)]
+    versus = against_today(study, held_out=False)
+    # On other rows than the rest, it would give a second gain.
+    is_alike = versus.is_today and not versus.is_partial
+    today = [_option(study, "today", versus.other)] if is_alike else []
     others = _suggested(study)
     if same := next((one for one in others if one.is_proposed), None):
         proposed = replace(proposed, kind=same.kind)

@@ -31,8 +31,7 @@ def test_a_typed_cutoff_reaches_the_next_page_and_the_rule(visit, screen):
     type_into(one.page.get_by_label("Exact cutoff"), "0.35")
     assert saved_plan(one)["threshold"] == 0.35
     assert b'"boosted" >= 0.35' in one.download("Download the SQL")
-    approved = (CREDIT["boosted"] < 0.35).sum()
-    expect(one.page.get_by_test_id("answer")).to_contain_text(f"{approved:,}")
+    expect(one.page.get_by_test_id("answer")).to_contain_text("Decline at 0.35 or more")
 
 
 def workbook_text(data):
@@ -83,7 +82,7 @@ def test_three_numbers_and_one_click_give_the_line_its_gain_and_the_downturn(vis
     expect(one.page.get_by_role("rowheader", name="2 times the defaults")).to_be_visible()
     cutoff = one.settle().page.get_by_label("Current cutoff", exact=True).input_value()
     rows = pd.read_csv(SAMPLES / "credit_default.csv")
-    pay = rows["amount"] * (0.15 - 0.75 * rows["default"])
+    pay = rows["credit_limit"] * (0.15 - 0.75 * rows["default"])
     gain = pay[rows["boosted"] < float(cutoff)].sum() - pay[rows["boosted"] < 0.3].sum()
     headline = f"Decline at {cutoff} or more: about NT${gain / 1e6:.2g}M more than today."
     expect(one.page.get_by_test_id("answer")).to_have_text(headline)
@@ -118,6 +117,7 @@ def test_something_invalid_is_said_once_and_blocks_nothing(visit):
 
 def test_a_double_click_counts_once(visit):
     one = visit("decide").settle()
+    one.page.get_by_text("Other options").click()
     for name, cutoff in (("First", "0.11"), ("Second", "0.12")):
         type_into(one.page.get_by_label("Current cutoff", exact=True), cutoff)
         type_into(one.page.get_by_label("Name the proposed rule"), name)
@@ -158,12 +158,13 @@ def test_the_enter_of_an_input_method_submits_nothing(visit):
 def test_back_goes_back_a_page_and_edits_add_no_history(visit):
     one = visit().settle()
     entries = one.page.evaluate("history.length")
-    one.type("Exact cutoff", "0.3").type("Exact cutoff", "0.31").go("Decide").type("Volume", "900")
+    one.type("Exact cutoff", "0.3").type("Exact cutoff", "0.31").go("Decide")
+    one.type("Today’s cutoff", "0.4")
     assert one.page.evaluate("history.length") == entries + 1
     one.page.go_back()
     assert one.settle().cutoff == "0.31"
     one.page.reload()
-    assert saved_plan(one.settle())["volume"] == 900
+    assert saved_plan(one.settle())["today"]["threshold"] == 0.4
 
 
 def test_pickers_whose_script_loads_late_change_nothing(visit):

@@ -62,9 +62,12 @@ def loans(tmp_path):
 def test_no_page_shows_english_even_with_an_error(visit, loans):
     one = visit(locale="ja-JP", viewport=LAPTOP).upload(loans)
     expect(one.page.locator("html")).to_have_attribute("lang", "ja")
-    one.go(TITLES["decide"]).page.get_by_role("combobox", name="損益", exact=True).click()
+    one.go(TITLES["decide"]).page.get_by_role("button", name="詳細").click()
+    one.page.get_by_role("combobox", name="損益", exact=True).click()
     one.page.get_by_role("option", name="融資").click()
     one.settle().choose("通貨", "JPY")
+    assert_all_japanese(one)
+    one.page.keyboard.press("Escape")
     for title in TITLES.values():
         unfold(one.go(title))
         assert_all_japanese(one)
@@ -101,7 +104,7 @@ def test_two_visitors_keep_their_languages_and_a_change_keeps_the_work(visit):
     one.choose("Language of these files", "日本語")
     memo = one.download("Download the memo").decode()
     assert '<html lang="ja">' in memo
-    assert "スコアが0.25未満の申込" in memo
+    assert "方針：0.25以上を否決。" in memo
     assert one.go("Threshold").counts == counts
     assert not re.search("[ぁ-ヶ]", one.page.evaluate(READ))
     assert "language=en" in one.page.url

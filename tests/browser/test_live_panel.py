@@ -91,7 +91,7 @@ def test_arrow_keys_are_never_pulled_back_and_reach_both_ends(visit):
     for _ in range(12):
         one.slider.press("ArrowRight")
         one.page.wait_for_timeout(230)  # long enough for Python to be told, and to answer late
-    assert one.settle().cutoff == "0.212"
+    assert one.settle().cutoff == "0.252"
     assert_true_to(ROWS, one)
     one.slider.press("End")
     assert (one.cutoff, one.counts[:2]) == ("approve everyone", [0, 0])

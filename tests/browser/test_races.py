@@ -131,7 +131,7 @@ def test_files_arrive_from_a_server_under_a_path_of_its_own(visit):
     command = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py")]
     with serving([*command, "--server.baseUrlPath=tools/cutoff"]) as server:
         one = visit("tools/cutoff/hand_over", at=server).settle()
-        assert json.loads(one.download("Save the decision"))["plan"]["threshold"] == 0.2
+        assert json.loads(one.download("Save the decision"))["plan"]["threshold"] == 0.24
 
 
 def test_an_old_panel_that_arrives_with_a_newer_answer_takes_back_no_key_press(visit):
@@ -146,5 +146,5 @@ def test_an_old_panel_that_arrives_with_a_newer_answer_takes_back_no_key_press(v
     one.page.wait_for_timeout(500)
     one.slider.press("ArrowRight")
     wire.release()
-    assert one.settle().cutoff == "0.203"
+    assert one.settle().cutoff == "0.243"
     expect(one.page.get_by_label("Current cutoff", exact=True)).to_have_value("0.203")

@@ -19,7 +19,7 @@ def test_a_cold_deep_link_under_a_base_path(visit):
         one = visit(
             "tools/cutoff/decide?sample=bank&model=logistic&threshold=0.07", at=cold
         ).settle()
-        expect(one.page.get_by_test_id("answer")).to_contain_text("Contact the")
+        expect(one.page.get_by_test_id("answer")).to_contain_text("Contact at")
         assert one.go("Threshold").cutoff == "0.07"
         assert one.upload(INPUTS / "clean.csv").type("Exact cutoff", "0.4").counts == [7, 7, 1, 9]
         assert b"clean.csv" in one.go("Hand over").download("Download the memo")
@@ -43,6 +43,7 @@ def test_the_command_serves_a_file_and_the_samples_on_loopback_only(visit, comma
 
 def test_adopt_pin_and_remove_options(visit):
     one = visit("decide").settle()
+    one.page.get_by_text("Other options").click()
     one.page.get_by_role("button", name="Adopt Cautious").press("Enter")
     row = one.settle().page.get_by_role("row", name="Cautious")
     expect(row).to_contain_text("Proposed")
@@ -57,7 +58,7 @@ def test_adopt_pin_and_remove_options(visit):
 
 
 def test_one_click_makes_a_model_current_at_equal_volume(visit):
-    one = visit().settle()
+    one = visit().settle().type("Exact cutoff", "0.2")
     volume = sum(one.counts[:2])
     one.go("Compare models").page.get_by_role("button", name="Make current logistic").click()
     assert sum(one.settle().go("Threshold").counts[:2]) == pytest.approx(volume, abs=15)

@@ -44,14 +44,9 @@ def recommended(margin, loss):
 def test_the_line_its_gain_and_the_downturn_take_three_numbers_and_one_click(lender):
     cutoff = lender.widget("Current cutoff").value
     gain = profit(float(cutoff)) - profit(0.35)
-    assert (
-        f"Decline at {cutoff} or more: about {float(f'{gain:.2g}'):,.0f} more than today."
-        in lender.text
-    )
-    assert (
-        f"approve {np.mean(float(cutoff) > P) * 100:.0f} in 100 (today {np.mean(P < 0.35) * 100:.0f})"
-        in lender.text
-    )
+    about, shares = float(f"{gain:.2g}"), [100 * np.mean(at > P) for at in (float(cutoff), 0.35)]
+    assert f"Decline at {cutoff} or more: about {about:,.0f} more than today." in lender.text
+    assert "approve {:.0f} in 100 (today {:.0f})".format(*shares) in lender.text
     assert "times the defaults" not in lender.text
     lender.open("stress")
     for times in (1.25, 1.5, 2):

@@ -240,11 +240,12 @@ def profit(shown, place=0):
     return panel["content"]["text"]["profit"][panel["start"]]
 
 
-def test_with_money_each_model_starts_at_its_most_profitable_cutoff():
+def test_with_money_each_model_starts_at_its_recommended_cutoff():
     scores = {"plain": P, "noisy": (P + np.resize([0, 0.3, -0.2], 400)).clip(0, 1).round(3)}
     shown = show(Y, scores, payoff=PAYOFF)
     for place, own in enumerate(scores.values()):
-        best = max(np.where(Y, 90, -10)[own >= cutoff].sum() for cutoff in own)
+        cutoff = Study.from_predictions(Y, own).evaluate(payoff=PAYOFF).threshold
+        best = np.where(Y, 90, -10)[own >= cutoff].sum()
         tp, fp, _, _ = counts(shown, place)
         assert (90 * tp - 10 * fp, profit(shown, place)) == (best, f"{best:,}")
     assert "profit" not in panels(show(Y, P))[0]["content"]["text"]

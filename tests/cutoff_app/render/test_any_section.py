@@ -52,12 +52,12 @@ def test_the_memo(written):
     assert re.findall(r"<(h2|p|li)\b[^>]*></\1>", body) == []
     assert re.findall(r"co-alert (\w+)[^>]*>(\w+)", body) == [("warning", "Elm"), ("error", "Fir")]
     figures = json.loads(re.search(r'id="data">(.*?)</script>', page)[1])["figures"]
-    drawn = [figures[int(place)] for place in re.findall(r'data-figure="(\d+)"', body)]
+    drawn = [figures[int(place)] for place in re.findall(r'data-figure="(\d+)"', body)][1:]
     assert [figure["data"][0]["name"] for figure in drawn] == ["Ginkgo line", "Hazel line"]
 
 
 def test_the_slides(written):
-    _cover, *slides, _rule = Presentation(io.BytesIO(written(".pptx"))).slides
+    _cover, _answer, _curve, *slides, _rule = Presentation(io.BytesIO(written(".pptx"))).slides
     titles = [slide.shapes.title.text for slide in slides]
     assert titles == ["Alder.", "Cedar", "Elm.", "Ginkgo", "Hazel"]
     bodies = [list(slide.shapes)[1] for slide in slides]

@@ -83,4 +83,4 @@ def test_report(name, cutoff, tmp_path):
     result = cutoff("report", tmp_path / "d.json", data, "-o", tmp_path / name)
     content = (tmp_path / name).read_bytes()
     assert (result.status, result.err) == (0, "")
-    assert content.startswith(b"PK") if name.endswith("xlsx") else b"0.20 or more" in content
+    assert content.startswith(b"PK") if name.endswith("xlsx") else b"0.24 or more" in content

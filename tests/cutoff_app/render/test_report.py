@@ -121,11 +121,12 @@ def test_slides_are_six_to_ten_conclusions_in_real_placeholders(studies, kind):
         assert not shape.has_text_frame or shape.text_frame.text
     assert "Data: data.csv." in slides[0].notes_slide.notes_text_frame.text
     counts = [[((y == Y) & ((P >= 0.3) == side)).sum() for side in (1, 0)] for y in (1, 0)]
-    assert [[int(cell) for cell in row[1:]] for row in tables(slides)[0][1:]] == counts
+    (shown,) = (table for table in tables(slides) if table[0][0] == "Outcome")
+    assert [[int(cell) for cell in row[1:]] for row in shown[1:]] == counts
 
 
 def test_a_slides_chart_holds_totals_ten_cases_apart(studies):
-    _, trade_off = charts(deck(studies["no money"]))
+    trade_off, _ = charts(deck(studies["no money"]))
     sheet = openpyxl.load_workbook(io.BytesIO(trade_off.part.chart_workbook.xlsx_part.blob)).active
     curve = list(sheet.values)[1 : 1 + len(trade_off.series[0].values)]
     assert np.abs(np.diff([flagged for flagged, _ in curve])).min() >= 10
@@ -134,11 +135,12 @@ def test_a_slides_chart_holds_totals_ten_cases_apart(studies):
 
 
 def test_a_name_is_no_formula_in_a_charts_own_workbook(studies):
-    blobs = (chart.part.chart_workbook.xlsx_part.blob for chart in charts(deck(studies["money"])))
+    study = changed(studies["no money"], trade="general", nouns=Nouns(events="=1+1"))
+    blobs = [chart.part.chart_workbook.xlsx_part.blob for chart in charts(deck(study))]
     cells = [
         c for blob in blobs for row in openpyxl.load_workbook(io.BytesIO(blob)).active for c in row
     ]
-    assert [cell.data_type for cell in cells if "=1+1" in str(cell.value)] == ["s"]
+    assert {cell.data_type for cell in cells if "=1+1" in str(cell.value)} == {"s"}
 
 
 def test_the_workbook_keeps_remarks_and_says_which_volume(studies):
@@ -211,11 +213,12 @@ def test_the_rule_on_two_logits_flags_the_rows_that_their_softmax_does():
 def test_a_slide_counts_a_band_as_the_screen_does():
     slides, cells = deck(refined_study()), matrix()
     columns = ("tp", "fp"), ("reviewed_positives", "reviewed_negatives"), ("fn", "tn")
-    header, *rows = tables(slides)[0]
+    ((header, *rows),) = (table for table in tables(slides) if table[0][0] == "Outcome")
     assert header == ["Outcome", "Declined", "Reviewed", "Approved"]
     assert [row[1:] for row in rows] == [[f"{cells[c[y]]:,}" for c in columns] for y in (0, 1)]
     sent = [f"{cells[event] + cells[other]:,}" for event, other in columns]
-    assert slides[1].shapes.title.text == "Decline {}, review {} and approve {}.".format(*sent)
+    titles = [slide.shapes.title.text for slide in slides]
+    assert "Decline {}, review {} and approve {}.".format(*sent) in titles
 
 
 def test_a_deck_with_every_section_keeps_to_ten_slides():

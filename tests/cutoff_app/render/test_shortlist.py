@@ -30,7 +30,7 @@ def study(*limits, roles=None, **choices):
 
 
 def listed(of):
-    return "".join(shortlist_rows(of)["id"])
+    return "".join(shortlist_rows(of.wording.aims_at, of)["id"])
 
 
 @pytest.mark.parametrize(

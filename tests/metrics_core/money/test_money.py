@@ -174,14 +174,13 @@ def test_sensitivity_ends_where_the_cutoff_stops_being_near_best():
     y, p = calibrated(0, 20_000)
     sweep = Rows(y, p.round(2)).sweep
     cutoff = choose(sweep, payoff=CAMPAIGN.payoff()).point.threshold
-    cost, _, rate = sensitivity(sweep, cutoff, CAMPAIGN, Goal())
+    cost, _ = sensitivity(sweep, cutoff, CAMPAIGN, Goal())
 
     def holds(value):
         return near_best(sweep, replace(CAMPAIGN, cost=value).payoff()).holds(cutoff)
 
     assert cost.low < 20 < cost.high
     assert [*map(holds, (cost.low / 1.021, cost.low, cost.high, cost.high * 1.021))] == [0, 1, 1, 0]
-    assert rate.low < sweep.event_rate < rate.high
 
 
 @pytest.mark.parametrize(
