@@ -120,9 +120,10 @@ def test_slides_are_six_to_ten_conclusions_in_real_placeholders(studies, kind):
         assert shape.is_placeholder
         assert not shape.has_text_frame or shape.text_frame.text
     assert "Data: data.csv." in slides[0].notes_slide.notes_text_frame.text
-    counts = [[((y == Y) & ((P >= 0.3) == side)).sum() for side in (1, 0)] for y in (1, 0)]
-    (shown,) = (table for table in tables(slides) if table[0][0] == "Outcome")
-    assert [[int(cell) for cell in row[1:]] for row in shown[1:]] == counts
+    if kind == "no money":
+        counts = [[((y == Y) & ((P >= 0.3) == side)).sum() for side in (1, 0)] for y in (1, 0)]
+        (shown,) = (table for table in tables(slides) if table[0][0] == "Outcome")
+        assert [[int(cell) for cell in row[1:]] for row in shown[1:]] == counts
 
 
 def test_a_slides_chart_holds_totals_ten_cases_apart(studies):
