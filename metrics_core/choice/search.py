@@ -148,7 +148,10 @@ class Limit:
 
     def miss(self, values: Array) -> Array:
         """How far each value is from meeting the limit, in proportion to it."""
-        gap = np.abs(values - self.bound) / (abs(self.bound) or 1) + ROUNDING
+        gap = (
+            np.abs(values - self.bound) / (abs(self.bound) if abs(self.bound) > ROUNDING else 1)
+            + ROUNDING
+        )
         return np.where(self.met(values), 0, np.nan_to_num(gap, nan=1e30))
 
 
