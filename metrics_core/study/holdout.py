@@ -81,7 +81,7 @@ def less_optimism(study: Scenario, key: str) -> Estimate:
     """A measure on the rows that chose, less what choosing on them added."""
     seen, payoff = study.outcome(planned=True), study.payoff
     if not seen.policy.is_one_cutoff:
-        optimism = refined_optimism(study, seen.policy) if key == "profit" else 0
+        optimism = refined_optimism(study) if key == "profit" else 0
         return estimate(seen.points, key, payoff).shifted(-optimism)
     advice, is_tuned = study.advice, study.has_scores and math.isfinite(seen.threshold)
     if not (key == advice.choice.aim == "profit" and is_tuned):

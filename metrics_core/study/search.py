@@ -210,18 +210,17 @@ def _given(problem: PolicyProblem, periods: PeriodLimits | None, policy: Policy)
     )
 
 
-def refined_optimism(study: Scenario, policy: Policy) -> float:
+def refined_optimism(study: Scenario) -> float:
     """How much too well a policy with a band or groups does on the rows that chose. Else 0.
 
     The best policy of its shape is expected to earn what the best single cutoff is, plus its gain
     across five folds, or none if there was no time for them. What that takes off its profit is
     taken off any policy of that shape. A saved decision's promise already says how much.
     """
+    policy = study.plan.policy
     if policy.is_one_cutoff or not (study.payoff and study.has_scores):
         return 0.0
-    own = study.plan.policy
-    policy = own if (policy.has_band, policy.by) == (own.has_band, own.by) else policy
-    if study.promised_profit is not None and policy == own:
+    if study.promised_profit is not None:
         seen = study.outcome(planned=True)
         return measure(seen.points, "profit", study.payoff).item() - study.promised_profit
     if study.is_decided:

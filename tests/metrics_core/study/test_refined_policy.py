@@ -52,9 +52,7 @@ def test_each_refinement_keeps_the_other_and_can_be_dropped_alone():
     assert edited(both, drop_refinement("score", "groups")).plan.policy == banded.plan.policy
     plain = edited(both, drop_refinement("score", "band"), drop_refinement("score", "groups"))
     assert plain.plan.policy == Policy.at(plain.advice.choice.point.threshold)
-    assert (
-        refined_optimism(both, both.plan.policy) > 0 == refined_optimism(plain, plain.plan.policy)
-    )
+    assert refined_optimism(both) > 0 == refined_optimism(plain)
 
 
 def test_a_review_cutoff_stays_on_the_passed_side():
