@@ -8,8 +8,8 @@ import numpy as np
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from benchmarks.measure import MILLION, Result, predictions, ratio, side_by_side
-from metrics_core import Goal, Study, Sweep, advise, calibrate, compare, suggested_edges, tier_table
-from metrics_core.choice import sensitivity
+from metrics_core import Goal, Study, Sweep, calibrate, compare, suggested_edges, tier_table
+from metrics_core.choice import advice_on, recommend
 from metrics_core.money import CreditTerms, drawing_table
 from metrics_core.numeric import Array
 from metrics_core.sweep import Dataset, Model
@@ -57,8 +57,7 @@ def money(_: Path) -> Iterator[Result]:
 
     def change_a_cost() -> None:
         terms = CreditTerms(0.1, next(losses))
-        advice = advise(swept, Goal(), terms.payoff())
-        sensitivity(swept, advice.choice.point.threshold, terms, Goal())
+        advice_on(recommend(swept, Goal(), terms.payoff()), swept, Goal(), terms.payoff())
         drawing_table(swept, terms.payoff())
 
     own, auc = side_by_side(change_a_cost, lambda: roc_auc_score(y, s))

@@ -185,7 +185,8 @@ def test_the_same_rule_and_the_same_money_everywhere(name):
     for where, (_, table, _) in shown.items():
         rounding = 1e-6 if where == "workbook" else 0.5 + 1e-6
         assert table["Profit"] == approx([old, new, new - old], abs=rounding), where
-        assert table["Approved"] == approx([before, after, after - before], abs=rounding), where
+        approved = table["Approved (outright)" if result.policy.has_band else "Approved"]
+        assert approved == approx([before, after, after - before], abs=rounding), where
     assert result.gain.value == approx(new - old)
     size, millions = re.search(r"about ([\d,.]+)(M?) more than today", headline).groups()
     roundings = [approx(float(f"{new - old:.{digits}g}")) for digits in (2, 3, 4)]

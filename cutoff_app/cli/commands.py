@@ -118,8 +118,12 @@ def policy(options: PolicyOptions) -> None:
         if options.as_json:
             _print_json(result)
             return
-        first, *rest = policy_view.sections(result)
-        _show(*_opening(result.evaluation, first), *rest, findings_section(result.findings))
+        verdict, *rest = policy_view.sections(result)
+        answer, *others = _opening(result.evaluation)
+        # A policy that is not worth having must not open the output as if it were advice.
+        is_advised = result.is_worth_taking or result.policy.is_one_cutoff
+        lead = (answer, verdict) if is_advised else (verdict, answer)
+        _show(*lead, *others, *rest, findings_section(result.findings))
 
 
 def compare(options: CompareOptions) -> None:
@@ -344,10 +348,10 @@ def _answer(
         _show(reading_section(result.study), *view(result), findings_section(result.findings))
 
 
-def _opening(result: Evaluation, *verdicts: Section) -> list[Section]:
+def _opening(result: Evaluation) -> list[Section]:
     """The answer, any stress that was asked for, and how the file was read."""
     stress = [stress_section(result)] if result.study.plan.stress else []
-    return [decide.opening_section(result), *verdicts, *stress, reading_section(result.study)]
+    return [decide.opening_section(result), *stress, reading_section(result.study)]
 
 
 def _said(*lines: str) -> Section:

@@ -98,7 +98,7 @@ def headline(result: Evaluation) -> str:
     gain = _gain(versus) if study.payoff else _catch(versus)
     if versus.is_held_out:
         gain = msg("{gain}, on held-out {cases}", gain=gain, cases=wording.words.cases)
-    if study.payoff and not (versus.is_same or versus.gain.sign):
+    if study.payoff and versus.gain.value and not versus.gain.sign:
         return sentence(msg("{rule}: {gain}, which could be chance.", rule=stated, gain=gain))
     return sentence(msg("{rule}: {gain}.", rule=stated, gain=gain))
 
@@ -155,7 +155,7 @@ def _what_changes(result: Evaluation) -> str:
     if new.reviewed:
         reviews = both([math.nan, new.share("reviewed")])
         does = msg(
-            "You would {review} {reviews} and {verb} {share}",
+            "You would {review} {reviews} and {verb} {share} outright",
             review=words.review,
             reviews=reviews,
             verb=words.bold_verb,
@@ -182,7 +182,9 @@ def _how_sure(result: Evaluation) -> str:
         ask = msg("Say what is at stake, in money or as a limit, and Cutoff finds the best cutoff.")
         is_start = study.plan.follows or result.is_tuned
         return together([msg("This is only a starting point.") if is_start else "", ask])
-    return together([_likely(result.versus), _near_best(result), _optimism(result)])
+    return together(
+        [_likely(result.versus), _near_best(result), _of_today(result), _optimism(result)]
+    )
 
 
 def _likely(versus: Versus) -> str:
@@ -196,7 +198,9 @@ def _likely(versus: Versus) -> str:
             return msg("For {n} {cases} the gain is likely {range}.", range=ends, **blanks)
         return msg("For {n} {cases} the loss is likely {range}.", range=ends, **blanks)
     low, high = (change(wording.rough_money, Estimate(end), "less") for end in gain.interval)
-    return msg("For {n} {cases} it is likely from {low} to {high}.", low=low, high=high, **blanks)
+    return msg(
+        "For {n} {cases} the change is likely from {low} to {high}.", low=low, high=high, **blanks
+    )
 
 
 def _near_best(result: Evaluation) -> str:
@@ -207,6 +211,14 @@ def _near_best(result: Evaluation) -> str:
     if near.shortfall_share <= _NEARLY:
         return msg("Any cutoff from {low} to {high} earns nearly as much.", low=low, high=high)
     return msg("This data cannot tell the cutoffs from {low} to {high} apart.", low=low, high=high)
+
+
+def _of_today(result: Evaluation) -> str:
+    """Why a rule that shows no gain over today's is proposed, or need not be."""
+    if result.gain.sign <= 0 and result.is_today_near_best:
+        return msg("Today’s cutoff is about as good, so there is little reason to change it.")
+    is_out = any(one.kind == "today" and not one.within_limits for one in result.options)
+    return msg("Today’s rule breaks a limit.") if is_out and not result.breaches else ""
 
 
 def _optimism(result: Evaluation) -> str:
@@ -247,6 +259,18 @@ def _alerts(result: Evaluation) -> list[Notice]:
         doubts += [
             finding.message for finding in study.data_findings if finding.code == "few_events"
         ]
+    if not study.has_scores:
+        own, *others = result.options
+        doubts = [
+            msg(
+                "It would earn more to {rule}, with no model.", rule=wording.cutoff(x.pin.threshold)
+            )
+            for x in others
+            if x.kind == "baseline"
+            and x.profit
+            and own.profit
+            and x.profit.value > own.profit.value
+        ]
     is_lost = study.plan.today and study.can_run(study.plan.today) and not result.versus.is_today
     said = [together(warnings), together(doubts), unshared_today(study) if is_lost else ""]
     said += [finding.message for finding in result.money_findings]
@@ -272,8 +296,10 @@ def _beside_today(versus: Versus) -> Grid:
         style = wording.exact_money if key == "profit" else COUNT
         old, new, more = versus.figures(key)
         figures: list[Cell] = [style(old), style(new), style.with_sign()(more)]
-        note = msg("after review") if has_band and key in CELLS else ""
-        rows.append(Row([wording.name(key), *figures], note, marked=key == "profit"))
+        name = wording.name(key)
+        if has_band and key not in ("reviewed", "profit"):
+            name = bracketed(name, msg("after review") if key in CELLS else msg("outright"))
+        rows.append(Row([name, *figures], marked=key == "profit"))
     top = [Heading(rows_name(versus), key="figure"), *rule_headings(versus)]
     if not (versus.is_today or study.payoff):  # acting on nobody is then only a column of zeros
         top, rows = top[::2], [replace(row, cells=row.cells[::2]) for row in rows]
@@ -365,11 +391,14 @@ def better_model(result: Evaluation) -> str:
     """Says so, if another model in the file earns more beyond noise."""
     if not (better := result.better_model):
         return ""
-    return msg(
+    said = msg(
         "The model {model} would earn about {gain} than this rule, beyond noise.",
         model=quoted(better.study.plan.model),
         gain=_more(result.study.wording, better.gain),
     )
+    size, cases = count(better.total), result.study.wording.words.cases
+    base = msg("That is for {n} {cases} that both scored.", n=size, cases=cases)
+    return together([said, base if better.is_partial else ""])
 
 
 def break_even_note(result: Evaluation) -> str:
@@ -378,10 +407,10 @@ def break_even_note(result: Evaluation) -> str:
     if math.isnan(advice.break_even) or not (advice.near_best and result.study.has_scores):
         return ""
     at = f"{advice.break_even:.3g}"
-    if advice.near_best.holds(advice.break_even):
+    if (agrees := result.break_even_agrees) is None:
+        return msg("The costs alone imply a break-even cutoff of {at}.", at=at)
+    if agrees:
         return msg("The costs imply a break-even cutoff of {at}, which agrees.", at=at)
-    if any(report.binds for report in advice.choice.limits):
-        return msg("The costs imply a break-even cutoff of {at}, before limits.", at=at)
     return msg(
         "The costs imply a break-even cutoff of {at}, where this data earns less. The scores may "
         "not be true probabilities.",
@@ -394,17 +423,19 @@ def break_even_note(result: Evaluation) -> str:
 
 def limit_notes(result: Evaluation) -> list[str]:
     """Which limits set the cutoff and at what cost, and how safely those on outcomes are met."""
-    study, wording, notes = result.study, result.study.wording, []
+    study, notes = result.study, []
     if result.is_advised and result.is_at_best:
         choice = study.recommendation
         notes = [line for one in choice.limits if one.binds for line in _binding(result, one)]
         notes.append(_reach(result))
-    return [*filter(None, notes), *(_margin(wording, one) for one in result.margins)]
+    return [*filter(None, notes), *(_margin(result, one) for one in result.margins)]
 
 
-def _margin(wording: Wording, margin: Margin) -> str:
-    limit = margin.limit
-    blanks = {"name": wording.name(limit.key), "value": wording.missing(limit, margin.value)}
+def _margin(result: Evaluation, margin: Margin) -> str:
+    wording, limit = result.study.wording, margin.limit
+    name = wording.name(limit.key)
+    name = bracketed(name, msg("on the rows that choose")) if result.versus.is_held_out else name
+    blanks = {"name": name, "value": wording.missing(limit, margin.value)}
     if margin.is_enough:
         bound = wording.style(limit.key).write(limit.bound)
         return msg("{name}: {value} here, so that {bound} should hold.", bound=bound, **blanks)
@@ -427,14 +458,15 @@ def _binding(result: Evaluation, report: LimitReport) -> list[str]:
     wording, aim = result.study.wording, result.study.recommendation.aim
     key, reached, limit = report.limit.key, report.reached.value, wording.limit(report.limit)
     parts: list[str] = [msg("The limit “{limit}” sets the cutoff.", limit=limit)]
-    if aim not in ("flagged", "passed") and report.cost > 0 and not result.versus.is_held_out:
-        write = wording.rough_money.write if aim == "profit" else wording.style(aim).write
-        parts[0] = msg(
-            "The limit “{limit}” sets the cutoff, and costs about {cost} of {aim}.",
-            limit=limit,
-            cost=write(roughly(report.cost)),
-            aim=wording.in_sentence(aim),
-        )
+    if aim == "profit" and report.cost > 0 and not result.versus.is_held_out:
+        cost = wording.rough_money.write(roughly(report.cost))
+        parts = [
+            msg(
+                "The limit “{limit}” sets the cutoff, and costs about {cost}.",
+                limit=limit,
+                cost=cost,
+            )
+        ]
     if key in ("flagged", "passed") and report.at_edge and abs(reached - report.limit.bound) >= 1:
         parts.append(
             msg("Tied scores stay together, so {size} is the count to be had.", size=count(reached))

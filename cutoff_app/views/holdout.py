@@ -2,7 +2,7 @@
 
 from cutoff_app.views.section import Notice
 from metrics_core.base import msg, together
-from metrics_core.money import MONEY, VOLUMES
+from metrics_core.money import MONEY, VOLUMES, ZONES
 from metrics_core.study import Evaluation, Holdout
 from metrics_core.wording import Wording, count, percent
 
@@ -12,10 +12,14 @@ def holdout_verdict(result: Evaluation) -> Notice | None:
     if (holdout := result.holdout) is None:
         return None
     wording = result.study.wording
-    breaches = (
-        msg("On the held-out rows it breaks {breach}.", breach=wording.breach(limit, value))
-        for limit, value in holdout.broken.items()
-    )
+    size, breaches = count(result.study.volume), []
+    for limit, value in holdout.broken.items():
+        breach = wording.breach(limit, value)
+        if limit.key in (*MONEY, *ZONES) and not limit.per:
+            breach = msg(
+                "{figure} for {n} {cases}", figure=breach, n=size, cases=wording.words.cases
+            )
+        breaches.append(msg("On the held-out rows it breaks {breach}.", breach=breach))
     said = together([_gap(wording, holdout), *breaches])
     return Notice("good" if holdout.holds else "warning", said)
 

@@ -292,7 +292,7 @@ def _notes(wording: Wording, found: Refinement, goal: Goal) -> list[str]:
         return []
     lines = [
         _may_not_be_best(wording, found),
-        _price(wording, found) if found.review_price > 0 else "",
+        _price(wording, found) if found.review_price > 0 and found.policy.has_band else "",
     ]
     if found.takes_step:
         lines += [_as_seen(wording, found), _how_judged(wording, found)]
@@ -327,14 +327,14 @@ def _how_judged(wording: Wording, found: Refinement) -> str:
     volume, cases = count(outcome.flagged + outcome.reviewed + outcome.passed), wording.words.cases
     if found.holdout_cases is None:
         return msg(
-            "The gain is for {volume} {cases}, with its 95% interval. Each fifth of the rows "
+            "What this adds is for {volume} {cases}, with its 95% interval. Each fifth of the rows "
             "judged cutoffs that were chosen on the rest.",
             volume=volume,
             cases=cases,
         )
     return msg(
-        "The gain is for {volume} {cases}, with its 95% interval. It was measured on the {proof} "
-        "that are held out for the proof.",
+        "What this adds is for {volume} {cases}, with its 95% interval. It was measured on the "
+        "{proof} that are held out for the proof.",
         volume=volume,
         cases=cases,
         proof=count(found.holdout_cases),

@@ -12,7 +12,7 @@ from metrics_core.wording import SCORE, roughly
 def stress_heading(result: Evaluation) -> str:
     """Such as "If defaults rise"."""
     versus = result.versus
-    if max(versus.factors) > 1:
+    if versus.fears_rise:
         return msg("If {events} rise", events=_events(versus))
     return msg("If {events} fall", events=_events(versus))
 
@@ -22,8 +22,12 @@ def stress_section(result: Evaluation) -> Section:
     versus, heading = result.versus, stress_heading(result)
     if not result.study.payoff:
         return Section("stress", heading, NO_STRESS)
-    top = [Heading(rows_name(versus), msg("profit"), "factor"), *rule_headings(versus)]
-    top += [Heading(msg("Best cutoff then"), key="cutoff")] * result.study.has_scores
+    top = [
+        Heading(result.study.wording.name("profit"), rows_name(versus), "factor"),
+        *rule_headings(versus),
+    ]
+    note = "" if result.policy.is_one_cutoff else msg("for everyone, with no review")
+    top += [Heading(msg("Best cutoff then"), note, "cutoff")] * result.study.has_scores
     rows = [_row(versus, versus.under(factor)) for factor in dict.fromkeys((1, *versus.factors))]
     method = msg(
         "A stress keeps the same {cases} and their scores, and multiplies the {events} at every "
@@ -63,32 +67,36 @@ def _break_evens(versus: Versus) -> str:
     found, words = versus.break_evens, versus.study.wording.words
     _, profit, gain = versus.figures("profit")
 
-    def times(factor: float) -> str:
-        return _times(versus, roughly(factor, 3 if 0.95 < factor < 1.15 else 2))
+    def rounded(factor: float) -> float:
+        """Never so far that it reads as one of the table's rows."""
+        each = (roughly(factor, digits) for digits in (2, 3, 4))
+        return next((one for one in each if one not in (1, *versus.factors)), roughly(factor))
 
-    said = []
+    def when(factor: float) -> str:
+        blanks = {"events": _events(versus), "factor": rounded(factor)}
+        rose = msg("if {events} rose to {factor:g} times as many", **blanks)
+        return rose if factor > 1 else msg("if {events} fell to {factor:g} times as many", **blanks)
+
+    said = [msg("Proposed makes a profit under any stress.")] if profit > 0 else []
     if not math.isnan(found.profit):
-        gone = msg("Proposed stops making a profit at {times}.", times=times(found.profit))
-        even = msg("Proposed would break even at {times}.", times=times(found.profit))
-        said.append(gone if profit > 0 else even)
-    if not math.isnan(found.gain) and (versus.is_today or not math.isclose(gain, profit)):
-        at = times(found.gain)
-        if gain < 0:
-            said.append(msg("It would catch up at {times}.", times=at))
-        elif (found.gain > 1) == versus.fears_rise:
-            said.append(msg("Its gain is gone at {times}.", times=at))
-        else:
-            said.append(msg("Its gain would be gone only in better times, at {times}.", times=at))
-    if versus.is_today and not math.isnan(found.newly_passed):
-        verb = words.leave if versus.event == versus.study.event else words.act
+        gone = msg("Proposed would stop making a profit {when}.", when=when(found.profit))
+        even = msg("Proposed would break even {when}.", when=when(found.profit))
+        said = [gone if profit > 0 else even]
+    has_passed = versus.is_today and not math.isnan(found.newly_passed)
+    is_told = math.isclose(gain, profit) or (
+        has_passed and math.isclose(found.gain, found.newly_passed, rel_tol=0.01)
+    )
+    if not (math.isnan(found.gain) or is_told):
+        gone = msg("The gain would be gone {when}.", when=when(found.gain))
+        level = msg("Proposed would catch up {when}.", when=when(found.gain))
+        said.append(gone if gain > 0 else level)
+    if has_passed:
         said.append(
             msg(
                 "Those that you would newly {verb} could have {times} that this data shows, before "
                 "the gain is gone.",
-                verb=verb,
-                times=times(found.newly_passed),
+                verb=words.leave if versus.event == versus.study.event else words.act,
+                times=_times(versus, rounded(found.newly_passed)),
             )
         )
-    return together(said) or msg(
-        "No such change turns a profit into a loss, or a loss into a profit."
-    )
+    return together(said) or msg("Proposed makes no profit, whatever the stress.")

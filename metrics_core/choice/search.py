@@ -18,6 +18,7 @@ from metrics_core.money import (
     estimate,
     interval,
     measure,
+    profit_error,
 )
 from metrics_core.numeric import PERIODS, Z95, Z_NINE_IN_TEN, Array, Estimate, Period, ratio
 from metrics_core.sweep import METRICS, Point, Points, Sweep, mirrored, takes_sweep
@@ -221,6 +222,11 @@ class Goal:
             return Z95
         return Z_NINE_IN_TEN if limit.is_uncertain and not self.exact else 0
 
+    @property
+    def has_margins(self) -> bool:
+        """Whether any limit carries the usual margin, which gives way where it cannot be had."""
+        return any(self.margin(limit) != self.on_file.margin(limit) for limit in self.limits)
+
     def reached(self, limit: Limit, points: Points, payoff: Payoff | None) -> Array:
         """What is held against a limit: its measure, moved the worse way by any margin."""
         if limit.per:
@@ -335,6 +341,8 @@ class Choice:
     limits: tuple[LimitReport, ...] = field(repr=False)
     free: Point = field(repr=False)
     """The best cutoff if there were no limits."""
+    safe: bool = field(default=False, repr=False)
+    """Whether each limit had to be met by its whole interval."""
 
 
 @takes_sweep
@@ -377,10 +385,15 @@ def best_cutoff(
         if all(ok[free] for ok in conditions):
             return free
         allowed = np.logical_and.reduce(conditions)
-        if not allowed[peak]:
-            return int(best_index(merit, allowed))
-        towards_peak = np.linspace(free, peak, abs(peak - free) + 1).round().astype(np.intp)
-        return int(towards_peak[allowed[towards_peak].argmax()])
+        top = int(best_index(merit, allowed))
+        if payoff is None or steady is None or not (top == peak or goal.has_margins):
+            return top
+        # The best allowed split is noise too, so the limit's edge is taken unless plainly worse.
+        way = np.linspace(free, top, abs(top - free) + 1).round().astype(np.intp)
+        edge = way[allowed[way].argmax()]
+        band = sweep.splits(np.array([edge])).between(sweep.splits(np.array([top])))
+        is_worse = merit[top] - merit[edge] > Z95 * profit_error(band, payoff.of_flagging()).item()
+        return top if is_worse else int(edge)
 
     def at(split: int) -> Point:
         return sweep.at(sweep.cutoff(split) if steady is None or split != free else steady)
@@ -405,7 +418,8 @@ def best_cutoff(
         )
         for limit, ok, other in zip(goal.limits, met, relaxed, strict=True)
     )
-    return Choice(goal.aim_given(payoff), split, point, feasible and ranks_well, reports, at(free))
+    aim = goal.aim_given(payoff)
+    return Choice(aim, split, point, feasible and ranks_well, reports, at(free), goal.safe)
 
 
 def _meeting(sweep: Sweep, goal: Goal, payoff: Payoff | None) -> tuple[list[Array], Array | None]:

@@ -14,7 +14,7 @@ import numpy as np
 from metrics_core.base import InputError, msg
 from metrics_core.choice.search import Choice, Goal, best_cutoff, best_index
 from metrics_core.choice.steady import steady_cutoff
-from metrics_core.money import Payoff, Reviewed, profit
+from metrics_core.money import Payoff, Reviewed, mean_amount, profit
 from metrics_core.numeric import Array
 from metrics_core.sweep import FLAGGED, PASSED, Cells, Event, Points, Sweep
 
@@ -106,8 +106,10 @@ def best_under(factor: float, event: Event, sweep: Sweep, goal: Goal, payoff: Pa
 
     same = {one.name: getattr(sweep, one.name) for one in fields(sweep)}
     under = _StressedSweep(**same, factor=factor, event=event)
-    steady = None
-    if goal.aim_given(payoff) == "profit" and not goal.exact:
+    steady, is_for_profit = None, goal.aim_given(payoff) == "profit"
+    if is_for_profit and math.prod(payoff.gains(mean_amount(sweep))) >= 0:
+        steady = steady_cutoff(sweep, payoff)  # one side wins, however common the event
+    elif is_for_profit and not goal.exact:
         linear = Payoff(as_if(payoff.fixed), as_if(payoff.per_amount))
         peaks = {
             int(best_index(one.scan(partial(profit, payoff=pay))))

@@ -227,6 +227,23 @@ class Evaluation(Result):
         return min(low, self.threshold), max(high, self.threshold)
 
     @property
+    def is_today_near_best(self) -> bool:
+        """Whether today's cutoff is another than this, and lies in the same near-best range."""
+        versus, near = self.versus, self.advice.near_best
+        is_alike = versus.is_today and versus.other.model == self.study.plan.model
+        is_near = bool(near and self.is_near_best and near.holds(versus.other.threshold))
+        return is_alike and is_near and not versus.is_same
+
+    @property
+    def break_even_agrees(self) -> bool | None:
+        """Whether the cutoff that the costs imply is near-best. None with limits or other aims."""
+        advice, sweep = self.advice, self.study.sweep
+        if not (near := advice.near_best) or advice.choice.limits or advice.choice.aim != "profit":
+            return None
+        fewest, own, most = sweep.split_of([near.fewest, advice.break_even, near.most])
+        return bool(fewest <= own <= most)
+
+    @property
     def near_best_points(self) -> list[Point]:
         """The matrix at each end of the near-best range, if there is one."""
         near = self.advice.near_best
@@ -236,7 +253,9 @@ class Evaluation(Result):
     def unbeaten_ends(self) -> list[float]:
         """Of flagging everyone and nobody, those that the best cutoff is not shown to beat."""
         near, sweep = self.advice.near_best, self.study.sweep
-        if near and self.study.has_scores and math.isfinite(self.advice.choice.point.threshold):
+        choice = self.advice.choice
+        is_free = math.isfinite(choice.point.threshold) and not any(x.binds for x in choice.limits)
+        if near and self.study.has_scores and is_free:
             return [end for end in (sweep.everyone, sweep.nobody) if near.holds(end)]
         return []
 
@@ -342,8 +361,13 @@ class Evaluation(Result):
     @cached_property
     def broken_limits(self) -> list[str]:
         """A sentence for each limit that the policy does not meet."""
-        broken, wording = self.breaches.items(), self.study.wording
-        return [msg("This rule breaks {limit}.", limit=wording.breach(*one)) for one in broken]
+        said: list[str] = []
+        for limit, value in self.breaches.items():
+            breach = self.study.wording.breach(limit, value)
+            if self.study.goal.safe and not limit.per:
+                breach = msg("{breach} at the end of its 95% interval", breach=breach)
+            said.append(msg("This rule breaks {limit}.", limit=breach))
+        return said
 
     @property
     def money_findings(self) -> list[Finding]:

@@ -7,6 +7,7 @@ import pandas as pd
 from metrics_core.base import Finding, cached_property
 from metrics_core.choice import Grouping, Outcome, Policy, Refinement
 from metrics_core.money import measure, payoff_findings
+from metrics_core.numeric import Estimate
 from metrics_core.study.decision import Decision
 from metrics_core.study.evaluation import Evaluation
 from metrics_core.study.holdout import holdout_findings
@@ -67,6 +68,11 @@ class PolicyResult(Result):
     def evaluation(self) -> Evaluation:
         """What this policy does, and what it gains over today's rule."""
         return Evaluation(self.adopted)
+
+    @property
+    def gain(self) -> Estimate:
+        """How much more this policy earns than today's rule, or than flagging nobody."""
+        return self.evaluation.gain
 
     @property
     def decision(self) -> Decision:

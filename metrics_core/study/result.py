@@ -16,7 +16,7 @@ from metrics_core.study.holdout import holdout_of
 from metrics_core.study.scenario import Scenario
 from metrics_core.study.today import Versus, against_today
 from metrics_core.sweep import METRICS, Point, Ranking
-from metrics_core.wording import Wording, score
+from metrics_core.wording import Wording, count, score
 
 Json = dict[str, Any]
 
@@ -81,7 +81,8 @@ def gain_summary(versus: Versus) -> dict[str, str]:
         return {}
     gain = study.wording.figure("profit", versus.gain).full
     over = "today" if versus.is_today else quoted(study.wording.cutoff(other.threshold))
-    return {"Gain": f"{gain} over {over}{', on the held-out rows' * versus.is_held_out}"}
+    rows = f", on {count(versus.cases)} {'held-out' if versus.is_held_out else 'shared'} cases"
+    return {"Gain": f"{gain} over {over}{rows * (versus.is_held_out or versus.is_partial)}"}
 
 
 def findings_summary(findings: Iterable[Finding]) -> dict[str, str]:

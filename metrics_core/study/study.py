@@ -339,12 +339,18 @@ class Study(Scenario):
         """With this cutoff as the rule in force. Raises `InputError` if it cannot be one."""
         sweep = self.data.sweep(model)
         check_at_edges(sweep.edges, threshold)
-        if sweep.is_probability and math.isfinite(threshold) and not 0 <= threshold <= 1:
+        low, high = (0, 1) if sweep.is_probability else sweep.score_range
+        # A book of approved loans may hold no score as bad as the cutoff, so points get some room.
+        room = 0 if sweep.is_probability else 2 * (high - low)
+        is_share = 0 < threshold < 1 and low >= 10
+        if math.isfinite(threshold) and (is_share or not low - room <= threshold <= high + room):
             raise InputError(
                 msg(
-                    "{model} runs from 0 to 1, so today’s cutoff cannot be {found:,.10g}. Write it "
-                    "as in 0.3 or 30%, or say which model it is on.",
+                    "{model} runs from {low:,.10g} to {high:,.10g}, so today’s cutoff cannot be "
+                    "{found:,.10g}. Give it on that scale, or say which model it is on.",
                     model=quoted(model),
+                    low=low,
+                    high=high,
                     found=threshold,
                 )
             )

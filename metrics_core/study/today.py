@@ -159,14 +159,14 @@ class Versus:
         return self.study.plan.money_event(self.study.predictions.roles.positive)
 
     @property
-    def fears_rise(self) -> bool:
-        """False for a campaign, whose bad times bring fewer of its events."""
-        return not isinstance(self.study.plan.money, CampaignTerms)
+    def factors(self) -> tuple[float, ...]:
+        """The plan's own, or the usual ones. A campaign's bad times bring fewer of its events."""
+        plan = self.study.plan
+        return plan.stress or (_FALLING if isinstance(plan.money, CampaignTerms) else _RISING)
 
     @property
-    def factors(self) -> tuple[float, ...]:
-        """The plan's own, or the usual ones."""
-        return self.study.plan.stress or (_RISING if self.fears_rise else _FALLING)
+    def fears_rise(self) -> bool:
+        return max(self.factors) > 1
 
     def under(self, factor: float) -> Stress:
         """Needs money. The best cutoff is found on the rows that choose."""

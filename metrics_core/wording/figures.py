@@ -355,6 +355,8 @@ def typed_factors(text: str) -> list[float]:
 
     >>> typed_factors("1.5x, 2×"), typed_factors("+25%; -10%; 150%")
     ([1.5, 2.0], [1.25, 0.9, 1.5])
+    >>> typed_factors("1,5"), typed_factors("2,3")
+    ([1.5], [2.0, 3.0])
     """
     text = re.sub(r"\s*[xX×倍]", "", _narrow(text))
     if unsure := re.search(r"(?<![-+−\d.])\d\d?(\.\d+)?\s*%", text):
@@ -364,6 +366,8 @@ def typed_factors(text: str) -> list[float]:
                 text=quoted(unsure[0]),
             )
         )
+    if re.fullmatch(r"\s*[01],\d+\s*", text):  # nobody asks for 1 and 5, or for 0 and 8
+        return [typed_number(text.replace(",", "."))]
     changes = re.compile(r"[-+−][\d.]+\s*%")
     return typed_numbers(changes.sub(lambda one: f"{1 + typed_number(one[0]):.10f}", text))
 

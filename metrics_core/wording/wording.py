@@ -238,4 +238,5 @@ def _nearest(wording: Wording, choice: Choice) -> tuple[str, str]:
             )
         wanted.append(wording.limit(limit, value))
         reached.append(msg("{name} {value}", name=name, value=shown))
-    return joined(wanted), joined(reached)
+    safely = msg("{limits} across the whole 95% interval", limits=joined(wanted))
+    return safely if choice.safe else joined(wanted), joined(reached)

@@ -8,6 +8,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from scipy.stats import binomtest
 
 from cutoff_app.projects.plan_edits import pin_policy, set_cutoff, unpin
 from cutoff_app.views.decide import answer_section, headline, limit_notes
@@ -192,3 +193,27 @@ def test_a_limit_says_its_margin_or_how_often_it_would_hold():
     here = Y[usual.threshold <= P].mean()
     assert limit_notes(usual)[-1].endswith(f"{here:.1%} here, so that 40.0% should hold.")
     assert limit_notes(exact)[-1].endswith("only about 5 times in 10.")
+
+
+def test_a_limit_on_outcomes_sets_the_cutoff_at_its_edge_and_not_at_a_lucky_split():
+    study, moved = study_of(y=Y, score=P), 0
+    for floor in (0.74, 0.76, 0.78, 0.8, 0.82):
+        result = study.evaluate(payoff={"fn": -600, "tn": 150}, require=f"recall>={floor}")
+        one_fewer = Y[P[result.threshold <= P].min() < P].sum()
+        low = binomtest(int(one_fewer), int(Y.sum())).proportion_ci(0.8, "wilson").low
+        assert low < floor
+        moved += result.threshold != recommended(150, 600)
+    assert moved == 5
+
+
+@pytest.mark.parametrize("today", [0.3, 6200])
+def test_today_off_the_scale_of_points_is_refused_and_just_beyond_it_is_not(today):
+    study = Study.from_predictions(Y, (700 - 200 * P).round(), direction="lower")
+    with pytest.raises(InputError, match="Give it on that scale"):
+        study.evaluate(threshold=660, today=today)
+    assert study.evaluate(threshold=660, today=480).versus.outcomes[0].flagged == 0
+
+
+def test_no_stress_moves_the_best_cutoff_where_one_side_always_wins():
+    result = study_of(y=Y, score=P).evaluate(payoff={"fn": 10, "tn": 100}, stress=2)
+    assert result.versus.under(2).best.point.flagged == 0

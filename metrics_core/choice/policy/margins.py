@@ -11,7 +11,6 @@ import numpy as np
 
 from metrics_core.choice.policy.knapsack import Answer, Pick
 from metrics_core.choice.policy.search import Search
-from metrics_core.choice.search import Goal
 from metrics_core.numeric import Z_NINE_IN_TEN, Array
 from metrics_core.sweep import METRICS
 
@@ -30,11 +29,6 @@ def margin_for(rules: int) -> float:
     return Z_NINE_IN_TEN + _LUCK * math.pow(rules - 1, 2 / 3)
 
 
-def has_margins(goal: Goal) -> bool:
-    """Whether any limit carries the usual margin, which gives way where it cannot be had."""
-    return any(goal.margin(limit) != goal.on_file.margin(limit) for limit in goal.limits)
-
-
 def best_with_margins(
     search: Search, start: list[Pick] | None, *, quick: bool = False
 ) -> tuple[Search, Answer]:
@@ -43,7 +37,7 @@ def best_with_margins(
     `start` is one rule for everyone, so it needs only the margin of one. The bound is on the
     policies that meet the limits by as much as was asked of this one.
     """
-    if not has_margins(search.goal):
+    if not search.goal.has_margins:
         return search, search.best(start, quick=quick)
     rules = sum(not x.fixed and len(x.points.cells.tp) > 1 for x in search.groups)
     margins = _Margins(search, margin_for(rules))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from metrics_core.base import cached_property
 from metrics_core.choice.policy.groups import Grouping
 from metrics_core.choice.policy.knapsack import Answer, Pick
-from metrics_core.choice.policy.margins import best_with_margins, has_margins
+from metrics_core.choice.policy.margins import best_with_margins
 from metrics_core.choice.policy.policy import Cutoffs, GroupSweeps, Outcome, Policy
 from metrics_core.choice.policy.search import GroupCounts, Search, is_nonlinear
 from metrics_core.choice.policy.time_limit import TimeLimit
@@ -220,7 +220,7 @@ class Searches:
 
 
 def _roughly(search: Search, start: list[Pick] | None) -> list[Pick] | None:
-    if has_margins(search.goal):
+    if search.goal.has_margins:
         return best_with_margins(search, start, quick=True)[1].picks
     return search.rough()
 
