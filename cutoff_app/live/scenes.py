@@ -321,7 +321,7 @@ def choice(result: Evaluation) -> Scene:
         captions.CHOICE,
         "choice",
         captions.choice_title(wording, proposed, has_scores=study.has_scores),
-        headline(result),
+        "" if result.versus.is_held_out or result.versus.is_partial else headline(result),
         _charted(list(bars.values()), name) | {"rows": rows, "volume": volume},
     )
 

@@ -16,7 +16,7 @@ import streamlit as st
 from cutoff_app.projects.store import new_id
 from cutoff_app.render.csv import csv_bytes
 from cutoff_app.ui import show
-from cutoff_app.ui.visit import Control, Download, Outcome, Widget, current
+from cutoff_app.ui.visit import Control, Download, Outcome, Refusal, Widget, current
 from metrics_core.base import InputError, msg, say
 from metrics_core.intake import Source
 from metrics_core.study import Study
@@ -54,6 +54,11 @@ def refused(token: str, value: str) -> tuple[str, str]:
         return refusal.typed, refusal.message
     refusals.pop(token, None)
     return value, ""
+
+
+def refusals_shown() -> list[Refusal]:
+    """Those that have been drawn under their boxes so far in this run."""
+    return [one for one in current().refusals.values() if one.told == "in this run"]
 
 
 def text(
@@ -97,6 +102,8 @@ def number(
     def typed(written: str) -> Outcome:
         if not (written := written.strip()) and blank is not None:
             return act(None)
+        if not written:
+            raise InputError(msg("This box needs a number."))
         if not percent and re.fullmatch(r"[1-9]\d{0,2}\.\d00", written):
             raise InputError(
                 msg(
@@ -110,13 +117,24 @@ def number(
     exact = None if value is None else Decimal(str(value)) * (100 if percent else 1)
     label = msg("{label} (%)", label=label) if percent else label
     shown = "" if exact is None else f"{exact.normalize():,f}"
+    shown += "%" * bool(percent and exact and 0 < exact < 1)
     text(key, label, shown, typed, placeholder=blank, **options)
 
 
 def _typed_share(written: str) -> float:
     """A percentage, with or without its sign."""
     value = typed_number(written)
-    return value if "%" in written or "％" in written else float(Decimal(str(value)) / 100)
+    if "%" in written or "％" in written:
+        return value
+    if 0 < value < 1:
+        raise InputError(
+            msg(
+                "Does that mean {large:g}% or {small:g}%? Type one of those, with its sign.",
+                large=value * 100,
+                small=value,
+            )
+        )
+    return float(Decimal(str(value)) / 100)
 
 
 def _picker(key: str, value: object, options: object, act: Callable[[Any], Outcome]) -> str:

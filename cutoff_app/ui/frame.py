@@ -156,8 +156,7 @@ def _refusals(visit: Visit) -> None:
     for refusal in visit.refusals.values():
         refusal.end_run()
         if refusal.told == "at the top":
-            refused = msg("{typed} was not used.", typed=quoted(refusal.typed))
-            show.alert("error", together([refused, refusal.message]))
+            show.alert("error", refusal.in_full)
 
 
 # The sidebar: the data, the model, the cutoff, the wording and the projects

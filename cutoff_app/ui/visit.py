@@ -15,7 +15,7 @@ from cutoff_app.projects.session import Session
 from cutoff_app.projects.starting import SAMPLES
 from cutoff_app.projects.store import Head, new_id
 from cutoff_app.views.section import Notice
-from metrics_core.base import InputError, msg
+from metrics_core.base import InputError, msg, quoted, together
 from metrics_core.study import Study
 
 VISIT_KEY = "cutoff_visit"
@@ -63,6 +63,11 @@ class Refusal:
     """The text that still stands."""
     told: Literal["not yet", "at the top", "in this run", "in the last run", "earlier"] = "not yet"
     """At the top of the page if its box had gone. Otherwise, when it last stood beside its box."""
+
+    @property
+    def in_full(self) -> str:
+        """For a place away from its box."""
+        return together([msg("{typed} was not used.", typed=quoted(self.typed)), self.message])
 
     def end_run(self) -> None:
         """Move `told` on, once a page has been drawn."""

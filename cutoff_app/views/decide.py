@@ -238,7 +238,7 @@ def _optimism(result: Evaluation) -> str:
     if not (study.payoff and (less := roughly(result.profit_optimism)) >= 0.01):
         return ""
     return msg(
-        "Expect about {money} less on new {cases}, as these ones chose the rule.",
+        "Expect about {money} less on new {cases}, since the rule was picked to suit these.",
         money=wording.rough_money.write(less),
         cases=cases,
     )

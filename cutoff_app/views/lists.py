@@ -38,9 +38,9 @@ def over_limits(wording: Wording, decision: Decision, applied: Applied) -> Itera
         )
 
 
-def shortlist_note(result: Evaluation, action: Action | None = None) -> str:
+def shortlist_note(result: Evaluation) -> str:
     """How the list of whom to act on differs from the policy's own count, if it does."""
-    found = result.shortlist(action)
+    found = result.shortlist()
     cut = found.cut
     if found.limit:
         kept = msg(

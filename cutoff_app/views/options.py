@@ -109,7 +109,7 @@ def option_name(study: Scenario, option: Option) -> str:
             return msg("Starting point")
         if not study.recommendation.feasible:
             return msg("Nearest to the limits")
-        return msg("Recommended") if study.plan.policy.is_one_cutoff else msg("Best single cutoff")
+        return msg("Recommended") if study.plan.policy.is_one_cutoff else msg("With one cutoff")
     if option.kind in ("fewer", "more"):
         enlarges = "flagged" if option.kind == "more" else "passed"
         return msg("Bold") if wording.key(enlarges) == wording.words.bold else msg("Cautious")

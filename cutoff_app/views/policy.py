@@ -313,7 +313,7 @@ def _as_seen(wording: Wording, found: Refinement) -> str:
     if math.isnan(found.profit_one_cutoff):
         return msg("On the rows that chose it, the policy earns {profit}.", profit=profit)
     return msg(
-        "On the rows that chose them, this policy earns {profit} and the best single cutoff "
+        "On the rows that chose them, this policy earns {profit} and the recommended single cutoff "
         "{single}. More cutoffs always look better there.",
         profit=profit,
         single=wording.money(found.profit_one_cutoff),

@@ -1,6 +1,7 @@
 """If the event became more common, or less: what Today and Proposed would earn, and break-evens."""
 
 import math
+from collections.abc import Sequence
 
 from cutoff_app.views.decide import rows_name, rule_headings
 from cutoff_app.views.section import Cell, Grid, Heading, Row, Section
@@ -35,9 +36,9 @@ def stress_section(result: Evaluation) -> Section:
         cases=result.study.wording.words.cases,
         events=_events(versus),
     )
-    return Section(
-        "stress", heading, _break_evens(versus), grids=[Grid(heading, top, rows)], method=[method]
-    )
+    first, *rest = _break_evens(versus)
+    grids = [Grid(heading, top, rows)]
+    return Section("stress", heading, first, [together(rest)], grids, method=[method])
 
 
 def _events(versus: Versus) -> str:
@@ -63,7 +64,7 @@ def _row(versus: Versus, stress: Stress) -> Row:
     return Row(cells, marked=is_now)
 
 
-def _break_evens(versus: Versus) -> str:
+def _break_evens(versus: Versus) -> Sequence[str]:
     found, words = versus.break_evens, versus.study.wording.words
     _, profit, gain = versus.figures("profit")
 
@@ -99,4 +100,4 @@ def _break_evens(versus: Versus) -> str:
                 times=_times(versus, rounded(found.newly_passed)),
             )
         )
-    return together(said) or msg("Proposed makes no profit, whatever the stress.")
+    return said or [msg("Proposed makes no profit, whatever the stress.")]

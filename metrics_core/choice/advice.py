@@ -222,16 +222,29 @@ def sensitivity(
     place = int(np.searchsorted(grid, chosen))
     points = sweep.splits(grid)
 
+    def standing(under: Terms) -> tuple[bool, float, float]:
+        """Whether the cutoff is near-best, what it gives up, and the most that such a one does."""
+        payoff = under.payoff(event_is_positive)
+        allowed, profits = goal.allows(points, payoff), profit(points, payoff)
+        if not allowed[place]:
+            return False, math.inf, 0
+        best, near = near_best_splits(points.take, profits, allowed, payoff)
+        shortfall = profits[best] - profits
+        return (
+            near[0] <= place <= near[-1],
+            shortfall[place],
+            shortfall[near[0] : near[-1] + 1].max(),
+        )
+
+    is_near_best, _, most = standing(terms)
+
     def holds(under: Terms) -> bool:
         try:
-            payoff = under.payoff(event_is_positive)
+            is_near, shortfall, _ = standing(under)
         except InputError:  # a share has passed 100%
             return False
-        allowed = goal.allows(points, payoff)
-        if not allowed[place]:
-            return False
-        _, near = near_best_splits(points.take, profit(points, payoff), allowed, payoff)
-        return bool(near[0] <= place <= near[-1])
+        # The range's ends jump with one lucky case, so a shortfall that it allowed still counts.
+        return is_near or shortfall <= most
 
     def reach(lever: str, value: float, step: float) -> float:
         # Near-best holds over an interval, so the edge can be found by halving.
@@ -242,7 +255,7 @@ def sensitivity(
             good, bad = (middle, bad) if holds(moved) else (good, middle)
         return value * step**good
 
-    if not holds(terms):
+    if not is_near_best:
         return []
     return [
         Sensitivity(

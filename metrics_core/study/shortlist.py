@@ -31,7 +31,8 @@ def shortlist(study: Scenario, action: Action) -> Shortlist:
     """Of the rows in play that have a score, whether or not their outcome is known.
 
     A policy meets its limits on the rows with outcomes, at the planned volume. A file can hold many
-    more than that, so the list is held to them itself.
+    more than that, so the list is held to them itself. A list of reviews is whole, since a case cut
+    from it would be decided by nobody.
     """
     data, name = study.data, study.plan.model
     model, scored = data.models[name], data.scored(name)
@@ -41,7 +42,8 @@ def shortlist(study: Scenario, action: Action) -> Shortlist:
     rows = rows[np.argsort(sign * model.scores[rows], kind="stable")]
     cases = np.ones(len(scored)) if data.count is None else data.count
     kept, tightest = rows, None
-    for limit in sorted(study.goal.limits, key=lambda one: not one.per):
+    limits = () if action == Action.REVIEWED else study.goal.limits
+    for limit in sorted(limits, key=lambda one: not one.per):
         if each := _taken_by_a_case(limit, action, cases[scored].sum(), study.payoff):
             within = limit.met(each * _running_cases(study, limit, kept, cases))
             kept, tightest = kept[within], tightest if within.all() else limit

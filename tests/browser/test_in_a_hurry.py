@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from pptx import Presentation
 
 from benchmarks.browser import type_into
-from tests.support import SAMPLES
+from tests.support import INPUTS, SAMPLES
 
 CREDIT = pd.read_csv(SAMPLES / "credit_default.csv")
 BANK = pd.read_csv(SAMPLES / "bank_marketing.csv")
@@ -87,6 +87,15 @@ def test_three_numbers_and_one_click_give_the_line_its_gain_and_the_downturn(vis
     headline = f"Decline at {cutoff} or more: about NT${gain / 1e6:.2g}M more than today."
     expect(one.page.get_by_test_id("answer")).to_have_text(headline)
     expect(one.page.locator(".js-plotly-plot").first).to_be_in_viewport(ratio=1)
+
+
+def test_tab_goes_from_one_cells_money_to_the_next(visit):
+    one = visit("decide").upload(INPUTS / "clean.csv")
+    one.page.locator(".st-key-stakes input").first.click()
+    for typed in ("100", "-10", "-200", "1"):
+        one.page.keyboard.type(typed, delay=150)
+        one.page.keyboard.press("Tab")
+    assert saved_plan(one)["money"]["fixed"] == {"tp": 100, "fp": -10, "fn": -200, "tn": 1}
 
 
 def test_a_pick_a_tick_and_a_tier_name_count_before_the_next_click(visit):

@@ -64,6 +64,18 @@ def test_no_answer_rests_on_a_figure_that_was_never_typed(visit):
     assert (terms.margin, terms.loss) == (0.2, 0.4)
 
 
+def test_a_share_under_one_is_asked_about(lender):
+    assert "15% or 0.15%?" in lender.set(MARGIN, "0.15").text
+    assert lender.study.plan.money.margin == 0.15
+    assert lender.set(MARGIN, "0.5%").study.plan.money.margin == 0.005
+    assert lender.widget(MARGIN).value == "0.5%"
+
+
+def test_what_is_refused_under_more_is_said_on_the_page(lender):
+    assert "“lots” was not used." in lender.set("Volume", "lots").text
+    assert "was not used" not in lender.set("Volume", "500").set(MARGIN, "lots").text
+
+
 def test_proposed_follows_until_it_is_moved_and_can_go_back(lender):
     first = lender.study.plan.threshold
     assert first == recommended(1500, 6000)
@@ -156,11 +168,12 @@ def test_a_band_has_its_list_keeps_to_the_daily_capacity_and_is_not_called_secon
     (limit,) = visitor.study.plan.goal.limits
     listed = pd.read_csv(io.BytesIO(visitor.download("Download whom to review").data))
     cutoffs, scores = visitor.study.plan.policy.cutoffs, listed[visitor.study.plan.model]
-    assert (limit.per, listed["day"].value_counts().max()) == ("day", 40)
+    assert (limit.per, len(listed)) == ("day", visitor.study.point.reviewed)
+    assert (listed["day"].value_counts() > 40).sum() <= 1
     assert len(listed) > 6000 / 10
     assert scores.between(cutoffs.review_threshold, cutoffs.threshold, "left").all()
     text = visitor.open("other options").text
-    assert ("Best single cutoff" in text, "ecommend" in text) == (True, False)
+    assert ("With one cutoff" in text, "Recommend" in text) == (True, False)
 
 
 def test_each_kept_rule_has_one_name_of_its_own(lender):

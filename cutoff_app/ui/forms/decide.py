@@ -39,7 +39,7 @@ def lists(result: Evaluation) -> None:
             verb, rows = study.wording.verb_of(action), partial(shortlist_rows, action)
             label = msg("Download whom to {act}", act=verb)
             fields.csv_download(f"list {action}", label, f"{verb}.csv", rows)
-    for note in filter(None, (shortlist_note(result, action) for action in actions)):
+    if note := shortlist_note(result):
         show.small(note)
 
 

@@ -82,12 +82,18 @@ def form(visit: Visit) -> None:
             # After the rest, so that its coming moves no box in which someone is typing.
             if isinstance(plan.money, CreditTerms) and not study.predictions.roles.amount:
                 _typical_loan(study, plan.money)
-            limits = len(plan.goal.limits)
+            limits = sum(bool(x.per) or "reviewed" not in x.key for x in plan.goal.limits)
             more = (
                 plural("More ({n} limit)", "More ({n} limits)", limits) if limits else msg("More")
             )
+            in_view = fields.refusals_shown()
             with st.popover(show.literal(more), key="more"), st.container(key="more-form"):
                 _more(study)
+        for refusal in fields.refusals_shown():
+            if refusal not in in_view:  # its box may have been closed with the rest
+                show.alert("error", refusal.in_full)
+        if (plan.money.kind if plan.money else plan.trade) == "general":
+            show.small(msg("Type what one such case earns. A cost is negative."))
         if plan.money and not study.problem:
             found = study.predictions.findings
             show_findings(visit, (one for one in found if one.code == "amount_unusable"))
@@ -96,7 +102,10 @@ def form(visit: Visit) -> None:
 
 
 def _terms(study: Study) -> None:
-    """Before there is money, the boxes are those of the trade, and empty."""
+    """Before there is money, the boxes are those of the trade, and empty.
+
+    They have no help buttons, at which Tab would stop.
+    """
     plan = study.plan
     kind = plan.money.kind if plan.money else plan.trade
     typed = plan.money.levers() if plan.money else dict(filter(None, [plan.view.first_term]))
@@ -108,7 +117,6 @@ def _terms(study: Study) -> None:
             partial(set_term, kind, lever),
             percent=kind == "credit",
             blank="0" if lever in CELLS else None,
-            help=msg("What one such case earns. A cost is negative.") if lever in CELLS else None,
         )
 
 

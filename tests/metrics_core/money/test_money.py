@@ -177,7 +177,10 @@ def test_sensitivity_ends_where_the_cutoff_stops_being_near_best():
     cost, _ = sensitivity(sweep, cutoff, CAMPAIGN, Goal())
 
     def holds(value):
-        return near_best(sweep, replace(CAMPAIGN, cost=value).payoff()).holds(cutoff)
+        near = near_best(sweep, replace(CAMPAIGN, cost=value).payoff())
+        earned = (CAMPAIGN.margin * y - value)[p.round(2) >= cutoff].sum()
+        allowed = near_best(sweep, CAMPAIGN.payoff()).shortfall
+        return near.holds(cutoff) or near.best_profit - earned <= allowed
 
     assert cost.low < 20 < cost.high
     assert [*map(holds, (cost.low / 1.021, cost.low, cost.high, cost.high * 1.021))] == [0, 1, 1, 0]
