@@ -11,7 +11,7 @@ from benchmarks.browser import CUTOFF, Visit, launch, serving
 from cutoff_app.paths import HOME
 
 _DOCS = HOME / "docs"
-_FRAMES, _START = 30, 0.206
+_FRAMES, _START = 30, 0.245
 
 
 def _shot(page: Page, selector: str = "body") -> Image.Image:

@@ -20,7 +20,7 @@ from cutoff_app.render.rules import RuleText
 from cutoff_app.render.slide_charts import put_chart
 from cutoff_app.text.languages import tag
 from cutoff_app.views.hand_over import Handover, report_of
-from cutoff_app.views.section import INTERVAL, LIKELY, Cell, Grid, Heading, Plot, Section
+from cutoff_app.views.section import INTERVAL, Cell, Grid, Heading, Plot, Section
 from metrics_core.base import msg, plural, say, spoken
 from metrics_core.sweep import CELLS, METRICS
 from metrics_core.wording import Figure, bracketed
@@ -161,7 +161,7 @@ def _cut_down(grid: Grid) -> Grid:
 
 
 def _is_technical(heading: Heading) -> bool:
-    return heading.note in (INTERVAL, LIKELY) or heading.key in (*METRICS, *CELLS)
+    return heading.note == INTERVAL or heading.key in (*METRICS, *CELLS)
 
 
 def _put_table(holder: Any, grid: Grid) -> None:

@@ -8,7 +8,6 @@ import pandas as pd
 
 from cutoff_app.theme.palette import NEUTRAL, model_colour
 from cutoff_app.views.section import (
-    LIKELY,
     Axis,
     Cell,
     Chart,
@@ -60,7 +59,8 @@ def options_section(result: Evaluation) -> Section:
         msg("This is what other rules would do."),
         notes,
         [grid(result, shown)],
-        method=[msg("Money has a normal interval.")] if study.payoff else [],
+        method=[msg("A gain’s interval comes from the cases that two rules treat differently.")]
+        * bool(study.payoff),
         is_extra=True,
     )
 
@@ -80,7 +80,8 @@ def along_the_cutoff(result: Evaluation, *, disclosed: bool) -> Chart:
         def named(one: Series) -> Series:
             if one is higher or one is curve:
                 return replace(one, label="top" if one.name else None)
-            is_past = one.mark == "points" and one.x[0] > peak
+            falls = (one.x[-1] - one.x[0]) * (one.y[-1] - one.y[0]) < 0
+            is_past = one.x[0] > peak if one.mark == "points" else falls
             return replace(one, label="bottom left" if is_past else "bottom right")
 
         if result.versus.is_held_out or result.versus.is_partial:
@@ -131,7 +132,7 @@ def grid(result: Evaluation, found: list[Option]) -> Grid:
     if any(one.pin.policy.has_band for one in found):
         top.append(Heading(msg("To review"), key="reviewed"))
     if study.payoff:
-        note = msg("on the rows that choose") if study.predictions.holdout else LIKELY
+        note = msg("on the rows that choose") if study.predictions.holdout else ""
         top.append(Heading(wording.name("profit"), note, "profit"))
     if found[0].change:
         key = "profit" if study.payoff else wording.key("tp")
@@ -169,7 +170,7 @@ def _cell(study: Scenario, option: Option, key: str) -> Cell:
             return msg("by group") if pin.policy.groups else msg("with a band")
         return SCORE(pin.threshold) if math.isfinite(pin.threshold) else "–"
     if key == "profit" and option.profit:
-        return wording.exact_money(option.profit)
+        return wording.exact_money(option.profit.value)
     if key == "change" and option.change:
         if option.profit_change is not None:
             return wording.exact_money.with_sign()(option.profit_change)

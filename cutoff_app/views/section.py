@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 
 Cell = str | Figure
 Tone = Literal["info", "good", "warning", "error"]
-INTERVAL, LIKELY = msg("95% interval"), msg("likely range")
-"""The notes on a heading whose figures come with intervals."""
+INTERVAL = msg("95% interval")
+"""The note on a heading whose figures come with intervals."""
 _NAMED_TWICE = ("precision", "recall", "fpr")
 """An axis gives these their technical name too."""
 

@@ -147,4 +147,4 @@ def test_an_old_panel_that_arrives_with_a_newer_answer_takes_back_no_key_press(v
     one.slider.press("ArrowRight")
     wire.release()
     assert one.settle().cutoff == "0.243"
-    expect(one.page.get_by_label("Current cutoff", exact=True)).to_have_value("0.203")
+    expect(one.page.get_by_label("Current cutoff", exact=True)).to_have_value("0.243")
