@@ -73,7 +73,8 @@ def adopt_suggestion(study: Study, kind: Kind) -> Plan:
     found = next((one for one in study.evaluate().options if one.kind == kind), None)
     if found is None:
         raise InputError(msg("That option is no longer on offer, so nothing was adopted."))
-    return study.with_policy(found.pin.policy, found.pin.model, follows=kind == "best").plan
+    follows = kind == "best" and study.recommendation.feasible
+    return study.with_policy(found.pin.policy, found.pin.model, follows=follows).plan
 
 
 @_plan_edit

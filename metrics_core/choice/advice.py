@@ -65,7 +65,7 @@ class Advice:
         The optimism is itself uncertain, and resampling tends to find too little of it. So the
         interval's worse end is moved by a quarter more than it, and the better end by half of it.
         """
-        tuned = point.counts == self.choice.point.counts
+        tuned = np.allclose([*point.counts], [*self.choice.point.counts], rtol=1e-12, atol=0)
         gap = self.optimism.get(key, 0.0) if tuned else 0.0
         seen, (least, most) = estimate(point.points, key, payoff), sorted((gap / 2, gap * 1.25))
         found = Estimate(seen.value - gap, seen.low - most, seen.high - least)

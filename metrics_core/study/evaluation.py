@@ -186,8 +186,8 @@ class Evaluation(Result):
     @property
     def is_at_best(self) -> bool:
         """Whether the policy is the recommended cutoff, or treats the same cases alike."""
-        best = self.study.recommendation.point
-        return self.policy.is_one_cutoff and self.planned.counts == best.counts
+        split = int(self.study.sweep.split_of(self.threshold))
+        return self.policy.is_one_cutoff and split == self.study.recommendation.split
 
     @cached_property
     def recommended(self) -> Versus | None:

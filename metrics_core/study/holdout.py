@@ -86,10 +86,8 @@ def less_optimism(study: Scenario, key: str) -> Estimate:
     advice, is_tuned = study.advice, study.has_scores and math.isfinite(seen.threshold)
     if not (key == advice.choice.aim == "profit" and is_tuned):
         return advice.expected(seen, key, payoff)
-    if (
-        not study.goal.allows(seen.points, payoff).all()
-        and seen.counts != advice.choice.point.counts
-    ):
+    is_chosen = study.sweep.split_of(seen.threshold) == advice.choice.split
+    if not (is_chosen or study.goal.allows(seen.points, payoff).all()):
         advice = study.with_choices(goal=Goal(exact=study.goal.exact)).advice
     # A cutoff picked by hand near the peak has the peak's luck, so it cannot promise more.
     own, best = (advice.expected(point, key, payoff) for point in (seen, advice.choice.point))

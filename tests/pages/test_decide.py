@@ -158,6 +158,7 @@ def test_the_nearest_cutoff_can_be_adopted(lender):
     token = re.search(r'value="(\w+)"\s+aria-label="Adopt Nearest', table)[1]
     lender.visit.session.apply(lender.visit.controls[token].act(None))
     assert lender.study.plan.threshold == lender.study.recommendation.point.threshold != kept
+    assert not lender.study.plan.follows
 
 
 def test_a_band_has_its_list_keeps_to_the_daily_capacity_and_is_not_called_second_best(visit):
@@ -230,3 +231,10 @@ def test_today_off_the_scale_of_points_is_refused_and_just_beyond_it_is_not(toda
 def test_no_stress_moves_the_best_cutoff_where_one_side_always_wins():
     result = study_of(y=Y, score=P).evaluate(payoff={"fn": 10, "tn": 100}, stress=2)
     assert result.versus.under(2).best.point.flagged == 0
+
+
+def test_the_recommendation_is_known_as_such_at_any_volume(lender):
+    less = lender.study.evaluate().profit_optimism / 6000
+    for volume in (7, 1234, 5555, 77_777, 1e6 + 1):
+        result = changed(lender.study, volume=volume).following().evaluate()
+        assert (result.recommended, result.profit_optimism / volume) == (None, pytest.approx(less))
