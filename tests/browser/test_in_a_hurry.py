@@ -61,13 +61,14 @@ def test_a_limit_just_typed_is_the_one_answered_and_listed(visit, screen):
     one = visit("decide?sample=bank", **screen).settle()
     more, limit = one.page.get_by_role("button", name="More"), "Contacts, at most"
     more.click()
-    type_into(one.page.get_by_label(limit, exact=True), "5,000")
+    type_into(box := one.settle().page.get_by_label(limit, exact=True), "5,000")
+    assert box.input_value() == "5,000"
     one.page.keyboard.press("Escape")
     listed = pd.read_csv(io.BytesIO(one.download("Download whom to contact")))
     assert len(listed) == (BANK["boosted"] >= 0.0842).sum() == 4983
     expect(one.page.get_by_test_id("answer")).to_contain_text("Contact at 0.0842 or more")
     more.click()
-    type_into(one.page.get_by_label(limit, exact=True), "3,000")
+    type_into(one.settle().page.get_by_label(limit, exact=True), "3,000")
     one.page.get_by_role("heading", name="Decide").click()
     assert len(pd.read_csv(io.BytesIO(one.download("Download whom to contact")))) <= 3000
 
@@ -136,7 +137,7 @@ def test_a_double_click_counts_once(visit):
     assert [pin["name"] for pin in saved_plan(one)["pinned"]] == ["Second"]
     one.choose("Model", "boosted_balanced").go("Risk tiers")
     one.page.get_by_text("Recalibrate these probabilities").click()
-    one.page.get_by_role("button", name="Add it as a model").dblclick()
+    one.settle().page.get_by_role("button", name="Add it as a model").dblclick()
     assert len(saved_plan(one)["recalibrations"]) == 1
 
 
