@@ -318,13 +318,11 @@ def rows_name(versus: Versus) -> str:
 
 def rule_headings(versus: Versus) -> list[Heading]:
     """Of the columns for the other rule, Proposed and the change."""
-    study, plan = versus.study, versus.study.plan
+    study = versus.study
     other = Heading(sentence(study.wording.cutoff(versus.other.threshold)), key="today")
     if versus.is_today:
         other = Heading(msg_in("rule", "Today"), _cutoff_of(study, versus.other), "today")
-    proposed = Heading(
-        msg("Proposed"), _cutoff_of(study, Pin("", plan.model, plan.policy)), "proposed"
-    )
+    proposed = Heading(msg("Proposed"), _cutoff_of(study, study.plan.proposed), "proposed")
     return [other, proposed, Heading(msg_in("difference", "Change"), key="change")]
 
 

@@ -7,7 +7,7 @@ from cutoff_app.views.decide import rows_name, rule_headings
 from cutoff_app.views.section import Cell, Grid, Heading, Row, Section
 from metrics_core.base import msg, together
 from metrics_core.study import NO_STRESS, Evaluation, Stress, Versus
-from metrics_core.wording import SCORE, roughly
+from metrics_core.wording import roughly
 
 
 def stress_heading(result: Evaluation) -> str:
@@ -59,8 +59,7 @@ def _row(versus: Versus, stress: Stress) -> Row:
     if (best := stress.best) and not best.feasible:
         cells.append(msg("none meets the limits"))
     elif best:
-        cutoff = best.point.threshold
-        cells.append(SCORE(cutoff) if math.isfinite(cutoff) else wording.cutoff(cutoff))
+        cells.append(wording.cutoff_cell(best.point.threshold))
     return Row(cells, marked=is_now)
 
 

@@ -15,7 +15,6 @@ from cutoff_app.views.policy import sent
 from cutoff_app.views.section import (
     INTERVAL,
     Axis,
-    Cell,
     Chart,
     Grid,
     Heading,
@@ -34,7 +33,6 @@ from metrics_core.sweep import METRICS, Point
 from metrics_core.wording import (
     COUNT,
     DECIMAL,
-    SCORE,
     Vocabulary,
     Wording,
     count,
@@ -313,17 +311,13 @@ def thresholds(result: Evaluation) -> Grid:
     keys = [str(key) for key in frame.columns[1:]]
     rows = [
         Row(
-            [_cutoff_cell(wording, cutoff), *map(wording.figure, keys, values)],
+            [wording.cutoff_cell(cutoff), *map(wording.figure, keys, values)],
             marked=cutoff == decided,
         )
         for cutoff, *values in frame.to_numpy().tolist()
     ]
     top = [Heading(msg("Cutoff"), key="cutoff"), *(Heading.of(wording, key) for key in keys)]
     return Grid(msg("Thresholds"), top, rows, volume_note(result.study, planned=False))
-
-
-def _cutoff_cell(wording: Wording, threshold: float) -> Cell:
-    return SCORE(threshold) if math.isfinite(threshold) else wording.cutoff(threshold)
 
 
 def _metrics(

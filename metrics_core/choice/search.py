@@ -149,10 +149,8 @@ class Limit:
 
     def miss(self, values: Array) -> Array:
         """How far each value is from meeting the limit, in proportion to it."""
-        gap = (
-            np.abs(values - self.bound) / (abs(self.bound) if abs(self.bound) > ROUNDING else 1)
-            + ROUNDING
-        )
+        unit = abs(self.bound) if abs(self.bound) > ROUNDING else 1
+        gap = np.abs(values - self.bound) / unit + ROUNDING
         return np.where(self.met(values), 0, np.nan_to_num(gap, nan=1e30))
 
 
@@ -223,9 +221,9 @@ class Goal:
         return Z_NINE_IN_TEN if limit.is_uncertain and not self.exact else 0
 
     @property
-    def has_margins(self) -> bool:
-        """Whether any limit carries the usual margin, which gives way where it cannot be had."""
-        return any(self.margin(limit) != self.on_file.margin(limit) for limit in self.limits)
+    def limits_with_margin(self) -> tuple[Limit, ...]:
+        """The limits that carry the usual margin, which gives way where it cannot be had."""
+        return tuple(x for x in self.limits if self.margin(x) != self.on_file.margin(x))
 
     def reached(self, limit: Limit, points: Points, payoff: Payoff | None) -> Array:
         """What is held against a limit: its measure, moved the worse way by any margin."""
@@ -248,7 +246,7 @@ class Goal:
         Shares make limits in different units alike, and squares spread what margin there is.
         """
         total = np.zeros(np.shape(points.cells.tp))
-        for limit in (x for x in self.limits if self.margin(x) != self.on_file.margin(x)):
+        for limit in self.limits_with_margin:
             value, noise = measure(points, limit.key, payoff), limit.noise(points, payoff, z)
             edge = value - noise if limit.is_floor else value + noise
             total += np.where(limit.met(edge), 0, ratio(edge - limit.bound, noise)) ** 2
@@ -344,6 +342,11 @@ class Choice:
     safe: bool = field(default=False, repr=False)
     """Whether each limit had to be met by its whole interval."""
 
+    @property
+    def is_bound(self) -> bool:
+        """Whether any limit binds."""
+        return any(report.binds for report in self.limits)
+
 
 @takes_sweep
 def choose(sweep: Sweep, goal: Goal | str | None = None, payoff: Payoff | None = None) -> Choice:
@@ -386,7 +389,7 @@ def best_cutoff(
             return free
         allowed = np.logical_and.reduce(conditions)
         top = int(best_index(merit, allowed))
-        if payoff is None or steady is None or not (top == peak or goal.has_margins):
+        if payoff is None or steady is None or not (top == peak or goal.limits_with_margin):
             return top
         # The best allowed split is noise too, so the limit's edge is taken unless plainly worse.
         way = np.linspace(free, top, abs(top - free) + 1).round().astype(np.intp)
@@ -435,7 +438,7 @@ def _meeting(sweep: Sweep, goal: Goal, payoff: Payoff | None) -> tuple[list[Arra
     each = missing(goal)
     if not each or np.sum(each, axis=0).min() == 0:
         return [one == 0 for one in each], None
-    on_file = missing(goal.on_file)
+    on_file = missing(goal.on_file) if goal.limits_with_margin else each
     if (misses := np.sum(on_file, axis=0)).min() > 0:
         return [one == 0 for one in on_file], misses
     lacks = [

@@ -167,6 +167,11 @@ class Plan:
         return self.policy.cutoffs.threshold
 
     @property
+    def proposed(self) -> Pin:
+        """The model and its policy, as a rule to set beside others."""
+        return Pin("", self.model, self.policy)
+
+    @property
     def follows(self) -> bool:
         return self.of(self.model).follows
 

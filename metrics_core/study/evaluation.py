@@ -17,7 +17,6 @@ from metrics_core.choice import (
     Limit,
     Option,
     Outcome,
-    Pin,
     Policy,
     Sensitivity,
     extend,
@@ -201,14 +200,14 @@ class Evaluation(Result):
         best = study.following()
         is_better = Evaluation(best).planned_profit.value > self.planned_profit.value
         if self.policy.is_one_cutoff or self.breaches or is_better:
-            return Versus.of(best, Pin("", study.plan.model, self.policy))
+            return Versus.of(best, study.plan.proposed)
         return None
 
     @property
     def is_near_best(self) -> bool:
         """Whether profit is the aim, no limit binds, and the cutoff is in the near-best range."""
         choice, near = self.advice.choice, self.advice.near_best
-        is_free = choice.aim == "profit" and not any(report.binds for report in choice.limits)
+        is_free = choice.aim == "profit" and not choice.is_bound
         return bool(near and is_free and self.policy.is_one_cutoff and near.holds(self.threshold))
 
     @property
@@ -252,9 +251,8 @@ class Evaluation(Result):
     @property
     def unbeaten_ends(self) -> list[float]:
         """Of flagging everyone and nobody, those that the best cutoff is not shown to beat."""
-        near, sweep = self.advice.near_best, self.study.sweep
-        choice = self.advice.choice
-        is_free = math.isfinite(choice.point.threshold) and not any(x.binds for x in choice.limits)
+        choice, near, sweep = self.advice.choice, self.advice.near_best, self.study.sweep
+        is_free = math.isfinite(choice.point.threshold) and not choice.is_bound
         if near and self.study.has_scores and is_free:
             return [end for end in (sweep.everyone, sweep.nobody) if near.holds(end)]
         return []
@@ -305,10 +303,8 @@ class Evaluation(Result):
         study, terms = self.study, self.study.plan.money
         if terms is None or study.payoff is None or not self.policy.is_one_cutoff:
             return []
-        event = study.plan.money_event(study.predictions.roles.positive)
-        faces_event = terms.kind == "general" or event.is_positive
         return study.cached(
-            sensitivity, study.planned(), self.threshold, terms, study.goal, faces_event
+            sensitivity, study.planned(), self.threshold, terms, study.goal, study.money_faces_event
         )
 
     # On new cases

@@ -12,7 +12,7 @@ from metrics_core.sweep import Cells
 def options_of(study: Scenario) -> list[Option]:
     """At the planned volume. A suggestion that is the proposed rule stands once, in first place."""
     plan = study.plan
-    proposed = _option(study, "proposed", Pin("", plan.model, plan.policy))
+    proposed = _option(study, "proposed", plan.proposed)
     versus = against_today(study, held_out=False)
     # On other rows than the rest, it would give a second gain.
     is_alike = versus.is_today and not versus.is_partial

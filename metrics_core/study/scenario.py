@@ -222,6 +222,17 @@ class Scenario:
         """The outcome that words speak of."""
         return self.plan.spoken_event(self.predictions.roles.positive)
 
+    @property
+    def money_event(self) -> Event:
+        """The outcome that loses a loan or makes a sale, whatever the words."""
+        return self.plan.money_event(self.predictions.roles.positive)
+
+    @property
+    def money_faces_event(self) -> bool:
+        """Whether the money speaks of the positive class. Money by the cell always does."""
+        terms = self.plan.money
+        return (terms is not None and terms.kind == "general") or self.money_event.is_positive
+
     def facing(self, sweep: Sweep, event: Event | None = None) -> Sweep:
         """A sweep with the event as its positive class."""
         return sweep if (event or self.event).is_positive else self.cached(Sweep.swapped, sweep)

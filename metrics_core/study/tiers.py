@@ -178,7 +178,7 @@ class TierResult(Result):
         if self.is_private:
             disclosure = disclosure_of(study)
             sweep, parts = disclosure.whole, disclosure.parts
-        event = study.plan.money_event(study.predictions.roles.positive)
+        event = study.money_event
         sums = event.as_positive(self._policy_in(parts).sums(1, terms.amount is None))
         size = 1 if terms.amount is None else terms.amount
         tiers = study.cached(tier_table, study.facing(sweep, event), self.plan.edges)

@@ -156,7 +156,7 @@ class Versus:
     @property
     def event(self) -> Event:
         """The outcome that a stress multiplies."""
-        return self.study.plan.money_event(self.study.predictions.roles.positive)
+        return self.study.money_event
 
     @property
     def factors(self) -> tuple[float, ...]:
@@ -221,13 +221,8 @@ def against_today(study: Scenario, *, held_out: bool = True) -> Versus:
     plan, today = study.plan, study.plan.today
     if today and study.can_run(today) and (found := Versus.of(study, today, held_out=held_out)):
         return replace(found, is_today=True)
-    # Money by the cell is in terms of the positive class, and a trade's in terms of its event.
-    is_by_cell = plan.money is not None and plan.money.kind == "general"
-    faces_event = is_by_cell or plan.money_event(study.predictions.roles.positive).is_positive
-    nobody = Pin(
-        "", plan.model, Policy.at(study.sweep.nobody if faces_event else study.sweep.everyone)
-    )
-    found = Versus.of(study, nobody, held_out=held_out)
+    end = study.sweep.nobody if study.money_faces_event else study.sweep.everyone
+    found = Versus.of(study, Pin("", plan.model, Policy.at(end)), held_out=held_out)
     assert found
     return found
 
@@ -251,7 +246,7 @@ def better_model(study: Scenario) -> Versus | None:
     plan, rivals = study.plan, [name for name in study.challengers if _may_rival(study, name)]
     if not (study.payoff and rivals):
         return None
-    proposed, z = Pin("", plan.model, plan.policy), z_for(0.05 / len(rivals))
+    proposed, z = plan.proposed, z_for(0.05 / len(rivals))
     ours = {proposed, *filter(None, [_recommended(study, plan.model)])}
     gains: dict[Scenario, float] = {}
     for pin in filter(None, (_recommended(study, name) for name in rivals)):
@@ -277,4 +272,4 @@ def _recommended(study: Scenario, model: str) -> Pin | None:
     """None if the model cannot meet the limits."""
     own = study.with_choices(volume=study.volume).with_policy(Policy.at(HARD_CUTOFF), model)
     own = own.with_policy(Policy.at(own.recommendation.point.threshold)) if own.has_scores else own
-    return None if own.broken_limits(own.outcome(planned=True)) else Pin("", model, own.plan.policy)
+    return None if own.broken_limits(own.outcome(planned=True)) else own.plan.proposed

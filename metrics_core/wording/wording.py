@@ -179,6 +179,10 @@ class Wording:
             return msg("{verb} no {cases}", verb=words.act, cases=words.cases)
         return msg("{verb} nobody", verb=words.act)
 
+    def cutoff_cell(self, threshold: float) -> Figure | str:
+        """The same for a table, where a number stays one."""
+        return figures.SCORE(threshold) if math.isfinite(threshold) else self.cutoff(threshold)
+
     def rule(self, threshold: float) -> str:
         """Such as "decline at 0.20 or more", or "approve at 620 or more"."""
         is_end = math.isinf(threshold)

@@ -37,7 +37,7 @@ def best_with_margins(
     `start` is one rule for everyone, so it needs only the margin of one. The bound is on the
     policies that meet the limits by as much as was asked of this one.
     """
-    if not search.goal.has_margins:
+    if not search.goal.limits_with_margin:
         return search, search.best(start, quick=quick)
     rules = sum(not x.fixed and len(x.points.cells.tp) > 1 for x in search.groups)
     margins = _Margins(search, margin_for(rules))

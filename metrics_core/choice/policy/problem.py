@@ -220,7 +220,7 @@ class Searches:
 
 
 def _roughly(search: Search, start: list[Pick] | None) -> list[Pick] | None:
-    if search.goal.has_margins:
+    if search.goal.limits_with_margin:
         return best_with_margins(search, start, quick=True)[1].picks
     return search.rough()
 
