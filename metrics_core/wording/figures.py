@@ -162,12 +162,12 @@ def _day(when: date, to: Language) -> str:
     return when.isoformat() if to.code == "en" else format_date(when, "long", to.code)
 
 
-def month(when: date) -> Text:
-    return Text(partial(_month, when))
+def month(when: date, *, in_full: bool = False) -> Text:
+    return Text(partial(_month, when, "yMMMM" if in_full else "yMMM"))
 
 
-def _month(when: date, to: Language) -> str:
-    return format_skeleton("yMMM", when, locale=to.code)
+def _month(when: date, skeleton: str, to: Language) -> str:
+    return format_skeleton(skeleton, when, locale=to.code)
 
 
 def between(low: str, high: str) -> Text:
