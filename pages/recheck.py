@@ -25,20 +25,22 @@ found = gathered(visit.session, decision)
 
 
 def timeline(history: History) -> None:
-    main, *others = history.followed
+    shown, (main, *others) = history.timeline, history.followed
     title, picker = st.columns([4, 1], vertical_alignment="bottom")
     with title:
         show.heading(view.per_unit(wording, main))
-    if history.period:
+    if shown.period:
         names = {period: view.PERIOD_NAMES[period] for period in history.cases.days.offered}
         edit = set_field("plan.view.period")
         with picker:
             fields.choice(
-                "period", msg("Period"), names, history.period, edit, label_visibility="collapsed"
+                "period", msg("Period"), names, shown.period, edit, label_visibility="collapsed"
             )
-    if len(history.spans) == 1:
+    if len(shown.spans) == 1:
         return
     show.chart(timelines.against_promise(history, main), view.per_unit(wording, main))
+    if note := view.far_off(history):
+        show.small(note)
     first, *slots = st.columns(1 + len(others))
     with first:
         label = msg("{cases}, grey until the outcome is in", cases=wording.words.cases)
@@ -63,11 +65,11 @@ def offer(remedy: Remedy | None, name: str) -> None:
 
 
 def judged(history: History, verdict: Recheck) -> None:
-    when = view.stretch(history, history.focus, as_title=True)
-    promised, moved, steps = recheck.judged_sections(verdict, history.remedy)
+    when = view.when(verdict)
+    promised, moved, steps = recheck.judged_sections(verdict, history.status, history.remedy)
     figures, story = st.columns([1.2, 1], gap="large")
     with figures:
-        show.heading(msg("Promised against actual: {when}", when=when))
+        show.heading(msg("{title}: {when}", title=recheck.title(verdict), when=when))
         show.section(promised)
     with story:
         show.section(moved)
@@ -76,7 +78,7 @@ def judged(history: History, verdict: Recheck) -> None:
 
 
 def waiting(history: History, outlook: Recheck) -> None:
-    show.section(view.waiting_section(history, outlook))
+    show.section(view.estimate_section(history, outlook))
     estimated, expected = recheck.estimated_sections(outlook)
     figures, story = st.columns([1.2, 1], gap="large")
     with figures:
@@ -88,7 +90,7 @@ def waiting(history: History, outlook: Recheck) -> None:
 
 
 def details(history: History) -> None:
-    if len(history.spans) > 1 and (box := show.expander("periods", msg("Each period"))):
+    if len(history.timeline.spans) > 1 and (box := show.expander("periods", msg("Each period"))):
         with box:
             show.section(view.periods_section(history, last=LISTED))
     if box := show.expander("score mix", msg("The mix of scores")):
@@ -120,7 +122,7 @@ with st.container():
 
 with st.container():
     if history:
-        if len(history.spans) > 1 or history.period:
+        if len(history.timeline.spans) > 1 or history.timeline.period:
             timeline(history)
         if history.verdict:
             judged(history, history.verdict)

@@ -1,12 +1,12 @@
 """Over time: whether a decision has held period by period, and what to expect of the latest."""
 
 import math
-from functools import partial
+from dataclasses import replace
 
 import numpy as np
 import plotly.graph_objects as go
 
-from cutoff_app.views import recheck, timelines
+from cutoff_app.views import policy, recheck, timelines
 from cutoff_app.views.charts import literal
 from cutoff_app.views.section import (
     INTERVAL,
@@ -19,7 +19,7 @@ from cutoff_app.views.section import (
     Section,
     Tone,
 )
-from metrics_core.base import msg, msg_in, together
+from metrics_core.base import listing, msg, msg_in, quoted, together
 from metrics_core.monitor import (
     NEED_NO_OUTCOME,
     TOTALS,
@@ -28,11 +28,14 @@ from metrics_core.monitor import (
     PeriodLoads,
     Recheck,
     Series,
-    Span,
     Status,
+    Timeline,
+    Verdict,
     counted_periods,
+    unpromised,
 )
 from metrics_core.numeric import Array, Estimate, Period
+from metrics_core.study import RecheckResult
 from metrics_core.wording import (
     COUNT,
     DECIMAL,
@@ -60,9 +63,9 @@ _TONES: dict[Status, Tone] = {
     "unknown": "info",
 }
 _METHOD = msg(
-    "A period is judged once half of its outcomes are known. Each period, and each run of them up "
-    "to the latest, is held against the promise, allowing for how many there are: where nothing "
-    "has changed, an alarm is raised less than one time in twenty."
+    "Each period, and each run of them up to the latest, is held against the promise. Among the "
+    "periods that chose the cutoff, the later are held against the earlier. Where nothing has "
+    "changed, an alarm is raised less than one time in twenty."
 )
 _PARTIAL = msg("incomplete")
 _NAMED_AT_MOST = 3
@@ -70,13 +73,18 @@ _PERIODS_IN_A_MEMO = 36
 
 
 def sections(history: History) -> list[Section]:
-    """What a command says with `--period`."""
-    return [
-        status_section(history),
-        _subject_section(history),
-        periods_section(history),
-        _limits_section(history),
-    ]
+    """What `cutoff evaluate` says with `--period`."""
+    return [*_opening(history), periods_section(history), _limits_section(history)]
+
+
+def recheck_sections(result: RecheckResult) -> list[Section]:
+    """What `cutoff recheck` says: the page's verdict and figures, and its periods if asked."""
+    history = result.history
+    periods = [periods_section(history)] if result.period else []
+    found = [*_opening(history), *_judged_sections(history), *periods, _limits_section(history)]
+    if part := history.outlook or (history.verdict if history.whole.known != "all" else None):
+        found += [estimate_section(history, part), *recheck.estimated_sections(part, when(part))]
+    return [*found, *([ahead_section(history, history.outlook)] if history.outlook else [])]
 
 
 def disclosed_sections(history: History, *, every_period: bool = False) -> list[Section]:
@@ -84,37 +92,51 @@ def disclosed_sections(history: History, *, every_period: bool = False) -> list[
     if not history.may_disclose:
         return []
     most = None if every_period else _PERIODS_IN_A_MEMO
-    found = [status_section(history), _subject_section(history)]
-    if history.verdict:
-        when = stretch(history, history.focus, as_title=True)
-        found += recheck.judged_sections(history.verdict, history.remedy, when)
-    if history.outlook:
-        when = stretch(history, history.waiting, as_title=True)
-        estimated, _ = recheck.estimated_sections(history.outlook, when)
-        found += [waiting_section(history, history.outlook), estimated]
-    if len(history.spans) > 1:
+    found = [status_section(history), _subject_section(history), *_judged_sections(history)]
+    if outlook := history.outlook:
+        estimated, _ = recheck.estimated_sections(outlook, when(outlook))
+        found += [estimate_section(history, outlook), estimated]
+    if len(history.timeline.spans) > 1:
         found += [periods_section(history, last=most, private=True), _aim_section(history)]
     return [*found, _limits_section(history, most)]
 
 
 def status_section(history: History) -> Section:
     """Whether it has held, and if not, why."""
-    return Section(
-        "over_time",
-        msg("Over time"),
-        headline(history.cases.decision.wording, history),
-        [recheck.cause(history.verdict)] if history.verdict else [],
-        tone=_TONES[history.status],
-    )
+    wording, earlier = history.cases.decision.wording, history.earlier
+    notes = [recheck.cause(wording, history.lead.figures)] if history.lead.change else []
+    if earlier:
+        story = _story(wording, history, earlier)
+        notes.append(msg("The rows that chose the cutoff were not steady. {story}", story=story))
+    tone = _TONES[history.status]
+    return Section("over_time", msg("Over time"), headline(wording, history), notes, tone=tone)
 
 
-def waiting_section(history: History, outlook: Recheck) -> Section:
-    """The estimate for the periods that wait for outcomes, and how far to trust it."""
+def _opening(history: History) -> list[Section]:
+    """A terminal has no colour to rely on, so the status is named."""
+    section, change = status_section(history), history.lead.change
+    if change and not change.periods.all():
+        said = msg("{status}. {why}", status=recheck.STATUS[history.status], why=section.conclusion)
+    elif history.timeline.is_own.all() and not change and len(history.timeline.spans) > 1:
+        said = section.conclusion
+    else:
+        said = _as_a_whole(history.cases.decision.wording, history)
+    return [replace(section, conclusion=said), _subject_section(history)]
+
+
+def _judged_sections(history: History) -> list[Section]:
+    if not (found := history.verdict):
+        return []
+    return recheck.judged_sections(found, history.status, history.remedy, when(found))
+
+
+def estimate_section(history: History, part: Recheck) -> Section:
+    """The estimate for cases whose outcomes are not in, and how far to trust it."""
     decision, wording = history.cases.decision, history.cases.decision.wording
-    estimate = together([_waiting_note(wording, history), recheck.estimate_note(wording, outlook)])
-    caveats = together([recheck.blind_spot(decision), _past_errors(wording, history)])
-    heading = msg("Before outcomes arrive")
-    return Section("waiting", heading, estimate, alerts=[Notice("info", caveats)])
+    said = [_waiting_note(wording, part), recheck.estimate_note(wording, part), far_off(history)]
+    caveats = [recheck.blind_spot(decision), "" if said[-1] else _past_errors(wording, history)]
+    alerts = [Notice("info", together(caveats))]
+    return Section("waiting", msg("Before outcomes arrive"), together(said), alerts=alerts)
 
 
 def ahead_section(history: History, outlook: Recheck) -> Section:
@@ -127,17 +149,16 @@ def ahead_section(history: History, outlook: Recheck) -> Section:
 def periods_section(history: History, *, last: int | None = None, private: bool = False) -> Section:
     """A row for each period, or for the `last` so many. If `private`, none gives a case away."""
     method: list[str] = [_METHOD]
-    if last and len(history.spans) > last:
+    if last and len(history.timeline.spans) > last:
         method.insert(0, msg("These are the last {n}. The workbook has them all.", n=last))
-    return Section("periods", grids=[_by_period(history, last, private)], method=method)
+    notes = [] if private and history.outlook else [far_off(history)]
+    return Section("periods", "", "", notes, [_by_period(history, last, private)], method=method)
 
 
 def mix_section(history: History) -> Section:
     """The mix of scores in the periods that wait, or else in those of the verdict."""
-    latest = history.outlook or history.verdict
-    assert latest, "periods that cannot be judged are waiting"
-    when = stretch(history, history.waiting if history.outlook else history.focus)
-    return recheck.mix_section(latest, when)
+    latest = history.outlook or history.lead.figures
+    return recheck.mix_section(latest, stretch(latest.timeline, latest.periods))
 
 
 def _subject_section(history: History) -> Section:
@@ -168,131 +189,156 @@ def _limits_section(history: History, most: int | None = None) -> Section:
 
 def headline(wording: Wording, history: History) -> str:
     """Whether the decision has held, and since when it has not."""
-    verdict, outlook = history.verdict, history.outlook
-    broken = [one.note(wording) for one in history.period_loads if one.is_clearly_broken]
-    if verdict is None:
-        assert outlook, "periods that cannot be judged are waiting"
-        moved = sentence(recheck.shift(wording, outlook)) if outlook.has_moved else ""
-        breach = sentence(recheck.failure(wording, outlook))
-        waiting = msg("Too few outcomes are known to judge it yet.")
-        return together([waiting, breach or moved, *broken])
-    if len(history.spans) == 1:
-        return recheck.verdict(wording, verdict)
-    return together([_story(wording, history), *broken, _latest_shift(wording, history)])
+    line, lead = history.timeline, history.lead
+    if history.verdict and len(line.spans) == 1:
+        return _as_a_whole(wording, history)
+    said = [] if history.verdict else [msg("Too few outcomes are known to judge it yet.")]
+    if lead.change:
+        said.append(_story(wording, history, lead))
+    elif history.verdict and history.status == "unknown":
+        said.append(sentence(_why_unknown(wording, history)))
+    elif history.status == "holds":
+        said.append(
+            msg(
+                "It has held: in {periods} with outcomes, it never fell short by more than noise.",
+                periods=_counted(line, line.judged),
+            )
+        )
+    return together([*said, *_broken_limits(wording, history)])
 
 
-def _story(wording: Wording, history: History) -> str:
-    judged, short, verdict = history.judged, history.short & history.judged, history.verdict
-    assert verdict
-    if (since := history.since) is not None and verdict.failing:
-        start, before = history.spans[since].in_sentence(history.period), judged[:since]
-        if not before.any():
-            story = msg("It has fallen short from the start, since {start}.", start=start)
-        elif short[:since].any():
-            story = msg(
-                "It has fallen short since {start}, as it did in {n:,} of the {periods} before.",
-                start=start,
-                n=int(short[:since].sum()),
-                periods=_counted(history, before),
-            )
-        else:
-            story = msg(
-                "It held for {periods}, and has fallen short since {start}.",
-                periods=_counted(history, before),
-                start=start,
-            )
-    elif short.any():
-        story = msg(
-            "It fell short in {when}, out of {periods} judged.",
-            when=stretch(history, short),
-            periods=_counted(history, judged),
-        )
-    elif verdict.failing:
-        story = msg(
-            "It falls short in {when}, taken as a whole.", when=stretch(history, history.focus)
-        )
-    elif lack := recheck.not_promised(wording, verdict):
-        return sentence(lack)
-    elif history.aim is None:
-        return msg("Its aim cannot be checked on these files.")
-    elif not history.has_enough:
-        return msg("There are too few {events} to judge it yet.", events=wording.words.events)
+def _broken_limits(wording: Wording, history: History) -> list[str]:
+    return [one.note(wording) for one in history.period_loads if one.is_clearly_broken]
+
+
+def _as_a_whole(wording: Wording, history: History) -> str:
+    """The status and its reason, with no word of periods."""
+    found, status = history.lead.figures, recheck.STATUS[history.status]
+    aims = [recheck.against(wording, found, key) for key in found.aims]
+    moved = joined(map(wording.in_sentence, found.moved)) if found.moved else ""
+    also = moved and msg("Moved beyond noise: {figures}.", figures=moved)
+    limits = _broken_limits(wording, history)
+    if history.lead.change:
+        why, *more = recheck.reasons(wording, found)
+        more = more if found.failing else [*more, *aims]
+    elif limits:
+        return msg("{status}. {why}", status=status, why=together([*limits, *map(sentence, aims)]))
+    elif history.status == "unknown":
+        why, more = _why_unknown(wording, history), [also]
+    elif also:
+        why, *more = *aims, also
     else:
+        why, more = msg("nothing has moved by more than noise."), aims
+    lead = msg("{status}: {why}", status=status, why=why)
+    return together([lead, *map(sentence, filter(None, more)), *limits])
+
+
+def _why_unknown(wording: Wording, history: History) -> str:
+    if not history.verdict:
+        return msg("no outcomes are known yet, and volumes and the mix raise no alarm.")
+    if keys := unpromised(history.cases):
         return msg(
-            "It has held: in {periods} with outcomes, it never fell short by more than noise.",
-            periods=_counted(history, judged),
+            "the decision promised no figure for {names}, so it cannot be said to hold.",
+            names=listing(map(wording.name, keys)),
         )
-    figure = recheck.failure(wording, verdict)
+    if not history.verdict.aims:
+        return msg("its aim cannot be checked on these {cases}.", cases=wording.words.cases)
+    return msg("there are too few {events} to judge.", events=wording.words.events)
+
+
+def _story(wording: Wording, history: History, verdict: Verdict) -> str:
+    """When the periods changed, and the figures that show it."""
+    line, change, since = history.timeline, verdict.change, history.start_of(verdict)
+    assert change, "there is a story only where something changed"
+    figure, *more = recheck.reasons(wording, change.figures) or [""]
+    if since is None:
+        blanks = {
+            "when": stretch(verdict.timeline, change.periods),
+            "periods": _counted(line, line.judged),
+        }
+        story = msg("It changed for a time, in {when}.", when=blanks["when"])
+        if change.figures.failing and line.judged.any():
+            story = msg("It fell short in {when}, out of {periods} judged.", **blanks)
+    elif verdict.before or not change.figures.failing:
+        start = line.spans[since].in_sentence(line.period, in_full=True)
+        story = msg("Changed since {start}: {figure}", start=start, figure=figure)
+        return together([story, *map(sentence, more)])
+    else:
+        start, before = line.spans[since].in_sentence(line.period), line.order < since
+        blanks = {"start": start, "periods": _counted(line, line.judged & before)}
+        if not line.judged[before].any():
+            story = msg("It has fallen short from the start, since {start}.", start=start)
+        elif history.moved[before].any():
+            story = msg("It has fallen short since {start}.", start=start)
+        else:
+            story = msg("It held for {periods}, and has fallen short since {start}.", **blanks)
     return together([story, figure and msg("In that time, {figure}", figure=figure)])
-
-
-def _latest_shift(wording: Wording, history: History) -> str:
-    """Said only where nothing worse is."""
-    result = history.latest_shift
-    if result is None or history.short.any() or (history.verdict and history.verdict.failing):
-        return ""
-    periods = history.waiting if result is history.outlook else history.focus
-    figure = recheck.failure(wording, result) if result.breached else recheck.shift(wording, result)
-    return msg("But in {when}, {figure}", when=stretch(history, periods), figure=figure)
 
 
 def subject(wording: Wording, history: History) -> str:
     """Which decision is judged, and on which rows."""
-    tally, notes = history.tally, [finding.message for finding in history.findings]
-    if any(origin.is_own for origin in history.cases.origins):
-        notes.append(_own_rows(history))
-    about = recheck.subject(wording, history.cases, tally.cases.sum(), tally.outcomes_known.sum())
-    return together([about, *notes])
-
-
-def _own_rows(history: History) -> str:
-    """The rows of the promise itself are no evidence that the decision holds on others."""
-    if not history.is_later.any():
-        return msg("These are the rows that the promise itself was made on.")
-    if not (own := history.judged & ~history.is_later).any():
-        return ""
-    return msg(
-        "This includes {periods} of the rows that the promise itself was made on.",
-        periods=_counted(history, own),
+    decision, line, whole = history.cases.decision, history.timeline, history.whole
+    rule = msg(
+        "The decision to {rule}, made on {file}.",
+        rule=policy.rule(wording, decision.plan.policy),
+        file=quoted(decision.data.file),
     )
-
-
-def _waiting_note(wording: Wording, history: History) -> str:
-    waiting, tally = history.waiting, history.tally
-    if not tally.outcomes_known[waiting].any():
-        return msg(
-            "No outcome is known yet for the {size} {cases} of {when}.",
-            size=count(tally.cases[waiting].sum()),
-            cases=wording.words.cases,
-            when=stretch(history, waiting),
-        )
-    return msg(
-        "In {when}, outcomes are known for {share} of {size} {cases}.",
-        when=stretch(history, waiting),
-        share=percent(tally.outcomes_known[waiting].sum() / tally.cases[waiting].sum()),
-        size=count(tally.cases[waiting].sum()),
+    outcomes = msg(
+        "Outcomes are known for {known} of {size} {cases} ({share}).",
+        known=count(whole.outcomes_known),
+        size=count(whole.volume),
         cases=wording.words.cases,
+        share=percent(whole.outcomes_known / whole.volume),
     )
+    notes = [finding.message for finding in history.findings]
+    # The rows of the promise itself are no evidence that the decision holds on others.
+    if line.is_own.all():
+        notes.append(msg("These are the rows that the promise itself was made on."))
+    elif (own := line.judged & line.is_own).any():
+        notes.append(
+            msg(
+                "This includes {periods} of the rows that the promise itself was made on.",
+                periods=_counted(line, own),
+            )
+        )
+    return together([rule, outcomes, *notes])
+
+
+def _waiting_note(wording: Wording, part: Recheck) -> str:
+    if part.known != "none":
+        return ""
+    blanks = {
+        "size": count(part.volume),
+        "cases": wording.words.cases,
+        "when": stretch(part.timeline, part.periods),
+    }
+    if not part.outcomes_known:
+        return msg("No outcome is known yet for the {size} {cases} of {when}.", **blanks)
+    share = percent(part.outcomes_known / part.volume)
+    return msg(
+        "In {when}, outcomes are known for {share} of {size} {cases}.", share=share, **blanks
+    )
+
+
+def far_off(history: History) -> str:
+    """What goes beside the estimate from scores alone, if it has missed badly."""
+    if not history.far_off:
+        return ""
+    key, found = history.far_off
+    wording = history.cases.decision.wording
+    return recheck.far_off(wording, found, key, stretch(found.timeline, found.periods))
 
 
 def _past_errors(wording: Wording, history: History) -> str:
-    """How far the estimate can be trusted, by how it has done."""
-    key = history.aim
-    if key is None or (errors := history.errors(key)) is None:
+    key = history.followed[0]
+    if not (found := history.mean_miss(key)):
         return ""
-    record = msg(
-        "In the {periods} with outcomes, it missed {name} by {mean} on average, and the fact fell "
-        "outside its interval in {outside:,}.",
-        periods=_counted(history, errors.periods),
+    return msg(
+        "In the {periods} with outcomes, it missed {name} by {mean} on average.",
+        periods=_counted(history.timeline, found[0]),
         name=lowered(per_unit(wording, key)),
-        mean=wording.style(key).write(errors.mean),
-        outside=errors.outside,
+        mean=wording.style(key).write(found[1]),
     )
-    verdict = history.verdict
-    if verdict and "outcomes" in verdict.causes and history.since is not None:
-        warning = msg("The same scores have lately turned out worse, so expect worse than this.")
-        return together([record, warning])
-    return record
 
 
 def per_unit(wording: Wording, key: str) -> str:
@@ -307,33 +353,31 @@ def per_unit(wording: Wording, key: str) -> str:
     )
 
 
-def stretch(history: History, periods: Array, *, as_title: bool = False) -> str:
+def when(result: Recheck) -> str:
+    """Its periods, for a title."""
+    return stretch(result.timeline, result.periods, as_title=True)
+
+
+def stretch(line: Timeline, periods: Array, *, as_title: bool = False) -> str:
     """Some periods in a phrase: from one to another, or each by name, or how many."""
-    places, name = np.flatnonzero(periods), partial(Span.in_sentence, period=history.period)
-    first, last = (name(history.spans[place]) for place in places[[0, -1]])
+    places = np.flatnonzero(periods)
+    if len(places) > 1 and line.spans[places[0]].is_of_strays:
+        places = places[1:]
+    names = [line.spans[place].in_sentence(line.period) for place in places]
     is_unbroken = places[-1] - places[0] == len(places) - 1
     if as_title and len(places) > 2 and is_unbroken:
-        return between(first, last)
+        return between(names[0], names[-1])
     if len(places) <= _NAMED_AT_MOST:
-        return joined(name(history.spans[place]) for place in places)
-    if not is_unbroken:
-        return msg(
-            "{periods} between {first} and {last}",
-            periods=_counted(history, periods),
-            first=first,
-            last=last,
-        )
-    return msg(
-        "the {periods} from {first} to {last}",
-        periods=_counted(history, periods),
-        first=first,
-        last=last,
-    )
+        return joined(names)
+    blanks = {"periods": _counted(line, len(places)), "first": names[0], "last": names[-1]}
+    if is_unbroken:
+        return msg("the {periods} from {first} to {last}", **blanks)
+    return msg("{periods} between {first} and {last}", **blanks)
 
 
-def _counted(history: History, periods: Array | int) -> str:
-    has_files = any(span.start is None for span in history.spans)
-    return counted_periods(None if has_files else history.period, int(np.sum(periods)))
+def _counted(line: Timeline, periods: Array | int) -> str:
+    has_files = any(span.file for span in line.spans)
+    return counted_periods(None if has_files else line.period, int(np.sum(periods)))
 
 
 # Tables with a row for each period
@@ -354,20 +398,21 @@ def _by_period(history: History, last: int | None, private: bool) -> Grid:
     def cell(key: str, estimate: Estimate) -> Cell:
         return UNDEFINED if math.isnan(estimate.value) else wording.figure(key, estimate)
 
-    cases, rows = history.tally.cases, []
-    for at in range(len(history.spans))[-last if last else None :]:
-        span, status = history.spans[at], history.statuses[at]
+    line, rows = history.timeline, []
+    cases, known = line.tally.cases, line.tally.share_known
+    for at in line.order[-last if last else None :]:
+        span, status = line.spans[at], history.statuses[at]
         cells: list[Cell] = [
-            span.name(history.period),
+            span.name(line.period),
             recheck.STATUS[status],
             COUNT(float(cases[at])),
-            PERCENT(float(history.share_known[at])),
+            PERCENT(float(known[at])),
             *(cell(key, series[at]) for _, key, series in columns),
             UNDEFINED if np.isnan(history.psi[at]) else DECIMAL(float(history.psi[at])),
         ]
         rows.append(Row(cells, _PARTIAL if span.is_partial else "", status == "broken"))
     headings = [
-        Heading(PERIOD_NAMES[history.period] if history.period else msg("File"), key="period"),
+        Heading(PERIOD_NAMES[line.period] if line.period else msg("File"), key="period"),
         Heading(msg("Status"), key="status"),
         Heading(sentence(wording.words.cases), key="cases"),
         Heading(msg("Outcomes known"), key="known"),

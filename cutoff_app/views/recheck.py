@@ -1,21 +1,21 @@
-"""A re-check: some later cases, taken together, against what a decision promised.
+"""Some periods taken together, against what a decision promised or against earlier periods.
 
-Over time says the same of a run of periods. `when` names those, in a table that has no heading.
+`when` names them, in a table that has no heading.
 """
 
 import math
+from collections.abc import Sequence
 from itertools import pairwise
 
 import plotly.graph_objects as go
 
 from cutoff_app.theme.palette import ACCENT, NEUTRAL
-from cutoff_app.views import policy
 from cutoff_app.views.charts import canvas, literal, rate_axis
 from cutoff_app.views.section import INTERVAL, Cell, Chart, Grid, Heading, Row, Section, headings
-from metrics_core.base import listed, listing, msg, msg_in, quoted, say, together
-from metrics_core.decision import DriftBins, Record
-from metrics_core.monitor import TOTALS, Cases, Cause, Drift, Recheck, Remedy, Status
-from metrics_core.study import RecheckResult
+from metrics_core.base import listed, msg, msg_in, quoted, say, together
+from metrics_core.choice import Limit
+from metrics_core.decision import Record
+from metrics_core.monitor import TOTALS, Recheck, Remedy, Status, aims_of, unpromised
 from metrics_core.wording import (
     PERCENT,
     UNDEFINED,
@@ -27,7 +27,6 @@ from metrics_core.wording import (
     percent,
     roughly,
     score,
-    sentence,
     span,
 )
 
@@ -57,53 +56,33 @@ _RANKING = {
     -1: msg("The ranking has weakened"),
 }
 _MOVES = {1: msg("▲ Higher"), 0: msg("● Within noise"), -1: msg("▼ Lower")}
-_CAUSES: dict[tuple[Cause, ...], str] = {
-    ("mix",): msg(
-        "Other scores are coming in, and that explains most of it. This calls for a new cutoff, "
-        "not a new model."
-    ),
+_CALLS_FOR: dict[tuple[str, ...], str] = {
+    ("mix",): msg("That explains most of it, and calls for a new cutoff, not a new model."),
     ("outcomes",): msg(
-        "The same scores now turn out worse, and the mix explains little of it. This calls for a "
-        "new or recalibrated model."
+        "The mix explains little of it, so this calls for a new or recalibrated model."
     ),
     ("mix", "outcomes"): msg(
-        "Other scores are coming in, and the same scores also turn out worse. A new cutoff can "
-        "answer the first, and the second calls for a new or recalibrated model."
+        "A new cutoff can answer the first, and the second calls for a new or recalibrated model."
     ),
 }
 
 
-def sections(result: RecheckResult) -> list[Section]:
-    """What `cutoff recheck` says of the later file as a whole."""
-    found, decision = result.whole, result.cases.decision
-    wording = decision.wording
-    lead, more = verdict(wording, found), [cause(found)]
-    if result.history:
-        lead = msg("Taken as a whole. {verdict}", verdict=lead)
-    else:
-        more += [one.note(wording) for one in found.period_loads]
-        more.append(subject(wording, found.cases, found.volume, found.outcomes_known))
-    shown = [Section("verdict", "", lead, more), *judged_sections(found, result.remedy)]
-    if found.known != "all" and found.estimated:
-        notes = [estimate_note(wording, found), blind_spot(decision)]
-        shown += [Section("estimate", sentences=notes), *estimated_sections(found)]
-    return shown
-
-
-def judged_sections(result: Recheck, remedy: Remedy | None, when: str = "") -> list[Section]:
+def judged_sections(
+    result: Recheck, status: Status, remedy: Remedy | None, when: str = ""
+) -> list[Section]:
     """Three sections: the table of promised against actual, what moved, and what to do."""
-    wording = result.cases.decision.wording
+    wording = result.decision.wording
     grid = _promised_and_actual(wording, result, when)
     return [
         Section("promised", grids=[grid], method=[grid.volume]),
         Section("moved", msg("What moved"), sentences=what_moved(wording, result)),
-        Section("steps", msg("What to do"), sentences=_next_steps(wording, result, remedy)),
+        Section("steps", msg("What to do"), sentences=_next_steps(wording, result, status, remedy)),
     ]
 
 
 def estimated_sections(result: Recheck, when: str = "") -> list[Section]:
     """Two sections from the scores alone: the table against the promise, and what to expect."""
-    wording = result.cases.decision.wording
+    wording = result.decision.wording
     grid = _promised_and_estimated(wording, result, when)
     return [
         Section("estimated", grids=[grid], method=[grid.volume]),
@@ -113,12 +92,12 @@ def estimated_sections(result: Recheck, when: str = "") -> list[Section]:
 
 def mix_section(result: Recheck, when: str) -> Section:
     """The mix of scores then and now, and that of the tiers if the decision has them."""
-    decision, title = result.cases.decision, msg("Share of cases by score, then and now")
+    decision, name = result.decision, msg("Share of cases by score, then and now")
     has_tiers = result.tier_shares and "tiers" in decision.plan.sections
     return Section(
         "mix",
         grids=[_tier_mix(result)] if has_tiers else [],
-        charts=[Chart(title, lambda: _score_mix(decision.promise.drift, result.drift))],
+        charts=[Chart(name, lambda: _score_mix(result))],
         method=[msg("“Now” is {when}.", when=when)],
     )
 
@@ -133,113 +112,84 @@ def other_data(decision: Record, differences: list[str]) -> str:
     )
 
 
-# The verdict
+# What is said of the figures
 
 
-def verdict(wording: Wording, result: Recheck) -> str:
-    """The status, and its reason."""
-    aim = _against(wording, result, result.aim) if result.aim else ""
-    moved = result.moved
-    if result.breached or result.short:
-        why, more = failure(wording, result), ""
-    elif result.breaks_period_limit:
-        usage = next(one for one in result.period_loads if one.is_clearly_broken)
-        why = msg(
-            "the limit “{limit}” is broken in {n:,} of {periods:,} periods.",
-            limit=wording.limit(usage.limit),
-            n=int(usage.broken.sum()),
-            periods=len(usage.spans),
-        )
-        more = sentence(aim)
-    elif result.status == "watch":
-        why = shift(wording, result)
-        more = "" if aim == why else sentence(aim)
-    elif result.status == "unknown" and result.known == "none":
-        why, more = msg("no outcomes are known yet."), msg("Volumes and the mix raise no alarm.")
-    elif lack := not_promised(wording, result):
-        why, more = lack, _also_moved(wording, moved)
-    elif result.status == "unknown":
-        why = msg("there are too few {events} to judge.", events=wording.words.events)
-        more = _also_moved(wording, moved)
-    elif moved:
-        why = aim or msg("no limit is broken.")
-        more = _also_moved(wording, moved)
-    else:
-        why, more = msg("nothing has moved by more than noise."), sentence(aim)
-    return together([msg("{status}: {why}", status=STATUS[result.status], why=why), more])
+def title(result: Recheck) -> str:
+    """Of the table."""
+    return msg("Before and since") if result.before else msg("Promised against actual")
 
 
-def subject(wording: Wording, cases: Cases, volume: float, known: float) -> str:
-    """Which decision is judged, and how many of the outcomes are known."""
-    decision = cases.decision
-    rule = msg(
-        "The decision to {rule}, made on {file}.",
-        rule=policy.rule(wording, decision.plan.policy),
-        file=quoted(decision.data.file),
-    )
-    outcomes = msg(
-        "Outcomes are known for {known} of {size} {cases} ({share}).",
-        known=count(known),
-        size=count(volume),
-        cases=wording.words.cases,
-        share=percent(known / volume),
-    )
-    return together([rule, outcomes])
+def reference(result: Recheck) -> str:
+    """What the figures are held against."""
+    return msg("Before the change") if result.before else msg("Promised")
 
 
-def cause(result: Recheck) -> str:
-    """Why the decision fell short, if it did and that can be told."""
-    return _CAUSES.get(result.causes, "")
+def reasons(wording: Wording, result: Recheck) -> list[str]:
+    """Half a sentence for each main figure that moved beyond noise, the gravest first."""
+    volumes = ["passed_share"] if "flagged_share" in result.shifted else []
+    shifts = [key for key in result.main_keys if key in (*result.shifted, *volumes)]
+    shifts = ["event_rate"] if "event_rate" in shifts else shifts[:1]
+    # Against earlier periods there is no promise to break, and the news is what changed.
+    keys = [*shifts, *result.short[:1]] if result.before else [*result.short[:1], *shifts]
+    found = [_breach(wording, result, limit) for limit in result.breached[:1]]
+    found += [against(wording, result, key) for key in dict.fromkeys(keys)]
+    if result.drift.alarm and not found:
+        psi = decimal(float(result.drift.psi))
+        return [msg("the mix of scores has moved, with a PSI of {psi}.", psi=psi)]
+    return found[:2] or [against(wording, result, key) for key in result.moved[:1]]
 
 
-def failure(wording: Wording, result: Recheck) -> str:
-    """The limit that is broken, or else the aim against its promise."""
-    if not result.breached:
-        return _against(wording, result, result.aim) if result.aim else ""
-    limit = result.breached[0]
+def cause(wording: Wording, result: Recheck) -> str:
+    """Why the figures moved, if they did and that can be told."""
+    words, causes = wording.words, result.causes
+    sentences = {
+        ("mix", 1): msg(
+            "By their scores, the {cases} coming in are {likelier}.",
+            cases=words.cases,
+            likelier=words.likelier,
+        ),
+        ("mix", 0): msg("Other scores are coming in."),
+        ("mix", -1): msg("The scores coming in point to fewer {events}.", events=words.events),
+        ("outcomes", 1): msg("The same scores now bring more {events}.", events=words.events),
+        ("outcomes", 0): msg("The same scores now turn out worse."),
+        ("outcomes", -1): msg("The same scores now bring fewer {events}.", events=words.events),
+    }
+    return together([*map(sentences.__getitem__, causes.items()), _CALLS_FOR.get((*causes,), "")])
+
+
+def _breach(wording: Wording, result: Recheck, limit: Limit) -> str:
     breach = wording.breach(limit, result.checks[limit.key].actual.value)
     if limit.key not in TOTALS:
         return msg("the rule now breaks {limit}.", limit=breach)
     return msg(
         "the rule now breaks {limit}, scaled to {size} {cases}.",
         limit=breach,
-        size=count(result.cases.decision.promise.cases),
+        size=count(result.decision.promise.cases),
         cases=wording.words.cases,
     )
 
 
-def shift(wording: Wording, result: Recheck) -> str:
-    """What moved, where the aim and the limits held."""
-    shown, volume = result.main_keys, "flagged_share" in result.shifted
-    keys = [k for k in shown if k in result.shifted or (volume and k == "passed_share")]
-    if keys:
-        return _against(wording, result, "event_rate" if "event_rate" in keys else keys[0])
-    return msg("the mix of scores has moved, with a PSI of {psi}.", psi=decimal(result.drift.psi))
-
-
-def not_promised(wording: Wording, result: Recheck) -> str:
-    """Half a sentence on what the promise lacks, if anything."""
-    if not (keys := result.unpromised):
-        return ""
-    return msg(
-        "the decision promised no figure for {names}, so it cannot be said to hold.",
-        names=listing(map(wording.name, keys)),
-    )
-
-
-def _also_moved(wording: Wording, keys: list[str]) -> str:
-    if not keys:
-        return ""
-    return msg("Moved beyond noise: {figures}.", figures=joined(map(wording.in_sentence, keys)))
-
-
-def _against(wording: Wording, result: Recheck, key: str) -> str:
+def against(wording: Wording, result: Recheck, key: str) -> str:
+    """Half a sentence with a figure and its reference."""
     write, check = wording.style(key).write, result.checks[key]
+    name, now, then = _named(wording, result, key), check.actual.value, check.promised.value
+    blanks = {"name": name, "actual": write(now), "promised": write(then)}
+    if result.before:
+        return msg("{name} is {actual}, against {promised} before.", **blanks)
+    return msg("{name} is {actual}, against {promised} promised.", **blanks)
+
+
+def far_off(wording: Wording, result: Recheck, key: str, when: str) -> str:
+    """Says that the estimate from scores alone missed these periods' figure."""
+    write = wording.style(key).write
     return msg(
-        "{name} is {actual}, against {promised} promised.",
+        "The estimate from scores alone has been far off: for {when} it gave {name} as {estimate}, "
+        "and the fact was {actual}.",
+        when=when,
         name=_named(wording, result, key),
-        actual=write(check.actual.value),
-        promised=write(check.promised.value),
+        estimate=write(result.estimated[key].value),
+        actual=write(result.checks[key].actual.value),
     )
 
 
@@ -247,15 +197,14 @@ def _named(wording: Wording, result: Recheck, key: str) -> str:
     name = wording.in_sentence(key)
     if key not in TOTALS:
         return name
-    size, cases = count(result.cases.decision.promise.cases), wording.words.cases
+    size, cases = count(result.decision.promise.cases), wording.words.cases
     return msg("{name}, scaled to {size} {cases},", name=name, size=size, cases=cases)
 
 
 def estimate_note(wording: Wording, result: Recheck) -> str:
     """The aim, as estimated from the scores alone."""
-    promise = result.cases.decision.promise
-    keys = (promise.aim, *result.main_keys)
-    if not (key := next((key for key in keys if key in result.estimated), None)):
+    promise = result.decision.promise
+    if not (key := next((key for key in result.main_keys if key in result.estimated), None)):
         return ""
     return msg(
         "From the scores alone, {name} should be {estimate}, against {promised} promised.",
@@ -280,9 +229,9 @@ def what_moved(wording: Wording, result: Recheck) -> list[str]:
         *_partly_known(wording, result),
         msg(
             "{verdict}: PSI {psi}, where the alarm is at {alarm}.",
-            verdict=_MIX[bool(drift.alarm)],
-            psi=decimal(drift.psi),
-            alarm=decimal(drift.limit),
+            verdict=_MIX[drift.alarm],
+            psi=decimal(float(drift.psi)),
+            alarm=decimal(float(drift.limit())),
         ),
     ]
     if level := result.event_level:
@@ -337,7 +286,9 @@ def _partly_known(wording: Wording, result: Recheck) -> list[str]:
     ]
 
 
-def _next_steps(wording: Wording, result: Recheck, remedy: Remedy | None) -> list[str]:
+def _next_steps(
+    wording: Wording, result: Recheck, status: Status, remedy: Remedy | None
+) -> list[str]:
     steps: list[str] = []
     ranking = result.checks.get("roc_auc")
     if result.drift.alarm or "mix" in result.causes:
@@ -346,17 +297,17 @@ def _next_steps(wording: Wording, result: Recheck, remedy: Remedy | None) -> lis
                 "Find out why the scores moved: other customers, or a change in the model’s inputs."
             )
         )
-    if result.level and result.level.moved:
+    if result.event_level and result.event_level[0]:
         steps.append(msg("Recalibrate on recent outcomes, and choose the cutoff again."))
     if ranking and ranking.moved < 0:
         steps.append(
             msg("Ask for the model to be retrained, since no cutoff mends a weaker ranking.")
         )
-    if result.unpromised:
+    if unpromised(result.timeline.cases):
         steps.append(msg("Save the decision again from its data, so that all of it can be judged."))
-    elif result.status == "unknown" or result.known == "none":
+    elif status == "unknown":
         steps.append(msg("Check again when more outcomes are in."))
-    if not steps and result.status == "holds":
+    if not steps and status == "holds":
         steps.append(msg("Keep the rule, and check again next period."))
     if not steps:
         steps.append(msg("Choose the cutoff again on recent data, and watch the next period."))
@@ -367,20 +318,20 @@ def remedy_note(wording: Wording, result: Recheck, remedy: Remedy) -> str:
     """What another cutoff would do."""
     rule, name = wording.rule(remedy.threshold), wording.in_sentence(remedy.key)
     write = wording.style(remedy.key).write
-    if result.sweep is None:
+    if remedy.key not in result.aims:
         return msg("To bring the volume back to what was promised, {rule}.", rule=rule)
-    if not remedy.helps and result.cases.decision.plan.goal.limits:
+    if not remedy.helps and result.decision.plan.goal.limits:
         return msg("No single cutoff would do better within the limits.")
     if not remedy.helps:
         return msg("No single cutoff would do better on these {cases}.", cases=wording.words.cases)
-    if (result.failing or result.breaks_period_limit) and remedy.restores:
+    if (result.failing or remedy.mends_limits) and remedy.restores and not result.before:
         return msg(
             "To restore the promise, {rule}: {name} would be about {value}.",
             rule=rule,
             name=name,
             value=write(remedy.expected.value),
         )
-    if result.breached or result.breaks_period_limit:
+    if remedy.mends_limits:
         return msg(
             "No cutoff restores the whole promise. To meet the limits, {rule}: {name} would be "
             "about {value}.",
@@ -389,7 +340,7 @@ def remedy_note(wording: Wording, result: Recheck, remedy: Remedy) -> str:
             value=write(remedy.expected.value),
         )
     gain = write(roughly(remedy.gain))
-    if result.short:
+    if result.short and not result.before:
         return msg(
             "No cutoff restores the promise. The best is to {rule}, which wins back about {gain} "
             "of {name}.",
@@ -411,27 +362,27 @@ def _promised_and_actual(wording: Wording, result: Recheck, when: str) -> Grid:
         if check := result.checks.get(key):
             figures = (wording.figure(key, check.promised), wording.figure(key, check.actual))
             cells: list[Cell] = [wording.name(key), *figures, _MOVES[check.moved]]
-            rows.append(Row(cells, _note(wording, key, result.aim), key == result.aim))
+            rows.append(Row(cells, _note(wording, key, result.aims), key in result.aims))
     top = [
         Heading(msg("Figure"), key="figure"),
-        Heading(msg("Promised"), INTERVAL, "promised"),
+        Heading(reference(result), INTERVAL, "promised"),
         Heading(_dated(msg("Actual"), when), INTERVAL, "actual"),
         Heading(msg("Change"), key="change"),
     ]
-    volume = _volume_note(wording, result.cases.decision)
-    return Grid(msg("Promised against actual"), top, rows, volume)
+    volume = _volume_note(wording, result.decision)
+    return Grid(title(result), top, rows, volume)
 
 
 def _promised_and_estimated(wording: Wording, result: Recheck, when: str) -> Grid:
     """Volumes need no outcome, so they are counted, and the rest is estimated."""
-    decision, rows = result.cases.decision, []
+    decision, aims, rows = result.decision, aims_of(result.timeline.cases), []
     for key in result.main_keys:
         is_counted = key not in result.estimated
         if key != "roc_auc":
             now = result.checks[key].actual.value if is_counted else result.estimated[key]
             figures = (wording.figure(key, one) for one in (decision.promise.figures[key], now))
-            note = msg("counted") if is_counted else _note(wording, key, decision.promise.aim)
-            rows.append(Row([wording.name(key), *figures], note, key == decision.promise.aim))
+            note = msg("counted") if is_counted else _note(wording, key, aims)
+            rows.append(Row([wording.name(key), *figures], note, key in aims))
     top = [
         Heading(msg("Figure"), key="figure"),
         Heading(msg("Promised"), INTERVAL, "promised"),
@@ -440,12 +391,12 @@ def _promised_and_estimated(wording: Wording, result: Recheck, when: str) -> Gri
     return Grid(msg("Promised against estimated"), top, rows, _volume_note(wording, decision))
 
 
-def _note(wording: Wording, key: str, aim: str | None) -> str:
-    return listed([wording.technical(key), msg("the aim") if key == aim else ""])
+def _note(wording: Wording, key: str, aims: Sequence[str]) -> str:
+    return listed([wording.technical(key), msg("the aim") if [key] == [*aims] else ""])
 
 
-def _dated(title: str, when: str) -> str:
-    return msg("{title}, {when}", title=title, when=when) if when else title
+def _dated(name: str, when: str) -> str:
+    return msg("{title}, {when}", title=name, when=when) if when else name
 
 
 def _volume_note(wording: Wording, decision: Record) -> str:
@@ -467,14 +418,15 @@ def _estimated_matrix(wording: Wording, result: Recheck) -> Grid:
 
 
 def _tier_mix(result: Recheck) -> Grid:
-    decision = result.cases.decision
+    decision = result.decision
     offers = decision.plan.tiers.offers if decision.plan.tiers else ()
     mixes = zip(offers, decision.promise.tier_shares, result.tier_shares, strict=True)
     rows = [Row([offer.name, PERCENT(then), PERCENT(now)]) for offer, then, now in mixes]
     return Grid(msg("Tier mix"), headings(msg("Tier"), msg("Promised"), msg("Actual")), rows)
 
 
-def _score_mix(bins: DriftBins, drift: Drift) -> go.Figure:
+def _score_mix(result: Recheck) -> go.Figure:
+    bins, drift = result.decision.promise.drift, result.drift
     names = [
         say(span(low, high)) if math.isinf(high - low) else f"{score(low)}–{score(high)}"
         for low, high in pairwise([-math.inf, *bins.edges, math.inf])
@@ -482,9 +434,9 @@ def _score_mix(bins: DriftBins, drift: Drift) -> go.Figure:
     figure = canvas(
         {"title": msg("Score"), "type": "category"}, rate_axis(msg("Share of cases")), legend=True
     )
-    for name, shares, colour in (
-        (msg("At the decision"), bins.shares, NEUTRAL),
-        (msg("Now"), drift.shares, ACCENT),
+    first = reference(result) if result.before else msg("At the decision")
+    for name, shares, colour in zip(
+        (first, msg("Now")), drift.shares, (NEUTRAL, ACCENT), strict=True
     ):
         marker = {"color": colour, "line": {"width": 0}}
         figure.add_bar(x=names, y=shares, name=literal(name), marker=marker, hoverinfo="y")

@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 
 from cutoff_app.theme.palette import ACCENT, NEUTRAL, WRONG, faded
 from cutoff_app.views.charts import add_guide, canvas, literal
+from cutoff_app.views.recheck import reference
 from metrics_core.base import msg, say
 from metrics_core.money import MONEY, ZONES
 from metrics_core.monitor import NEED_NO_OUTCOME, History, PeriodLoads, Span
@@ -25,8 +26,9 @@ def against_promise(
     """One figure against the promise and its noise, with its estimate from the scores alone."""
     wording = history.cases.decision.wording
     actual = history.disclosed(key) if private else history.actual(key)
-    line = _Timeline(history.spans, history.period, _axis(wording, key), 190 if small else 300)
-    noise, edges = history.noise(key), np.add.outer(line.places, [-0.5, 0.5]).ravel().tolist()
+    shown = history.timeline
+    line = _Timeline(shown.spans, shown.period, _axis(wording, key), 190 if small else 300)
+    noise, edges = history.expected(key), np.add.outer(line.places, [-0.5, 0.5]).ravel().tolist()
     line.figure.add_scatter(
         x=edges + edges[::-1],
         y=[*noise.high.repeat(2).tolist(), *noise.low.repeat(2)[::-1].tolist()],
@@ -36,7 +38,8 @@ def against_promise(
         name=literal(msg("Noise")),
         hoverinfo="skip",
     )
-    line.level(msg("Promised"), history.promised[key].value)
+    for periods, against in history.references:
+        line.level(reference(against), noise.value[periods][0], line.places[periods])
     if key not in NEED_NO_OUTCOME:
         estimated = history.estimated(key)
         ahead = estimated.known & ~history.actual(key).known
@@ -48,16 +51,16 @@ def against_promise(
         )
         bars = {"array": up.tolist(), "arrayminus": down.tolist(), "thickness": 1.4, "width": 0}
         line.figure.data[-1].error_y = bars | {"color": NEUTRAL}
-    short = history.failing & actual.known & (key == history.aim)
+    short = history.fell_short(key) & actual.known
     line.dots(msg("Actual"), actual.value, actual.known & ~short, ACCENT, "circle")
-    line.dots(msg("Short"), actual.value, short, WRONG, "diamond")
+    line.dots(msg("Changed"), actual.value, short, WRONG, "diamond")
     return line.figure
 
 
 def volume(history: History) -> go.Figure:
     """The cases in each period, with and without an outcome."""
-    tally, axis = history.tally, {"tickformat": ",~r", "hoverformat": ",.0f"}
-    line = _Timeline(history.spans, history.period, dict(axis), 190)
+    shown, tally = history.timeline, history.timeline.tally
+    line = _Timeline(shown.spans, shown.period, {"tickformat": ",~r", "hoverformat": ",.0f"}, 190)
     pending = tally.cases - tally.outcomes_known
     line.bars(
         msg("Outcome known"), tally.outcomes_known, tally.outcomes_known > 0, faded(ACCENT, 0.8)
@@ -72,7 +75,7 @@ def loads(wording: Wording, usage: PeriodLoads) -> go.Figure:
     line = _Timeline(usage.spans, limit.per, _axis(wording, limit.key), 250)
     line.bars(msg("Within the limit"), usage.loads, ~usage.broken, faded(ACCENT, 0.6))
     line.bars(msg("Breaks it"), usage.loads, usage.broken, WRONG)
-    line.level(msg("Limit"), limit.bound)
+    line.level(msg("Limit"), limit.bound, line.places)
     return line.figure
 
 
@@ -139,5 +142,5 @@ class _Timeline:
         self.figure.add_bar(**self.trace(name, values, where), marker=marker)
         self.figure.update_layout(barmode="stack", legend_traceorder="normal")
 
-    def level(self, name: str, value: float) -> None:
-        add_guide(self.figure, [-0.6, len(self.places) - 0.4], [value, value], name)
+    def level(self, name: str, value: float, places: Array) -> None:
+        add_guide(self.figure, [places[0] - 0.5, places[-1] + 0.5], [float(value)] * 2, name)

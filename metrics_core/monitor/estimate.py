@@ -13,7 +13,7 @@ from metrics_core.base import cached_property
 from metrics_core.decision import Record, Steps
 from metrics_core.money import ZONES, Payoff, Review
 from metrics_core.monitor.cases import Cases
-from metrics_core.monitor.periods import Decided, Series, value_of, zone_points
+from metrics_core.monitor.periods import PENDING, POSITIVE, Decided, Series, value_of, zone_points
 from metrics_core.numeric import Array, ratio, wilson
 from metrics_core.sweep import METRICS, Points
 
@@ -63,10 +63,13 @@ class ScoreEstimate:
         return Series(value, *np.clip([value - np.sqrt(down), value + np.sqrt(up)], *bounds))
 
 
-def estimate_cases(cases: Cases, periods: Array, size: int) -> ScoreEstimate:
+def estimate_cases(
+    cases: Cases, periods: Array, size: int, fitted_on: Array | None = None
+) -> ScoreEstimate:
     """The outcomes to expect in each of `size` periods, given each row's place among them.
 
     It needs the decision file, which has a fit for each of the policy's rules, and no old row.
+    Given a mask of rows to be `fitted_on`, the steps take their rates from those instead.
     """
     decision, decided = cases.decision, cases.decided
     direction = decided.data.models[decided.model].direction
@@ -75,11 +78,18 @@ def estimate_cases(cases: Cases, periods: Array, size: int) -> ScoreEstimate:
     total = sum(len(one.rates) for one in steps)
     sums = decided.added_up(periods, size, (decided.actions, len(ZONES)), (places, total))
     has_amounts = decided.data.amount is not None
+    if fitted_on is not None:
+        seen = decided.added_up(fitted_on - 1, 1, (places, total), (decided.classes, 3))
     kinds = []
     for amount in (0, 1):
         by_amount = amount and has_amounts
         rates = np.concatenate([(by_amount and x.amount_rates) or x.rates for x in steps])
         sizes = np.concatenate([(by_amount and x.amount_sizes) or x.sizes for x in steps])
+        if fitted_on is not None:
+            mass, squares = (seen(i, i * amount)[0, :, :PENDING] for i in (1, 2))
+            own = ratio(mass.sum(axis=1) ** 2, squares.sum(axis=1))
+            rates = np.where(own > 0, ratio(mass[:, POSITIVE], mass.sum(axis=1)), rates)
+            sizes = np.where(own > 0, own, sizes)
         kinds.append(_zones(sums(1, amount), sums(2, 2 * amount), rates, sizes))
     mass, rate, effective = np.stack(kinds, axis=1)
     return ScoreEstimate(mass, rate, effective, decided.review if decided.policy.has_band else None)

@@ -11,11 +11,13 @@ from metrics_core.base import InputError, cached_property, msg, plural, quoted
 from metrics_core.choice import Members, Policy
 from metrics_core.money import ZONES, Payoff, Review, Reviewed, interval, measure
 from metrics_core.numeric import PERIODS, Array, Estimate, Period, first_days, period_numbers, ratio
-from metrics_core.sweep import CELLS, UNKNOWN, Cells, Dataset, Points
+from metrics_core.sweep import CELLS, FEW_EVENTS, UNKNOWN, Cells, Dataset, Points
 from metrics_core.wording import day, month
 
 MOST_PERIODS = 4000
-_EASY_TO_READ = 36
+_EASY: dict[Period, int] = {"day": 36, "week": 12, "month": 36, "quarter": MOST_PERIODS}
+_FEWEST = 50
+"""With fewer effective cases, a few weights decide the figures."""
 NO_PERIOD = -1
 
 
@@ -28,6 +30,11 @@ class Span:
     is_partial: bool = False
     """The data begins or ends inside it."""
 
+    @property
+    def is_of_strays(self) -> bool:
+        """It stands for the rows that lack a date, in files that have dates."""
+        return not (self.start or self.file)
+
     def name(self, period: Period | None) -> str:
         """As a table or an axis has it."""
         if self.start is None:
@@ -36,11 +43,11 @@ class Span:
             return msg("Q{number} {year}", number=(self.start.month + 2) // 3, year=self.start.year)
         return month(self.start) if period == "month" else day(self.start)
 
-    def in_sentence(self, period: Period | None) -> str:
+    def in_sentence(self, period: Period | None, *, in_full: bool = False) -> str:
         """Its name, fit to follow "in" or "since"."""
         if self.start is None:
-            return quoted(self.file)
-        name = self.name(period)
+            return quoted(self.file) if self.file else msg("the rows with no date")
+        name = month(self.start, in_full=in_full) if period == "month" else self.name(period)
         return msg("the week of {day}", day=name) if period == "week" else name
 
 
@@ -97,10 +104,13 @@ class Days:
         return tuple(one for one in self.periods if self.count(one) <= MOST_PERIODS)
 
     def likely_period(self, wanted: Period | None = None) -> Period:
-        """The one wanted if it is on offer, or else the shortest that can be read at a glance."""
+        """The one wanted if it is on offer, or else the shortest that can be read at a glance.
+
+        From a quarter's worth of weeks, people count in months.
+        """
         if wanted and wanted in self.offered:
             return wanted
-        return next((one for one in self.periods if self.count(one) <= _EASY_TO_READ), "quarter")
+        return next((one for one in self.periods if self.count(one) <= _EASY[one]), "quarter")
 
     def calendar(self, period: Period) -> tuple[list[Span], Array]:
         """The periods that have cases, and each row's place among them or `NO_PERIOD`."""
@@ -249,12 +259,23 @@ class Tally:
         cases = self.sums(0, 0)
         return ratio(cases[..., :PENDING].sum(axis=2), cases.sum(axis=2))
 
-    def size(self, *, known: bool = False) -> Array:
-        """The effective number of cases in each period, or of those with an outcome."""
-        first, second = (
-            self.sums(i, 0)[..., : PENDING if known else None].sum(axis=(1, 2)) for i in (1, 2)
-        )
-        return np.nan_to_num(ratio(first**2, second))
+    @property
+    def share_known(self) -> Array:
+        return ratio(self.outcomes_known, self.cases)
+
+    @property
+    def rarer(self) -> Array:
+        """The rows of the rarer outcome."""
+        return np.asarray(self.sums(0, 0)[..., :PENDING].sum(axis=1).min(axis=1))
+
+    @property
+    def has_enough(self) -> Array:
+        """A mask of the periods that can be said to hold."""
+        return (self.rarer >= FEW_EVENTS) & (self.size() >= _FEWEST)
+
+    def size(self) -> Array:
+        """The effective number of cases in each period."""
+        return np.nan_to_num(ratio(self.cases**2, self.sums(2, 0).sum(axis=(1, 2))))
 
     @cached_property
     def points(self) -> Points:
@@ -275,10 +296,9 @@ class Tally:
         """`change` takes one of the sums, and the power of the weight in it."""
         return Tally(cache(lambda i, j: change(self.sums(i, j), i)), self.review, self.restated)
 
-    def scaled_to(self, cases: float) -> "Tally":
-        """Every period at the same volume. Rates and their intervals do not change."""
-        factor = np.nan_to_num(ratio(cases, self.cases))[:, None, None]
-        return self.changed(lambda sums, power: sums * factor**power)
+    def together(self, periods: Array) -> "Tally":
+        """The masked periods as one."""
+        return self.changed(lambda sums, _power: sums[periods].sum(axis=0, keepdims=True))
 
     def completed(self, fair: Array, guess: int) -> "Tally":
         """With no case pending.
@@ -378,6 +398,13 @@ class Actual:
     fair: Array
     payoff: Payoff | None
     _known: dict[str, Series] = field(default_factory=dict, init=False, repr=False)
+
+    @cached_property
+    def thinning(self) -> Array:
+        """The share of outcomes that are known, in the least known of the zones that count."""
+        return np.asarray(
+            np.where(self.fair, np.nan_to_num(self.tally.coverage, nan=1), 1).min(axis=1)
+        )
 
     @cached_property
     def completed(self) -> Tally:

@@ -1,102 +1,265 @@
-"""Did a decision get what it promised, on some later cases? And what would restore it?"""
+"""Some periods taken together: their figures against the promise, and why they moved."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 
-from metrics_core.base import Finding, InputError, listing, msg
-from metrics_core.choice import Action, Limit, advice_on, nearest, recommend
-from metrics_core.decision import Promise, Record, shares
-from metrics_core.money import MONEY, ZONES, better_sign
+from metrics_core.base import cached_property
+from metrics_core.choice import Action, Limit
+from metrics_core.decision import Record, shares
+from metrics_core.money import MONEY, better_sign
 from metrics_core.monitor.cases import Cases
 from metrics_core.monitor.estimate import ScoreEstimate, estimate_cases
-from metrics_core.monitor.limits import PeriodLoads, dated_limit
-from metrics_core.monitor.periods import NEED_NO_OUTCOME, PENDING, Actual, Tally
-from metrics_core.monitor.shortfall import FEWEST, Drift, drift
-from metrics_core.numeric import Array, Estimate, z_for
-from metrics_core.sweep import CELLS, FEW_EVENTS, FLAGGED, METRICS, PASSED, Cells, Point, Sweep
+from metrics_core.monitor.periods import NEED_NO_OUTCOME, Actual, Series, Tally
+from metrics_core.monitor.shortfall import BEYOND_NOISE, Check, Drift
+from metrics_core.monitor.timeline import Timeline
+from metrics_core.numeric import Array, Estimate
+from metrics_core.sweep import CELLS, Cells, Point, Sweep
 
-Status = Literal["holds", "watch", "broken", "unknown"]
 Known = Literal["all", "flagged", "passed", "some", "none"]
 Cause = Literal["mix", "outcomes"]
-STAND_INS: dict[Known, str] = {"flagged": "precision", "passed": "npv"}
+_STAND_INS: dict[Known, str] = {"flagged": "precision", "passed": "npv"}
 """What is judged in place of the aim, when only one side's outcomes are known."""
-TOTALS = (*MONEY, *ZONES)
-"""The figures that grow with the volume."""
-_Z = z_for(0.01)
-"""Beyond noise. Several figures are tested at once, so each is held to 99%."""
+_SHIFTS = ("event_rate", "flagged_share", "reviewed_share")
 
 
 @dataclass(frozen=True)
-class Check:
-    """A figure as it was promised, and as it turned out."""
+class Mark:
+    """A figure to watch, and which way it fails."""
 
-    promised: Estimate
-    actual: Estimate
+    key: str
+    sign: int = 0
+    """1 where more is better, −1 where less is, and 0 where any move is a shift."""
+    limit: Limit | None = None
 
-    @property
-    def moved(self) -> int:
-        """1 or −1 if it rose or fell beyond the noise in both files, else 0."""
-        gap = self.actual.minus(self.promised)
-        return gap.widened(_Z).sign if abs(gap.value) > 1e-9 * abs(self.promised.value) else 0
+    def fails(self, z: Array, bar: float = BEYOND_NOISE) -> Array:
+        """Whether so many standard errors are past the bar, on the wrong side."""
+        return np.asarray((-self.sign * z if self.sign else np.abs(z)) > bar)
 
-    @property
-    def by_over_a_tenth(self) -> bool:
-        return abs(self.actual.value - self.promised.value) > abs(self.promised.value) / 10
 
-    def breaches(self, limit: Limit) -> bool:
-        """Whether it is on the wrong side of a limit, beyond noise."""
-        at_bound = Check(self.promised.shifted(limit.bound - self.promised.value), self.actual)
-        return at_bound.moved == (-1 if limit.is_floor else 1)
+def aims_of(cases: Cases) -> tuple[str, ...]:
+    """The decision's aim or, with no money to go by, the rates that people know.
+
+    Specificity is among them, since recall alone is kept by flagging more.
+    """
+    decision, aim = cases.decision, cases.decision.promise.aim
+    if aim == "youden" or (aim in MONEY and not cases.payoff):
+        return tuple(map(decision.wording.key, ("precision", "recall", "specificity")))
+    return (aim,)
+
+
+def unpromised(cases: Cases) -> list[str]:
+    """Of the aim and the limits, what has no figure in the promise, and so cannot be judged."""
+    plan, promise = cases.decision.plan, cases.decision.promise
+    idle = () if plan.policy.has_band else ("reviewed", "reviewed_share")
+    limits = [x.key for x in plan.goal.limits if not x.per and x.key not in idle]
+    aims = aims_of(cases)
+    # With nobody flagged there is no precision, and recall is enough.
+    wanted = [] if any(aim in promise.figures for aim in aims) else aims
+    return [key for key in dict.fromkeys((*wanted, *limits)) if key not in promise.figures]
 
 
 @dataclass(frozen=True, eq=False)
 class Recheck:
-    """The verdict on some cases taken together, and the figures behind it."""
+    """The figures of some periods. Counts and money are at the promised volume."""
 
-    cases: Cases
-    known: Known
-    """Where outcomes are known. "some" is any other mix of a review band and the two sides."""
-    is_one_side: bool
-    """The file holds that side alone, as a loan book does, so volumes cannot be checked."""
-    volume: float
-    outcomes_known: float
-    rows_known: float
-    """The same, before any weight."""
-    counts: Cells[float] | None
-    """Of the cases whose outcome is known."""
-    has_enough: bool
-    """Whether enough of each outcome is known to say that a decision holds."""
-    checks: dict[str, Check]
-    """By key of the promise. Counts and money are at the promised volume."""
-    from_scores: ScoreEstimate
-    estimated: dict[str, Estimate]
-    """The same figures, from the scores alone."""
-    drift: Drift
-    tier_shares: tuple[float, ...]
-    sweep: Sweep | None
-    """With known outcomes standing for the rest, where they can on both sides."""
+    timeline: Timeline
+    periods: Array
+    """A mask of them."""
+    before: "Recheck | None" = None
+    """Earlier periods, which take the place of the promise."""
+    _actual: dict[str, Estimate | None] = field(default_factory=dict, init=False, repr=False)
+
+    @classmethod
+    def of(cls, cases: Cases) -> "Recheck":
+        """All these cases together."""
+        return cls(Timeline.whole(cases), np.ones(1, dtype=bool))
 
     @property
-    def findings(self) -> tuple[Finding, ...]:
-        return self.cases.findings
+    def decision(self) -> Record:
+        return self.timeline.cases.decision
+
+    @cached_property
+    def cases(self) -> Cases:
+        cases = self.timeline.cases
+        return cases if self.periods.all() else cases.within(self.timeline.rows_in(self.periods))
+
+    # What is known
+
+    def _summed(self, tally: Tally) -> Tally:
+        """A stated event rate is that of the whole file, so it takes no noise from a part."""
+        is_stated = self.periods.all() and self.timeline.cases.decided.data.prevalence is not None
+        return replace(tally.together(self.periods), restated=bool(is_stated))
+
+    @cached_property
+    def seen(self) -> Tally:
+        return self._summed(self.timeline.tally)
+
+    @cached_property
+    def happened(self) -> Actual:
+        each = self.timeline.actual
+        fair = each.fair[self.periods].all(axis=0, keepdims=True)
+        return Actual(self._summed(each.tally), fair, each.payoff)
 
     @property
-    def aim(self) -> str | None:
-        """The figure judged: the decision's aim, or the nearest that the known outcomes allow."""
-        keys = (self.cases.decision.promise.aim, STAND_INS.get(self.known))
-        return next((key for key in keys if key in self.checks), None)
+    def volume(self) -> float:
+        return float(self.seen.cases.item())
+
+    @property
+    def outcomes_known(self) -> float:
+        return float(self.seen.outcomes_known.item())
+
+    @property
+    def counts(self) -> Cells[float] | None:
+        """Of the cases whose outcome is known."""
+        return Point(math.nan, "higher", self.seen.points).counts if self.outcomes_known else None
+
+    @property
+    def is_one_side(self) -> bool:
+        """A file holds one side alone, as a loan book does, so volumes cannot be checked."""
+        return bool(self.timeline.is_one_side[self.periods].any())
+
+    @property
+    def known(self) -> Known:
+        """Where outcomes are known. "some" is any other mix of a review band and the two sides."""
+        fair = self.happened.fair[0]
+        if fair.all() or not fair.any():
+            return "all" if fair.all() else "none"
+        if fair[Action.FLAGGED] == fair[Action.PASSED]:
+            return "some"
+        return "flagged" if fair[Action.FLAGGED] else "passed"
+
+    @property
+    def side_known(self) -> Known:
+        """As `known`, with the event as the positive class."""
+        flagged, passed = self.decision.wording.event.first("flagged", "passed")
+        sides: dict[str, Known] = {flagged: "flagged", passed: "passed"}
+        return sides.get(self.known, self.known)
+
+    @cached_property
+    def sweep(self) -> Sweep | None:
+        """With known outcomes standing for the rest, where they can on both sides."""
+        if self.known != "all" or not self.seen.rarer:
+            return None
+        decided, coverage = self.cases.decided, self.happened.tally.coverage[0]
+        data = decided.data
+        if (coverage < 1).any():
+            stretch = 1 / np.append(np.nan_to_num(coverage, nan=1), 1)[decided.actions]
+            data = replace(data, weight=stretch if data.weight is None else stretch * data.weight)
+        return data.sweep(decided.model)
+
+    # Promised against actual
+
+    @property
+    def keys(self) -> list[str]:
+        """The promise's figures, less money that needs amounts which are not here."""
+        has_money = self.timeline.cases.payoff
+        return [key for key in self.decision.promise.figures if has_money or key not in MONEY]
+
+    def actual(self, key: str) -> Estimate | None:
+        """None where the known outcomes do not determine it."""
+        if key not in self._actual:
+            found = Estimate(math.nan)
+            if key == "roc_auc":
+                found = self.sweep.ranking.auc if self.sweep else found
+            elif not (self.is_one_side and key in NEED_NO_OUTCOME):
+                found = self._scaled(key, self.happened.series(key))
+            self._actual[key] = None if math.isnan(found.value) else found
+        return self._actual[key]
+
+    def _scaled(self, key: str, series: Series) -> Estimate:
+        return self.timeline.at_promised_volume(key, series, self.happened.tally.cases)[0]
+
+    def promised(self, key: str, limit: Limit | None = None) -> Estimate | None:
+        """A limit has its bound for a value, and the promise's noise."""
+        if key not in self.keys:
+            return None
+        found = self.before.actual(key) if self.before else self.decision.promise.figures[key]
+        return found.shifted(limit.bound - found.value) if found and limit else found
+
+    @property
+    def _promised_size(self) -> float:
+        return self.before.size("event_rate") if self.before else self.decision.promise.drift.size
+
+    def _sizes(self, key: str) -> Array:
+        timeline = self.timeline
+        return timeline.sizes * (1 if key in NEED_NO_OUTCOME else timeline.actual.thinning)
+
+    def size(self, key: str) -> float:
+        """The effective cases behind a figure."""
+        return float(min(self._sizes(key)[self.periods].sum(), self.happened.tally.size().item()))
+
+    def check(self, key: str, limit: Limit | None = None) -> Check[Estimate] | None:
+        """None unless the figure was promised, and is known."""
+        if (promised := self.promised(key, limit)) and (actual := self.actual(key)):
+            return Check(promised, actual, self._promised_size, self.size(key))
+        return None
+
+    def each(self, key: str, limit: Limit | None = None) -> Check[Series]:
+        """Every period of the timeline by itself, against the same promise."""
+        promised = self.promised(key, limit) or Estimate(math.nan)
+        return Check(promised, self.timeline.series(key), self._promised_size, self._sizes(key))
+
+    @cached_property
+    def checks(self) -> dict[str, Check[Estimate]]:
+        return {key: check for key in self.keys if (check := self.check(key))}
+
+    def fails(self, mark: Mark, bar: float = BEYOND_NOISE) -> bool:
+        check = self.check(mark.key, mark.limit)
+        return bool(check and mark.fails(check.z, bar))
+
+    @property
+    def aims(self) -> list[str]:
+        """The figures judged: the decision's, or the nearest that the known outcomes allow."""
+        own = [key for key in aims_of(self.timeline.cases) if self.check(key)]
+        return own or [key for key in self._stand_in if self.check(key)]
+
+    @property
+    def _stand_in(self) -> list[str]:
+        return [_STAND_INS[self.known]] if self.known in _STAND_INS else []
+
+    @property
+    def marks(self) -> list[Mark]:
+        """All that is watched: the limits on totals, the aims, and the figures that may shift."""
+        limits = (x for x in self.decision.plan.goal.limits if not x.per)
+        marks = [Mark(x.key, 1 if x.is_floor else -1, x) for x in limits]
+        marks += [Mark(key, better_sign(key)) for key in self.aims]
+        marks += map(Mark, (*_SHIFTS, *self._stand_in))
+        return [mark for mark in marks if self.check(mark.key)]
+
+    @cached_property
+    def failed(self) -> list[Mark]:
+        return [mark for mark in self.marks if self.fails(mark)]
+
+    @property
+    def breached(self) -> list[Limit]:
+        """The limits that are broken beyond noise."""
+        return [mark.limit for mark in self.failed if mark.limit]
+
+    @property
+    def short(self) -> list[str]:
+        """The aims that fell short beyond noise."""
+        return [mark.key for mark in self.failed if mark.sign and not mark.limit]
+
+    @property
+    def shifted(self) -> list[str]:
+        """Of event rate and volume, those that moved beyond noise."""
+        return [mark.key for mark in self.failed if not mark.sign]
+
+    @property
+    def failing(self) -> str | None:
+        """The figure that fell short, or else broke its limit."""
+        return next(iter([*self.short, *(limit.key for limit in self.breached)]), None)
 
     @property
     def main_keys(self) -> list[str]:
-        """The figures worth reporting, of those checked or estimated. The aim is first."""
-        decision, wording = self.cases.decision, self.cases.decision.wording
+        """The figures worth reporting, of those checked or estimated. The aims are first."""
+        wording, limits = self.decision.wording, self.decision.plan.goal.limits
         usual = (f"{wording.words.bold}_share", "precision", "recall", "false_omission_rate")
-        limits = (limit.key for limit in decision.plan.goal.limits)
-        keys = [self.aim or decision.promise.aim, "profit", *limits, *map(wording.key, usual)]
-        keys += ["reviewed_share", *self.shifted, "event_rate", "roc_auc"]
+        keys = [*(self.aims or aims_of(self.timeline.cases)), "profit", *(x.key for x in limits)]
+        keys += [*map(wording.key, usual), "reviewed_share", *self.shifted, "event_rate", "roc_auc"]
         if "passed_share" in keys and "reviewed_share" not in self.checks:
             keys = ["passed_share" if key == "flagged_share" else key for key in keys]
         return [key for key in dict.fromkeys(keys) if key in self.checks or key in self.estimated]
@@ -106,313 +269,101 @@ class Recheck:
         """The `main_keys` that moved beyond noise."""
         return [key for key in self.main_keys if key in self.checks and self.checks[key].moved]
 
-    @property
-    def unpromised(self) -> list[str]:
-        """Of the aim and the limits, what the promise has no figure for."""
-        return unpromised(self.cases.decision)
+    # The mix of scores
 
     @property
-    def side_known(self) -> Known:
-        """As `known`, with the event as the positive class."""
-        event = self.cases.decision.wording.event
-        flagged, passed = event.first("flagged", "passed")
-        sides: dict[str, Known] = {flagged: "flagged", passed: "passed"}
-        return sides.get(self.known, self.known)
+    def mix(self) -> Array:
+        """The effective cases in each drift bin."""
+        cases = self.timeline.mix[self.periods].sum(axis=0)
+        return np.asarray(cases * self.seen.size() / cases.sum())
+
+    @cached_property
+    def drift(self) -> Drift:
+        """For a file of one side, over the scores that lie on that side under every rule."""
+        bins, decided = self.decision.promise.drift, self.timeline.cases.decided
+        then = self.before.mix if self.before else np.array(bins.shares) * bins.size
+        if not self.is_one_side:
+            return Drift(then, self.mix, slice(None))
+        direction = decided.data.models[decided.model].direction
+        cutoffs = [x for _, c in decided.policy.rules for x in (c.threshold, c.reach(direction))]
+        bounds = np.array([-np.inf, *bins.edges, np.inf])
+        is_high = bool(self.seen.volumes[0, Action.FLAGGED]) == (direction == "higher")
+        inside = bounds[:-1] >= max(cutoffs) if is_high else bounds[1:] <= min(cutoffs)
+        return Drift(then, self.mix, inside)
+
+    @property
+    def drifts(self) -> Drift:
+        """Every period of the timeline by itself, against the same mix."""
+        line = self.timeline
+        return Drift(
+            self.drift.then, line.mix * (line.sizes / line.actual.tally.cases)[:, None], slice(None)
+        )
+
+    @property
+    def tier_shares(self) -> tuple[float, ...]:
+        plan = self.decision.plan
+        if not plan.tiers or self.is_one_side:
+            return ()
+        return shares(self.cases.decided.data.volumes(plan.model), plan.tiers.edges)
+
+    # From the scores alone, and why
+
+    @cached_property
+    def from_scores(self) -> ScoreEstimate:
+        timeline = self.timeline
+        fitted_on = timeline.rows_in(self.before.periods) if self.before else None
+        return estimate_cases(timeline.cases, timeline.rows_in(self.periods) - 1, 1, fitted_on)
+
+    @cached_property
+    def estimated(self) -> dict[str, Estimate]:
+        timeline = self.timeline
+        found = {
+            key: self._scaled(key, self.from_scores.series(key, timeline.cases.payoff))
+            for key in self.keys
+            if key not in (*NEED_NO_OUTCOME, "roc_auc")
+            and timeline.can_estimate(key)[self.periods].all()
+        }
+        return {key: one for key, one in found.items() if not math.isnan(one.value)}
 
     @property
     def expected_cells(self) -> dict[str, Estimate]:
         """The matrix from the scores alone, at the cases' own volume, in the event's order."""
-        cells = map(self.cases.decision.wording.key, CELLS)
+        cells = map(self.decision.wording.key, CELLS)
         return {cell: self.from_scores.series(cell)[0] for cell in cells}
 
-    @property
-    def short(self) -> bool:
-        """Whether the aim fell short beyond noise. A handful of cases can show no noise at all."""
-        if self.rows_known < FEW_EVENTS:
-            return False
-        return self.aim is not None and self.checks[self.aim].moved == -better_sign(self.aim)
-
-    @property
-    def shifted(self) -> tuple[str, ...]:
-        """Of event rate and volume, those that moved beyond noise."""
-        watched = ("event_rate", "flagged_share", "reviewed_share", STAND_INS.get(self.known, ""))
-        return tuple(key for key in watched if key in self.checks and self.checks[key].moved)
-
-    @property
-    def breached(self) -> tuple[Limit, ...]:
-        """The limits on totals that are broken beyond noise."""
-        limits, checks = self.cases.decision.plan.goal.limits, self.checks
-        return tuple(
-            x for x in limits if not x.per and x.key in checks and checks[x.key].breaches(x)
-        )
-
-    @property
-    def has_moved(self) -> bool:
-        """Whether the scores, a volume or the event rate moved, or a limit is broken."""
-        return bool(self.shifted or self.drift.alarm or self.breached)
-
-    @property
-    def period_loads(self) -> list[PeriodLoads]:
-        return self.cases.period_loads
-
-    @property
-    def breaks_period_limit(self) -> bool:
-        return any(one.is_clearly_broken for one in self.period_loads)
-
-    @property
-    def status(self) -> Status:
-        """Broken by a limit, or by missing the aim by over a tenth. Any lesser move is "watch"."""
-        if (
-            self.breached
-            or self.breaks_period_limit
-            or (self.short and self.checks[str(self.aim)].by_over_a_tenth)
-        ):
-            return "broken"
-        if self.short or self.has_moved:
-            return "watch"
-        return "holds" if self.has_enough and not unpromised(self.cases.decision) else "unknown"
-
-    def surprise(self, key: str) -> Check | None:
+    def surprise(self, key: str) -> Check[Estimate] | None:
         """The estimate from scores alone, which holds all the noise, against what happened."""
-        if key not in self.checks or key not in self.estimated:
+        if key not in self.estimated or not (seen := self.actual(key)):
             return None
-        seen = self.checks[key].actual.value
-        return Check(self.estimated[key], Estimate(seen, seen, seen))
-
-    @property
-    def level(self) -> Check | None:
-        """The event rate that the scores imply, against the one that was seen."""
-        return self.surprise("event_rate")
+        return Check(self.estimated[key], Estimate(seen.value, seen.value, seen.value))
 
     @property
     def event_level(self) -> tuple[int, float, float] | None:
-        """The `level` of the event: how it moved (1, 0 or −1), the implied rate, and that seen."""
-        if (level := self.level) is None:
+        """The event rate: its move (1, 0 or −1) from what the scores imply, that, and the fact."""
+        if (level := self.surprise("event_rate")) is None:
             return None
-        event = self.cases.decision.wording.event
+        event = self.decision.wording.event
         moved, _ = event.first(level.moved, -level.moved)
         return moved, event.rate(level.promised.value), event.rate(level.actual.value)
 
     @property
-    def failing(self) -> str | None:
-        """The figure that fell short, or else broke its limit."""
-        return self.aim if self.short else next((limit.key for limit in self.breached), None)
+    def causes(self) -> dict[Cause, int]:
+        """Why it moved: other scores came, or the same scores turned out otherwise.
 
-    @property
-    def causes(self) -> tuple[Cause, ...]:
-        """Why it failed: other scores came, or the same scores turned out otherwise.
-
-        The estimate parts the gap between promise and fact, and a third of it makes a cause.
+        The estimate parts the gap between promise and fact, and a third of it makes a cause. Each
+        has 1 or −1 if it brought more or fewer events, and 0 if the event rate held.
         """
-        if (key := self.failing) is None:
-            return ()
-        check = self.checks[key]
-        gap = check.actual.value - check.promised.value
-        if not check.moved or (key not in NEED_NO_OUTCOME and key not in self.estimated):
-            return ()
-        by_mix = (self.estimated.get(key, check.actual).value - check.promised.value) / gap
-        parts: dict[Cause, float] = {"mix": by_mix, "outcomes": 1 - by_mix}
-        return tuple(cause for cause, part in parts.items() if part >= 1 / 3)
-
-
-def check_promise(decision: Record) -> None:
-    """Raises `InputError` unless it has each side's share, by which a file of one side is known."""
-    zones = ZONES if decision.plan.policy.has_band else ("flagged", "passed")
-    keys = [f"{zone}_share" for zone in zones]
-    if lacking := [key for key in keys if key not in decision.promise.figures]:
-        raise InputError(
-            msg(
-                "The decision cannot be checked, since the figures of its promise lack {keys}. "
-                "Save the decision again from its data.",
-                keys=listing(lacking),
-            )
-        )
-
-
-def unpromised(decision: Record) -> list[str]:
-    """Of the aim and the limits, what has no figure in the promise, and so cannot be judged."""
-    plan, promise = decision.plan, decision.promise
-    idle = () if plan.policy.has_band else ("reviewed", "reviewed_share")
-    limits = (x.key for x in plan.goal.limits if not x.per and x.key not in idle)
-    return [key for key in dict.fromkeys((promise.aim, *limits)) if key not in promise.figures]
-
-
-def judge_whole(cases: Cases) -> Recheck:
-    """Judge the frozen policy on all these cases together."""
-    check_promise(cases.decision)
-    decided, promise, plan = cases.decided, cases.decision.promise, cases.decision.plan
-    together = np.zeros(len(decided.scores), dtype=np.int8)
-    seen = replace(decided.tally(together, 1), restated=decided.data.prevalence is not None)
-    is_one_side = one_sided(promise, seen) & ((seen.outcomes_known > 0) | cases.is_book)
-    tally = seen.filled_out(zone_shares(promise), is_one_side)
-    fair = _fair_zones(tally.coverage)
-    known = _known_side(fair[0])
-    keys = [
-        key for key in promise.figures if key != "roc_auc" and (cases.payoff or key not in MONEY)
-    ]
-    happened = Actual(tally.scaled_to(promise.cases), fair, cases.payoff)
-    actual = {
-        key: happened.series(key)[0] for key in keys if not (is_one_side and key in NEED_NO_OUTCOME)
-    }
-    sweep = _stretched(cases, tally.coverage[0]) if known == "all" else None
-    if sweep and "roc_auc" in promise.figures:
-        actual["roc_auc"] = sweep.ranking.auc
-    checks = {
-        key: Check(promised, actual[key])
-        for key, promised in promise.figures.items()
-        if key in actual and not math.isnan(actual[key].value)
-    }
-    expected, factor = estimate_cases(cases, together, 1), promise.cases / tally.cases.item()
-    estimated = {
-        key: expected.series(key, cases.payoff).times(factor if key in TOTALS else 1)[0]
-        for key in keys
-        if key not in NEED_NO_OUTCOME and (not is_one_side or is_of_one_side(cases, seen, key))
-    }
-    volumes = decided.data.volumes(plan.model)
-    stretch = _side_scores(cases, seen) if is_one_side else (-math.inf, math.inf)
-    return Recheck(
-        cases,
-        known,
-        is_one_side=bool(is_one_side),
-        volume=seen.cases.item(),
-        outcomes_known=seen.outcomes_known.item(),
-        rows_known=seen.sums(0, 0)[..., :PENDING].sum(),
-        counts=None if known == "none" else Point(math.nan, "higher", seen.points).counts,
-        has_enough=bool(has_enough(seen)),
-        checks=checks,
-        from_scores=expected,
-        estimated={key: one for key, one in estimated.items() if not math.isnan(one.value)},
-        drift=drift(promise.drift, volumes, *stretch),
-        tier_shares=shares(volumes, plan.tiers.edges) if plan.tiers and not is_one_side else (),
-        sweep=sweep if "roc_auc" in checks else None,
-    )
-
-
-def zone_shares(promise: Promise) -> Array:
-    """The promised shares that are flagged, reviewed and passed."""
-    return np.array([promise.figures.get(f"{zone}_share", Estimate(0)).value for zone in ZONES])
-
-
-def one_sided(promise: Promise, tally: Tally) -> Array:
-    """A mask of the periods with no row on one side, where the promise says many should be."""
-    cases = tally.sums(0, 0).sum(axis=2)
-    missed = zone_shares(promise) * cases.sum(axis=1, keepdims=True) >= FEW_EVENTS
-    return ((cases == 0) & missed)[:, [Action.FLAGGED, Action.PASSED]].any(axis=1)
-
-
-def is_of_one_side(cases: Cases, book: Tally, key: str) -> Array:
-    """A mask of the periods whose figure needs nothing of the side that a book lacks."""
-    payoff, by_side = cases.payoff, []
-    for side, other in ((FLAGGED, PASSED), (PASSED, FLAGGED)):
-        if key == "profit" and payoff:
-            by_side.append(not any(payoff.fixed[c] or payoff.per_amount[c] for c in other))
-        else:
-            by_side.append(key in METRICS and METRICS[key].out_of == side)
-    return np.where(book.volumes[:, Action.FLAGGED] > 0, *by_side) & (book.review is None)
-
-
-def has_enough(tally: Tally) -> Array:
-    """A mask of the periods with enough rows of each outcome, and no few weights that dominate."""
-    rarer = tally.sums(0, 0)[..., :PENDING].sum(axis=1).min(axis=1)
-    return (rarer >= FEW_EVENTS) & (tally.size() >= FEWEST)
-
-
-def _fair_zones(coverage: Array) -> Array:
-    """A zone known less than half as often as another is not a fair sample of itself."""
-    best = np.nanmax(coverage, axis=1, keepdims=True)
-    return (best > 0) & ~(coverage < best / 2)
-
-
-def _known_side(fair: Array) -> Known:
-    if fair.all() or not fair.any():
-        return "all" if fair.all() else "none"
-    if fair[Action.FLAGGED] == fair[Action.PASSED]:
-        return "some"
-    return "flagged" if fair[Action.FLAGGED] else "passed"
-
-
-def _stretched(cases: Cases, coverage: Array) -> Sweep:
-    decided, data = cases.decided, cases.decided.data
-    if (coverage < 1).any():
-        stretch = 1 / np.append(np.nan_to_num(coverage, nan=1), 1)[decided.actions]
-        data = replace(data, weight=stretch if data.weight is None else stretch * data.weight)
-    return data.sweep(decided.model)
-
-
-def _side_scores(cases: Cases, book: Tally) -> tuple[float, float]:
-    """The scores that lie on that side under every rule."""
-    decided = cases.decided
-    direction = decided.data.models[decided.model].direction
-    cutoffs = [x for _, c in decided.policy.rules for x in (c.threshold, c.reach(direction))]
-    is_high = bool(book.volumes[0, Action.FLAGGED]) == (direction == "higher")
-    return (max(cutoffs), math.inf) if is_high else (-math.inf, min(cutoffs))
-
-
-# What would restore the promise
-
-
-@dataclass(frozen=True)
-class Remedy:
-    """The cutoff that would do best on the cases of a re-check."""
-
-    threshold: float
-    """One cutoff for everyone."""
-    key: str
-    """The aim or, with no outcomes to go by, the share flagged."""
-    expected: Estimate
-    """At the promised volume, after the optimism of tuning again is taken off."""
-    gain: float
-    restores: bool
-    """It meets every limit, and comes within noise and within a tenth of the promise."""
-    helps: bool
-    """It does better than the policy in force, or meets limits which that breaks."""
-
-
-def remedy(result: Recheck) -> Remedy | None:
-    """None if the decision holds, no cutoff meets the limits, or nothing can choose one."""
-    if result.status == "holds" or result.cases.decision.score.form == "class":
-        return None
-    if result.sweep:
-        return _retuned(result)
-    volume = result.checks.get("flagged_share")
-    if volume is None or not volume.moved or not result.cases.decided.policy.is_one_cutoff:
-        return None
-    # Where money is the aim and no limit binds, more risky cases are a reason to flag more.
-    if result.cases.payoff and not (result.breached or result.breaks_period_limit):
-        return None
-    decided = result.cases.decided
-    volumes = decided.data.volumes(decided.model)
-    point = volumes.at(nearest(volumes, "flagged_share", volume.promised.value))
-    share = point.estimate("flagged_share")
-    if point.threshold == decided.policy.cutoffs.threshold or Check(volume.promised, share).moved:
-        return None
-    return Remedy(point.threshold, "flagged_share", share, 0.0, restores=True, helps=True)
-
-
-def _retuned(result: Recheck) -> Remedy | None:
-    cases, payoff = result.cases, result.cases.payoff
-    plan, promise = cases.decision.plan, cases.decision.promise
-    aim, goal = promise.aim, plan.goal
-    if result.sweep is None or aim not in result.checks or (plan.money and not payoff):
-        return None
-    limits = tuple(
-        dated_limit(limit, cases.decided, result.sweep, cases.days, payoff) if limit.per else limit
-        for limit in goal.limits
-        if not limit.per or limit.per in cases.days.periods
-    )
-    asked = result.sweep.scaled_to(promise.cases), replace(goal, limits=limits), payoff
-    advice = advice_on(recommend(*asked), *asked)
-    if not advice.choice.feasible:
-        return None
-    point, sign, now = advice.choice.point, better_sign(aim), result.checks[aim]
-    after = Check(now.promised, advice.expected(point, aim, payoff))
-    is_worse = (after.actual.value - now.promised.value) * sign < 0
-    gain = (after.actual.value - now.actual.value) * sign
-    return Remedy(
-        point.threshold,
-        aim,
-        after.actual,
-        gain,
-        restores=not (is_worse and (after.moved or after.by_over_a_tenth)),
-        helps=gain > 0 or bool(result.breached) or result.breaks_period_limit,
-    )
+        key = self.failing or next(iter(self.shifted), "")
+        if "event_rate" in self.shifted and len(self.aims) > 1:
+            key = "event_rate"  # with no money, the other rates only follow it
+        check = self.check(key)
+        if not (check and check.moved and (key in NEED_NO_OUTCOME or key in self.estimated)):
+            return {}
+        foretold = self.estimated.get(key, check.actual).value - check.promised.value
+        by_mix = foretold / (check.actual.value - check.promised.value)
+        parts: dict[Cause, tuple[float, float]] = {"mix": (by_mix, 0), "outcomes": (1 - by_mix, 0)}
+        if "event_rate" in self.shifted and (level := self.event_level):
+            then = self.decision.wording.event.rate(self.checks["event_rate"].promised.value)
+            _, implied, seen = level
+            parts = {"mix": (by_mix, implied - then), "outcomes": (1 - by_mix, seen - implied)}
+        return {cause: int(np.sign(way)) for cause, (part, way) in parts.items() if part >= 1 / 3}

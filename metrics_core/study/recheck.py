@@ -1,13 +1,18 @@
 """The result of `Decision.recheck`: whether a decision kept its promise on a later file."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from datetime import date
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 
 from metrics_core.base import Finding, InputError, cached_property, msg, quoted
+from metrics_core.decision import Fingerprint, Record
+from metrics_core.intake import Predictions
 from metrics_core.money import Payoff, measure
 from metrics_core.monitor import (
+    SEVERITY,
     Cases,
     History,
     Recheck,
@@ -16,8 +21,8 @@ from metrics_core.monitor import (
     Series,
     Status,
     dated_history,
-    judge_whole,
-    remedy,
+    gather,
+    judge_periods,
     series_of,
 )
 from metrics_core.numeric import Period, whole
@@ -31,50 +36,68 @@ from metrics_core.study.result import (
 from metrics_core.sweep import CELLS, METRICS
 from metrics_core.wording import count, decimal
 
-_SEVERITY: dict[Status, int] = {"holds": 0, "unknown": 0, "watch": 1, "broken": 2}
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class RecheckResult(Result):
-    """The later cases against the promise: as a whole and, with a `period`, period by period."""
+    """The later cases against the promise. A `period` lists them by it, and changes no status."""
 
     cases: Cases
     period: Period | None = None
 
-    @cached_property
+    @classmethod
+    def of(cls, decision: Record, later: Predictions, period: Period | None) -> "RecheckResult":
+        """Raises `InputError` for a fault in the data. Dates in doubt matter only if asked for."""
+        try:
+            cases = gather(decision, [later])
+        except InputError as error:
+            if period or any(limit.per for limit in decision.plan.goal.limits):
+                raise
+            cases = gather(decision, [later], dated=False)
+            note = msg("The file is judged as one period. {why}", why=error.message)
+            cases = replace(cases, findings=(*cases.findings, Finding("dates_unread", note)))
+        if _was_made_on(decision, later):
+            cases = replace(cases, origins=(replace(cases.origins[0], is_own=True),))
+        result = cls(cases, period)
+        _ = result.status
+        return result
+
+    @property
     def whole(self) -> Recheck:
-        """All the cases judged together."""
-        return judge_whole(self.cases)
+        """The figures of all the cases together."""
+        return self.history.whole
 
     @cached_property
-    def history(self) -> History | None:
-        """None unless a `period` was asked for."""
-        return dated_history(self.cases, self.period) if self.period else None
+    def history(self) -> History:
+        return dated_history(self.cases, self.period) if self.period else judge_periods(self.cases)
 
-    @cached_property
+    @property
     def remedy(self) -> Remedy | None:
-        """The cutoff that would do best on these cases, if the decision does not hold."""
-        return remedy(self.whole)
+        """The cutoff that would do best where the decision does not hold."""
+        return self.history.remedy or self.history.remedy_ahead
 
     @property
     def status(self) -> Status:
-        """Of the whole file: "holds", "watch", "broken", or "unknown" with too few outcomes."""
-        return self.whole.status
+        """Of the latest cases: "holds", "watch", "broken", or "unknown" with too few outcomes."""
+        return self.history.status
+
+    @property
+    def since(self) -> date | None:
+        """The start of the period in which a change began that has lasted."""
+        return self.history.since_date
 
     def fails_on(self, status: Literal["watch", "broken"]) -> bool:
-        """Whether the whole file, or the verdict over its periods, is at this status or worse."""
+        """Whether it is at this status or a worse one."""
         if status not in ("watch", "broken"):
             raise InputError(
                 msg("Fail on watch or on broken, not on {value}.", value=quoted(status))
             )
-        found = [self.status, *([self.history.status] if self.history else [])]
-        return any(_SEVERITY[one] >= _SEVERITY[status] for one in found)
+        return SEVERITY[self.status] >= SEVERITY[status]
 
     @property
     def findings(self) -> list[Finding]:
-        wording, loads = self.cases.decision.wording, self.whole.period_loads
+        wording, loads = self.cases.decision.wording, self.cases.period_loads
         broken = (Finding("limit_not_met", one.note(wording)) for one in loads if not one.met)
-        return [*self.whole.findings, *broken, *(self.history.findings if self.history else ())]
+        return [*self.cases.findings, *broken, *(self.history.findings if self.period else ())]
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each figure that could be checked: promised and actual, with intervals."""
@@ -94,9 +117,8 @@ class RecheckResult(Result):
 
     def _content(self) -> Json:
         found = self.whole
-        content = {
-            "status": found.status,
-            "psi": found.drift.psi,
+        content = status_json(self.history) | {
+            "psi": float(found.drift.psi),
             "cases": found.volume,
             "outcomes_known": found.outcomes_known,
             "counts": found.counts and asdict(found.counts),
@@ -105,25 +127,33 @@ class RecheckResult(Result):
             "findings": findings_json(self.findings),
         }
         return content | (
-            {"periods": periods_json(self.history, judged=True)} if self.history else {}
+            {"periods": periods_json(self.history, judged=True)} if self.period else {}
         )
 
     def _summary(self) -> dict[str, str]:
-        found, wording = self.whole, self.cases.decision.wording
-        known = f"{count(found.volume)}, of which {count(found.outcomes_known)} have an outcome"
-        lines: dict[str, str] = {"Status": self.status, "Cases": known}
-        for key in dict.fromkeys(filter(None, (found.aim, found.failing, "roc_auc"))):
-            if check := found.checks.get(key):
+        whole, wording = self.whole, self.cases.decision.wording
+        known = f"{count(whole.volume)}, of which {count(whole.outcomes_known)} have an outcome"
+        since = f", since {self.since}" if self.since else ""
+        lines, found = {"Status": self.status + since, "Cases": known}, self.history.lead.figures
+        for key in dict.fromkeys([*found.aims, *(mark.key for mark in found.failed), "roc_auc"]):
+            if check := found.check(key):
                 actual, promised = (
                     wording.style(key).write(x.value) for x in (check.actual, check.promised)
                 )
-                lines[wording.name(key)] = f"{actual}, against {promised} promised"
+                against = "before" if found.before else "promised"
+                lines[wording.name(key)] = f"{actual}, against {promised} {against}"
         if found.breached:
             lines["Breaks"] = ", ".join(map(str, found.breached))
-        lines["PSI"] = decimal(found.drift.psi)
-        if self.history:
-            lines["Over time"] = self.history.status
+        lines["PSI"] = decimal(float(found.drift.psi))
         return lines | findings_summary(self.findings)
+
+
+def _was_made_on(decision: Record, later: Predictions) -> bool:
+    column, made_on = decision.plan.column, decision.data
+    outcomes = later.data.outcome[later.data.used(column)]
+    if len(outcomes) != made_on.rows or np.ptp(outcomes) == 0:
+        return False
+    return Fingerprint.of(later, column).digest == made_on.digest
 
 
 def _figures(
@@ -148,9 +178,14 @@ def _estimated_json(estimate: ScoreEstimate, payoff: Payoff | None) -> list[Json
     )
 
 
+def status_json(found: History) -> Json:
+    """The status, and the start of the period since which it has changed."""
+    return {"status": found.status, "since": found.since_date and found.since_date.isoformat()}
+
+
 def periods_json(found: History, *, judged: bool = False) -> list[Json]:
     """A row for each period. Counts, metrics and money are of the cases whose outcome is known."""
-    tally, payoff = found.tally, found.cases.payoff
+    tally, payoff = found.timeline.tally, found.cases.payoff
     points, known = tally.points, tally.outcomes_known
     figures = _figures(
         {cell: Series(*[points.cells[cell]] * 3) for cell in CELLS},
@@ -167,13 +202,13 @@ def periods_json(found: History, *, judged: bool = False) -> list[Json]:
             "outcomes_known": whole(known[at]),
         }
         | figures[at]
-        for at, (span, cases) in enumerate(zip(found.spans, tally.cases, strict=True))
+        for at, (span, cases) in enumerate(zip(found.timeline.spans, tally.cases, strict=True))
     ]
     if judged:
         extras = zip(
             found.statuses,
             found.psi.tolist(),
-            _estimated_json(found.from_scores, payoff),
+            _estimated_json(found.timeline.from_scores, payoff),
             strict=True,
         )
         for row, (status, psi, estimated) in zip(rows, extras, strict=True):

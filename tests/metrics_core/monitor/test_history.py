@@ -7,8 +7,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from cutoff_app.views import recheck as recheck_view
-from cutoff_app.views.over_time import status_section
+from cutoff_app.views.over_time import recheck_sections, status_section
 from metrics_core import InputError, Limit, Roles, Score
 from metrics_core.choice import Cutoffs, Policy
 from metrics_core.intake import frame_table
@@ -25,7 +24,7 @@ def checked(decision, frame):
 
 
 def said_of(decision, frame):
-    return recheck_view.sections(decision.recheck(frame))
+    return recheck_sections(decision.recheck(frame))
 
 
 def by_month(*frames):
@@ -47,12 +46,12 @@ def test_it_says_when_it_fell_short_and_why(change, cause):
     found = over_time(DECISION, year(2, since="2025-10-01", **change))
     story = "It held for 9 months, and has fallen short since Oct 2025."
     assert status_section(found).conclusion.startswith(story)
-    assert (found.status, found.verdict.causes) == ("broken", (cause,))
+    assert (found.status, [*found.verdict.causes]) == ("broken", [cause])
 
 
 def test_days_that_are_each_within_noise_fall_short_together():
     found = over_time(DECISION, year(2, level=0.5, since="2025-09-01"), period="day")
-    assert found.short.sum() < 5
+    assert found.statuses.count("broken") < 5
     assert abs(found.since - 243) < 20
 
 
@@ -81,14 +80,14 @@ def test_a_period_whose_bad_outcomes_came_first_is_not_judged():
     early = (STABLE["day"] < "2025-12") | (STABLE["y"] == 1) | (STABLE.index % 5 == 0)
     found = over_time(DECISION, STABLE.assign(y=STABLE["y"].where(early)))
     assert found.statuses == [*["holds"] * 11, "unknown"]
-    assert (found.status, found.outlook.outcomes_known) == ("holds", 0)
+    assert (found.status, found.outlook.known) == ("holds", "none")
 
 
 def test_a_loan_book_is_judged_on_its_own_side():
     book = STABLE[STABLE["score"] < 0.2]
     found = over_time(DECISION, book.assign(y=book["y"].where(book["day"] < "2025-11")))
     assert (found.statuses, found.status) == ([*["holds"] * 10, "unknown", "unknown"], "holds")
-    assert not found.outlook.has_moved
+    assert not (found.outlook.failed or found.outlook.drift.alarm)
     assert set(found.outlook.estimated) == {"profit", "npv", "false_omission_rate"}
     promised = DECISION.promise.figures["profit"].value
     assert found.outlook.estimated["profit"].value == approx(promised, rel=0.02)
@@ -128,9 +127,10 @@ def test_the_whole_policy_is_judged():
     reviewed = ~is_web & ~flagged & (score >= 0.2)
     passes = np.where(reviewed, np.where(y, 0.1, 0.8), ~flagged)
     result = checked(decision, STABLE)
+    assert decision.recheck(STABLE).status == "holds"
     assert result.checks["reviewed_share"].actual.value == approx(reviewed.mean())
     profit = (passes * np.where(y, -600, 150) - 10 * reviewed).sum()
-    assert (result.checks["profit"].actual.value, result.status) == (approx(profit), "holds")
+    assert result.checks["profit"].actual.value == approx(profit)
     own = checked(decision, THEN)
     assert own.estimated["profit"].value == approx(own.checks["profit"].actual.value)
     with pytest.raises(InputError, match="differ by “channel”"):
@@ -142,7 +142,7 @@ def test_a_new_cutoff_restores_a_limit_that_the_mix_broke():
     decision = study_on(THEN, money=CampaignTerms(5, 100), limits=limits).evaluate().decision
     later = year(5, mix=0.6)
     found = over_time(decision, later)
-    assert (found.verdict.causes, found.remedy.restores) == (("mix",), True)
+    assert ([*found.verdict.causes], found.remedy.restores) == (["mix"], True)
     assert 0.32 < (later["score"] >= found.remedy.threshold).mean() <= 0.33
 
 
@@ -150,12 +150,12 @@ def test_a_filter_on_the_population_is_kept_and_one_on_the_dates_is_not():
     decision = study_on(THEN, where=("channel=web", "day<2024-07-01")).evaluate().decision
     result = checked(decision, STABLE)
     assert result.volume == (STABLE["channel"] == "web").sum()
-    assert any("channel=web" in one.message for one in result.findings)
+    assert any("channel=web" in one.message for one in result.cases.findings)
 
 
 def test_it_says_that_the_real_event_rate_is_not_carried_over():
     result = checked(study_on(THEN, prevalence=0.02).evaluate().decision, STABLE)
-    assert any("real event rate of 2%" in one.message for one in result.findings)
+    assert any("real event rate of 2%" in one.message for one in result.cases.findings)
 
 
 def test_a_headline_names_whatever_its_table_shows_to_have_moved():
@@ -170,7 +170,7 @@ def test_a_headline_names_whatever_its_table_shows_to_have_moved():
 def test_a_headline_does_not_blame_a_mix_that_stayed():
     decision = study_on(THEN, money=CampaignTerms(5, 100)).evaluate().decision
     result = decision.recheck(year(0, level=0.3))
-    assert recheck_view.sections(result)[0].conclusion.startswith("Watch: event rate is")
+    assert recheck_sections(result)[0].conclusion.startswith("Watch: event rate is")
     assert result.whole.drift.psi < 1e-9
 
 
@@ -178,15 +178,15 @@ def test_files_add_up_and_a_newer_copy_of_a_row_replaces_the_older():
     first = STABLE[STABLE["day"] < "2025-08"].assign(y=pd.NA)
     undated = year(6, 500).drop(columns="day")
     found = by_month(first, STABLE[STABLE["day"] >= "2025-07"], undated)
-    assert (len(found.spans), found.spans[-1].file) == (13, "file 3")
-    assert found.tally.cases.sum() == len(STABLE) + 500
-    assert found.share_known.tolist() == [0] * 6 + [1] * 7
+    assert (len(found.timeline.spans), found.timeline.spans[-1].file) == (13, "file 3")
+    assert found.timeline.tally.cases.sum() == len(STABLE) + 500
+    assert found.timeline.tally.share_known.tolist() == [0] * 6 + [1] * 7
 
 
 def test_rows_with_a_blank_id_are_not_copies_of_one_another():
     rows = year(7, 3000, days=90)
     rows.loc[rows.index % 10 == 0, "id"] = ""
-    assert by_month(rows, rows).tally.cases.sum() == 2700 + 2 * 300
+    assert by_month(rows, rows).timeline.tally.cases.sum() == 2700 + 2 * 300
 
 
 def test_late_outcomes_are_joined_by_id():
@@ -202,7 +202,7 @@ def test_a_late_outcome_with_a_blank_id_belongs_to_no_row(blanks):
     rows.loc[0, "id"] = ""
     late = pd.concat([rows[["id", "y"]][1:], pd.DataFrame({"id": "", "y": blanks})])
     found = by_month(rows.drop(columns="y"), late)
-    assert found.tally.outcomes_known.sum() == 2999
+    assert found.timeline.tally.outcomes_known.sum() == 2999
     assert not [one for one in found.cases.findings if one.code == "unmatched_ids"]
 
 
@@ -213,7 +213,7 @@ def test_probabilities_are_not_read_as_the_percentages_that_a_decision_was_made_
     decision = (
         study_on(in_percent(THEN), scores=(Score("score", form="percent"),)).evaluate().decision
     )
-    assert checked(decision, in_percent(STABLE)).status == "holds"
+    assert decision.recheck(in_percent(STABLE)).status == "holds"
     with pytest.raises(InputError, match="from 0 to 100, but here"):
         decision.recheck(STABLE)
 

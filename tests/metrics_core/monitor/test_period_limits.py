@@ -13,7 +13,6 @@ from metrics_core.choice.policy import knapsack
 from metrics_core.choice.policy.knapsack import Knapsack
 from metrics_core.choice.policy.search import GroupCounts
 from metrics_core.money import CampaignTerms, Review
-from metrics_core.monitor import judge_whole
 from metrics_core.study import Decision, Study
 from metrics_core.study.search import searched
 from tests.dated import over_time, study_on, year
@@ -64,7 +63,7 @@ def test_a_saved_limit_is_checked_on_later_days():
     decision = Decision.from_bytes(saved.to_bytes(), "saved.json")
     assert decision == saved
     for cases, status in ((4000, "holds"), (8000, "broken")):
-        assert judge_whole(over_time(decision, year(1, cases, days=60)).cases).status == status
+        assert over_time(decision, year(1, cases, days=60)).status == status
 
 
 def test_the_period_of_the_limits_can_be_changed():

@@ -1,0 +1,253 @@
+"""The one judge: a status from periods, of which a whole file is one."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from metrics_core.base import cached_property
+from metrics_core.monitor.recheck import Mark, Recheck, unpromised
+from metrics_core.monitor.shortfall import BEYOND_NOISE, Course
+from metrics_core.monitor.timeline import Timeline
+from metrics_core.numeric import Array, z_for
+
+Status = Literal["holds", "watch", "broken", "unknown"]
+SEVERITY: dict[Status, int] = {"holds": 0, "unknown": 0, "watch": 1, "broken": 2}
+_RUNS, _ALONE, _SHORTER = 0.01, 0.005, 0.002
+"""The false alarms allowed to runs or splits, to single periods, and to those of shorter kinds."""
+_FEW_FOR_PSI = 500
+_AS_LIKELY = 16
+"""One figure's dates that come within this of its best z² are told apart by all the figures."""
+_FROM_THE_START = 6
+"""How much z² a later date must add, for the first periods to be let off."""
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    """Periods that moved beyond noise."""
+
+    periods: Array
+    figures: Recheck
+    """Of those among them that show it."""
+    is_lasting: bool
+    """They reach the latest period in which it can be seen."""
+
+    @property
+    def status(self) -> Status:
+        """Broken by a limit, or by missing the aim by over a tenth, unless that has passed."""
+        found = self.figures
+        checks = filter(None, map(found.check, found.short))
+        is_grave = found.breached or any(one.by_over_a_tenth for one in checks)
+        return "broken" if is_grave and self.is_lasting else "watch"
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """Whether a decision held in the periods of a timeline, as of the latest."""
+
+    timeline: Timeline
+    longer: "Verdict | None" = None
+    """On the same cases in longer periods. These only date what that found, and are tried alone."""
+
+    @cached_property
+    def status(self) -> Status:
+        latest = self.timeline.order[self.timeline.judged][-1:]
+        loads = () if self.longer else self.timeline.cases.period_loads
+        if any(one.is_clearly_broken for one in loads) or self.broken[latest].any():
+            return "broken"
+        if self.longer:
+            found = (one.status for one in self._odd_periods)
+            return max([*found, self.longer.status], key=SEVERITY.__getitem__)
+        if self.change:
+            return self.change.status
+        found_ = self.figures
+        is_enough = found_.aims and found_.known != "none" and found_.seen.has_enough
+        return "holds" if is_enough and not unpromised(self.timeline.cases) else "unknown"
+
+    @cached_property
+    def change(self) -> Change | None:
+        """The gravest. Of equals, one that lasts, and one in the aim or a limit."""
+        return max(
+            [*self._runs(), *self._odd_periods, *self._as_a_whole()],
+            key=lambda one: (SEVERITY[one.status], one.is_lasting, bool(one.figures.failing)),
+            default=None,
+        )
+
+    @property
+    def figures(self) -> Recheck:
+        """The periods that changed, or else all that can be judged."""
+        return self.change.figures if self.change else self._known(self._open)
+
+    # What the periods are held against
+
+    @cached_property
+    def _marks(self) -> dict[Mark, Array]:
+        """Each figure to watch, and the periods that show it. Those may differ in what is known."""
+        timeline, marks = self.timeline, dict[Mark, Array]()
+        kinds = timeline.actual.fair @ [1, 2, 4] + 8 * timeline.is_one_side
+        for kind in np.unique(kinds)[::-1]:
+            for mark in Recheck(timeline, kinds == kind).marks:
+                marks[mark] = marks.get(mark, False) | (kinds == kind)
+        return dict(sorted(marks.items(), key=lambda pair: not pair[0].sign))
+
+    def _bar(self, alpha: float, tries: float, mark: Mark) -> float:
+        """Bonferroni's, in standard errors, for so many tries at each mark."""
+        each = alpha / len(self._marks) / max(tries, 1)
+        return max(z_for(each * (2 if mark.sign else 1)), BEYOND_NOISE)
+
+    def _run_bar(self, mark: Mark) -> float:
+        """Runs overlap, so the chances to find one grow only as the logarithm of the periods."""
+        if self.longer:
+            return BEYOND_NOISE if self.longer.change else np.inf
+        periods = self._marks[mark].sum()
+        return self._bar(_RUNS, min(periods - 1, 1 + 2 * np.log(periods)), mark)
+
+    @cached_property
+    def split(self) -> int:
+        """Where the periods that chose the cutoff part into earlier and later, or else 0.
+
+        Their promise is their own average, which would hide any change among them.
+        """
+        timeline = self.timeline
+        if not timeline.is_own.all() or (self.longer and not self.longer.split):
+            return 0
+        whole = Recheck(timeline, timeline.order >= 0)
+        courses = {
+            mark: Course.of(whole.each(mark.key), where, promise_counts=False)
+            for mark, where in self._marks.items()
+            if not mark.limit
+        }
+        together = sum(course.runs**2 for course in courses.values())
+        for mark, course in sorted(courses.items(), key=lambda pair: -max(pair[1].runs ** 2)):
+            where, at = self._marks[mark], int(np.abs(course.runs).argmax())
+            earlier, either = where & (timeline.order < at), Mark(mark.key)
+            if abs(course.runs[at]) > 2 and Recheck(
+                timeline, where & ~earlier, Recheck(timeline, earlier)
+            ).fails(either, self._run_bar(mark) if self.longer else self._split_bar(mark)):
+                at = _best(course.runs**2, together)
+                return course.start_before(at) or at
+        return 0
+
+    def _split_bar(self, mark: Mark) -> float:
+        periods = self._marks[mark].sum()
+        return self._bar(2 * _RUNS, min(periods - 1, 1 + 3 * np.log(periods)), Mark(mark.key))
+
+    @property
+    def _open(self) -> Array:
+        """The periods on trial."""
+        return self.timeline.order >= self.split
+
+    @cached_property
+    def before(self) -> Recheck | None:
+        """The periods before the `split`, which take the place of the promise."""
+        return Recheck(self.timeline, self._judged_among(~self._open)) if self.split else None
+
+    def _judged_among(self, periods: Array) -> Array:
+        judged = periods & self.timeline.judged
+        return np.asarray(judged if judged.any() else periods)
+
+    def _of(self, periods: Array) -> Recheck:
+        return Recheck(self.timeline, periods, self.before)
+
+    def _known(self, periods: Array) -> Recheck:
+        return self._of(self._judged_among(periods))
+
+    def _changed(self, mark: Mark | None, periods: Array, is_lasting: bool) -> Change:
+        """Told by the periods with outcomes, if they show it. No mark is the mix of scores."""
+        known = self._known(periods)
+        shows = known.fails(mark) if mark else known.drift.alarm
+        return Change(periods, known if shows else self._of(periods), is_lasting)
+
+    # Each period alone
+
+    @cached_property
+    def _alone(self) -> dict[Mark | None, Array]:
+        """By mark, the periods that fail it by themselves. One period is tried as a whole."""
+        timeline, whole = self.timeline, self._of(self._open)
+        alpha = _SHORTER if self.longer else _ALONE
+        found: dict[Mark | None, Array] = {}
+        for mark, where in self._marks.items():
+            bar = self._bar(alpha, where.sum(), mark)
+            found[mark] = where & self._open & mark.fails(whole.each(mark.key, mark.limit).z, bar)
+        each = whole.drifts
+        is_ample = ~timeline.is_one_side & (timeline.sizes >= _FEW_FOR_PSI) & self._open
+        return found | {None: is_ample & (each.psi > each.limit(alpha / len(timeline.spans)))}
+
+    @cached_property
+    def _odd_periods(self) -> list[Change]:
+        found, order = [], self.timeline.order
+        for mark, alone in self._alone.items():
+            if alone.any():
+                where = self._marks[mark] if mark else ~self.timeline.is_one_side
+                latest = alone & (order > order[where & ~alone].max(initial=-1))
+                found.append(self._changed(mark, latest if latest.any() else alone, latest.any()))
+        return found
+
+    @cached_property
+    def broken(self) -> Array:
+        """The periods that by themselves break a limit, or miss the aim by over a tenth."""
+        whole, found = self._of(self._open), np.zeros(len(self.timeline.spans), dtype=bool)
+        for mark, alone in self._alone.items():
+            if mark and mark.sign:
+                found |= alone & (whole.each(mark.key).by_over_a_tenth | bool(mark.limit))
+        return found
+
+    @property
+    def moved(self) -> Array:
+        """The periods that moved, alone or as part of the `change`."""
+        changed = [self.change.periods] if self.change else []
+        return np.asarray(np.logical_or.reduce([*self._alone.values(), *changed]))
+
+    # Periods together
+
+    def _runs(self) -> Iterator[Change]:
+        """For each mark, the run up to the latest period that fails it most clearly, if one does.
+
+        Days that are each within noise can be far outside it together.
+        """
+        order, whole = self.timeline.order, self._of(self._open)
+        courses = {
+            mark: Course.of(whole.each(mark.key, mark.limit), where & self._open)
+            for mark, where in self._marks.items()
+        }
+        together = sum(course.runs**2 for mark, course in courses.items() if not mark.limit)
+        for mark, course in courses.items():
+            where, bar = self._marks[mark] & self._open, self._run_bar(mark)
+            if not where.any() or bar == np.inf:
+                continue
+            first, fails_whole = int(where.argmax()), self._of(where).fails(mark)
+            is_away = mark.fails(course.runs, 2) & (course.runs * course.onwards > 0)
+            fits = course.runs**2 * is_away
+            start = _best(fits, together) if fits.any() else first
+            if fails_whole and fits.max() < fits[first] + _FROM_THE_START:
+                start = first
+            if not self._of(where & (order >= start)).fails(
+                mark, BEYOND_NOISE if fails_whole else bar
+            ):
+                if not fails_whole:
+                    continue
+                start = first
+            end = course.end_after(start)
+            periods = where & (start <= order) & (order < end)
+            rest = periods & ~self._alone[mark]
+            # A fall that has passed may be no more than its odd periods.
+            if end == len(order) or (rest.any() and self._of(rest).fails(mark)):
+                yield self._changed(mark, periods, end == len(order))
+            elif not self._alone[mark].any():
+                yield self._changed(mark, periods, False)
+
+    def _as_a_whole(self) -> Iterator[Change]:
+        """A mix of scores that has moved, and a split with nothing worse after it."""
+        if self.longer:
+            return
+        if self._of(self._open).drift.alarm:
+            yield self._changed(None, self._open, not self._alone[None].any())
+        if self.split and not self._odd_periods and not any(self._runs()):
+            yield Change(self._open, self._known(self._open), True)
+
+
+def _best(fits: Array, together: Array | int) -> int:
+    """The period from which a change dates, by its own figure's z² and then by that of all."""
+    is_likely = (fits > 0) & (fits >= fits.max() - _AS_LIKELY)
+    return int(np.where(is_likely, fits + together, -1).argmax())
