@@ -142,8 +142,7 @@ def recheck(options: RecheckOptions) -> None:
     if options.as_json:
         _print_json(result)
     else:
-        periods = over_time.sections(result.history) if result.history else ()
-        _show(*periods, *recheck_view.sections(result), findings_section(result.whole.findings))
+        _show(*over_time.recheck_sections(result), findings_section(result.cases.findings))
     if options.fail_on and result.fails_on(options.fail_on):
         sys.exit(FAILED_CHECK)
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from cutoff_app.live import captions, frames
 from cutoff_app.live.frames import MATRIX, Subject, cells_of, pattern, written
 from cutoff_app.live.panel import Panel, bars, matrix_layout
-from cutoff_app.views import over_time
+from cutoff_app.views import over_time, recheck
 from cutoff_app.views.decide import headline
 from cutoff_app.views.holdout import holdout_verdict, what_happened
 from cutoff_app.views.options import option_name
@@ -352,25 +352,26 @@ def held_out(result: Evaluation) -> Scene | None:
 
 def periods(wording: Wording, history: History | None) -> Scene | None:
     """Each period against the promise. None without two periods, or without outcomes."""
-    if history is None or len(history.spans) < 2:
+    if history is None or len(history.timeline.spans) < 2:
         return None
     key = history.followed[0]
     actual, write = history.actual(key), wording.style(key).write
     if not actual.known.any():
         return None
-    shown = range(len(history.spans))[-_MOST_PERIODS:]
+    line, short = history.timeline, history.fell_short(key)
+    shown = range(len(line.spans))[-_MOST_PERIODS:]
     every = math.ceil(len(shown) / _MOST_LABELS)
     bars = [
         _Bar(
-            "" if place % every else history.spans[at].name(history.period),
+            "" if place % every else line.spans[at].name(line.period),
             write(actual[at].value) if every == 1 else "",
             actual[at],
-            "short" if history.failing[at] and key == history.aim else "option",
+            "short" if short[at] else "option",
         )
         for place, at in enumerate(shown)
     ]
-    promised = history.promised[key].value
-    level = _Bar(msg("Promised"), write(promised), Estimate(promised))
+    promised = history.expected(key)[-1].value
+    level = _Bar(recheck.reference(history.references[-1][1]), write(promised), Estimate(promised))
     values = _charted(bars, over_time.per_unit(wording, key), level)
     title, note = over_time.headline(wording, history), over_time.subject(wording, history)
     return Scene("periods", captions.EVIDENCE, "bars", title, note, values)

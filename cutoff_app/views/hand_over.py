@@ -49,7 +49,7 @@ class Handover:
         own = self.decision.over_time(self.study.predictions).history(
             self.decision.plan.view.period
         )
-        return own if own and len(own.spans) > 1 else None
+        return own if own and len(own.timeline.spans) > 1 else None
 
 
 def _as_one(*sections: Section | None) -> list[Section]:

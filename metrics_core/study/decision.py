@@ -39,7 +39,7 @@ from metrics_core.decision import (
 )
 from metrics_core.intake import Predictions, Roles, Source, Table, class_key
 from metrics_core.money import VOLUMES, estimate
-from metrics_core.monitor import Gathered, gather, gather_files, later_predictions
+from metrics_core.monitor import Gathered, gather_files, later_predictions
 from metrics_core.numeric import PERIODS, Array, Period
 from metrics_core.study.disclosure import Disclosure, disclosure_of
 from metrics_core.study.holdout import expected
@@ -147,7 +147,7 @@ class Decision(Record):
 
         Args:
             data: A frame or a path.
-            period: "day", "week", "month" or "quarter", to judge each period too.
+            period: "day", "week", "month" or "quarter", to list each period too.
             **options: As for `Study.read`, to name columns that have been renamed.
         """
         check_choice("period", period, PERIODS)
@@ -155,10 +155,7 @@ class Decision(Record):
             asked = _options(options, refused=("direction", "prove_on"))
             later = later_predictions(self, asked.table(data), asked.roles)
             check_settled(later.doubts, yes=asked.yes)
-            is_dated = bool(period) or any(limit.per for limit in self.plan.goal.limits)
-            result = RecheckResult(gather(self, [later], dated=is_dated), period)
-            _ = result.history, result.whole  # so that a fault in the data is raised here
-        return result
+            return RecheckResult.of(self, later, period)
 
     def over_time(
         self,

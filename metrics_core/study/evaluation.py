@@ -43,7 +43,7 @@ from metrics_core.study.disclosure import (
 )
 from metrics_core.study.holdout import Holdout, holdout_findings, holdout_of, less_optimism
 from metrics_core.study.options import options_of
-from metrics_core.study.recheck import periods_json
+from metrics_core.study.recheck import periods_json, status_json
 from metrics_core.study.result import (
     Json,
     Result,
@@ -518,6 +518,7 @@ class Evaluation(Result):
         if self.segments:
             content |= self.segments.to_dict()
         if self.history:
+            content["over_time"] = status_json(self.history)
             content["periods"] = periods_json(self.history)
         return content | holdout_json(study)
 
