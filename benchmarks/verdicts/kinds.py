@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import expit, ndtri
+from scipy.special import expit, ndtr, ndtri
 
 from metrics_core import Cells, Payoff, Sweep
 from metrics_core.base import cached_property
@@ -21,6 +21,8 @@ _LEVELS = 1 << 16
 """A population is this many equally common levels of risk, so its truth is a finite sum."""
 _RISK = ndtri((np.arange(_LEVELS) + 0.5) / _LEVELS)
 _AMOUNT_SPREAD = 1.0
+_ALIKE = 0.7
+"""The correlation in risk between two rows of one customer."""
 MEAN_AMOUNT = 1000.0
 
 
@@ -36,6 +38,8 @@ class Kind:
     """The number of distinct scores, where they are tied."""
     oversampling: float = 1
     """How many times as often the riskiest fifth is sampled as the rest."""
+    repeats: float = 1
+    """The mean rows of one customer, who has one amount, similar risks and the same luck."""
 
     @cached_property
     def scores(self) -> Array:
@@ -76,6 +80,8 @@ class Kind:
         return float(events @ (others.cumsum() - others / 2) / (events.sum() * others.sum()))
 
     def draw(self, random: np.random.Generator) -> "Sample":
+        if self.repeats > 1:
+            return self._draw_customers(random)
         top, weight = _LEVELS // 5, None
         if self.oversampling == 1:
             level = random.integers(0, _LEVELS, self.rows)
@@ -87,8 +93,22 @@ class Kind:
             weight = np.where(high, 1 / self.oversampling, 1.0) * tickets / _LEVELS
         score = self.scores[level]
         outcome = (random.random(self.rows) < score).astype(np.int8)
-        amount = MEAN_AMOUNT * random.lognormal(-(_AMOUNT_SPREAD**2) / 2, _AMOUNT_SPREAD, self.rows)
-        return Sample(self, outcome, score, _RISK[level], weight, amount)
+        return Sample(self, outcome, score, _RISK[level], weight, _amounts(random, self.rows))
+
+    def _draw_customers(self, random: np.random.Generator) -> "Sample":
+        """Each row, taken alone, is drawn as in any other kind."""
+        customers = round(self.rows / self.repeats)
+        busy = random.uniform(1, 4, customers)
+        cluster = random.choice(customers, self.rows, p=busy / busy.sum())
+        shared, own = random.standard_normal(customers)[cluster], random.standard_normal(self.rows)
+        level = (ndtr(_ALIKE**0.5 * shared + (1 - _ALIKE) ** 0.5 * own) * _LEVELS).astype(int)
+        score, amount = self.scores[level], _amounts(random, customers)[cluster]
+        outcome = (random.random(customers)[cluster] < score).astype(np.int8)
+        return Sample(self, outcome, score, _RISK[level], None, amount, cluster)
+
+
+def _amounts(random: np.random.Generator, size: int) -> Array:
+    return MEAN_AMOUNT * random.lognormal(-(_AMOUNT_SPREAD**2) / 2, _AMOUNT_SPREAD, size)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,11 +122,16 @@ class Sample:
     weight: Array | None
     amount: Array
     """Log-normal: one in a hundred is over ten times the median."""
+    cluster: Array | None = None
 
     @cached_property
     def sweep(self) -> Sweep:
         return Sweep.from_predictions(
-            self.outcome, self.score, sample_weight=self.weight, amount=self.amount
+            self.outcome,
+            self.score,
+            sample_weight=self.weight,
+            amount=self.amount,
+            cluster=self.cluster,
         )
 
     def after(self) -> np.random.Generator:
@@ -120,7 +145,9 @@ class Sample:
     def dataset(self, **scores: Array) -> Dataset:
         """The same cases as scored by these models, or by default by its own, named "score"."""
         models = {name: Model(one) for name, one in (scores or {"score": self.score}).items()}
-        return Dataset(self.outcome, models, weight=self.weight, amount=self.amount)
+        return Dataset(
+            self.outcome, models, weight=self.weight, amount=self.amount, cluster=self.cluster
+        )
 
 
 KINDS = (
@@ -129,6 +156,7 @@ KINDS = (
     Kind("Rare", 10_000, 0.003, slope=1.8),
     Kind("Tied", 2_000, 0.15, steps=8),
     Kind("Weighted", 2_000, 0.1, oversampling=10),
+    Kind("Repeated", 1_200, 0.3, repeats=12.5),
 )
 USELESS = tuple(replace(kind, slope=1e-6) for kind in KINDS)
 """The same, with scores that say nothing of the outcome."""

@@ -32,6 +32,8 @@ class Row:
     """Variants keep their names, which are the table's columns."""
     quick: bool = True
     """Whether the tests run it too."""
+    finds: bool = False
+    """It is in the table's second half: its trial says whether a fault was found."""
 
 
 def interval(what: str, trial: Trial, runs: int = RUNS, kinds: tuple[Kind, ...] = KINDS) -> Row:
@@ -44,6 +46,16 @@ def alarm(
 ) -> Row:
     """A verdict tried where it is false, which must be given in at most 6.5% of files."""
     return Row(what, trial, should, 0.0, 0.065, runs, kinds)
+
+
+def found(
+    what: str, trial: Trial, at_least: float, runs: int = RUNS, kinds: tuple[Kind, ...] = KINDS
+) -> Row:
+    """A plain fault, which must be found and rightly named in at least this share of files.
+
+    With 0 it is only there to compare with.
+    """
+    return Row(what, trial, at_least or None, at_least, 1.0, runs, kinds, finds=True)
 
 
 def misses(estimate: Estimate, truth: float) -> bool | None:

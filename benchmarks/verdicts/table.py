@@ -4,7 +4,7 @@ import math
 import pkgutil
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 
 import numpy as np
@@ -87,22 +87,38 @@ def _random(run: int, *names: str) -> np.random.Generator:
     return np.random.default_rng([run, *(zlib.crc32(name.encode()) for name in names)])
 
 
-def lines(names: Sequence[str], share: float = 1.0) -> Iterator[str]:
-    columns = " | ".join(kind.name for kind in KINDS)
-    yield f"| Claim | Should be wrong | {columns} | Files, at least |"
-    yield "|---" * (len(KINDS) + 3) + "|"
+def lines(names: Sequence[str], share: float = 1.0, only: str | None = None) -> Iterator[str]:
+    """How often each claim is wrong, and then how often each fault is found."""
+    faults = []
+    yield from _heading("Claim | Should be wrong")
     for name in names:
-        for row, tallies in simulate(rows_of(name), share).items():
+        rows = rows_of(name)
+        if only:
+            rows = [replace(x, kinds=tuple(k for k in x.kinds if k.name == only)) for x in rows]
+        for row, tallies in simulate(rows, share).items():
             cells = {k: f"{t}{'' if t.meets(row) else ' MISSED'}" for k, t in tallies.items()}
             should = "" if row.should is None else f"{row.should * 100:g}%"
             found = " | ".join(cells.get(kind.name, "") for kind in KINDS)
-            yield f"| {row.what} | {should} | {found} | {round(row.runs * share):,} |"
+            line = f"| {row.what} | {should} | {found} | {round(row.runs * share):,} |"
+            if row.finds:
+                faults.append(line)
+            else:
+                yield line
+    if faults:
+        yield from ("", *_heading("Fault | Found, at least"), *faults)
 
 
-def print_table(names: Sequence[str] = SUBJECTS, share: float = 1.0) -> bool:
+def _heading(first: str) -> tuple[str, str]:
+    columns = " | ".join(kind.name for kind in KINDS)
+    return f"| {first} | {columns} | Files, at least |", "|---" * (len(KINDS) + 3) + "|"
+
+
+def print_table(
+    names: Sequence[str] = SUBJECTS, share: float = 1.0, only: str | None = None
+) -> bool:
     """Print it in Markdown, and say whether every row kept within its bounds."""
     met = True
-    for line in lines(names, share):
+    for line in lines(names, share, only):
         print(line, flush=True)
         met &= "MISSED" not in line
     return met

@@ -92,6 +92,9 @@ class FileOptions:
         list[Path] | None, _option("FILE", "A further file of scores. May be repeated.")
     ] = None
     id: Annotated[str | None, _option("COL", "The id that files are joined by.")] = None
+    cluster: Annotated[
+        str | None, _option("COL", "Rows with one value are one patient or customer; '' for none.")
+    ] = None
     sheet: Annotated[
         list[str] | None,
         _option("NAME", "The sheet of a workbook, or FILE=NAME for each of several."),
@@ -105,6 +108,10 @@ class FileOptions:
     prove_on: Annotated[
         list[str] | None,
         _option("CONDITION", "Hold these rows out of every choice, and judge on them."),
+    ] = None
+    overlap: Annotated[
+        Literal["keep", "drop"] | None,
+        _option("keep|drop", "Held-out rows of a case that also has rows to choose on."),
     ] = None
     all_rows: Annotated[
         bool, _switch("--all-rows", "Use the training rows too. For a rule, decide every row.")

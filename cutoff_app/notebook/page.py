@@ -28,10 +28,6 @@ def _without_rows(finding: Finding) -> str:
         return finding.message
     column = quoted(finding.column)
     briefly = {
-        "repeated_ids": msg(
-            "{column} repeats some ids. Every row was counted; if they are copies, remove them.",
-            column=column,
-        ),
         "unmatched_ids": msg("Some ids had no match in the other file."),
         "filter_unmatched": msg(
             "A filter names a value that no row has in {column}. Check the spelling.", column=column

@@ -23,7 +23,7 @@ P = ParamSpec("P")
 Given = TypeVar("Given", Inputs, Batch)
 MOST_LATER = 120
 
-ColumnRole = Literal["id", "amount", "weight", "count", "date", "model_column"]
+ColumnRole = Literal["id", "cluster", "amount", "weight", "count", "date", "model_column"]
 ReadingField = Literal["encoding", "sheet", "decimal", "date_order"]
 LaterRole = Literal["score", "label", "id", "date", "amount", "count", "prevalence"]
 Purpose = Literal["where", "prove_on"]

@@ -47,7 +47,6 @@ _GRAVE = {
     "amount_unusable": msg("the amounts are not used"),
     "few_events": msg("there are few events"),
     "unmatched_ids": msg("some ids have no match"),
-    "repeated_ids": msg("some ids repeat"),
     "part_unknown": msg("some rows are left out"),
     "rows_left_out": msg("some rows are left out"),
 }
@@ -95,9 +94,10 @@ def _readback(study: Scenario) -> str:
     wording, roles, sweep = study.wording, study.predictions.roles, study.event_sweep
     cases = sum(one.total(0) for one in sweep.classes)
     if roles.count:
-        size = plural("{n} case", "{n} cases", cases, n=count(cases))
+        counted = plural("{n} case", "{n} cases", cases, n=count(cases))
     else:
-        size = plural("{n} row", "{n} rows", cases, n=count(cases))
+        counted = plural("{n} row", "{n} rows", cases, n=count(cases))
+    size = study.predictions.repeats(study.plan.column) or counted
     column, event, rate = quoted(roles.label), event_class(study), percent(sweep.event_rate)
     parts: list[str]
     # fmt: off
@@ -181,7 +181,7 @@ def card_lines(study: Scenario) -> list[Line]:
     always = [
         line("outcome", msg("What happened"), _what_happened(study), "label", "positive"),
         line("score", msg("The score"), score, "score", "direction"),
-        line("rows", msg("The rows"), rows, "split", "models"),
+        line("rows", msg("The rows"), rows, "split", "overlap", "models"),
     ]
     file = line("file", msg("The file"), _files_read(predictions.table), "sheet", "join")
     sizes = line("sizes", msg("Each row"), _each_row(roles), "weight", "count")

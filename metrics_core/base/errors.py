@@ -10,6 +10,7 @@ Question = Literal[
     "positive",
     "score",
     "id",
+    "cluster",
     "weight",
     "count",
     "amount",

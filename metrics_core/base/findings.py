@@ -51,6 +51,8 @@ FINDINGS: dict[str, FindingKind] = {kind.code: kind for kind in (
                 "warning", in_memo=True),
     FindingKind("part_unknown", "Rows whose split value is blank or names no part were left out",
                 "warning"),
+    FindingKind("holdout_overlaps", "A case is among both the rows that choose and the proof rows",
+                "warning", in_memo=True),
     FindingKind("rows_filtered", "A filter left rows out"),
     FindingKind("filter_unmatched", "A condition names a value, or in a later file a column, that "
                 "is not there", "warning"),
@@ -79,7 +81,7 @@ FINDINGS: dict[str, FindingKind] = {kind.code: kind for kind in (
     FindingKind("bands", "The file is a table of score bands", in_memo=True),
     FindingKind("amounts_missing", "Blank amounts were counted as the average"),
     FindingKind("rows_left_out", "Some rows could not be used"),
-    FindingKind("repeated_ids", "An id stands on more than one row", "warning"),
+    FindingKind("repeated_ids", "An id stands on more than one row", in_memo=True),
     # Joining files
     FindingKind("join_guessed", "A guess paired the files’ rows", "warning"),
     FindingKind("joined_by_position", "The files share no id"),

@@ -2,11 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
 from metrics_core.base import InputError
+from metrics_core.choice.resampling import resampled
 from metrics_core.choice.search import (
     Choice,
     Goal,
@@ -27,12 +27,10 @@ from metrics_core.money import (
     profit,
     profit_estimates,
 )
-from metrics_core.numeric import DRAWS, SEED, Array, Estimate, draw_cases, ratio
+from metrics_core.numeric import DRAWS, Estimate
 from metrics_core.sweep import (
     METRICS,
-    Cells,
     Point,
-    Points,
     Sweep,
     spread_splits,
     takes_sweep,
@@ -131,7 +129,7 @@ def optimism(sweep: Sweep, goal: Goal, payoff: Payoff | None, split: int) -> dic
     """
     splits = np.union1d(spread_splits(sweep, 600), [split])
     original = sweep.splits(splits)
-    again = _resampled(original)
+    again = resampled(sweep, splits)
     allowed = goal.allows(again, payoff)
     picks = best_index(goal.merit(again, payoff), allowed)
     gaps = {}
@@ -142,38 +140,6 @@ def optimism(sweep: Sweep, goal: Goal, payoff: Payoff | None, split: int) -> dic
         gap = gap[allowed.any(axis=-1) & ~np.isnan(gap)]
         gaps[key] = float(gap.mean()) if len(gap) else 0.0
     return gaps
-
-
-def _resampled(grid: Points) -> Points:
-    """The same splits in each resample: every cell has one row for each draw.
-
-    Each bin of score and class keeps its Σw², so the draws have the linearised variance.
-    """
-    random = np.random.default_rng(SEED)
-
-    def bins(weight: int, amount: int) -> Array:
-        sums = grid.sums(weight, amount)
-        return np.maximum(np.diff([sums.tp, sums.fp]), 0)
-
-    mass = bins(1, 0)
-    cases, each = draw_cases(random, mass, bins(2, 0), by_class=grid.restated)
-
-    @cache
-    def amounts(power: int) -> Array:
-        """Σ amountʲ over the cases drawn."""
-        mean = np.nan_to_num(ratio(bins(1, power), mass))
-        if power != 1:
-            return cases * mean
-        spread = np.sqrt(np.maximum(amounts(2) - cases * mean**2, 0))
-        return cases * mean + spread * random.standard_normal(cases.shape)
-
-    def sums(weight: int, amount: int) -> Cells[Array]:
-        drawn = (amounts(amount) if amount else cases) * each**weight
-        flagged = np.cumulative_sum(drawn, axis=-1, include_initial=True)
-        passed = flagged[..., -1:] - flagged
-        return Cells(flagged[:, 0], flagged[:, 1], passed[:, 0], passed[:, 1])
-
-    return Points(sums, restated=grid.restated)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from functools import partial
 
 import numpy as np
 
+from metrics_core.choice.resampling import resampled
 from metrics_core.choice.search import ROUNDING, Choice, Goal, best_cutoff, best_index
 from metrics_core.money import (
     Payoff,
@@ -78,9 +79,15 @@ def steady_cutoff(sweep: Sweep, payoff: Payoff) -> float:
 
 def _contenders(sweep: Sweep, gain: Payoff, profits: Array, peak: int) -> Array:
     """The two ends, the peak, and a few hundred of the splits that noise could put ahead of it."""
-    largest_error = np.sqrt(np.abs(squared_pay(sweep.splits(np.array([-1])), gain)))
+    largest_error = _largest_error(sweep.splits(np.array([-1])), gain)
     splits = np.flatnonzero(profits >= profits[peak] - _Z_OUT_OF_REACH * largest_error)
     return np.union1d(splits[:: len(splits) // _CONTENDERS + 1], [0, peak, sweep.last_split])
+
+
+def _largest_error(everyone: Points, gain: Payoff) -> float:
+    """No band of rows is noisier than all the rows together, which rules most splits out."""
+    plain = math.sqrt(abs(squared_pay(everyone, gain).item()))
+    return max(plain, profit_error(everyone, gain).item())
 
 
 def _peaks(sweep: Sweep, gain: Payoff, profits: Array, peak: int, grid: Array) -> Array:
@@ -88,10 +95,16 @@ def _peaks(sweep: Sweep, gain: Payoff, profits: Array, peak: int, grid: Array) -
 
     Each stretch of the grid gets normal noise, by its variance. Drawn counts would not do: they
     jump at the last digit of a sum, and so would depend on the rows' order and on the volume.
+    Clusters are drawn whole, which depends on nothing but their number.
     """
-    variance = squared_pay(sweep.splits(grid), gain)
-    errors = _NOISE * np.sqrt(np.abs(np.diff(variance, prepend=0)))
-    noise = (np.random.default_rng(SEED).standard_normal((DRAWS, len(grid))) * errors).cumsum(1)
+    if sweep.clusters:
+        again = profit(resampled(sweep, grid), gain)
+        variance = np.var(again - again[:, grid == peak], axis=0)
+        noise = _NOISE * (again - again.mean(axis=0))
+    else:
+        variance = squared_pay(sweep.splits(grid), gain)
+        errors = _NOISE * np.sqrt(np.abs(np.diff(variance, prepend=0)))
+        noise = (np.random.default_rng(SEED).standard_normal((DRAWS, len(grid))) * errors).cumsum(1)
     best = best_index(profits[grid] + np.vstack([noise, -noise]))
     fewer, more = (np.minimum.accumulate(side) for side in (profits[peak::-1], profits[peak:]))
     lowest = np.concatenate([fewer[:0:-1], more])[grid]
@@ -102,7 +115,7 @@ def _peaks(sweep: Sweep, gain: Payoff, profits: Array, peak: int, grid: Array) -
 
 def _is_luck(sweep: Sweep, gain: Payoff, split: int, alike: int) -> bool:
     """Whether one side plainly loses, and only a handful or a useless score says otherwise."""
-    sizes, everyone = [one.size for one in sweep.classes], sweep.splits(np.array([-1]))
+    sizes, everyone = [one.independent_size for one in sweep.classes], sweep.splits(np.array([-1]))
     if min(sizes) < _FEW or abs(profit(everyone, gain)) <= Z95 * profit_error(everyone, gain):
         return False
     apart = np.ptp(add(sweep.splits(np.array([split, alike])).sums(0), FLAGGED))
@@ -163,8 +176,7 @@ def near_best_splits(
     shortfall, gain = profits[best] - profits, payoff.of_flagging()
     everyone = splits(np.array([len(profits) - 1]))
     steps = _gain_per_case(everyone, gain)
-    # No band of rows is noisier than all the rows together, which rules most splits out cheaply.
-    largest_error = math.sqrt(max(squared_pay(everyone, gain).item(), 0))
+    largest_error = _largest_error(everyone, gain)
     widest = _Z_ONE_SIDED * largest_error + _Z_ONE_SIDED**2 * max(map(abs, steps.values()))
     near = np.flatnonzero(allowed & (shortfall <= widest * (1 + 1e-9)))
     band = splits(near).between(splits(np.array([best])))

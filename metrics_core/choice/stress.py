@@ -5,7 +5,7 @@ are left. Amounts move likewise.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from functools import partial
 
@@ -91,8 +91,8 @@ class _StressedSweep(Sweep):
     factor: float = 1
     event: Event = Event()
 
-    def _points(self, *rows_under: Array) -> Points:
-        return stressed(super()._points(*rows_under), self.factor, self.event)
+    def _points(self, rows_under: Sequence[Array], cutoffs: Callable[[], Array]) -> Points:
+        return stressed(super()._points(rows_under, cutoffs), self.factor, self.event)
 
 
 def best_under(factor: float, event: Event, sweep: Sweep, goal: Goal, payoff: Payoff) -> Choice:

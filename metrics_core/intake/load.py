@@ -22,6 +22,12 @@ from metrics_core.base import (
 )
 from metrics_core.intake.infer.guess import guess_roles
 from metrics_core.intake.infer.ranking import guess_directions, pairing_doubts
+from metrics_core.intake.infer.repeats import (
+    cluster_count,
+    find_clusters,
+    overlap_doubt,
+    seen_again,
+)
 from metrics_core.intake.infer.roles import Roles, Score
 from metrics_core.intake.infer.score_values import code_findings, score_values
 from metrics_core.intake.infer.sizes import Size, check_sizes
@@ -158,6 +164,7 @@ def predictions_from(table: Table, asked: Roles, outcome_file: str | None = None
 
 def _with_last_doubts(table: Table, predictions: Predictions, asked: Roles) -> Predictions:
     """With every score's direction, and the doubts that only the rows as read can raise."""
+    predictions = predictions if asked.overlap else _with_overlap_doubt(predictions)
     roles, data = predictions.roles, predictions.data
     are_named = bool(asked.scores) or any(d.subject == "score" for d in predictions.doubts)
     scores, doubts = guess_directions(table, roles, data, are_named=are_named)
@@ -173,6 +180,24 @@ def _with_last_doubts(table: Table, predictions: Predictions, asked: Roles) -> P
         holdout=predictions.holdout and predictions.holdout.with_models(turned),
         findings=(*predictions.findings, *doubts),
     )
+
+
+def _with_overlap_doubt(predictions: Predictions) -> Predictions:
+    """Read by the guess, if a patient or customer is among both parts."""
+    data, roles = predictions.data, predictions.roles
+    if not (again := seen_again(data, predictions.holdout)).any():
+        return predictions
+    apart, use = predictions.without_overlap(), predictions.row_use(roles.scores[0].column)
+    can_drop = _missing_outcome_error(apart) is None
+    doubt = overlap_doubt(
+        str(roles.cluster),
+        cluster_count(data, again),
+        can_drop=can_drop,
+        is_later=use.by_date,
+    )
+    roles = roles.with_answer(doubt.guess)
+    read = apart if roles.overlap == "drop" else predictions
+    return replace(read, roles=roles, findings=(*read.findings, doubt))
 
 
 def _guess_and_read(
@@ -327,7 +352,9 @@ def _read_rows(
         excluded.append((OTHER_MODEL, rows.spread(stack.folded, False)))
     if any(mask.any() for _, mask in excluded):
         data = data.within(~np.logical_or.reduce([mask for _, mask in excluded]))
-    return Predictions(
+    found, cluster = find_clusters(rows.table, roles, data)
+    roles, data = replace(roles, cluster=found), replace(data, cluster=cluster)
+    predictions = Predictions(
         _with_models(rows, roles, stack) if stack else rows.table,
         roles,
         data.within(~rows.held_out) if roles.prove_on else data,
@@ -339,6 +366,7 @@ def _read_rows(
         if stack
         else {},
     )
+    return predictions.without_overlap() if roles.overlap == "drop" else predictions
 
 
 def _read_scores(table: Table, score: Score, stack: Stack | None) -> Numbers:

@@ -4,8 +4,6 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from metrics_core.base import (
     Doubt,
@@ -14,12 +12,12 @@ from metrics_core.base import (
     cached_property,
     doubts_in,
     listed,
-    listing,
     msg,
     quoted,
     say,
     together,
 )
+from metrics_core.intake.infer.repeats import cluster_count, counted_clusters, seen_again
 from metrics_core.intake.infer.roles import Roles
 from metrics_core.intake.infer.score_values import form_finding
 from metrics_core.intake.infer.sizes import currency_of
@@ -36,7 +34,8 @@ TRAINING = msg("training row")
 STRAY = msg("in no known part of the split")
 OTHER_MODEL = msg("another model’s row")
 HELD_OUT = msg("held out for the proof")
-_ON_PURPOSE = (FILTERED, TRAINING, STRAY, OTHER_MODEL, HELD_OUT)
+SEEN_AGAIN = msg("held out, but of a case that also chooses")
+_ON_PURPOSE = (FILTERED, TRAINING, STRAY, OTHER_MODEL, HELD_OUT, SEEN_AGAIN)
 
 
 @dataclass(frozen=True)
@@ -113,6 +112,23 @@ class Predictions:
         if self.holdout is None or self.holdout.in_play is None or self.data.in_play is None:
             return self.data
         return replace(self.data, in_play=self.data.in_play | self.holdout.in_play)
+
+    def without_overlap(self) -> "Predictions":
+        """Less the held-out rows of any patient or customer who is among the rows that choose."""
+        again = seen_again(self.data, self.holdout)
+        if self.holdout is None or not again.any():
+            return self
+        excluded = (*self.excluded, (SEEN_AGAIN, again))
+        return replace(self, holdout=self.holdout.within(~again), excluded=excluded)
+
+    def repeats(self, model: str) -> str:
+        """Such as "1,200 rows of 96 patients", for the rows that choose. Empty if none repeats."""
+        if self.data.cluster is None:
+            return ""
+        used = self.data.used(model)
+        rows, clusters = int(used.sum()), cluster_count(self.data, used)
+        counted = counted_clusters(str(self.roles.cluster), clusters)
+        return msg("{n:,} rows of {clusters}", n=rows, clusters=counted) if clusters < rows else ""
 
     def frame(self, model: str, places: Array) -> pd.DataFrame:
         """A model's own rows for these places of a dataset, as saved, indexed by line number."""
@@ -208,7 +224,7 @@ class Predictions:
                 column=quoted(model),
             )
             found.append(Finding("looks_like_percent", message, model))
-        return found + self._unusable(model) + self._id_findings
+        return found + self._unusable(model) + self._repeat_findings(model)
 
     def _unusable(self, model: str) -> list[Finding]:
         row_counts = self.row_counts(model)
@@ -237,43 +253,13 @@ class Predictions:
         scores = self.data.models[model].scores
         return bool(np.nanmin(scores) >= 0 and 10 < np.nanmax(scores) <= 100)
 
-    @cached_property
-    def _id_findings(self) -> list[Finding]:
-        column = self.table.columns.get(self.roles.id or "")
-        if column is None or _ascending(column.data):
-            return []
-        # A case may well come back among the held-out rows, and that is no copy.
-        parts = [one.in_play for one in (self.data, self.holdout) if one]
-        ids = [value for rows in parts for value in _repeated(column.data, rows)]
-        if not ids:
-            return []
+    def _repeat_findings(self, model: str) -> list[Finding]:
         message = msg(
-            "{column} repeats {ids}. Every row was counted; if they are copies, remove them, since "
-            "intervals assume that rows are independent.",
-            column=quoted(column.name),
-            ids=listing(dict.fromkeys(ids), 3),
+            "{column} repeats: {repeats}. Every row counts, and the intervals allow for that.",
+            column=quoted(self.roles.cluster),
+            repeats=(repeats := self.repeats(model)),
         )
-        return [Finding("repeated_ids", message, column.name)]
-
-
-def _repeated(ids: pa.ChunkedArray, rows: Array | None) -> list[object]:
-    counts = (ids if rows is None else ids.filter(rows)).value_counts()
-    repeated = counts.field("values").filter(pc.greater(counts.field("counts"), 1))
-    return [value for value in repeated[:1000].to_pylist() if value not in ("", None)]
-
-
-def _ascending(ids: pa.ChunkedArray) -> bool:
-    """Ids that rise cannot repeat, and this is far quicker to see than counting them.
-
-    As text they rise by length and then by alphabet, which is the order of whole numbers too.
-    """
-    if not (pa.types.is_string(ids.type) or pa.types.is_integer(ids.type)):
-        return False
-    rises = pc.less(ids[:-1], ids[1:]).fill_null(False).to_numpy()
-    if pa.types.is_string(ids.type):
-        longer = np.diff(pc.binary_length(ids).to_numpy())
-        rises = (longer > 0) | (rises & (longer == 0))
-    return bool(rises.all())
+        return [Finding("repeated_ids", message, self.roles.cluster)] if repeats else []
 
 
 def likely_trade(predictions: Predictions) -> Trade:

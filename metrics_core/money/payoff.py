@@ -131,7 +131,7 @@ def mean_pay(points: Points, payoff: Payoff, whole: Points) -> dict[tuple[str, .
 
 
 def profit_error(points: Points, payoff: Payoff, whole: Points | None = None) -> Array:
-    """The standard error of `profit`: √Σ(weight · (pay − mean pay))².
+    """The standard error of `profit`: √Σ(weight · (pay − mean pay))², and more with clusters.
 
     Give `whole` when the cells leave out some cases, which then pay nothing.
     """
@@ -140,7 +140,15 @@ def profit_error(points: Points, payoff: Payoff, whole: Points | None = None) ->
     for cells, mean in mean_pay(points, payoff, whole).items():
         variance += mean**2 * add(whole.sums(2), cells)
         variance -= 2 * mean * pay_moment(points, payoff, 2, 1, cells)
-    return np.sqrt(np.maximum(variance, 0))
+    return np.sqrt(np.maximum(variance, 0) * _design_effect(points, payoff, whole))
+
+
+def _design_effect(points: Points, payoff: Payoff, whole: Points) -> Array | float:
+    if points.clusters is None:
+        return 1
+    means = {c: mean for cells, mean in mean_pay(points, payoff, whole).items() for c in cells}
+    fixed = Cells(*(payoff.fixed[cell] - means[cell] for cell in CELLS))
+    return points.design_effect(fixed, *([payoff.per_amount] if payoff.uses_amount else []))
 
 
 def profit_estimates(points: Points, payoff: Payoff, whole: Points | None = None) -> list[Estimate]:
@@ -159,6 +167,9 @@ def profit_interval(
     """
     value, variance = profit(points, payoff), profit_error(points, payoff, whole) ** 2
     pooled, cubes, step, bend = _pooled_moments(points, payoff, whole or points)
+    # A cluster is like one heavier case.
+    effect = _design_effect(points, payoff, whole or points)
+    pooled, cubes, step, bend = pooled * effect, cubes * effect**2, step * effect, bend * effect
     skewed = np.abs(cubes) > _SLIGHT_SKEW * pooled**1.5
     variance = np.where(skewed, (variance + 3 * pooled) / 4, variance)
     # In typical cases: Wilson's shift, less the Cornish-Fisher term for a skewed sum's short tail.

@@ -61,7 +61,8 @@ class Reviewed(Points):
         self.outright, self.reach, self.review = outright, reach, review
         self.direct = outright.derive(lambda a, b: Cells(a.tp, a.fp, b.fn, b.tn), reach)
         self.band = outright.derive(lambda a, b: review.of(b.tp - a.tp, b.fp - a.fp), reach)
-        super().__init__(added(self.direct, self.band).sums, restated=outright.restated)
+        both = added(self.direct, self.band)
+        super().__init__(both.sums, restated=outright.restated, clusters=self.direct.clusters)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Reviewed, (self.outright, self.reach, self.review)
@@ -96,7 +97,7 @@ def zone(points: Points, name: Zone) -> Points:
         (points.outright, points.reach) if isinstance(points, Reviewed) else (points, points)
     )
     if name == "passed":
-        return reach.derive(lambda c: Cells(c.fn, c.tn, c.tp, c.fp))
+        return reach.regrouped("fn", "tn", "tp", "fp")
     return outright if name == "flagged" else reach.between(outright)
 
 

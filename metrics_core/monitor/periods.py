@@ -351,7 +351,7 @@ class Series:
 
 
 def _everyone(points: Points) -> Points:
-    return points.derive(lambda c: Cells(c.tp + c.fn, c.fp + c.tn, 0 * c.fn, 0 * c.tn))
+    return points.regrouped("tp", "fp", "tp", "fp")
 
 
 def value_of(points: Points, key: str, payoff: Payoff | None) -> Array:

@@ -15,6 +15,7 @@ Direction = Literal["higher", "lower"]
 
 LARGEST = 1e15
 """The largest count, weight, amount or sum of money: whole numbers are exact up to here."""
+_CODES = 1 << 25
 
 
 def ratio(top: ArrayLike, bottom: ArrayLike) -> Array:
@@ -118,6 +119,18 @@ def checked_sizes(column: ArrayLike | None, what: str, rows: int) -> Array | Non
     return values
 
 
+def checked_clusters(labels: ArrayLike | None, rows: int) -> Array | None:
+    """A code from 0 for each row's cluster, in the labels' own order. A blank stands alone."""
+    if labels is None:
+        return None
+    values = np.asarray(labels)
+    _check_shape(values, "cluster", rows)
+    if values.dtype.kind == "i" and 0 <= values.min(initial=0) <= values.max(initial=0) < _CODES:
+        return values  # the parts of one file keep its codes
+    codes, found = pd.factorize(values, sort=True)
+    return np.where(codes < 0, len(found) + np.cumsum(codes < 0) - 1, codes)
+
+
 def unfit_sizes(values: Array, what: str) -> Array:
     """A mask of the values that cannot be a "count", a "weight" or an "amount"."""
     wrong = ~((values >= 0) & (values <= LARGEST))
@@ -179,6 +192,7 @@ def _check_shape(values: Array, what: str, rows: int) -> None:
         found = {"n": rows, "shape": values.shape}
         messages = {
             "outcome": msg("Expected {n:,} outcomes, one for each score, not {shape}.", **found),
+            "cluster": msg("Expected {n:,} clusters, one for each score, not {shape}.", **found),
             "count": msg("Expected {n:,} counts, one for each score, not {shape}.", **found),
             "weight": msg("Expected {n:,} weights, one for each score, not {shape}.", **found),
             "amount": msg("Expected {n:,} amounts, one for each score, not {shape}.", **found),

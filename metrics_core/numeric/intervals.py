@@ -113,6 +113,46 @@ def rate_size(part: Array, rest: Array, part_squares: Array, rest_squares: Array
     return ratio(total * total, np.where(mixed, spread, part_squares + rest_squares))
 
 
+def widening(over_clusters: ArrayLike, over_cases: ArrayLike, clusters: ArrayLike) -> Array:
+    """The design effect, from the sums of squares over so many clusters and over their cases.
+
+    It is never under 1. It is NaN where the cases do not vary, or are all in one cluster.
+    """
+    small_sample = ratio(clusters, np.subtract(clusters, 1))
+    return np.maximum(ratio(over_clusters, over_cases) * small_sample, 1)
+
+
+def design_effect(
+    contributions: Array,
+    cluster: Array | None,
+    count: Array | None = None,
+    by: Array | None = None,
+    size: int = 1,
+) -> Array:
+    """How many times a figure's variance grows because its rows come in clusters.
+
+    `contributions` has what one case of each row adds to the figure: weighted, and centred on zero.
+    There is a result for each of `size` labels in `by`. One cluster alone counts as one case.
+
+    >>> design_effect(np.array([1, 1, -1, -1, 0, 0]), np.array([0, 0, 1, 1, 2, 2])).tolist()
+    [3.0]
+    """
+    if cluster is None:
+        return np.ones(size)
+    by = np.zeros(len(cluster), dtype=np.intp) if by is None else by
+    if size == 1:
+        pair = cluster
+        owner = (np.bincount(cluster) == 0).astype(np.intp)  # a code that no row has is set aside
+    else:
+        pairs, pair = np.unique(cluster.astype(np.int64) * size + by, return_inverse=True)
+        owner = pairs % size
+    mass = contributions if count is None else contributions * count
+    clusters = np.bincount(owner, minlength=size)[:size]
+    over_clusters = np.bincount(owner, np.bincount(pair, mass) ** 2, size)[:size]
+    found = widening(over_clusters, np.bincount(by, mass * contributions, size), clusters)
+    return np.where(clusters == 1, np.bincount(by, count, size), np.nan_to_num(found, nan=1))
+
+
 def holm(p_values: list[float]) -> list[float]:
     """P-values adjusted for being one of several, by Holm's step-down method."""
     order = np.argsort(p_values)

@@ -33,7 +33,7 @@ Data = Any
 
 _OWN_SHEET = re.compile(f"({WORKBOOK_NAME.pattern})=(.+)", re.IGNORECASE)
 _REPEATED = ("score", "direction", "where", "prove_on", "sheet")
-_ONE_FOR_EACH_CASE = ("weight", "count", "amount", "date")
+_ONE_FOR_EACH_CASE = ("weight", "count", "amount", "date", "cluster")
 
 
 @dataclass(frozen=True)
@@ -52,11 +52,13 @@ class ReadOptions:
     outcomes: Data = None
     join: Sequence[Data] = ()
     id: str | None = None
+    cluster: str | None = None
     sheet: Sequence[str] = ()
     encoding: str | None = None
     decimal: Literal[".", ","] | None = None
     where: Sequence[str] = ()
     prove_on: Sequence[str] = ()
+    overlap: Literal["keep", "drop"] | None = None
     all_rows: bool = False
     model_column: str | None = None
     date: str | None = None
@@ -100,6 +102,7 @@ class ReadOptions:
                     given=len(self.direction),
                 )
             )
+        check_choice("overlap", self.overlap, ("keep", "drop"))
         check_choice("decimal", self.decimal, (".", ","))
         check_choice("date_order", self.date_order, ("dmy", "mdy"))
 
@@ -141,6 +144,8 @@ class ReadOptions:
             all_rows=self.all_rows,
             model_column=self.model_column,
             date=self.date,
+            cluster=self.cluster,
+            overlap=self.overlap,
         )
 
     def predictions(self, data: Data) -> Predictions:

@@ -115,7 +115,8 @@ class Study(Scenario):
         Args:
             y_true: The outcomes.
             y_score: The scores, the columns of `predict_proba`, or a dict of either by model name.
-            **options: As for `read`, but `weight`, `count`, `amount` and `date` are arrays.
+            **options: As for `read`, but `weight`, `count`, `amount`, `date` and `cluster` are
+                arrays.
         """
         with naming_keywords():
             frame, options = from_arrays(y_true, y_score, options)

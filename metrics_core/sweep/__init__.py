@@ -8,6 +8,7 @@ from metrics_core.sweep.checks import (
     sample_findings,
     score_findings,
 )
+from metrics_core.sweep.clusters import ClusterSums
 from metrics_core.sweep.curves import (
     Histogram,
     cutoffs_in_order,

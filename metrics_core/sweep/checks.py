@@ -17,7 +17,10 @@ def score_findings(sweep: Sweep, column: str | None = None) -> list[Finding]:
     found = {}
     if lead.high < 0:
         found["direction_looks_reversed"] = _reversed_message(column, auc, sweep.direction)
-    if min(one.size for one in sweep.classes) >= FEW_EVENTS and lead.low <= 0 <= lead.high:
+    if (
+        min(one.independent_size for one in sweep.classes) >= FEW_EVENTS
+        and lead.low <= 0 <= lead.high
+    ):
         found["no_better_than_chance"] = _chance_message(column, auc)
     if auc >= TOO_GOOD:
         found["too_good"] = _too_good_message(column, auc)
@@ -77,10 +80,18 @@ def _too_good_message(column: str | None, auc: float) -> str:
 
 def sample_findings(sweep: Sweep) -> list[Finding]:
     """Doubts about how much data there is."""
-    rarer = round(min(one.size for one in sweep.classes))
+    rarer = round(min(one.independent_size for one in sweep.classes))
     if rarer >= FEW_EVENTS:
         return []
-    if sweep.is_weighted:
+    if sweep.clusters:
+        seen = plural(
+            "With its repeats counted once, the rarer outcome is worth only {n} case, "
+            "so every rate is rough.",
+            "With its repeats counted once, the rarer outcome is worth only {n} cases, "
+            "so every rate is rough.",
+            rarer,
+        )
+    elif sweep.is_weighted:
         seen = plural(
             "The rarer outcome has only the weighted equivalent of {n} case, "
             "so every rate is rough.",

@@ -37,6 +37,8 @@ class Dataset:
     prevalence: float | None = None
     in_play: Array | None = None
     """A mask of the rows that count at all. None is every row."""
+    cluster: Array | None = None
+    """A code from 0 for each row's patient or customer. None where the rows are independent."""
     _sweeps: dict[str, Sweep] = field(default_factory=dict, repr=False, init=False)
 
     def __repr__(self) -> str:
@@ -88,7 +90,7 @@ class Dataset:
         """The sweep of some used rows, weighted as they are in the whole."""
         whole = self.sweep(model)
         part = self._sweep(model, rows, self.outcome == 1)
-        return replace(part, scale=whole.scale, restated=whole.restated)
+        return replace(part, scale=whole.scale, restated=whole.restated, clusters=whole.clusters)
 
     def volumes(self, model: str) -> Sweep:
         """A sweep of every scored row that ignores outcomes: good for volumes and nothing else."""
@@ -98,9 +100,9 @@ class Dataset:
 
     def _sweep(self, model: str, rows: Array, positive: Array) -> Sweep:
         pick = slice(None) if rows.dtype == bool and rows.all() else rows
-        weight, count, amount = (
+        weight, count, amount, cluster = (
             None if column is None else column[pick]
-            for column in (self.weight, self.count, self.amount)
+            for column in (self.weight, self.count, self.amount, self.cluster)
         )
         chosen = self.models[model]
         sweep = Sweep.from_predictions(
@@ -111,6 +113,7 @@ class Dataset:
             weight,
             count,
             amount=amount,
+            cluster=cluster,
         )
         return replace(sweep, edges=chosen.edges)
 

@@ -19,7 +19,8 @@ from metrics_core.numeric import (
     whole,
     wilson,
 )
-from metrics_core.sweep.metrics import CELLS, METRICS, NEGATIVE, POSITIVE, Cells, add
+from metrics_core.sweep.clusters import ClusterSums
+from metrics_core.sweep.metrics import CELLS, METRICS, NEGATIVE, POSITIVE, Cells, add, ones
 
 RuleName = Literal[">=", "<", "nobody", "everyone"]
 _CLASS_RATES = (("tp",), POSITIVE), (("fp",), NEGATIVE)
@@ -54,16 +55,24 @@ class Points:
     `source(i, j)` gives Σ weightⁱ · amountʲ over the cases of each cell. Those few sums are all
     that metrics, money and their intervals need. `restated` says that the classes were weighted
     to a known event rate, so that only the sampling within each class is noise.
+    `clusters` widens the intervals where cases are repeated.
     """
 
-    def __init__(self, source: Callable[[int, int], Cells[Array]], *, restated: bool) -> None:
+    def __init__(
+        self,
+        source: Callable[[int, int], Cells[Array]],
+        *,
+        restated: bool,
+        clusters: ClusterSums | None = None,
+    ) -> None:
         self._source = source
         self._known: dict[tuple[int, int], Cells[Array]] = {}
-        self.restated = restated
+        self.restated, self.clusters = restated, clusters
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle holds the sums, and not the rows that they came from."""
-        return _from_sums, ({powers: self.sums(*powers) for powers in _POWERS}, self.restated)
+        sums = {powers: self.sums(*powers) for powers in _POWERS}
+        return _from_sums, (sums, self.restated, self.clusters)
 
     def __deepcopy__(self, _memo: object) -> Self:
         return self  # its figures never change
@@ -79,20 +88,36 @@ class Points:
         """The weighted count in each cell."""
         return self.sums()
 
+    def clustered(self, clusters: ClusterSums | None) -> "Points":
+        """The same matrices, with intervals that allow for these clusters."""
+        return Points(self.sums, restated=self.restated, clusters=clusters)
+
     def derive(self, change: Callable[..., Cells[Array]], *others: "Points") -> "Points":
-        """New points whose every sum is `change` of the same sum here and in `others`."""
+        """New points whose every sum is `change` of the same sum here and in `others`.
+
+        They are taken to be as clustered as those are, so each cell should keep its meaning.
+        """
         sources = (self, *others)
         return Points(
-            lambda i, j: change(*(points.sums(i, j) for points in sources)), restated=self.restated
+            lambda i, j: change(*(points.sums(i, j) for points in sources)),
+            restated=self.restated,
+            clusters=ClusterSums.mean([points.clusters for points in sources]),
         )
 
     def take(self, index: int | slice | Array) -> "Points":
         """Just the matrices at these positions."""
-        return self.derive(lambda cells: Cells(*(np.atleast_1d(cell[index]) for cell in cells)))
+        taken = self.derive(lambda cells: Cells(*(np.atleast_1d(cell[index]) for cell in cells)))
+        return taken.clustered(self.clusters.take(index)) if self.clusters else taken
+
+    def regrouped(self, *into: str) -> "Points":
+        """With the cases of `tp`, `fp`, `fn` and `tn` put into the four cells named, in turn."""
+        parts = [tuple(a for a, b in zip(CELLS, into, strict=True) if b == cell) for cell in CELLS]
+        moved = self.derive(lambda c: Cells(*(add(c, own) if own else 0 * c.tp for own in parts)))
+        return moved.clustered(self.clusters.regrouped(into)) if self.clusters else moved
 
     def swapped(self) -> "Points":
         """The same matrices when the other class is positive and the other side is flagged."""
-        return self.derive(Cells.swapped)
+        return self.regrouped("tn", "fn", "fp", "tp")
 
     def between(self, other: "Points") -> "Points":
         """Flag just the cases that lie between these cutoffs and the other's."""
@@ -123,7 +148,19 @@ class Points:
     def size(self, part: tuple[str, ...], out_of: tuple[str, ...]) -> Array:
         """The effective number of cases behind the share that some cells make up of others."""
         rest = tuple(cell for cell in out_of if cell not in part)
-        return rate_size(*(add(self.sums(i), cells) for i in (1, 2) for cells in (part, rest)))
+        size = rate_size(*(add(self.sums(i), cells) for i in (1, 2) for cells in (part, rest)))
+        if self.clusters is None:
+            return size
+        rate = ratio(add(self.cells, part), add(self.cells, out_of))
+        each = Cells(*(((cell in part) - rate) * (cell in out_of) for cell in CELLS))
+        effect = np.where(rate * (1 - rate) > 0, self.clusters.design_effect(each), np.nan)
+        if np.isnan(effect).any():  # at 0 or 1 a cluster's rows all agree, so it counts as one case
+            effect = np.where(np.isnan(effect), self.clusters.design_effect(ones(out_of)), effect)
+        return size / np.nan_to_num(effect, nan=1)
+
+    def design_effect(self, *by_power: Cells[Any]) -> Array | float:
+        """As `ClusterSums.design_effect`, and 1 where there are no clusters or nothing varies."""
+        return np.nan_to_num(self.clusters.design_effect(*by_power), nan=1) if self.clusters else 1
 
     def _interval_from_rates(self, key: str, z: float) -> tuple[Array, Array]:
         """Move each rate behind the matrix to the ends of its interval, and add up the effects."""
@@ -138,10 +175,13 @@ class Points:
             up += np.fmax(np.fmax(*moves), 0) ** 2
             slope = ratio(moves[1] - moves[0], (ends[1] - ends[0]) * total)
             influences.append([slope * ((c in part) - rate) * (c in out_of) for c in CELLS])
-        # The rates are independent unless weights tie them, which the linearised variance shows.
+        # The rates are independent unless weights or clusters tie them, as their variances show.
         each, squares = np.nan_to_num(influences), np.array([*self.sums(2)])
-        joint = (each.sum(axis=0) ** 2 * squares).sum(axis=0)
-        tie = np.nan_to_num(ratio(joint, (each**2 * squares).sum(axis=(0, 1))), nan=1)
+        joint, *apart = (
+            (one**2 * squares).sum(axis=0) * self.design_effect(Cells(*one))
+            for one in (each.sum(axis=0), *each)
+        )
+        tie = np.nan_to_num(ratio(joint, np.sum(apart, axis=0)), nan=1)
         ends = value - np.sqrt(down * tie), value + np.sqrt(up * tie)
         return np.clip(ends[0], *metric.bounds), np.clip(ends[1], *metric.bounds)
 
@@ -150,8 +190,10 @@ class Points:
         return Estimate.each(self.value(key), *self.interval(key, z))
 
 
-def _from_sums(sums: dict[tuple[int, int], Cells[Array]], restated: bool) -> Points:
-    return Points(lambda weight, amount: sums[weight, amount], restated=restated)
+def _from_sums(
+    sums: dict[tuple[int, int], Cells[Array]], restated: bool, clusters: ClusterSums | None
+) -> Points:
+    return Points(lambda weight, amount: sums[weight, amount], restated=restated, clusters=clusters)
 
 
 @dataclass(frozen=True, eq=False)

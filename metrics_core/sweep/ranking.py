@@ -26,6 +26,7 @@ class ClassScores:
     count: Array | None = None
     weight: Array | None = None
     amount: Array | None = None
+    cluster: Array | None = None
     _running: dict[tuple[int, int], Array | None] = field(default_factory=dict, repr=False)
 
     def __repr__(self) -> str:
@@ -37,14 +38,18 @@ class ClassScores:
 
     @classmethod
     def select(cls, rows: Array, scores: Array, *columns: Array | None) -> "ClassScores":
-        """Sort the rows in a mask. `columns` are the count, the weight and the amount."""
+        """Sort the rows in a mask. `columns` are the count, weight, amount and cluster."""
         own = scores[rows]
         if all(column is None for column in columns):
             own.sort()
             return cls(own)
         order = np.argsort(own)
-        count, weight, amount = (None if c is None else c[rows][order] for c in columns)
-        return cls(own[order], count, weight, amount)
+        count, weight, amount, cluster = (None if c is None else c[rows][order] for c in columns)
+        return cls(own[order], count, weight, amount, cluster)
+
+    def take(self, rows: Array) -> "ClassScores":
+        """Some of the rows, as a mask or as rising positions."""
+        return self.with_columns({name: values[rows] for name, values in self.columns.items()})
 
     def terms(self, weight: int = 1, amount: int = 0) -> Array | None:
         """count · weightⁱ · amountʲ for each row, or None when that is 1 throughout."""
@@ -104,6 +109,13 @@ class ClassScores:
         """Kish's effective number of cases."""
         return self.total() ** 2 / self.total(2) if len(self.scores) else 0.0
 
+    @cached_property
+    def independent_size(self) -> float:
+        """As `size`, but with each cluster as one case."""
+        if self.cluster is None or not len(self.scores):
+            return self.size
+        return self.total() ** 2 / float(np.sum(np.bincount(self.cluster, self.terms()) ** 2.0))
+
     def heavy_size(self, other: "ClassScores") -> float:
         """How many cases as heavy as the heaviest would weigh as much.
 
@@ -160,6 +172,8 @@ class Ranking:
     ks: float = math.nan
     cases: tuple[float, float] = (math.inf, math.inf)
     """In each class, counted in units of its heaviest case."""
+    design_effect: float = 1.0
+    """How many times DeLong's variance grows because cases are repeated."""
 
     @property
     def gini(self) -> float:
@@ -167,22 +181,30 @@ class Ranking:
 
     @property
     def against_chance(self) -> Estimate:
-        """DeLong's test of the AUC less 0.5."""
-        return Estimate.normal(self.roc_auc - 0.5, math.sqrt(self.roc_auc_variance))
+        """The test of the AUC less 0.5."""
+        variance = self.roc_auc_variance * self.design_effect
+        return Estimate.normal(self.roc_auc - 0.5, math.sqrt(variance))
+
+    @property
+    def delong(self) -> Estimate:
+        """ROC AUC with DeLong's plain interval, which takes every row as independent."""
+        return Estimate.normal(self.roc_auc, math.sqrt(self.roc_auc_variance)).clipped(0, 1)
 
     @property
     def auc(self) -> Estimate:
-        """ROC AUC with DeLong's interval, unless that rests on a handful of misplaced cases.
+        """ROC AUC with DeLong's interval, or Obuchowski's, unless few cases are misplaced.
 
         Their variance is then least where the AUC is luckiest, so the interval is Wilson's on the
         effective size, with room for one more such case.
         """
-        auc, variance, rarer = self.roc_auc, self.roc_auc_variance, min(self.cases)
+        auc, variance = self.roc_auc, self.roc_auc_variance * self.design_effect
+        cases = [size / self.design_effect for size in self.cases]
+        rarer = min(cases)
         if math.isnan(variance) or rarer * min(auc, 1 - auc) >= _FEWEST_MISPLACED:
             return Estimate.normal(auc, math.sqrt(variance)).clipped(0, 1)
         # A perfect ranking has no variance to go by, so it takes that of one wrong pair.
         spread = auc * (1 - auc)
-        noise = variance / spread if spread > 1e-12 else 2 / math.prod(self.cases)
+        noise = variance / spread if spread > 1e-12 else 2 / math.prod(cases)
         return Estimate(auc, *map(float, wilson(auc, 1 / (noise + rarer**-2))))
 
 
@@ -220,6 +242,16 @@ class RocSteps:
     @cached_property
     def auc(self) -> float:
         return min(float(np.sum(self._rise * self._beaten)), 1.0)
+
+    def placements(self) -> tuple[Array, Array]:
+        """For each row of each class, the share of the other that it ranks rightly against."""
+        order = -1 if self._direction == "higher" else 1
+        rise, rows = self._rise[::order] / 2, len(self._negatives.scores)
+        under = sum(np.bincount(at, rise, rows + 1) for at in self._ranks)
+        share = np.cumsum(under)[:-1]
+        return self._beaten[::order].repeat(
+            np.diff(self._starts)
+        ), share if order > 0 else 1 - share
 
     def average_precision(self, negatives_per_positive: float) -> float:
         """The area under the precision-recall curve, at this ratio of the classes."""

@@ -16,6 +16,7 @@ from metrics_core.numeric import (
     Array,
     Direction,
     check_index_order,
+    checked_clusters,
     checked_event_rate,
     checked_outcomes,
     checked_scores,
@@ -25,6 +26,7 @@ from metrics_core.numeric import (
     opposite,
     shortest_between,
 )
+from metrics_core.sweep.clusters import SweepClusters
 from metrics_core.sweep.metrics import Cells
 from metrics_core.sweep.points import Point, Points
 from metrics_core.sweep.ranking import ClassScores, Ranking, RocSteps, SortedScores
@@ -79,6 +81,8 @@ class Sweep:
     restated: bool = False
     edges: tuple[float, ...] = ()
     """If each score stands for a band: where each band starts, and where the last one ends."""
+    clusters: SweepClusters | None = None
+    """The rows that say how repeated cases widen intervals. A part of a sweep has the whole's."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.scores, SortedScores):
@@ -99,6 +103,7 @@ class Sweep:
         sample_count: ArrayLike | None = None,
         *,
         amount: ArrayLike | None = None,
+        cluster: ArrayLike | None = None,
     ) -> "Sweep":
         """Sweep outcomes and scores, or raise `InputError`.
 
@@ -110,6 +115,7 @@ class Sweep:
             sample_weight: Corrects sampling, so intervals stay as wide as the rows warrant.
             sample_count: A row stands for that many cases. Zero, here or as a weight, drops it.
             amount: What a `Payoff`'s `per_amount` multiplies. It touches money only.
+            cluster: Rows with the same value are one patient or customer, which widens intervals.
 
         >>> Sweep.from_predictions(["bad", "good"], [520, 700], "bad", "lower").at(700).counts
         Cells(tp=1, fp=0, fn=0, tn=1)
@@ -126,15 +132,17 @@ class Sweep:
         weight = checked_sizes(sample_weight, "weight", len(scores))
         amounts = checked_sizes(amount, "amount", len(scores))
         sizes = {"sample_weight": sample_weight, "sample_count": sample_count, "amount": amount}
-        check_index_order({"y_true": y_true, "y_score": y_score, **sizes})
+        check_index_order({"y_true": y_true, "y_score": y_score, **sizes, "cluster": cluster})
+        columns = count, weight, amounts, checked_clusters(cluster, len(scores))
         classes = [positive, ~positive]
         for column in (count, weight):
             if column is not None:
                 classes = [rows & (column > 0) for rows in classes]
-        both = [ClassScores.select(rows, scores, count, weight, amounts) for rows in classes]
+        both = [ClassScores.select(rows, scores, *columns) for rows in classes]
         if not any(len(one.scores) for one in both):
             raise InputError(msg("There are no rows with a weight or count above zero."))
-        return cls(SortedScores(*both), direction)
+        clusters = None if cluster is None else SweepClusters(both[0], both[1])
+        return cls(SortedScores(*both), direction, clusters=clusters)
 
     def restate(self, event_rate: float) -> "Sweep":
         """Weight the two classes so that positives make up `event_rate` of the same total.
@@ -161,8 +169,10 @@ class Sweep:
     def swapped(self) -> "Sweep":
         """The other class as positive and the other side flagged, which only swaps the cells."""
         scores = SortedScores(self.scores.negatives, self.scores.positives)
-        direction = opposite(self.direction)
-        return replace(self, scores=scores, direction=direction, scale=self.scale[::-1])
+        direction, clusters = opposite(self.direction), self.clusters and self.clusters.swapped
+        return replace(
+            self, scores=scores, direction=direction, scale=self.scale[::-1], clusters=clusters
+        )
 
     @property
     def classes(self) -> tuple[ClassScores, ClassScores]:
@@ -233,7 +243,9 @@ class Sweep:
             return Ranking()
         positives, negatives = self.classes
         cases = positives.heavy_size(negatives), negatives.heavy_size(positives)
-        return Ranking(steps.auc, steps.variance(), self.average_precision, steps.ks(), cases)
+        effect = self.clusters.auc_effect if self.clusters else 1.0
+        figures = steps.auc, steps.variance(), self.average_precision, steps.ks()
+        return Ranking(*figures, cases, effect)
 
     def at(self, threshold: float) -> Point:
         """The matrix at one cutoff, evaluated as given. Infinity lies beyond every score."""
@@ -244,7 +256,8 @@ class Sweep:
     def at_each(self, thresholds: ArrayLike) -> Points:
         """The matrices at many cutoffs, in the order given."""
         cutoffs = in_precision(thresholds, self.dtype)
-        return self._points(*(np.searchsorted(one.scores, cutoffs) for one in self.classes))
+        under = [np.searchsorted(one.scores, cutoffs) for one in self.classes]
+        return self._points(under, lambda: cutoffs)
 
     @property
     def dtype(self) -> np.dtype[np.floating]:
@@ -272,7 +285,8 @@ class Sweep:
     def splits(self, index: slice | Array = slice(None)) -> Points:
         """The matrices of the given splits, by default all."""
         order = -1 if self.direction == "higher" else 1
-        return self._points(*(under[::order][index] for under in self.scores.merged[1:]))
+        under = [rows[::order][index] for rows in self.scores.merged[1:]]
+        return self._points(under, lambda: self.boundaries(np.arange(self.last_split + 1)[index]))
 
     def scan(self, figure: Callable[[Points], Array]) -> Array:
         """One figure for every split, without holding every matrix at once."""
@@ -310,7 +324,7 @@ class Sweep:
         index = np.asarray(index)
         return self.last_split - index if self.direction == "higher" else index
 
-    def _points(self, *rows_under: Array) -> Points:
+    def _points(self, rows_under: Sequence[Array], cutoffs: Callable[[], Array]) -> Points:
         def sums(weight: int, amount: int) -> Cells[Array]:
             sides = []
             for one, under, scale in zip(self.classes, rows_under, self.scale, strict=True):
@@ -321,7 +335,9 @@ class Sweep:
             (tp, fn), (fp, tn) = sides
             return Cells(tp, fp, fn, tn)
 
-        return Points(sums, restated=self.restated)
+        asked = cutoffs, np.size(rows_under[0]), self.direction, self.scale
+        clusters = self.clusters.at(*asked) if self.clusters else None
+        return Points(sums, restated=self.restated, clusters=clusters)
 
 
 def takes_sweep(function: Callable[P, T]) -> Callable[P, T]:

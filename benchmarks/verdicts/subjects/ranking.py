@@ -12,7 +12,7 @@ from metrics_core.sweep import sample_findings, score_findings
 
 _RUNS = 1000
 _SHARP = tuple(replace(kind, slope=3) for kind in KINDS)
-_FEW_WEIGHTED = replace(KINDS[-1], rows=300)
+_FEW_WEIGHTED = replace(KINDS[4], rows=300)
 
 
 def of_auc(sample: Sample, _random: np.random.Generator) -> bool | None:

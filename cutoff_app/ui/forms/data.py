@@ -48,6 +48,7 @@ _SCALES: dict[Form, str] = {
 }
 _ROLES: dict[ColumnRole, tuple[str, str]] = {
     "id": (msg("Id"), msg("Joins files, and finds repeats.")),
+    "cluster": (msg("Same case"), msg("Rows with one value are one patient or customer.")),
     "amount": (msg("Amount"), msg("Such as the size of a loan. It touches money only.")),
     "date": (msg("Date"), msg("When each case was decided. Over time goes by it.")),
     "weight": (msg("Weight"), msg("Corrects for sampling.")),
@@ -210,6 +211,11 @@ def which_rows(visit: Visit) -> None:
             hint = msg("A model looks better than it is on the rows that it learned from.")
             fields.checkbox("all rows", label, roles.all_rows, use_all_rows, help=hint)
     with held_out:
+        if roles.overlap and roles.prove_on:
+            label = msg("Hold out only cases that have no row among those that choose")
+            edit = set_field("inputs.roles.overlap")
+            is_dropped = roles.overlap == "drop"
+            fields.checkbox("overlap", label, is_dropped, lambda on: edit("drop" if on else "keep"))
         if inputs.proof:
             names = listing(file.name for file in inputs.proof)
             show.text(msg("The choice is proved on the rows of {files}.", files=names))

@@ -9,7 +9,7 @@ import numpy as np
 from metrics_core.choice.policy.policy import GroupSweeps, Outcome, Policy
 from metrics_core.choice.policy.search import pay_form
 from metrics_core.money import Payoff, Review
-from metrics_core.numeric import SEED, Array, Estimate
+from metrics_core.numeric import SEED, Array, Estimate, design_effect, in_precision
 from metrics_core.sweep import Cells, ClassScores, Points, SortedScores, Sweep
 
 FOLDS = 5
@@ -18,9 +18,16 @@ _STOPS_IN_A_ZONE = 20
 
 
 def folds(parts: GroupSweeps) -> Iterator[GroupSweeps]:
-    """The cases in five random folds, from a fixed seed. A row that counts many is shared out."""
+    """The cases in five random folds, from a fixed seed. A cluster stays whole.
+
+    Without clusters, a row that counts many is shared out.
+    """
     random = np.random.default_rng(SEED)
-    split = [[_split_into_folds(one, random) for one in sweep.classes] for sweep in parts.sweeps]
+    codes = [x.cluster for one in parts.sweeps for x in one.classes if x.cluster is not None]
+    of_cluster = (
+        random.permutation(max(x.max(initial=0) for x in codes) + 1) % FOLDS if codes else None
+    )
+    split = [[_in_folds(x, random, of_cluster) for x in sweep.classes] for sweep in parts.sweeps]
     for fold in range(FOLDS):
         pairs = zip(parts.sweeps, split, strict=True)
         yield GroupSweeps(
@@ -28,17 +35,18 @@ def folds(parts: GroupSweeps) -> Iterator[GroupSweeps]:
         )
 
 
-def _split_into_folds(rows: ClassScores, random: np.random.Generator) -> list[ClassScores]:
-    def taken(at: Array, count: Array | None) -> ClassScores:
-        weight, amount = (None if c is None else c[at] for c in (rows.weight, rows.amount))
-        return ClassScores(rows.scores[at], count, weight, amount)
-
-    if rows.count is None:
+def _in_folds(
+    rows: ClassScores, random: np.random.Generator, of_cluster: Array | None
+) -> list[ClassScores]:
+    if rows.cluster is not None and of_cluster is not None:
+        fold = of_cluster[rows.cluster]
+    elif rows.count is None:
         fold = random.integers(FOLDS, size=len(rows.scores), dtype=np.int8)
-        return [taken(np.flatnonzero(fold == own), None) for own in range(FOLDS)]
-    whole = np.maximum(rows.count.round(), 1).astype(np.int64)
-    counts = random.multinomial(whole, np.full(FOLDS, 1 / FOLDS)).T * (rows.count / whole)
-    return [taken(count > 0, count[count > 0]) for count in counts]
+    else:
+        whole = np.maximum(rows.count.round(), 1).astype(np.int64)
+        counts = random.multinomial(whole, np.full(FOLDS, 1 / FOLDS)).T * (rows.count / whole)
+        return [rows.with_columns({"count": count}).take(count > 0) for count in counts]
+    return [rows.take(np.flatnonzero(fold == own)) for own in range(FOLDS)]
 
 
 def fold_stops(whole: Sweep, found: Outcome) -> Array:
@@ -65,7 +73,7 @@ def _without(whole: Points, part: Points, factor: float) -> Points:
         pairs = zip(whole.sums(weight, amount), part.sums(weight, amount), strict=True)
         return Cells(*(np.maximum(cell - own, 0) * factor**weight for cell, own in pairs))
 
-    return Points(sums, restated=whole.restated)
+    return Points(sums, restated=whole.restated, clusters=whole.clusters)
 
 
 @dataclass(frozen=True)
@@ -105,7 +113,44 @@ def paired_gain(
     wrong_call = (((fixed + rate * amounts / seen) * squares / seen) ** 2).max()
     if gain_squared.any():
         variance += wrong_call + max(wandering.sum() - 2 * wrong_call, 0)
+    if trials[0].rows.sweeps[0].clusters:
+        variance *= _design_effect(trials, form, np.broadcast_to(mean, 2))
     return Estimate.normal(float(gain.sum() / total), math.sqrt(max(variance, 0)) / float(total))
+
+
+def _design_effect(trials: Sequence[Judged], form: Array, means: Array) -> float:
+    """Of the gain, where each class's cases gain `means` on average."""
+    parts = []
+    for trial in trials:
+        for sweep, edges, pays in _pays(trial, form, None):
+            for at, one in enumerate(sweep.classes):
+                if len(one.scores):
+                    spans = np.searchsorted(in_precision(edges, sweep.dtype), one.scores, "right")
+                    fixed, rate = (pays[0] - pays[1])[:, spans - 1, at]
+                    gains = fixed + rate * (1 if one.amount is None else one.amount) - means[at]
+                    weight = sweep.scale[at] * (1 if one.weight is None else one.weight)
+                    count = np.ones(len(gains)) if one.count is None else one.count
+                    parts.append((weight * gains, one.cluster, count))
+    contributions, cluster, count = map(np.concatenate, zip(*parts, strict=True))
+    return design_effect(contributions, cluster, count).item()
+
+
+def _pays(
+    trial: Judged, form: Array, final: tuple[Policy, Policy] | None
+) -> Iterator[tuple[Sweep, Array, Array]]:
+    """Each group's cases, its cutoffs in order, and what a case between two pays under each policy.
+
+    The last has the axes policy (the two, then the `final` two), power of amount, span and class.
+    """
+    assert trial.challenger and trial.baseline
+    pair = trial.challenger, trial.baseline
+    for sweep, (group, _) in zip(trial.rows.sweeps, trial.challenger.rules, strict=True):
+        rules = [policy.of(group) for policy in (*pair, *(final or pair))]
+        cuts = np.array([[one.threshold, one.reach(sweep.direction)] for one in rules])
+        edges = np.unique([-np.inf, *cuts.ravel(), np.inf])
+        high = edges[:-1] >= cuts[..., None]
+        actions = (~high if sweep.direction == "higher" else high).sum(axis=1)
+        yield sweep, edges, form[actions].swapaxes(1, 2)
 
 
 def _sums(trial: Judged, form: Array, final: tuple[Policy, Policy] | None) -> Array:
@@ -113,15 +158,8 @@ def _sums(trial: Judged, form: Array, final: tuple[Policy, Policy] | None) -> Ar
 
     `d` is what a case gains.
     """
-    assert trial.challenger and trial.baseline
-    pair, sums = (trial.challenger, trial.baseline), np.zeros((7, 2))
-    for sweep, (group, _) in zip(trial.rows.sweeps, trial.challenger.rules, strict=True):
-        rules = [policy.of(group) for policy in (*pair, *(final or pair))]
-        cuts = np.array([[one.threshold, one.reach(sweep.direction)] for one in rules])
-        # Between two neighbouring cutoffs, each policy treats every case alike.
-        edges = np.unique([-np.inf, *cuts.ravel(), np.inf])
-        high = edges[:-1] >= cuts[..., None]
-        pays = form[(~high if sweep.direction == "higher" else high).sum(axis=1)].swapaxes(1, 2)
+    sums = np.zeros((7, 2))
+    for sweep, edges, pays in _pays(trial, form, final):
         gains, points = pays[0] - pays[1], sweep.at_each(edges)
         w, wa = (_spans(points, 1, j) for j in range(2))
         ww, wwa, wwaa = (_spans(points, 2, j if form[:, 1].any() else 0) for j in range(3))

@@ -111,6 +111,10 @@ class Roles:
         training: The values of `split` whose rows are left out.
         strays: Its values that name no part, with "" for a blank. They are found along with
             `training`, and their rows are left out unless a condition names them.
+        cluster: The column whose value is one patient or customer. By default an id that repeats,
+            and so it stays open while none does.
+        overlap: Whether to "keep" or "drop" held-out rows of a cluster that also has rows to
+            choose on.
 
     >>> roles = Roles(label="default", where=("product=card",), prove_on=("day>=2026-04-01",))
     >>> roles.prove_on
@@ -137,6 +141,8 @@ class Roles:
     split: str | None = None
     training: tuple[str, ...] | None = None
     strays: tuple[str, ...] = ()
+    cluster: str | None = None
+    overlap: Literal["keep", "drop"] | None = None
 
     def __post_init__(self) -> None:
         named = [self.scores] if isinstance(self.scores, str | Score) else self.scores

@@ -88,6 +88,21 @@ ID = Vocabulary(
     "id uid uuid guid key index row rownames unnamed no nr number *nummer customerid userid "
     "accountid loanid *番号*"
 )
+_PATIENT = "patient(en)?(id|nr|nummer)? mrn 患者(id|no|番号|コード)?"
+_CUSTOMER = (
+    "(cust|customer|client|borrower|member|kunden?)(id|nr|nummer)? (顧客|会員)(id|no|番号|コード)?"
+)
+PATIENT, CUSTOMER = Vocabulary(_PATIENT), Vocabulary(_CUSTOMER)
+PERSON = Vocabulary(
+    f"{_PATIENT} {_CUSTOMER} (user|subject|person|participant|account|household|student)(id)? "
+    "(被験者|ユーザー?|口座)(id|no|番号|コード)?"
+)
+GROUPING = Vocabulary(
+    "branch* store* shop office outlet agency agent dealer site region* area district territory "
+    "zip* post* product* channel segment group class category campaign batch model* filial* "
+    "*支店* *店番* *店舗* *地域* *郵便* *商品*"
+)
+"""What many cases share, though it has a number."""
 AMOUNT = Vocabulary(
     "amount amt amnt limit exposure ead principal balance *betrag* montant importe *金額* *残高* "
     "*(融資|貸付|貸出|借入|与信|限度|申込|取引|請求|決済|購入|利用)額*"
