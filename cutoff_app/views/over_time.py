@@ -259,7 +259,7 @@ def _story(wording: Wording, history: History, verdict: Verdict) -> str:
         story = msg("It changed for a time, in {when}.", when=blanks["when"])
         if change.figures.failing and line.judged.any():
             story = msg("It fell short in {when}, out of {periods} judged.", **blanks)
-    elif verdict.before or not change.figures.failing:
+    elif change.figures.before or not change.figures.failing:
         start = line.spans[since].in_sentence(line.period, in_full=True)
         story = msg("Changed since {start}: {figure}", start=start, figure=figure)
         return together([story, *map(sentence, more)])

@@ -1,7 +1,7 @@
 """Has a decision held? Periods, later files, the estimate from scores alone, and the verdict."""
 
 from metrics_core.monitor.cases import Cases, gather
-from metrics_core.monitor.estimate import ScoreEstimate
+from metrics_core.monitor.estimate import ScoreEstimate, allowing_for_clusters
 from metrics_core.monitor.gathered import Gathered, gather_files
 from metrics_core.monitor.history import UNIT, History, dated_history, judge_periods
 from metrics_core.monitor.judge import SEVERITY, Status, Verdict

@@ -5,16 +5,24 @@ This sees a change in the mix of scores. It cannot see a model that has stopped 
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from metrics_core.base import cached_property
-from metrics_core.decision import Record, Steps
+from metrics_core.decision import DriftBins, Promise, Record, Steps
 from metrics_core.money import ZONES, Payoff, Review
 from metrics_core.monitor.cases import Cases
-from metrics_core.monitor.periods import PENDING, POSITIVE, Decided, Series, value_of, zone_points
-from metrics_core.numeric import Array, ratio, wilson
+from metrics_core.monitor.periods import (
+    PENDING,
+    POSITIVE,
+    Decided,
+    Series,
+    Tally,
+    value_of,
+    zone_points,
+)
+from metrics_core.numeric import Array, in_precision, ratio, wilson
 from metrics_core.sweep import METRICS, Points
 
 
@@ -28,6 +36,8 @@ class ScoreEstimate:
     size: Array
     """The effective number of cases behind it, given the noise of the fit and of the new cases."""
     review: Review | None
+    tie: Array
+    """In each period, the correlation between zones that comes of their sharing clusters."""
 
     def _points(self, rate: Array) -> Points:
         sums = np.stack([self.mass * rate, self.mass * (1 - rate)], axis=-1)
@@ -52,13 +62,17 @@ class ScoreEstimate:
         ]
 
     def series(self, key: str, payoff: Payoff | None = None) -> Series:
-        """A figure by period, with the interval for these very cases. Zones vary independently."""
+        """A figure by period, with the interval for these very cases."""
         value = value_of(self.points, key, payoff)
-        down, up = np.zeros((2, len(value)))
+        down, up, total, squares = np.zeros((4, len(value)))
         for ends in self._extremes:
             moves = [value_of(points, key, payoff) - value for points in ends]
             down += np.fmin(np.fmin(*moves), 0) ** 2
             up += np.fmax(np.fmax(*moves), 0) ** 2
+            swing = np.nan_to_num(moves[1] - moves[0])
+            total, squares = total + swing, squares + swing**2
+        tied = 1 + self.tie * np.nan_to_num(ratio(total**2, squares) - 1)
+        down, up = down * tied, up * tied
         bounds = METRICS[key].bounds if key in METRICS else (-np.inf, np.inf)
         return Series(value, *np.clip([value - np.sqrt(down), value + np.sqrt(up)], *bounds))
 
@@ -80,7 +94,7 @@ def estimate_cases(
     has_amounts = decided.data.amount is not None
     if fitted_on is not None:
         seen = decided.added_up(fitted_on - 1, 1, (places, total), (decided.classes, 3))
-    kinds = []
+    kinds, (effect, tie) = [], _luck(cases, periods, size)
     for amount in (0, 1):
         by_amount = amount and has_amounts
         rates = np.concatenate([(by_amount and x.amount_rates) or x.rates for x in steps])
@@ -89,10 +103,92 @@ def estimate_cases(
             mass, squares = (seen(i, i * amount)[0, :, :PENDING] for i in (1, 2))
             own = ratio(mass.sum(axis=1) ** 2, squares.sum(axis=1))
             rates = np.where(own > 0, ratio(mass[:, POSITIVE], mass.sum(axis=1)), rates)
-            sizes = np.where(own > 0, own, sizes)
-        kinds.append(_zones(sums(1, amount), sums(2, 2 * amount), rates, sizes))
+            sizes = np.where(own > 0, own / _luck(cases, fitted_on - 1, 1)[0].max(), sizes)
+        kinds.append(_zones(sums(1, amount), sums(2, 2 * amount) * effect[..., None], rates, sizes))
     mass, rate, effective = np.stack(kinds, axis=1)
-    return ScoreEstimate(mass, rate, effective, decided.review if decided.policy.has_band else None)
+    return ScoreEstimate(
+        mass, rate, effective, decided.review if decided.policy.has_band else None, tie
+    )
+
+
+def _in_zones(decided: Decided, values: Array, periods: Array, size: int) -> Array:
+    """The design effect of a sum of values, by period and zone."""
+    places = np.where(periods < 0, -1, periods.astype(np.intp) * len(ZONES) + decided.actions)
+    return decided.design_effect(values, places, size * len(ZONES)).reshape(size, -1)
+
+
+def _luck(cases: Cases, periods: Array, size: int) -> tuple[Array, Array]:
+    """How many times clusters raise the noise of each zone's outcomes, and how they tie the zones.
+
+    Where the decision's own cases did not repeat, a cluster counts as one case.
+    """
+    decided, likeness, ones = cases.decided, cases.decision.promise.likeness, np.ones(len(periods))
+    if decided.data.cluster is None:
+        return np.ones((size, len(ZONES))), np.zeros(size)
+    apart, whole = (
+        1 + (rows - 1) * (1 if likeness is None else likeness)
+        for rows in (
+            _in_zones(decided, ones, periods, size),
+            decided.design_effect(ones, periods, size),
+        )
+    )
+    squares = decided.tally(periods, size).sums(2, 0).sum(axis=2)
+    own = (apart * squares).sum(axis=1)
+    between = np.sqrt(apart * squares).sum(axis=1) ** 2 - own
+    return apart, np.nan_to_num(ratio(whole * squares.sum(axis=1) - own, between)).clip(0, 1)
+
+
+def _bins_of(decided: Decided, bins: DriftBins) -> Array:
+    edges = in_precision(bins.edges, decided.scores.dtype)
+    return np.searchsorted(edges, decided.scores, side="right")
+
+
+def mix_effect(tally: Tally, bins: DriftBins) -> Array:
+    """In each period, how many times clusters raise the noise in the mix of scores."""
+    decided, size = tally.decided, len(tally.cases)
+    if decided.data.cluster is None:
+        return np.ones(size)
+    codes, every = _bins_of(decided, bins), np.arange(len(bins.shares))
+    mass = decided.added_up(tally.places, size, (codes, len(every)))(1, 0)
+    return decided.design_effect(
+        codes - (mass @ every / tally.cases)[tally.places], tally.places, size
+    )
+
+
+def effective_mix(tally: Tally, bins: DriftBins) -> Array:
+    """The effective cases, by period and by drift bin."""
+    by_bin = _bins_of(tally.decided, bins), len(bins.shares)
+    mass = tally.decided.added_up(tally.places, len(tally.cases), by_bin)(1, 0)
+    return np.asarray(mass * (tally.size() / tally.cases / mix_effect(tally, bins))[:, None])
+
+
+def allowing_for_clusters(promise: Promise, decided: Decided) -> Promise:
+    """A promise made on these rows, with the sizes that they are worth if their cases repeat."""
+    if decided.data.cluster is None:
+        return promise
+    together = np.where(decided.classes == PENDING, -1, 0)
+    tally, places = decided.tally(together, 1), _places(promise.steps, decided)
+    rates = np.concatenate([one.rates for one in promise.steps])
+    effects, rows = (
+        _in_zones(decided, values, together, 1)[0]
+        for values in ((decided.classes == POSITIVE) - rates[places], np.ones(len(places)))
+    )
+    zones = decided.added_up(together, 1, (places, len(rates)), (decided.actions, len(ZONES)))(0, 0)
+    starts = np.cumsum([len(one.rates) for one in promise.steps])[:-1]
+    by_step = np.split(effects[zones[0].argmax(axis=1)], starts)
+    steps = tuple(
+        replace(
+            one,
+            sizes=tuple((one.sizes / effect).tolist()),
+            amount_sizes=one.amount_sizes and tuple((one.amount_sizes / effect).tolist()),
+        )
+        for one, effect in zip(promise.steps, by_step, strict=True)
+    )
+    drift = replace(
+        promise.drift, size=promise.drift.size / mix_effect(tally, promise.drift).item()
+    )
+    likeness = float(np.fmin(ratio(effects.sum() - len(ZONES), rows.sum() - len(ZONES)), 1))
+    return replace(promise, drift=drift, steps=steps, likeness=likeness)
 
 
 def _places(steps: Sequence[Steps], decided: Decided) -> Array:

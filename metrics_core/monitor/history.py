@@ -234,7 +234,7 @@ class History:
     @property
     def may_disclose(self) -> bool:
         """False if the verdict would describe a handful of cases."""
-        told = (self.verdict, self.lead.before, self.earlier and self.earlier.figures)
+        told = (self.verdict, self.lead.figures.before, self.earlier and self.earlier.figures)
         return all(x.known == "none" or x.outcomes_known >= PRIVATE_GAP for x in told if x)
 
     def disclosed(self, key: str) -> Series:

@@ -14,9 +14,10 @@ from metrics_core.numeric import Array, z_for
 
 Status = Literal["holds", "watch", "broken", "unknown"]
 SEVERITY: dict[Status, int] = {"holds": 0, "unknown": 0, "watch": 1, "broken": 2}
-_RUNS, _ALONE, _SHORTER = 0.01, 0.005, 0.002
-"""The false alarms allowed to runs or splits, to single periods, and to those of shorter kinds."""
+_SPLITS, _RUNS, _ALONE, _FURTHER = 0.012, 0.008, 0.004, 0.001
+"""The false alarms allowed to splits, to runs, to single periods, and to each other try."""
 _FEW_FOR_PSI = 500
+_WORTH_A_TEST = 2
 _AS_LIKELY = 16
 """One figure's dates that come within this of its best z² are told apart by all the figures."""
 _FROM_THE_START = 6
@@ -39,7 +40,9 @@ class Change:
         found = self.figures
         checks = filter(None, map(found.check, found.short))
         is_grave = found.breached or any(one.by_over_a_tenth for one in checks)
-        return "broken" if is_grave and self.is_lasting else "watch"
+        # Later cases are held to the promise, however well the first of them did.
+        is_bound = not found.before or found.timeline.is_own.all()
+        return "broken" if is_grave and is_bound and self.is_lasting else "watch"
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,19 +60,19 @@ class Verdict:
         if any(one.is_clearly_broken for one in loads) or self.broken[latest].any():
             return "broken"
         if self.longer:
-            found = (one.status for one in self._odd_periods)
-            return max([*found, self.longer.status], key=SEVERITY.__getitem__)
+            each = [self.longer.status, *(one.status for one in self._odd_periods)]
+            return max(each, key=SEVERITY.__getitem__)
         if self.change:
             return self.change.status
-        found_ = self.figures
-        is_enough = found_.aims and found_.known != "none" and found_.seen.has_enough
+        found = self.figures
+        is_enough = found.aims and found.known != "none" and found.seen.has_enough
         return "holds" if is_enough and not unpromised(self.timeline.cases) else "unknown"
 
     @cached_property
     def change(self) -> Change | None:
         """The gravest. Of equals, one that lasts, and one in the aim or a limit."""
         return max(
-            [*self._runs(), *self._odd_periods, *self._as_a_whole()],
+            [*self._runs, *self._odd_periods, *self._as_a_whole()],
             key=lambda one: (SEVERITY[one.status], one.is_lasting, bool(one.figures.failing)),
             default=None,
         )
@@ -96,12 +99,10 @@ class Verdict:
         each = alpha / len(self._marks) / max(tries, 1)
         return max(z_for(each * (2 if mark.sign else 1)), BEYOND_NOISE)
 
-    def _run_bar(self, mark: Mark) -> float:
+    def _run_bar(self, mark: Mark, where: Array, alpha: float) -> float:
         """Runs overlap, so the chances to find one grow only as the logarithm of the periods."""
-        if self.longer:
-            return BEYOND_NOISE if self.longer.change else np.inf
-        periods = self._marks[mark].sum()
-        return self._bar(_RUNS, min(periods - 1, 1 + 2 * np.log(periods)), mark)
+        tries = min(where.sum() - 1, 1 + 2 * np.log(where.sum()))
+        return BEYOND_NOISE if self.longer else self._bar(alpha, tries, mark)
 
     @cached_property
     def split(self) -> int:
@@ -112,26 +113,20 @@ class Verdict:
         timeline = self.timeline
         if not timeline.is_own.all() or (self.longer and not self.longer.split):
             return 0
-        whole = Recheck(timeline, timeline.order >= 0)
-        courses = {
-            mark: Course.of(whole.each(mark.key), where, promise_counts=False)
-            for mark, where in self._marks.items()
-            if not mark.limit
-        }
-        together = sum(course.runs**2 for course in courses.values())
-        for mark, course in sorted(courses.items(), key=lambda pair: -max(pair[1].runs ** 2)):
-            where, at = self._marks[mark], int(np.abs(course.runs).argmax())
-            earlier, either = where & (timeline.order < at), Mark(mark.key)
-            if abs(course.runs[at]) > 2 and Recheck(
-                timeline, where & ~earlier, Recheck(timeline, earlier)
-            ).fails(either, self._run_bar(mark) if self.longer else self._split_bar(mark)):
+        marks = {mark: where for mark, where in self._marks.items() if not mark.limit}
+        courses = _courses(Recheck(timeline, timeline.order >= 0), marks, promise_counts=False)
+        for mark in sorted(courses, key=lambda mark: -max(courses[mark][0].runs ** 2)):
+            (course, together), either = courses[mark], Mark(mark.key)
+            found = _parted(timeline, marks[mark], int(np.abs(course.runs).argmax()))
+            is_worth_it = np.abs(course.runs).max() > _WORTH_A_TEST
+            if (
+                found
+                and is_worth_it
+                and found.fails(either, self._run_bar(either, marks[mark], _SPLITS))
+            ):
                 at = _best(course.runs**2, together)
                 return course.start_before(at) or at
         return 0
-
-    def _split_bar(self, mark: Mark) -> float:
-        periods = self._marks[mark].sum()
-        return self._bar(2 * _RUNS, min(periods - 1, 1 + 3 * np.log(periods)), Mark(mark.key))
 
     @property
     def _open(self) -> Array:
@@ -165,7 +160,7 @@ class Verdict:
     def _alone(self) -> dict[Mark | None, Array]:
         """By mark, the periods that fail it by themselves. One period is tried as a whole."""
         timeline, whole = self.timeline, self._of(self._open)
-        alpha = _SHORTER if self.longer else _ALONE
+        alpha = _FURTHER if self.longer else _ALONE
         found: dict[Mark | None, Array] = {}
         for mark, where in self._marks.items():
             bar = self._bar(alpha, where.sum(), mark)
@@ -201,41 +196,44 @@ class Verdict:
 
     # Periods together
 
-    def _runs(self) -> Iterator[Change]:
-        """For each mark, the run up to the latest period that fails it most clearly, if one does.
+    @cached_property
+    def _runs(self) -> list[Change]:
+        """Days that are each within noise can be far outside it together."""
+        if self.longer and not self.longer.change:
+            return []
+        marks = {mark: where & self._open for mark, where in self._marks.items()}
+        courses = _courses(self._of(self._open), marks, promise_counts=True)
+        found = (self._run(mark, marks[mark], *each) for mark, each in courses.items())
+        return [one for one in found if one]
 
-        Days that are each within noise can be far outside it together.
-        """
-        order, whole = self.timeline.order, self._of(self._open)
-        courses = {
-            mark: Course.of(whole.each(mark.key, mark.limit), where & self._open)
-            for mark, where in self._marks.items()
-        }
-        together = sum(course.runs**2 for mark, course in courses.items() if not mark.limit)
-        for mark, course in courses.items():
-            where, bar = self._marks[mark] & self._open, self._run_bar(mark)
-            if not where.any() or bar == np.inf:
-                continue
-            first, fails_whole = int(where.argmax()), self._of(where).fails(mark)
-            is_away = mark.fails(course.runs, 2) & (course.runs * course.onwards > 0)
-            fits = course.runs**2 * is_away
-            start = _best(fits, together) if fits.any() else first
-            if fails_whole and fits.max() < fits[first] + _FROM_THE_START:
-                start = first
-            if not self._of(where & (order >= start)).fails(
-                mark, BEYOND_NOISE if fails_whole else bar
-            ):
-                if not fails_whole:
-                    continue
-                start = first
-            end = course.end_after(start)
-            periods = where & (start <= order) & (order < end)
-            rest = periods & ~self._alone[mark]
-            # A fall that has passed may be no more than its odd periods.
-            if end == len(order) or (rest.any() and self._of(rest).fails(mark)):
-                yield self._changed(mark, periods, end == len(order))
-            elif not self._alone[mark].any():
-                yield self._changed(mark, periods, False)
+    def _run(self, mark: Mark, where: Array, course: Course, together: Array) -> Change | None:
+        """The run up to the latest period that fails a mark most clearly, if one does."""
+        order, first = self.timeline.order, int(where.argmax())
+        fails_whole = self._of(where).fails(mark)
+        is_away = mark.fails(course.runs, 0) & (course.runs * course.onwards > 0)
+        fits = course.runs**2 * is_away
+        if not (fails_whole or fits.max() > _WORTH_A_TEST**2):
+            return None
+        start = _best(fits, together + _FROM_THE_START * fails_whole * (order == first))
+        run, bar = where & (order >= start), self._run_bar(mark, where, _RUNS)
+        if not self._of(run).fails(mark, BEYOND_NOISE if fails_whole else bar):
+            if not fails_whole:
+                return self._among_themselves(mark, where, start)
+            start = first
+        end = course.end_after(start)
+        periods, alone = where & (start <= order) & (order < end), self._alone[mark]
+        rest = periods & ~alone
+        # A fall that has passed may be no more than its odd periods.
+        if end < len(order) and alone.any() and not (rest.any() and self._of(rest).fails(mark)):
+            return None
+        return self._changed(mark, periods, end == len(order))
+
+    def _among_themselves(self, mark: Mark, where: Array, start: int) -> Change | None:
+        """A promise that was made on few cases is vague, and the first periods may say more."""
+        found = None if mark.limit else _parted(self.timeline, where, start)
+        if found and found.fails(mark, self._run_bar(mark, where, _FURTHER)):
+            return Change(found.periods, found, True)
+        return None
 
     def _as_a_whole(self) -> Iterator[Change]:
         """A mix of scores that has moved, and a split with nothing worse after it."""
@@ -243,11 +241,30 @@ class Verdict:
             return
         if self._of(self._open).drift.alarm:
             yield self._changed(None, self._open, not self._alone[None].any())
-        if self.split and not self._odd_periods and not any(self._runs()):
+        if self.split and not (self._runs or self._odd_periods):
             yield Change(self._open, self._known(self._open), True)
 
 
-def _best(fits: Array, together: Array | int) -> int:
+def _courses(
+    against: Recheck, marks: dict[Mark, Array], *, promise_counts: bool
+) -> dict[Mark, tuple[Course, Array]]:
+    """Each mark's course in its periods, beside the z² of each run in all the figures together."""
+    found = {
+        mark: Course.of(against.each(mark.key, mark.limit), where, promise_counts=promise_counts)
+        for mark, where in marks.items()
+        if where.any()
+    }
+    squares = [course.runs**2 * (not mark.limit) for mark, course in found.items()]
+    return {mark: (course, np.sum(squares, axis=0)) for mark, course in found.items()}
+
+
+def _parted(timeline: Timeline, periods: Array, at: int) -> Recheck | None:
+    """Those of the periods from `at` on, against those before."""
+    earlier, later = periods & (timeline.order < at), periods & (timeline.order >= at)
+    return Recheck(timeline, later, Recheck(timeline, earlier)) if earlier.any() else None
+
+
+def _best(fits: Array, together: Array) -> int:
     """The period from which a change dates, by its own figure's z² and then by that of all."""
     is_likely = (fits > 0) & (fits >= fits.max() - _AS_LIKELY)
     return int(np.where(is_likely, fits + together, -1).argmax())

@@ -99,7 +99,7 @@ def loads_of(limit: Limit, decided: Decided, days: Days, payoff: Payoff | None) 
     assert limit.per, "the limit must name its period"
     spans, places = days.calendar(limit.per)
     tally = decided.tally(places, len(spans))
-    return PeriodLoads(limit, spans, measure(tally.everyone, limit.key, payoff))
+    return PeriodLoads(limit, spans, measure(tally.everyone(), limit.key, payoff))
 
 
 def loosest_total(limit: Limit, decided: Decided, days: Days) -> float:

@@ -1,17 +1,26 @@
 """A policy's cases by period: the calendar, the sums in each period, and the figures from them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
 from metrics_core.base import InputError, cached_property, msg, plural, quoted
 from metrics_core.choice import Members, Policy
 from metrics_core.money import ZONES, Payoff, Review, Reviewed, interval, measure
-from metrics_core.numeric import PERIODS, Array, Estimate, Period, first_days, period_numbers, ratio
-from metrics_core.sweep import CELLS, FEW_EVENTS, UNKNOWN, Cells, Dataset, Points
+from metrics_core.numeric import (
+    PERIODS,
+    Array,
+    Estimate,
+    Period,
+    design_effect,
+    first_days,
+    period_numbers,
+    ratio,
+)
+from metrics_core.sweep import CELLS, FEW_EVENTS, UNKNOWN, Cells, ClusterSums, Dataset, Points
 from metrics_core.wording import day, month
 
 MOST_PERIODS = 4000
@@ -214,11 +223,27 @@ class Decided:
     def tally(self, periods: Array, size: int) -> "Tally":
         """The sums in each of `size` periods, given each row's place among them."""
         sums = self.added_up(periods, size, (self.actions, len(ZONES)), (self.classes, 3))
-        return Tally(sums, self.review if self.policy.has_band else None)
+        return Tally(sums, self.review if self.policy.has_band else None, self, periods)
+
+    def design_effect(self, values: Array, periods: Array, size: int) -> Array:
+        """In each period, how many times clusters raise the variance of a weighted sum of values."""
+        data, rows = self.data, self.scored & (periods >= 0)
+        if data.cluster is None:
+            return np.ones(size)
+        values = values if self.weight is None else values * self.weight
+        count = None if data.count is None else data.count[rows]
+        by = periods[rows].astype(np.intp)
+        return design_effect(values[rows].astype(float), data.cluster[rows], count, by, size)
 
 
-def zone_points(sums: Sums, review: Review | None, *, restated: bool = False) -> Points:
-    """Matrices from sums by period, zone and class."""
+def zone_points(
+    sums: Sums,
+    review: Review | None,
+    *,
+    restated: bool = False,
+    clusters: Callable[[int], ClusterSums | None] | None = None,
+) -> Points:
+    """Matrices from sums by period, zone and class. `clusters` takes how many zones are flagged."""
 
     def flagging(zones: int) -> Points:
         def cells(i: int, j: int) -> Cells[Array]:
@@ -227,7 +252,7 @@ def zone_points(sums: Sums, review: Review | None, *, restated: bool = False) ->
                 flagged[:, POSITIVE], flagged[:, NEGATIVE], passed[:, POSITIVE], passed[:, NEGATIVE]
             )
 
-        return Points(cells, restated=restated)
+        return Points(cells, restated=restated, clusters=clusters(zones) if clusters else None)
 
     return Reviewed(flagging(1), flagging(2), review) if review else flagging(1)
 
@@ -238,6 +263,9 @@ class Tally:
 
     sums: Sums
     review: Review | None
+    decided: Decided
+    places: Array
+    """Each row's period, by which its clusters are found."""
     restated: bool = False
 
     @property
@@ -277,28 +305,40 @@ class Tally:
         """The effective number of cases in each period."""
         return np.nan_to_num(ratio(self.cases**2, self.sums(2, 0).sum(axis=(1, 2))))
 
+    def _clusters(self, zones: int, *, pending: bool = False) -> ClusterSums | None:
+        decided, data = self.decided, self.decided.data
+        if data.cluster is None:
+            return None
+        rows = decided.scored & (self.places >= 0) & (pending | (decided.classes != PENDING))
+        cell = 2 * (decided.actions[rows] >= zones) + (decided.classes[rows] != POSITIVE)
+        each = (x if x is None else x[rows] for x in (data.count, decided.weight, data.amount))
+        return ClusterSums.of_rows(
+            len(self.cases), self.places[rows], cell, data.cluster[rows], *each
+        )
+
     @cached_property
     def points(self) -> Points:
         """Of the cases whose outcome is known."""
-        return zone_points(self.sums, self.review, restated=self.restated)
+        return zone_points(self.sums, self.review, restated=self.restated, clusters=self._clusters)
 
-    @cached_property
-    def everyone(self) -> Points:
+    def everyone(self, *, intervals: bool = False) -> Points:
         """With pending cases as negatives: good for volumes, and nearly so for a budget."""
 
         def sums(i: int, j: int) -> Array:
             own = self.sums(i, j)
             return np.stack([own[..., POSITIVE], own[..., NEGATIVE:].sum(axis=-1)], axis=-1)
 
-        return zone_points(cache(sums), self.review)
+        clusters = partial(self._clusters, pending=True) if intervals else None
+        return zone_points(cache(sums), self.review, clusters=clusters)
 
     def changed(self, change: Callable[[Array, int], Array]) -> "Tally":
         """`change` takes one of the sums, and the power of the weight in it."""
-        return Tally(cache(lambda i, j: change(self.sums(i, j), i)), self.review, self.restated)
+        return replace(self, sums=cache(lambda i, j: change(self.sums(i, j), i)))
 
     def together(self, periods: Array) -> "Tally":
         """The masked periods as one."""
-        return self.changed(lambda sums, _power: sums[periods].sum(axis=0, keepdims=True))
+        found = self.changed(lambda sums, _power: sums[periods].sum(axis=0, keepdims=True))
+        return replace(found, places=np.append(periods - 1, NO_PERIOD).astype(np.int8)[self.places])
 
     def completed(self, fair: Array, guess: int) -> "Tally":
         """With no case pending.
@@ -412,13 +452,14 @@ class Actual:
 
     @cached_property
     def _guesses(self) -> tuple[Points, Points]:
-        return self.completed.points, self.tally.completed(self.fair, POSITIVE).points
+        other = self.tally.completed(self.fair, POSITIVE)
+        return self.completed.points, zone_points(other.sums, other.review)
 
     @cached_property
     def _everyone(self) -> Points:
         if self.tally.restated:
             return self.completed.points
-        return self.tally.everyone
+        return self.tally.everyone(intervals=True)
 
     def series(self, key: str) -> Series:
         """NaN where the figure hangs on outcomes that are not known."""

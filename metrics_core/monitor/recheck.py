@@ -11,7 +11,7 @@ from metrics_core.choice import Action, Limit
 from metrics_core.decision import Record, shares
 from metrics_core.money import MONEY, better_sign
 from metrics_core.monitor.cases import Cases
-from metrics_core.monitor.estimate import ScoreEstimate, estimate_cases
+from metrics_core.monitor.estimate import ScoreEstimate, effective_mix, estimate_cases, mix_effect
 from metrics_core.monitor.periods import NEED_NO_OUTCOME, Actual, Series, Tally
 from metrics_core.monitor.shortfall import BEYOND_NOISE, Check, Drift
 from metrics_core.monitor.timeline import Timeline
@@ -189,7 +189,12 @@ class Recheck:
 
     def size(self, key: str) -> float:
         """The effective cases behind a figure."""
-        return float(min(self._sizes(key)[self.periods].sum(), self.happened.tally.size().item()))
+        return float(min(self._sizes(key)[self.periods].sum(), self._size))
+
+    @cached_property
+    def _size(self) -> float:
+        effect = mix_effect(self.seen, self.decision.promise.drift)
+        return float((self.happened.tally.size() / effect).item())
 
     def check(self, key: str, limit: Limit | None = None) -> Check[Estimate] | None:
         """None unless the figure was promised, and is known."""
@@ -271,11 +276,9 @@ class Recheck:
 
     # The mix of scores
 
-    @property
+    @cached_property
     def mix(self) -> Array:
-        """The effective cases in each drift bin."""
-        cases = self.timeline.mix[self.periods].sum(axis=0)
-        return np.asarray(cases * self.seen.size() / cases.sum())
+        return np.asarray(effective_mix(self.seen, self.decision.promise.drift)[0])
 
     @cached_property
     def drift(self) -> Drift:
@@ -294,10 +297,7 @@ class Recheck:
     @property
     def drifts(self) -> Drift:
         """Every period of the timeline by itself, against the same mix."""
-        line = self.timeline
-        return Drift(
-            self.drift.then, line.mix * (line.sizes / line.actual.tally.cases)[:, None], slice(None)
-        )
+        return Drift(self.drift.then, self.timeline.mix, slice(None))
 
     @property
     def tier_shares(self) -> tuple[float, ...]:
@@ -350,20 +350,22 @@ class Recheck:
     def causes(self) -> dict[Cause, int]:
         """Why it moved: other scores came, or the same scores turned out otherwise.
 
-        The estimate parts the gap between promise and fact, and a third of it makes a cause. Each
-        has 1 or −1 if it brought more or fewer events, and 0 if the event rate held.
+        The estimate parts the gap in the event rate, or else in what failed, and a third of it makes
+        a cause. Each has 1 or −1 if it brought more or fewer events, and else 0.
         """
-        key = self.failing or next(iter(self.shifted), "")
-        if "event_rate" in self.shifted and len(self.aims) > 1:
-            key = "event_rate"  # with no money, the other rates only follow it
+        failing = self.failing or next(iter(self.shifted), "")
+        by_events = "event_rate" in self.shifted and failing not in NEED_NO_OUTCOME
+        key = "event_rate" if by_events else failing
         check = self.check(key)
         if not (check and check.moved and (key in NEED_NO_OUTCOME or key in self.estimated)):
             return {}
         foretold = self.estimated.get(key, check.actual).value - check.promised.value
         by_mix = foretold / (check.actual.value - check.promised.value)
-        parts: dict[Cause, tuple[float, float]] = {"mix": (by_mix, 0), "outcomes": (1 - by_mix, 0)}
-        if "event_rate" in self.shifted and (level := self.event_level):
-            then = self.decision.wording.event.rate(self.checks["event_rate"].promised.value)
-            _, implied, seen = level
-            parts = {"mix": (by_mix, implied - then), "outcomes": (1 - by_mix, seen - implied)}
-        return {cause: int(np.sign(way)) for cause, (part, way) in parts.items() if part >= 1 / 3}
+        way = self.decision.wording.event.first(check.moved, -check.moved)[0] if by_events else 0
+        parts: dict[Cause, float] = {"mix": by_mix, "outcomes": 1 - by_mix}
+        found = {cause: way for cause, part in parts.items() if part >= 1 / 3}
+        # A ranking that has failed need not move the event rate.
+        miss = self.surprise(failing) if self.failing else None
+        if miss and miss.moved == -better_sign(failing) and miss.by_over_a_tenth:
+            found.setdefault("outcomes", 0)
+        return found

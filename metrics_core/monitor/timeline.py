@@ -8,9 +8,9 @@ from metrics_core.base import cached_property
 from metrics_core.choice import Action
 from metrics_core.money import MONEY, ZONES
 from metrics_core.monitor.cases import Cases
-from metrics_core.monitor.estimate import ScoreEstimate, estimate_cases
+from metrics_core.monitor.estimate import ScoreEstimate, effective_mix, estimate_cases, mix_effect
 from metrics_core.monitor.periods import NEED_NO_OUTCOME, Actual, Series, Span, Tally
-from metrics_core.numeric import PERIODS, Array, Estimate, Period, in_precision, ratio
+from metrics_core.numeric import PERIODS, Array, Estimate, Period, ratio
 from metrics_core.sweep import FEW_EVENTS, FLAGGED, METRICS, PASSED
 
 TOTALS = (*MONEY, *ZONES)
@@ -132,7 +132,8 @@ class Timeline:
         rows = tally.sums(0, 0).sum(axis=(1, 2))
         first, second = (tally.sums(power, 0).sum() for power in (1, 2))
         # A period that drew none of the heavy cases would look larger than it is.
-        return np.minimum(tally.size(), rows / rows.sum() * first**2 / second)
+        sizes = np.minimum(tally.size(), rows / rows.sum() * first**2 / second)
+        return np.asarray(sizes / mix_effect(self.tally, self.cases.decision.promise.drift))
 
     # The figures of each period
 
@@ -170,8 +171,4 @@ class Timeline:
 
     @cached_property
     def mix(self) -> Array:
-        """The cases by period and by the decision's drift bin."""
-        decided, bins = self.cases.decided, self.cases.decision.promise.drift
-        edges = in_precision(bins.edges, decided.scores.dtype)
-        codes = np.searchsorted(edges, decided.scores, side="right")
-        return decided.added_up(self.places, len(self.spans), (codes, len(bins.shares)))(1, 0)
+        return effective_mix(self.tally, self.cases.decision.promise.drift)

@@ -192,7 +192,7 @@ def periods_json(found: History, *, judged: bool = False) -> list[Json]:
         {key: series_of(points, key, None) for key in METRICS},
         series_of(points, "profit", payoff) if payoff else None,
     )
-    flagged = measure(tally.everyone, "flagged")
+    flagged = measure(tally.everyone(), "flagged")
     rows: list[Json] = [
         {
             "start": span.start and span.start.isoformat(),
