@@ -1,76 +1,96 @@
-"""A year in which nothing changes, and the estimate from scores alone when only the mix does."""
+"""A steady year, a jump in April, and the estimate from scores alone when only the mix moves."""
 
 from dataclasses import replace
+from datetime import date
 from functools import lru_cache
 
 import numpy as np
 from scipy.special import expit, logit
 from scipy.stats import binom
 
-from benchmarks.verdicts.kinds import KINDS, Money, Sample, campaign, loans
-from benchmarks.verdicts.rows import Row, Trial, alarm, interval, misses
-from benchmarks.verdicts.subjects.recheck import cases_of, decided
+from benchmarks.verdicts.kinds import KINDS, Kind, Money, Sample, campaign, loans
+from benchmarks.verdicts.rows import Trial, alarm, found, interval, misses
+from benchmarks.verdicts.subjects.recheck import JUMPING, decided, judged, jumped
 from metrics_core import Limit
-from metrics_core.monitor import History, PeriodLoads, Recheck, judge_whole
-from metrics_core.monitor.history import judge_periods
-from metrics_core.numeric import Period
+from metrics_core.monitor import Cause, History, PeriodLoads, Recheck
 
-_NEW_YEAR = np.datetime64("2025-01-01")
 _RUNS = 400
+_UNWEIGHTED = tuple(kind for kind in KINDS if kind.oversampling == 1)
 _RISKIER = 0.5
-"""How far the mix moves, in standard deviations of risk."""
+"""How far the mix moves, in log odds."""
+_WHOSE = {True: "own", False: "later"}
+_CAUSES: tuple[Cause, ...] = ("outcomes", "mix")
 
 
-def _year(sample: Sample, later: Sample, money: Money, period: Period) -> History:
-    dates = _NEW_YEAR + np.arange(len(later.score)) * 365 // len(later.score)
-    return judge_periods(cases_of(decided(sample, money), later, dates), period)
+def _over(months: int, sample: Sample, file: Sample, money: Money | None, is_own: bool) -> History:
+    """The `file` in equal months, judged by its own decision or by that of the `sample`."""
+    month, part = np.divmod(np.arange(len(file.score)) * months / len(file.score), 1)
+    firsts = (np.datetime64("2025-01") + np.arange(months + 1)).astype("datetime64[D]")
+    days = part * np.diff(firsts).astype(int)[month.astype(int)]
+    dates = firsts[month.astype(int)] + days.astype(int)
+    return judged(decided(file if is_own else sample, money), file, dates, is_own=is_own)
+
+
+@lru_cache(2 * len(KINDS))
+def _variant(kind: Kind, rows: int, log_odds: float = 0) -> Kind:
+    rate = expit(logit(kind.scores) + log_odds).mean() if log_odds else kind.event_rate
+    return replace(kind, rows=rows, event_rate=float(rate))
 
 
 @lru_cache(1)
 def _next_year(sample: Sample) -> Sample:
-    return replace(sample.kind, rows=max(sample.kind.rows, 6000)).draw(sample.after())
+    return _variant(sample.kind, max(sample.kind.rows, 6000)).draw(sample.after())
 
 
-def _stable(money: Money, period: Period) -> Trial:
+def _steady(money: Money | None, is_own: bool) -> Trial:
+    """No period is ever worse than the whole allows, so this covers each day, week and month."""
+
     def trial(sample: Sample, _: np.random.Generator) -> bool:
-        year = _year(sample, _next_year(sample), money, period)
-        return bool({*year.statuses} & {"watch", "broken"})
+        return _over(12, sample, _next_year(sample), money, is_own).status in ("watch", "broken")
 
     return trial
 
 
-def _period_limit_is_called_broken(sample: Sample, _: np.random.Generator) -> bool:
-    """Over 50 days, under the tightest limit that truly holds on 95% of days."""
-    flagged = (sample.score >= sample.kind.cutoff(0.25)).reshape(50, -1)
-    limit = Limit("flagged", "<=", binom.ppf(0.95, flagged.shape[1], 0.25), "day")
-    return PeriodLoads(limit, [], flagged.sum(axis=1)).is_clearly_broken
+def _april(money: Money | None, is_own: bool) -> Trial:
+    def trial(sample: Sample, random: np.random.Generator) -> bool:
+        cause = _CAUSES[random.integers(2)]
+        history = _over(6, sample, jumped(sample, cause, 0.5), money, is_own)
+        return history.since_date == date(2025, 4, 1) and [*history.lead.figures.causes] == [cause]
+
+    return trial
 
 
-def _finds_the_fall(sample: Sample, random: np.random.Generator) -> bool:
-    later = _next_year(sample)
-    last_quarter = np.arange(len(later.score)) >= 0.75 * len(later.score)
-    chance = expit(logit(later.score) + np.log(2) * last_quarter)
-    worse = replace(later, outcome=(random.random(len(chance)) < chance).astype(np.int8))
-    return _year(sample, worse, loans, "month").since is not None
+def _last_quarter(sample: Sample, _: np.random.Generator) -> bool:
+    steady = _next_year(sample)
+    worse = _variant(sample.kind, len(steady.score), np.log(2)).draw(sample.after())
+    is_after = np.arange(len(steady.score)) >= 0.75 * len(steady.score)
+    later = replace(steady, outcome=np.where(is_after, worse.outcome, steady.outcome))
+    return _over(12, sample, later, loans, is_own=False).since is not None
+
+
+def _one_bad_month(sample: Sample, _: np.random.Generator) -> bool:
+    steady, month = sample.another, np.arange(len(sample.score)) * 6 // len(sample.score)
+    outcome = np.where(month == 2, jumped(sample, "outcomes").outcome, steady.outcome)
+    history = _over(6, sample, replace(steady, outcome=outcome), loans, is_own=True)
+    return history.since is None and history.moved.tolist() == [at == 2 for at in range(6)]
+
+
+def _daily_limit(over: float) -> Trial:
+    """Over 50 days, under the tightest limit that holds on all but this share of them."""
+
+    def trial(sample: Sample, _: np.random.Generator) -> bool:
+        flagged = (sample.score >= sample.kind.cutoff(0.25)).reshape(50, -1)
+        limit = Limit("flagged", "<=", binom.ppf(1 - over, flagged.shape[1], 0.25), "day")
+        return PeriodLoads(limit, [], flagged.sum(axis=1)).is_clearly_broken
+
+    return trial
 
 
 @lru_cache(1)
 def _riskier_mix(sample: Sample) -> Recheck:
     """Riskier cases come more often, and each score means what it did."""
-    random = sample.after()
-    pool = replace(sample.kind, rows=2 * sample.kind.rows).draw(random)
-    odds = np.exp(_RISKIER * pool.risk)
-    rows = random.choice(len(odds), sample.kind.rows, p=odds / odds.sum())
-    score = pool.score[rows]
-    later = Sample(
-        sample.kind,
-        (random.random(len(rows)) < score).astype(np.int8),
-        score,
-        pool.risk[rows],
-        None if pool.weight is None else pool.weight[rows],
-        random.permutation(sample.amount),
-    )
-    return judge_whole(cases_of(decided(sample, loans), later))
+    later = _variant(sample.kind, sample.kind.rows, _RISKIER).draw(sample.after())
+    return judged(decided(sample, loans), later).whole
 
 
 def _estimate(key: str) -> Trial:
@@ -84,26 +104,51 @@ def _estimate(key: str) -> Trial:
 
 
 ROWS = [
-    alarm("False alarm: any month of a stable year, loans", _stable(loans, "month"), _RUNS // 2),
-    replace(
-        alarm(
-            "False alarm: any day of a stable year, campaign", _stable(campaign, "day"), _RUNS // 2
-        ),
-        quick=False,
+    *(
+        replace(
+            alarm(f"False alarm: a steady year, {_WHOSE[own]}, {name}", _steady(money, own), _RUNS),
+            at_most=0.05,
+            quick=money is loans,
+        )
+        for own, name, money in (
+            (True, "loans", loans),
+            (True, "no money", None),
+            (False, "loans", loans),
+            (False, "campaign", campaign),
+            (False, "no money", None),
+        )
     ),
     alarm(
-        "False alarm: a daily limit is clearly broken",
-        _period_limit_is_called_broken,
-        _RUNS,
-        tuple(kind for kind in KINDS if kind.oversampling == 1),
-        should=0.01,
+        "False alarm: a daily limit is clearly broken", _daily_limit(0.05), _RUNS, _UNWEIGHTED, 0.01
     ),
-    Row(
-        "For comparison: found, when the odds of default double for the last quarter",
-        _finds_the_fall,
-        None,
-        runs=_RUNS // 4,
+    *(
+        found(
+            f"Defaults go from 14% to 25% in April: dated, with its cause, {_WHOSE[own]}, {name}",
+            _april(money, own),
+            0.95,
+            _RUNS // 2,
+            JUMPING,
+        )
+        for own in _WHOSE
+        for name, money in (("loans", loans), ("no money", None))
+    ),
+    found(
+        "March alone has 25% defaults for 14%: named, as past",
+        _one_bad_month,
+        0,
+        _RUNS // 4,
+        JUMPING,
+    ),
+    replace(
+        found("The odds of default double for the last quarter", _last_quarter, 0, _RUNS // 4),
         quick=False,
+    ),
+    found(
+        "A daily limit is broken on up to four days in ten",
+        _daily_limit(0.4),
+        0.95,
+        _RUNS,
+        _UNWEIGHTED,
     ),
     interval("Interval: precision from scores alone, riskier mix", _estimate("precision"), _RUNS),
     interval("Interval: recall from scores alone, riskier mix", _estimate("recall"), _RUNS),

@@ -1,77 +1,156 @@
-"""A decision, re-checked on a second file from the same population."""
+"""A decision, re-checked on a second file as a whole: unchanged, or with a plain fault."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
-from benchmarks.verdicts.kinds import Money, Sample, loans
-from benchmarks.verdicts.rows import alarm
+from benchmarks.verdicts.kinds import KINDS, Kind, Money, Sample, loans
+from benchmarks.verdicts.rows import Trial, alarm, found
 from metrics_core.decision import Fingerprint, Plan, Promise, fit_steps, freeze_bins
 from metrics_core.intake import Reading, Roles, Score
 from metrics_core.money import CellTerms
-from metrics_core.monitor import Cases, Decided, Recheck, judge_whole, series_of
+from metrics_core.monitor import (
+    Cases,
+    Cause,
+    Decided,
+    History,
+    Status,
+    allowing_for_clusters,
+    judge_periods,
+    series_of,
+)
 from metrics_core.monitor.cases import Origin
 from metrics_core.numeric import Array
 from metrics_core.study import Decision
-from metrics_core.sweep import private_stops, slider_stops
+from metrics_core.sweep import UNKNOWN, private_stops, slider_stops
 
 _ROLES = Roles("outcome", "1", "0", (Score("score", form="plain"),))
-_PROMISED = ("profit", "flagged_share", "passed_share", "precision", "recall", "event_rate")
+_PROMISED = ("flagged_share", "passed_share", "precision", "recall", "specificity", "event_rate")
 _RUNS = 400
+BEFORE, AFTER = 0.14, 0.25
+"""The event rates either side of a jump."""
+JUMPING = tuple(
+    replace(kind, rows=3000 if kind.name == "Small" else 6000, event_rate=BEFORE)
+    for kind in KINDS
+    if kind.name != "Rare"
+)
 
 
-@lru_cache(2)
-def decided(sample: Sample, money: Money) -> Decision:
+@lru_cache(4)
+def decided(sample: Sample, money: Money | None) -> Decision:
     """To flag the riskiest fifth. That cutoff is given, so its promise has no optimism in it."""
-    payoff, sweep, cutoff = money(sample.kind), sample.sweep, sample.kind.cutoff(0.2)
-    terms = CellTerms(payoff.fixed, payoff.per_amount)
-    plan = Plan.at("score", cutoff, money=terms)
-    points = sweep.at(cutoff).points
-    figures = {key: series_of(points, key, payoff)[0] for key in _PROMISED}
+    payoff = money(sample.kind) if money else None
+    sweep, cutoff = sample.sweep, sample.kind.cutoff(0.2)
+    plan = Plan.at("score", cutoff, money=payoff and CellTerms(payoff.fixed, payoff.per_amount))
+    points, aim = sweep.at(cutoff).points, plan.goal.aim_given(payoff)
+    figures = {key: series_of(points, key, payoff)[0] for key in (aim, *_PROMISED)}
     stops = private_stops(sweep, slider_stops(sweep), cutoff)
     promise = Promise(
         sweep.total,
-        "profit",
+        aim,
         figures | {"roc_auc": sweep.ranking.auc},
         freeze_bins(sweep, stops),
         steps=(fit_steps(sweep, [cutoff], stops),),
     )
+    promise = allowing_for_clusters(promise, Decided(sample.dataset(), "score", plan.policy))
     made_on = Fingerprint("", len(sample.score), 0, "float64", None, is_probability=True, digest="")
     return Decision(plan, _ROLES, Reading(), promise, made_on)
 
 
-def cases_of(decision: Decision, later: Sample, dates: Array | None = None) -> Cases:
-    rows = len(later.score)
-    return Cases(
+def judged(
+    decision: Decision, sample: Sample, dates: Array | None = None, *, is_own: bool = False
+) -> History:
+    """The verdict on a later file, or on the decision's own."""
+    rows = len(sample.score)
+    cases = Cases(
         decision,
-        Decided(later.dataset(), "score", decision.plan.policy),
-        (Origin("later", is_own=False, has_dates=dates is not None),),
+        Decided(sample.dataset(), "score", decision.plan.policy),
+        (Origin("file", is_own=is_own, has_dates=dates is not None),),
         np.zeros(rows, dtype=np.int16),
         np.full(rows, "NaT", "datetime64[D]") if dates is None else dates,
     )
+    return judge_periods(cases)
 
 
-@lru_cache(1)
-def _unchanged(sample: Sample) -> Recheck:
-    return judge_whole(cases_of(decided(sample, loans), sample.another))
+@lru_cache(len(KINDS))
+def _riskier(kind: Kind) -> Kind:
+    return replace(kind, event_rate=AFTER)
 
 
-def _alarmed(sample: Sample, _: np.random.Generator) -> bool:
-    return _unchanged(sample).status in ("watch", "broken")
+@lru_cache(2)
+def jumped(sample: Sample, cause: Cause, since: float = 0.0) -> Sample:
+    """Another file, in which the event rate jumps after this share of the rows.
+
+    The same customers come before and after. Their scores show the jump only if it is in the mix.
+    """
+    steady, risky = sample.another, _riskier(sample.kind).draw(sample.after())
+    is_after = np.arange(len(steady.score)) >= since * len(steady.score)
+    return replace(
+        steady,
+        outcome=np.where(is_after, risky.outcome, steady.outcome),
+        score=np.where(is_after & (cause == "mix"), risky.score, steady.score),
+    )
+
+
+@lru_cache(2)
+def _unchanged(sample: Sample, money: Money | None = loans) -> History:
+    return judged(decided(sample, money), sample.another)
+
+
+def _alarmed(money: Money | None) -> Trial:
+    return lambda sample, _: _unchanged(sample, money).status in ("watch", "broken")
 
 
 def _level(sample: Sample, _: np.random.Generator) -> bool | None:
-    level = _unchanged(sample).level
-    return None if level is None else bool(level.moved)
+    level = _unchanged(sample, loans).whole.event_level
+    return None if level is None else bool(level[0])
 
 
 def _ranking(sample: Sample, _: np.random.Generator) -> bool | None:
-    ranking = _unchanged(sample).checks.get("roc_auc")
+    ranking = _unchanged(sample, loans).whole.check("roc_auc")
     return None if ranking is None else bool(ranking.moved)
 
 
+def _jump(cause: Cause, *statuses: Status) -> Trial:
+    def trial(sample: Sample, _: np.random.Generator) -> bool:
+        history = judged(decided(sample, loans), jumped(sample, cause))
+        return history.status in statuses and [*history.lead.figures.causes] == [cause]
+
+    return trial
+
+
+def _stops_ranking(sample: Sample, random: np.random.Generator) -> bool:
+    later = sample.another
+    outcome = (random.random(len(later.score)) < BEFORE).astype(np.int8)
+    history = judged(decided(sample, loans), replace(later, outcome=outcome))
+    return history.status == "broken" and [*history.lead.figures.causes] == ["outcomes"]
+
+
+def _mix_without_outcomes(sample: Sample, _: np.random.Generator) -> bool:
+    later = jumped(sample, "mix")
+    later = replace(later, outcome=np.full_like(later.outcome, UNKNOWN))
+    history = judged(decided(sample, loans), later)
+    return history.status == "watch" and history.lead.figures.causes == {"mix": 0}
+
+
 ROWS = [
-    alarm("False alarm: a re-check says watch or broken", _alarmed, _RUNS),
+    alarm("False alarm: a re-check says watch or broken, loans", _alarmed(loans), _RUNS),
+    alarm("False alarm: a re-check says watch or broken, no money", _alarmed(None), _RUNS),
     alarm("False alarm: the level has moved", _level, _RUNS, should=0.01),
     alarm("False alarm: the ranking has moved", _ranking, _RUNS, should=0.01),
+    *(
+        found(f"A whole file: {what}", trial, at_least, _RUNS // 2, JUMPING)
+        for what, trial, at_least in (
+            (
+                "25% defaults for 14%, at the same scores",
+                _jump("outcomes", "watch", "broken"),
+                0.95,
+            ),
+            ("the same, and called broken", _jump("outcomes", "broken"), 0),
+            ("25% defaults for 14%, by riskier scores", _jump("mix", "watch", "broken"), 0.95),
+            ("those riskier scores, before any outcome is in", _mix_without_outcomes, 0.95),
+            ("the scores stop ranking, and it is called broken", _stops_ranking, 0),
+        )
+    ),
 ]
