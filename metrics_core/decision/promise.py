@@ -67,3 +67,5 @@ class Promise:
     """The held-out rows that the figures come from. With none, optimism has been taken off."""
     steps: tuple[Steps, ...] = ()
     """The event rate along the score, for each of the policy's rules. Version 1 kept none."""
+    likeness: float | None = None
+    """The correlation of outcomes within a cluster, given the scores. None with no repeated case."""

@@ -39,7 +39,13 @@ from metrics_core.decision import (
 )
 from metrics_core.intake import Predictions, Roles, Source, Table, class_key
 from metrics_core.money import VOLUMES, estimate
-from metrics_core.monitor import Gathered, gather_files, later_predictions
+from metrics_core.monitor import (
+    Decided,
+    Gathered,
+    allowing_for_clusters,
+    gather_files,
+    later_predictions,
+)
 from metrics_core.numeric import PERIODS, Array, Period
 from metrics_core.study.disclosure import Disclosure, disclosure_of
 from metrics_core.study.holdout import expected
@@ -306,7 +312,7 @@ def _promise(study: Scenario) -> Promise:
     if study.has_scores:
         figures["roc_auc"] = sweep.ranking.auc
     drift, steps = study.cached(_along_the_score, disclosure_of(study, holdout), plan.policy)
-    return Promise(
+    promise = Promise(
         study.planned().total,
         aim,
         {key: e for key, e in figures.items() if all(map(math.isfinite, (e.value, *e.interval)))},
@@ -315,6 +321,8 @@ def _promise(study: Scenario) -> Promise:
         proof_rows=int(holdout.used(plan.model).sum()) if holdout else 0,
         steps=steps,
     )
+    rows = holdout or study.data, plan.model, plan.policy, None, study.members(plan.policy.by)
+    return allowing_for_clusters(promise, Decided(*rows))
 
 
 def _along_the_score(disclosure: Disclosure, policy: Policy) -> tuple[DriftBins, tuple[Steps, ...]]:
