@@ -20,7 +20,8 @@ from benchmarks.verdicts.table import print_table
 BENCHMARKS = {
     run.__name__: run
     for run in (
-        *(engine.sweep, engine.money, engine.models, engine.tiers, policy.policy, periods.periods),
+        *(engine.sweep, engine.money, engine.clusters, engine.models, engine.tiers),
+        *(policy.policy, periods.periods),
         *(commands.evaluate, commands.aggregate, commands.start_up, applying.apply),
         *(screens.slider, screens.upload, screens.pages, screens.visitors),
         *(projects.projects, projects.presence, neighbours.neighbours, steady.steady),

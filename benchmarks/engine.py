@@ -2,9 +2,11 @@
 
 import itertools
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from benchmarks.measure import MILLION, Result, predictions, ratio, side_by_side
@@ -62,6 +64,23 @@ def money(_: Path) -> Iterator[Result]:
 
     own, auc = side_by_side(change_a_cost, lambda: roc_auc_score(y, s))
     yield ratio("Decide after a new cost, 1M rows / one `roc_auc_score`", own, auc)
+
+
+def clusters(folder: Path) -> Iterator[Result]:
+    y, s = predictions(MILLION)
+    customer = np.random.default_rng(1).integers(0, MILLION // 10, MILLION)
+    frame = pd.DataFrame({"customer_id": customer, "default": y, "pd": s})
+    named = frame.assign(customer_id="C" + frame["customer_id"].astype(str))
+    named.to_csv(file := folder / "statements.csv", index=False)
+
+    def evaluate(data: object, payoff: dict[str, float] | None, cluster: str | None) -> None:
+        Study.read(data, cluster=cluster).evaluate(payoff=payoff).to_dict()
+
+    for source, data in (("a CSV, ids as text", file), ("a frame, ids as numbers", frame)):
+        for money, payoff in (("", None), (", with money", {"fn": -600.0, "tn": 100.0})):
+            own, plain = side_by_side(*(partial(evaluate, data, payoff, c) for c in (None, "")))
+            what = f"Evaluating {source}{money}, 1M rows of 100,000 customers / without clusters"
+            yield ratio(what, own, plain, at_most=2)
 
 
 def models(_: Path) -> Iterator[Result]:

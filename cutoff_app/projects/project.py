@@ -6,8 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from pydantic import field_validator
+
 from metrics_core.base import msg
-from metrics_core.decision import Plan, Stored, StoredPlan, loaded_plan, stored_plan
+from metrics_core.decision import Plan, Stored, StoredPlan, keep_overlap, loaded_plan, stored_plan
 from metrics_core.intake import Reading, Roles, Source
 
 
@@ -88,6 +90,11 @@ class StoredProject(Stored):
     loaded: File | None
     new_scores: Batch
     later: tuple[Batch, ...]
+
+    @field_validator("roles", mode="before")
+    @classmethod
+    def _from_store_1(cls, roles: Any) -> Any:
+        return keep_overlap(roles) if isinstance(roles, dict) else roles
 
 
 def project_json(project: Project) -> str:

@@ -16,7 +16,7 @@ from metrics_core.choice.search import (
     choose_safely,
     nearest,
 )
-from metrics_core.choice.steady import NearBest, near_best, near_best_splits
+from metrics_core.choice.steady import NearBest, Splits, near_best
 from metrics_core.money import (
     Payoff,
     Terms,
@@ -184,9 +184,8 @@ def sensitivity(
 ) -> list[Sensitivity]:
     """The range of each lever. Empty if the cutoff is not near-best."""
     chosen = int(sweep.split_of(threshold))
-    grid = np.union1d(spread_splits(sweep, 400), [chosen])
-    place = int(np.searchsorted(grid, chosen))
-    points = sweep.splits(grid)
+    grid = Splits(sweep, np.union1d(spread_splits(sweep, 400), [chosen]))
+    place, points = int(np.searchsorted(grid.splits, chosen)), grid.points
 
     def standing(under: Terms) -> tuple[bool, float, float]:
         """Whether the cutoff is near-best, what it gives up, and the most that such a one does."""
@@ -194,7 +193,7 @@ def sensitivity(
         allowed, profits = goal.allows(points, payoff), profit(points, payoff)
         if not allowed[place]:
             return False, math.inf, 0
-        best, near = near_best_splits(points.take, profits, allowed, payoff)
+        best, near = grid.near_best(profits, allowed, payoff)
         shortfall = profits[best] - profits
         return (
             near[0] <= place <= near[-1],

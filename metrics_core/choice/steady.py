@@ -4,13 +4,13 @@ The curve is flat there, so the file's own peak is mostly noise.
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
 
 import numpy as np
 
+from metrics_core.base import cached_property
 from metrics_core.choice.resampling import resampled
 from metrics_core.choice.search import ROUNDING, Choice, Goal, best_cutoff, best_index
 from metrics_core.money import (
@@ -23,7 +23,7 @@ from metrics_core.money import (
     volume,
 )
 from metrics_core.numeric import DRAWS, SEED, Z95, Array
-from metrics_core.sweep import FLAGGED, Points, Sweep, add
+from metrics_core.sweep import FLAGGED, Points, Sweep, add, spread_splits
 
 _Z_ONE_SIDED = 1.645
 _FEW = 5
@@ -64,10 +64,10 @@ def steady_cutoff(sweep: Sweep, payoff: Payoff) -> float:
     def rank(splits: Array) -> Array:
         return volume(sweep.splits(splits), "flagged")
 
-    grid = _contenders(sweep, gain, profits, peak)
-    allowed = np.ones(len(grid), dtype=bool)
-    near = grid[near_best_splits(sweep.splits(grid).take, profits[grid], allowed, payoff)[1]]
-    peaks, choices = rank(_peaks(sweep, gain, profits, peak, grid)), near[pays[near]]
+    grid = Splits(sweep, _contenders(sweep, gain, profits, peak))
+    allowed = np.ones(len(grid.splits), dtype=bool)
+    near = grid.splits[grid.near_best(profits[grid.splits], allowed, payoff)[1]]
+    peaks, choices = rank(_peaks(grid, gain, profits, peak)), near[pays[near]]
     split = int(choices[np.abs(rank(choices) - peaks.mean()).argmin()])
     if alike in near and _is_luck(sweep, gain, split, alike):
         return sweep.cutoff(alike)
@@ -90,19 +90,20 @@ def _largest_error(everyone: Points, gain: Payoff) -> float:
     return max(plain, profit_error(everyone, gain).item())
 
 
-def _peaks(sweep: Sweep, gain: Payoff, profits: Array, peak: int, grid: Array) -> Array:
+def _peaks(contenders: "Splits", gain: Payoff, profits: Array, peak: int) -> Array:
     """The file's best split, and that of each resample unless a valley lies between the two.
 
     Each stretch of the grid gets normal noise, by its variance. Drawn counts would not do: they
     jump at the last digit of a sum, and so would depend on the rows' order and on the volume.
     Clusters are drawn whole, which depends on nothing but their number.
     """
-    if sweep.clusters:
-        again = profit(resampled(sweep, grid), gain)
+    grid = contenders.splits
+    if contenders.sweep.clusters:
+        again = profit(contenders.resampled, gain)
         variance = np.var(again - again[:, grid == peak], axis=0)
         noise = _NOISE * (again - again.mean(axis=0))
     else:
-        variance = squared_pay(sweep.splits(grid), gain)
+        variance = squared_pay(contenders.points, gain)
         errors = _NOISE * np.sqrt(np.abs(np.diff(variance, prepend=0)))
         noise = (np.random.default_rng(SEED).standard_normal((DRAWS, len(grid))) * errors).cumsum(1)
     best = best_index(profits[grid] + np.vstack([noise, -noise]))
@@ -162,31 +163,55 @@ def near_best(sweep: Sweep, payoff: Payoff, goal: Goal | None = None) -> NearBes
     allowed = np.ones(len(profits), dtype=bool)
     if goal and goal.limits:
         allowed = sweep.scan(partial(goal.allows, payoff=payoff)) > 0
-    best, near = near_best_splits(sweep.splits, profits, allowed, payoff)
+    best, near = Splits(sweep, np.arange(len(profits))).near_best(profits, allowed, payoff)
     first, last = int(near[0]), int(near[-1])
     shortfall = profits[best] - profits[first : last + 1].min()
     return NearBest(sweep.cutoff(first), sweep.cutoff(last), float(profits[best]), float(shortfall))
 
 
-def near_best_splits(
-    splits: Callable[[Array], Points], profits: Array, allowed: Array, payoff: Payoff
-) -> tuple[int, Array]:
-    """The best index, and in order all whose shortfall is within 1.645 standard errors."""
-    best = int(best_index(profits, allowed))
-    shortfall, gain = profits[best] - profits, payoff.of_flagging()
-    everyone = splits(np.array([len(profits) - 1]))
-    steps = _gain_per_case(everyone, gain)
-    largest_error = _largest_error(everyone, gain)
-    widest = _Z_ONE_SIDED * largest_error + _Z_ONE_SIDED**2 * max(map(abs, steps.values()))
-    near = np.flatnonzero(allowed & (shortfall <= widest * (1 + 1e-9)))
-    band = splits(near).between(splits(np.array([best])))
-    variance = profit_error(band, gain) ** 2
-    for cell, step in steps.items():
-        # A band that has seen few of a class takes on the noise of those that would close the gap.
-        closing = np.maximum(step * np.sign(near - best), 0)
-        variance += (band.sums(0)[cell] < _FEW) * closing * np.maximum(shortfall[near], 0)
-    near = near[shortfall[near] <= _Z_ONE_SIDED * np.sqrt(variance) + 1e-12 * abs(profits[best])]
-    return best, np.union1d(near, [best])
+@dataclass(frozen=True, eq=False)
+class Splits:
+    """Some of a sweep's splits, rising from its first to its last."""
+
+    sweep: Sweep
+    splits: Array
+
+    @cached_property
+    def points(self) -> Points:
+        return self.sweep.splits(self.splits)
+
+    @cached_property
+    def _drawn(self) -> Array:
+        if len(self.splits) <= 2 * _CONTENDERS:
+            return self.splits
+        return spread_splits(self.sweep, _CONTENDERS)
+
+    @cached_property
+    def resampled(self) -> Points:
+        """Of every split or, if they are many, of a few hundred."""
+        return resampled(self.sweep, self._drawn)
+
+    def near_best(self, profits: Array, allowed: Array, payoff: Payoff) -> tuple[int, Array]:
+        """The best index, and in order all whose shortfall is within 1.645 standard errors."""
+        best, sweep = int(best_index(profits, allowed)), self.sweep
+        shortfall, gain = profits[best] - profits, payoff.of_flagging()
+        everyone = sweep.splits(self.splits[-1:])
+        steps, largest_error = _gain_per_case(everyone, gain), _largest_error(everyone, gain)
+        widest = _Z_ONE_SIDED * largest_error + _Z_ONE_SIDED**2 * max(map(abs, steps.values()))
+        near = np.flatnonzero(allowed & (shortfall <= widest * (1 + 1e-9)))
+        band = sweep.splits(self.splits[near]).between(sweep.splits(self.splits[[best]]))
+        variance = profit_error(band.clustered(None), gain) ** 2
+        if sweep.clusters:
+            again = profit(self.resampled, gain)
+            at_best = again[:, [np.abs(self._drawn - self.splits[best]).argmin()]]
+            drawn = np.interp(self.splits[near], self._drawn, np.var(again - at_best, axis=0))
+            variance = np.maximum(variance, drawn)
+        for cell, step in steps.items():
+            # A band with few of a class takes on the noise of those that would close the gap.
+            closing = np.maximum(step * np.sign(near - best), 0)
+            variance += (band.sums(0)[cell] < _FEW) * closing * np.maximum(shortfall[near], 0)
+        reach = _Z_ONE_SIDED * np.sqrt(variance) + 1e-12 * abs(profits[best])
+        return best, np.union1d(near[shortfall[near] <= reach], [best])
 
 
 def _gain_per_case(everyone: Points, gain: Payoff) -> dict[str, float]:

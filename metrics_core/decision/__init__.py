@@ -5,6 +5,7 @@ from metrics_core.decision.file import (
     Stored,
     StoredPlan,
     is_decision,
+    keep_overlap,
     loaded_plan,
     read_record,
     record_bytes,

@@ -213,6 +213,12 @@ def _from_version_2(old: Json) -> None:
     # It counted codes such as −999 as scores, and so took probabilities among them for points.
     if old.get("storage", {}).pop("has_missing_codes", False):
         old["data"]["is_probability"] = True
+    old["roles"] = keep_overlap(old["roles"])
+
+
+def keep_overlap(roles: Json) -> Json:
+    """Stored roles that lack the key `overlap` held rows out whoever's they were."""
+    return {"overlap": "keep"} | roles if roles.get("prove_on") else roles
 
 
 _MIGRATIONS: dict[int, Callable[[Json], None]] = {1: _from_version_1, 2: _from_version_2}

@@ -172,14 +172,15 @@ def reopen(decision: Record, table: Table) -> tuple[Predictions, list[str]]:
         )
     decision.check_bands(table)
     optional: list[str | None] = [name for score in roles.scores for name in score.columns]
-    optional += [roles.amount, roles.id, roles.date, plan.view.segment]
-    absent = [name for name in optional if name and not table.find(name)]
+    optional += [roles.amount, roles.id, roles.date, roles.cluster, plan.view.segment]
+    absent = [name for name in dict.fromkeys(optional) if name and not table.find(name)]
     present = replace(
         roles,
         scores=tuple(score for score in roles.scores if not {*score.columns} & {*absent}),
         date="" if roles.date in absent else roles.date,
         amount="" if roles.amount in absent else roles.amount,
         id="" if roles.id in absent else roles.id,
+        cluster=None if roles.cluster in absent else roles.cluster,
     )
     predictions = predictions_from(table.renamed([*needed, *optional]), present)
     differences = _differences(decision, Fingerprint.of(predictions, plan.column), absent)

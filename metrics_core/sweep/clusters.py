@@ -16,6 +16,9 @@ from metrics_core.numeric import Array, Direction, in_precision, widening
 from metrics_core.sweep.metrics import CELLS, Cells
 from metrics_core.sweep.ranking import ClassScores, RocSteps, SortedScores
 
+_FEW_CUTOFFS = 4
+"""Up to so many, a pass over the rows for each is quicker than setting up the running sums."""
+
 
 @dataclass(frozen=True, eq=False)
 class ClusterSums:
@@ -132,13 +135,20 @@ class SweepClusters:
     def swapped(self) -> "SweepClusters":
         return SweepClusters(self.negatives, self.positives)
 
+    @property
+    def _classes(self) -> tuple[ClassScores, ClassScores]:
+        return self.positives, self.negatives
+
     @cached_property
-    def _cluster(self) -> Array:
-        return np.concatenate([np.asarray(x.cluster) for x in (self.positives, self.negatives)])
+    def _held(self) -> Array:
+        """Each cluster's rows in each class."""
+        clusters = [np.asarray(one.cluster) for one in self._classes]
+        size = max(own.max(initial=0) for own in clusters) + 1
+        return np.array([np.bincount(own, minlength=size) for own in clusters])
 
     @cached_property
     def _sizes(self) -> Array:
-        return np.bincount(self._cluster)
+        return np.asarray(self._held.sum(axis=0))
 
     @cached_property
     def count(self) -> int:
@@ -147,15 +157,14 @@ class SweepClusters:
     @cached_property
     def auc_effect(self) -> float:
         """Obuchowski's variance of the AUC over DeLong's, or 1 if that is more."""
-        classes = self.positives, self.negatives
-        steps, sums, held = RocSteps(SortedScores(*classes), "higher"), [], []
-        for one, placements in zip(classes, steps.placements(), strict=True):
-            terms, cluster = one.terms(), np.asarray(one.cluster)
-            each = (placements - steps.auc) * (1 if terms is None else terms) / one.total()
-            sums.append(np.bincount(cluster, each, len(self._sizes)))
-            held.append(np.count_nonzero(np.bincount(cluster)))
+        classes, held = self._classes, np.count_nonzero(self._held, axis=1)
         if min(held) < 2:
             return np.nan
+        steps, sums = RocSteps(SortedScores(*classes), "higher"), []
+        for one, placements in zip(classes, steps.placements(), strict=True):
+            terms, cluster = one.terms(), np.asarray(one.cluster)
+            each = placements - steps.auc if terms is None else (placements - steps.auc) * terms
+            sums.append(np.bincount(cluster, each, len(self._sizes)) / one.total())
         variance = sum(m / (m - 1) * own @ own for m, own in zip(held, sums, strict=True))
         variance += 2 * self.count / (self.count - 1) * sums[0] @ sums[1]
         if (plain := steps.variance()) < 1e-20:  # a perfect ranking, whose rows all agree
@@ -172,13 +181,36 @@ class SweepClusters:
         @cache
         def products(powers: int) -> Array:
             at = in_precision(cutoffs(), self.positives.scores.dtype)
-            under = (np.searchsorted(one.scores, at) for one in (self.positives, self.negatives))
-            return _mapped(np.kron(sides, np.diag(scale)), self._products(np.add(*under), powers))
+            under = np.transpose([np.searchsorted(one.scores, at) for one in self._classes])
+            if size > _FEW_CUTOFFS:
+                found = self._running_products(under.sum(axis=1), powers)
+            else:
+                found = np.stack([self._products(tuple(own), powers) for own in under], axis=1)
+            return _mapped(np.kron(sides, np.diag(scale)), found)
 
         return ClusterSums(products, np.full(size, self.count))
 
-    def _products(self, rows_under: Array, powers: int) -> Array:
-        """As `ClusterSums.products`, of each class's sum under the cutoff and then in all."""
+    def _products(self, rows_under: tuple[int, ...], powers: int) -> Array:
+        """As `ClusterSums.products` at one cutoff, of each class's sum under it and then in all."""
+        size = len(self._sizes)
+        sums, own = np.empty((powers, 2, 2, size)), np.zeros((powers, 2, 2) * 2)
+        for at, (one, under) in enumerate(zip(self._classes, rows_under, strict=True)):
+            for power, side in np.ndindex(powers, 2):
+                rows, terms = slice(None if side else under), one.terms(1, power)
+                mass = None if terms is None else terms[rows]
+                cluster = np.asarray(one.cluster)[rows]
+                is_known = side and mass is None
+                sums[power, side, at] = (
+                    self._held[at] if is_known else np.bincount(cluster, mass, size)
+                )
+            for i, j in np.ndindex(powers, powers):
+                own[i, :, at, j, :, at] = one.below(under, 2, i + j)
+                own[i, 1, at, j, 1, at] = one.total(2, i + j)
+        flat = sums.reshape(4 * powers, -1)
+        return np.array([flat @ flat.T, own.reshape(4 * powers, -1)])
+
+    def _running_products(self, rows_under: Array, powers: int) -> Array:
+        """The same at many cutoffs, given the rows of both classes under each."""
         mass, factors, total = self._rows(powers)
         edges, place = np.unique(rows_under, return_inverse=True)
         first, last = edges[[0, -1]]
@@ -206,9 +238,10 @@ class SweepClusters:
         """
         if powers in self._terms:
             return self._terms[powers]
-        classes, rows = (self.positives, self.negatives), len(self._cluster)
+        classes, rows = self._classes, int(self._sizes.sum())
         order = np.argsort(np.concatenate([one.scores for one in classes]), kind="stable")
-        cluster, is_positive = self._cluster[order], order < len(self.positives.scores)
+        cluster = np.concatenate([np.asarray(one.cluster) for one in classes])[order]
+        is_positive = order < len(self.positives.scores)
         mass, factors = np.zeros((powers, 2, rows)), np.zeros((3, powers, 2, rows))
         for at, (one, own) in enumerate(zip(classes, (is_positive, ~is_positive), strict=True)):
             values = _values(len(one.scores), one.count, one.weight, one.amount, powers)

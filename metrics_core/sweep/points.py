@@ -25,6 +25,9 @@ from metrics_core.sweep.metrics import CELLS, METRICS, NEGATIVE, POSITIVE, Cells
 RuleName = Literal[">=", "<", "nobody", "everyone"]
 _CLASS_RATES = (("tp",), POSITIVE), (("fp",), NEGATIVE)
 _EVENT_RATE = POSITIVE, CELLS
+_LEAN, _AMPLE = 2, 30
+"""With the first so many effective cases on a rate's rarer side, its design effect leans about
+halfway. From the second on, it does not lean. Both were found by simulation."""
 _POWERS = (0, 0), (1, 0), (1, 1), (1, 2), (1, 3), (2, 0), (2, 1), (2, 2)
 """Every pair of powers of weight and amount that a figure or an interval asks `sums` for."""
 
@@ -153,10 +156,12 @@ class Points:
             return size
         rate = ratio(add(self.cells, part), add(self.cells, out_of))
         each = Cells(*(((cell in part) - rate) * (cell in out_of) for cell in CELLS))
-        effect = np.where(rate * (1 - rate) > 0, self.clusters.design_effect(each), np.nan)
-        if np.isnan(effect).any():  # at 0 or 1 a cluster's rows all agree, so it counts as one case
-            effect = np.where(np.isnan(effect), self.clusters.design_effect(ones(out_of)), effect)
-        return size / np.nan_to_num(effect, nan=1)
+        seen = np.where(rate * (1 - rate) > 0, self.design_effect(each), 1)
+        # Rows look least alike just when few of them are on the rarer side, so there the effect
+        # leans towards that of clusters whose rows all agree.
+        rarer = size / seen * np.minimum(rate, 1 - rate)
+        lean = np.clip(_LEAN / (_LEAN + rarer) * (1 - rarer / _AMPLE), 0, 1)
+        return size / (seen + lean * np.maximum(self.design_effect(ones(out_of)) - seen, 0))
 
     def design_effect(self, *by_power: Cells[Any]) -> Array | float:
         """As `ClusterSums.design_effect`, and 1 where there are no clusters or nothing varies."""

@@ -44,7 +44,8 @@ class ClassScores:
             own.sort()
             return cls(own)
         order = np.argsort(own)
-        count, weight, amount, cluster = (None if c is None else c[rows][order] for c in columns)
+        places = np.flatnonzero(rows)[order]
+        count, weight, amount, cluster = (None if c is None else c[places] for c in columns)
         return cls(own[order], count, weight, amount, cluster)
 
     def take(self, rows: Array) -> "ClassScores":

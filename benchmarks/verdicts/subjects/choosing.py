@@ -1,12 +1,12 @@
 """What is said about a cutoff that was tuned: on the rows that chose it, and on proof rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
 import numpy as np
 
-from benchmarks.verdicts.kinds import Money, Sample, campaign, loans
-from benchmarks.verdicts.rows import Row, alarm, interval, misses
+from benchmarks.verdicts.kinds import KINDS, Money, Sample, campaign, loans
+from benchmarks.verdicts.rows import Row, alarm, found, interval, misses
 from metrics_core import METRICS, Goal, Payoff
 from metrics_core.choice import advice_on, recommend
 from metrics_core.choice.steady import near_best
@@ -58,6 +58,15 @@ def holdout_differs(aim: str, way: int, sample: Sample, _random: np.random.Gener
     return _holdout_verdict(aim, sample) == way
 
 
+def proof_falls_short(aim: str, sample: Sample, random: np.random.Generator) -> bool:
+    """In half of the proof rows, the score is another case's."""
+    tuned, later = _tuned(aim, sample), sample.another
+    score = np.where(random.random(len(later.score)) < 0.5, sample.score, later.score)
+    holdout = replace(later, score=score).sweep.scaled_to(sample.sweep.total)
+    held_out = estimate(holdout.at(tuned.threshold).points, aim, tuned.payoff)
+    return compared(tuned.expected, held_out, aim) == -1
+
+
 def excess(sample: Sample, _random: np.random.Generator, *, corrected: bool) -> float:
     tuned = _tuned("youden", sample)
     return tuned.expected.value + (0 if corrected else tuned.optimism) - tuned.truth
@@ -91,6 +100,16 @@ ROWS = [
             should=0.025,
         )
         for verdict, way in (("falls short", -1), ("is better", 1))
+        for name, aim in (("Youden’s J", "youden"), ("profit on loans", "profit"))
+    ),
+    *(
+        found(
+            f"Half of the proof rows’ scores are mixed up: it falls short in {name}",
+            partial(proof_falls_short, aim),
+            0.9,
+            _RUNS,
+            tuple(replace(kind, rows=max(kind.rows, 8000)) for kind in KINDS if kind.rows > 200),
+        )
         for name, aim in (("Youden’s J", "youden"), ("profit on loans", "profit"))
     ),
     alarm(

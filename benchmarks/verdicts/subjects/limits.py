@@ -153,7 +153,7 @@ def _as_stated(how: str, exact: bool, least: int, most: int) -> Row:
 
 def _beside_mapie(setting: str, floor: Floor, kinds: tuple[Kind, ...]) -> list[Row]:
     broken, kept = f"Limit broken on new cases{setting}", f"Mean recall kept{setting}"
-    unweighted = tuple(kind for kind in kinds if kind.oversampling == 1)
+    unweighted = tuple(kind for kind in kinds if kind.oversampling == kind.repeats == 1)
     of_mapie = partial(Row, should=None, runs=_MAPIE_RUNS, kinds=unweighted)
     return [
         alarm(f"{broken}: the safe choice", partial(breaks, safe, floor), _RUNS, kinds, 0.03),

@@ -1,13 +1,13 @@
 """Review bands and cutoffs by group: the held-out gain, the advice on it, and their limits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
 
 import numpy as np
 
 from benchmarks.refine import posed, refine
-from benchmarks.verdicts.kinds import Kind, Sample, campaign, loans
-from benchmarks.verdicts.rows import Row, alarm, interval, misses
+from benchmarks.verdicts.kinds import KINDS, Kind, Sample, campaign, loans
+from benchmarks.verdicts.rows import alarm, found, interval, misses
 from benchmarks.verdicts.subjects.limits import LIMITS, binding, nine_in_ten
 from metrics_core import METRICS, Cells, Goal, Payoff
 from metrics_core.choice import (
@@ -27,6 +27,7 @@ from metrics_core.sweep import Dataset
 RUNS, _LIMIT_RUNS = 400, 120
 _OVERSTATED = np.array([1.0, 0.5, 2.0])
 """What equally common groups have their scores multiplied by, in turn."""
+_AMPLE = tuple(replace(kind, rows=20_000) for kind in KINDS if kind.name not in ("Small", "Rare"))
 Random = np.random.Generator
 
 
@@ -88,10 +89,10 @@ class _Found:
 @lru_cache(1)
 def _found(sample: Sample) -> _Found:
     kind, data = sample.kind, _distorted(sample)
-    found = _refined(sample, data, campaign(kind), _review(kind))
-    single = Policy.at(found.single.point.threshold)
-    gain = _true_profit(kind, found.policy) - _true_profit(kind, single)
-    return _Found(found, single, gain * data.sweep("score").total)
+    best = _refined(sample, data, campaign(kind), _review(kind))
+    single = Policy.at(best.single.point.threshold)
+    gain = _true_profit(kind, best.policy) - _true_profit(kind, single)
+    return _Found(best, single, gain * data.sweep("score").total)
 
 
 def gain_by_folds(sample: Sample, _: Random) -> bool | None:
@@ -99,15 +100,27 @@ def gain_by_folds(sample: Sample, _: Random) -> bool | None:
 
 
 def gain_on_holdout(sample: Sample, random: Random) -> bool | None:
-    found, kind, holdout = _found(sample), sample.kind, sample.kind.draw(random)
-    policy = found.refinement.policy
+    best, kind, holdout = _found(sample), sample.kind, sample.kind.draw(random)
+    policy = best.refinement.policy
     rows = GroupSweeps.of(_distorted(holdout), "score", _groups(kind.rows)[1], policy.names)
-    gain = paired_gain([Judged(rows, policy, found.single)], campaign(kind), _review(kind))
-    return misses(gain, found.truth / sample.sweep.total)
+    gain = paired_gain([Judged(rows, policy, best.single)], campaign(kind), _review(kind))
+    return misses(gain, best.truth / sample.sweep.total)
 
 
 def gain_is_found(sample: Sample, _: Random) -> bool:
     return _found(sample).refinement.gain_held_out.sign > 0
+
+
+def groups_that_differ(sample: Sample, _: Random) -> bool:
+    """They are rightly named if the group whose scores are too high gets the highest cutoff."""
+    refined = _refined(sample, _distorted(sample), campaign(sample.kind), None)
+    low, high = (refined.policy.of(group).threshold for group in ("1", "2"))
+    return refined.recommended and low < high
+
+
+def band_that_pays(sample: Sample, _: Random) -> bool:
+    review, payoff = Review(10 * sample.kind.event_rate, 0.9, 0.1), campaign(sample.kind)
+    return refine(sample.dataset(), "score", Goal(), payoff, review=review).recommended
 
 
 def breaks_a_limit(groups: int, band: bool, sample: Sample, random: Random) -> bool | None:
@@ -127,7 +140,11 @@ def breaks_a_limit(groups: int, band: bool, sample: Sample, random: Random) -> b
 ROWS = [
     interval("Interval: a policy’s held-out gain, on proof rows", gain_on_holdout, RUNS),
     interval("Interval: a policy’s held-out gain, by five folds", gain_by_folds, RUNS),
-    Row("To compare: that gain, which is real, is found", gain_is_found, None, runs=RUNS),
+    found("A band and three groups do gain, on files of the usual sizes", gain_is_found, 0, RUNS),
+    found(
+        "Two groups in three have scores halved or doubled", groups_that_differ, 0.8, 200, _AMPLE
+    ),
+    found("Reviews are right 9 times in 10, and cheap", band_that_pays, 0.9, 200, _AMPLE),
     alarm(
         "False alarm: cutoffs by group, where groups are alike",
         groups_that_are_alike,

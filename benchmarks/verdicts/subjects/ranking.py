@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from benchmarks.verdicts.kinds import KINDS, USELESS, Sample
-from benchmarks.verdicts.rows import alarm, interval, misses
+from benchmarks.verdicts.rows import alarm, found, interval, misses
 from metrics_core.intake.infer.ranking import is_clearly_backwards
 from metrics_core.sweep import sample_findings, score_findings
 
@@ -31,13 +31,21 @@ def asked_about(sample: Sample, _random: np.random.Generator) -> bool:
     return is_clearly_backwards(sample.sweep)
 
 
-def chance_unnoticed(sample: Sample, _random: np.random.Generator) -> bool | None:
-    if sample_findings(sample.sweep):
-        return None
-    return not _raises("no_better_than_chance", sample)
+def asked_when_reversed(sample: Sample, _random: np.random.Generator) -> bool:
+    turned = replace(sample, score=1 - sample.score)
+    return is_clearly_backwards(turned.sweep) and not _raises("no_better_than_chance", turned)
 
 
-_of_useless = partial(alarm, runs=_RUNS, kinds=USELESS)
+def leak_is_called(sample: Sample, _random: np.random.Generator) -> bool:
+    return _raises("too_good", replace(sample, score=sample.score + 0.8 * sample.outcome))
+
+
+def chance_is_called(sample: Sample, _random: np.random.Generator) -> bool | None:
+    return None if sample_findings(sample.sweep) else _raises("no_better_than_chance", sample)
+
+
+_USELESS = tuple(replace(kind, rows=2400) if kind.repeats > 1 else kind for kind in USELESS)
+_of_useless = partial(alarm, runs=_RUNS, kinds=_USELESS)
 ROWS = [
     interval("Interval: ROC AUC", of_auc, _RUNS),
     interval("Interval: ROC AUC, where it is 0.91 to 0.97", of_auc, _RUNS, _SHARP),
@@ -50,5 +58,11 @@ ROWS = [
     ),
     _of_useless("False alarm: a useless score is called backwards", called_backwards, should=0.025),
     _of_useless("False alarm: a useless score’s direction is asked", asked_about, should=0.005),
-    _of_useless("Missed alarm: a useless score is not called chance", chance_unnoticed),
+    found(
+        "A useless score is called no better than chance", chance_is_called, 0.935, _RUNS, _USELESS
+    ),
+    found(
+        "A score of AUC 0.8 that runs backwards is asked about", asked_when_reversed, 0.95, _RUNS
+    ),
+    found("A score that holds 0.8 of the outcome is called too good", leak_is_called, 0.95, _RUNS),
 ]

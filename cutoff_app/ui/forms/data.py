@@ -211,7 +211,7 @@ def which_rows(visit: Visit) -> None:
             hint = msg("A model looks better than it is on the rows that it learned from.")
             fields.checkbox("all rows", label, roles.all_rows, use_all_rows, help=hint)
     with held_out:
-        if roles.overlap and roles.prove_on:
+        if roles.overlap and roles.cluster and roles.prove_on:
             label = msg("Hold out only cases that have no row among those that choose")
             edit = set_field("inputs.roles.overlap")
             is_dropped = roles.overlap == "drop"

@@ -33,8 +33,9 @@ class Fit:
 
     @classmethod
     def of_sweep(cls, sweep: Sweep) -> "Fit":
-        """A model's own fit, with any weights and counts."""
-        return cls(sweep.roc_auc, _noise(*(one.size for one in sweep.classes)))
+        """A model's own fit, with any weights, counts and clusters."""
+        effect = sweep.ranking.design_effect
+        return cls(sweep.roc_auc, _noise(*(one.size / effect for one in sweep.classes)))
 
     @classmethod
     def of(cls, column: Column, outputs: list[Array]) -> "Fit":

@@ -66,21 +66,27 @@ def _share_outcomes(codes: Array, outcome: Array, rows: Array) -> bool:
 
 
 def _codes(column: Column, rows: Array) -> Array | None:
-    """In the ids' own order, so that the order of rows changes nothing. A blank stands alone."""
+    """Each row's cluster, or None unless two of the masked rows share one."""
     cells = column.data if pa.types.is_integer(column.data.type) else column.text
-    if _ascending(cells):
+    codes = None if _ascending(cells) else _in_order(cells)
+    return None if codes is None or np.bincount(codes[rows]).max(initial=0) < 2 else codes
+
+
+def _in_order(ids: pa.ChunkedArray) -> Array | None:
+    """Codes that rise with the ids, so the order of rows changes nothing. A blank stands alone."""
+    if pa.types.is_integer(ids.type) and not ids.null_count:
+        low, high = pc.min_max(ids).as_py().values()
+        if high - low < len(ids):
+            return np.subtract(ids.to_numpy(), low, dtype=np.int64)
+    encoded = pc.dictionary_encode(ids, null_encoding="encode").combine_chunks()
+    distinct, places = encoded.dictionary, encoded.indices.to_numpy()
+    if len(distinct) == len(ids):
         return None
-    encoded = pc.dictionary_encode(cells, null_encoding="encode").combine_chunks()
-    ids = encoded.dictionary
-    if len(ids) == len(cells):
-        return None
-    places = encoded.indices.to_numpy()
-    codes = (pc.rank(ids).to_numpy().astype(np.int32) - 1)[places]
-    is_blank = pc.equal(ids.cast(pa.string()), "").fill_null(True).to_numpy(zero_copy_only=False)
-    if is_blank.any():
-        blank = is_blank[places]
-        codes[blank] = len(ids) + np.arange(blank.sum())
-    return codes if np.bincount(codes[rows]).max(initial=0) > 1 else None
+    is_blank = pc.equal(distinct.cast(pa.string()), "").fill_null(True)
+    codes = np.where(is_blank, -1, pc.rank(distinct).to_numpy().astype(np.int64) - 1)[places]
+    blanks = np.flatnonzero(codes < 0)
+    codes[blanks] = len(distinct) + np.arange(len(blanks))
+    return codes
 
 
 def _ascending(ids: pa.ChunkedArray) -> bool:

@@ -20,7 +20,6 @@ def with_one_planted(*values):
 
 
 CASES = {
-    "repeated_ids": (FRAME.assign(id=IDS[:200] * 2), {}, "“id” repeats"),
     "unmatched_ids": (
         FRAME[["id", "pd"]][5:],
         {"outcomes": FRAME[["id", "default"]][:-5]},

@@ -35,14 +35,19 @@ def over_clusters(contributions):
 @pytest.mark.parametrize("key", [key for key, metric in METRICS.items() if metric.out_of])
 def test_a_rate_has_wilsons_interval_on_the_size_that_its_clusters_give(key, direction):
     sweep = Sweep.from_predictions(Y, SCORE, True, direction, WEIGHT, COUNT, cluster=ID)
-    cutoffs, metric = [0.3, -0.5, 0.3, 0.8], METRICS[key]
+    cutoffs, metric = [0.3, -0.5, 0.3, 0.8, 0.0, 0.1], METRICS[key]
     found = sweep.at_each(cutoffs).estimates(key)
     for cutoff, one in zip(cutoffs, found, strict=True):
         cell = cells_of((cutoff <= SCORE) == (direction == "higher"))
         mass, hit = WEIGHT * COUNT * np.isin(cell, metric.out_of), np.isin(cell, metric.part)
         rate = np.average(hit, weights=mass)
         variance = over_clusters(mass * (hit - rate) / mass.sum())
-        assert one.interval == approx(np.array(wilson(rate, rate * (1 - rate) / variance)))
+        # With under 30 effective cases on the rarer side, it leans to clusters that wholly agree.
+        rarer = rate * (1 - rate) / variance * min(rate, 1 - rate)
+        apart = (mass * WEIGHT) @ (hit - rate) ** 2 / mass.sum() ** 2
+        agreeing = np.sum(np.bincount(ID, mass) ** 2) * PATIENTS / (PATIENTS - 1) / (mass @ WEIGHT)
+        variance += 2 / (2 + rarer) * max(1 - rarer / 30, 0) * max(apart * agreeing - variance, 0)
+        assert one.interval == approx([*map(float, wilson(rate, rate * (1 - rate) / variance))])
         assert one.interval == approx(sweep.at(cutoff).estimate(key).interval)
 
 
