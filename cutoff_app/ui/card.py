@@ -102,6 +102,8 @@ def _unread(visit: Visit, asked: Question, *, with_pickers: bool) -> None:
             form.main_roles(visit)
         if error.asks in ("weight", "count", "amount"):
             form.column_roles(visit, roles=("weight", "count", "amount"))
+        if error.asks == "cluster":
+            form.column_roles(visit, roles=("cluster",))
         if reading.could_help(error, asked.table):
             reading.of_inputs(visit)
         if asked.table and error.asks in ("label", "score"):

@@ -116,9 +116,9 @@ def rate_size(part: Array, rest: Array, part_squares: Array, rest_squares: Array
 def widening(over_clusters: ArrayLike, over_cases: ArrayLike, clusters: ArrayLike) -> Array:
     """The design effect, from the sums of squares over so many clusters and over their cases.
 
-    It is never under 1. It is NaN where the cases do not vary, or are all in one cluster.
+    It is never under 1. It is NaN where the cases do not vary.
     """
-    small_sample = ratio(clusters, np.subtract(clusters, 1))
+    small_sample = clusters / np.maximum(np.subtract(clusters, 1), 1)
     return np.maximum(ratio(over_clusters, over_cases) * small_sample, 1)
 
 

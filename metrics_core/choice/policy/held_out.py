@@ -113,7 +113,7 @@ def paired_gain(
     wrong_call = (((fixed + rate * amounts / seen) * squares / seen) ** 2).max()
     if gain_squared.any():
         variance += wrong_call + max(wandering.sum() - 2 * wrong_call, 0)
-    if trials[0].rows.sweeps[0].clusters:
+    if any(sweep.clusters for sweep in trials[0].rows.sweeps):
         variance *= _design_effect(trials, form, np.broadcast_to(mean, 2))
     return Estimate.normal(float(gain.sum() / total), math.sqrt(max(variance, 0)) / float(total))
 

@@ -339,4 +339,4 @@ def _sweep_within(data: Dataset, model: str, rows: Array) -> Sweep:
         return data.sweep_within(model, rows)
     whole = data.sweep(model)
     nobody = ClassScores(np.empty(0, dtype=whole.dtype))
-    return replace(whole, scores=SortedScores(nobody, nobody))
+    return replace(whole, scores=SortedScores(nobody, nobody), clusters=None)

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from metrics_core.base import Candidate, Doubt, msg, plural, quoted
+from metrics_core.base import Candidate, Doubt, InputError, msg, plural, quoted
 from metrics_core.intake.infer.roles import Roles
 from metrics_core.intake.read.join import id_columns, is_index
 from metrics_core.intake.table import names
@@ -23,7 +23,15 @@ def find_clusters(table: Table, roles: Roles, data: Dataset) -> tuple[str | None
         return "", None
     if roles.cluster:
         column = table.column(roles.cluster, "cluster")
-        return column.name, _codes(column, rows)
+        codes = _codes(column, rows)
+        if codes is not None and not np.ptp(codes[rows]):
+            message = msg(
+                "{column} has one value, so all the rows would be one case. Name the column that "
+                "tells patients or customers apart.",
+                column=quoted(column.name),
+            )
+            raise InputError(message, asks="cluster")
+        return column.name, codes
     taken = {roles.label, roles.amount, roles.weight, roles.count, roles.date, roles.model_column}
     taken |= {name for score in roles.scores for name in score.columns}
     people = [column for column in table.columns.values() if _names_a_person(column)]

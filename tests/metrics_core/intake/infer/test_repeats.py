@@ -79,6 +79,8 @@ def test_the_option_names_another_column_or_none(cutoff, tmp_path):
     assert by_arrays.to_dict()["ranking"]["roc_auc_ci"] == approx(once["ranking"]["roc_auc_ci"])
     with pytest.raises(InputError, match="nobody"):
         Study.read(file, cluster="nobody")
+    with pytest.raises(InputError, match="one value"):
+        Study.read(COPIED.assign(site="North"), cluster="site")
 
 
 def test_the_order_of_rows_changes_no_choice_and_copies_add_no_confidence():
