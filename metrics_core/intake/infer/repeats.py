@@ -90,7 +90,8 @@ def _in_order(ids: pa.ChunkedArray) -> Array | None:
     distinct, places = encoded.dictionary, encoded.indices.to_numpy()
     if len(distinct) == len(ids):
         return None
-    is_blank = pc.equal(distinct.cast(pa.string()), "").fill_null(True)
+    words = pc.utf8_lower(distinct.cast(pa.string()).fill_null(""))
+    is_blank = pc.is_in(words, pa.array([*names.MISSING]))
     codes = np.where(is_blank, -1, pc.rank(distinct).to_numpy().astype(np.int64) - 1)[places]
     blanks = np.flatnonzero(codes < 0)
     codes[blanks] = len(distinct) + np.arange(len(blanks))

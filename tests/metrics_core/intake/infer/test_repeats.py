@@ -56,7 +56,7 @@ def test_copies_under_one_id_have_the_intervals_of_one_copy(columns, cluster, sa
         {"index": UNRELATED},
         {"member": UNRELATED % 2},
         {"customer_age": UNRELATED % 50 + 20},
-        {"loan_id": [f"L{n}" if n % 2 else "" for n in range(len(CASE))]},
+        {"loan_id": [f"L{n}" if n % 2 else ("", "Unknown")[n % 4 > 0] for n in range(len(CASE))]},
         {"loan_id": np.arange(len(CASE)), "agent_no": UNRELATED % 90},
     ],
     ids=lambda columns: "-".join(columns),
