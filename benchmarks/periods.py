@@ -11,8 +11,7 @@ from benchmarks.measure import MILLION, Result, predictions, ratio, side_by_side
 from metrics_core import Roles, read_predictions
 from metrics_core.decision import Plan
 from metrics_core.money import CreditTerms
-from metrics_core.monitor import History, gather
-from metrics_core.monitor.history import judge_periods
+from metrics_core.monitor import History, gather, judge_periods
 from metrics_core.study import Study
 
 
@@ -27,13 +26,13 @@ def periods(_: Path) -> Iterator[Result]:
     def by_day() -> History:
         found = judge_periods(gather(decision, [read]), "day")
         assert len(found.statuses) == len(found.psi) == 365
-        for key in found.promised:
+        for key in set(decision.promise.figures) - {"roc_auc"}:
             found.actual(key), found.estimated(key)
         return found
 
     own, with_verdict, sklearn = side_by_side(
-        by_day, lambda: by_day().status, lambda: roc_auc_score(y, s)
+        by_day, lambda: by_day().whole.checks, lambda: roc_auc_score(y, s)
     )
     what = "365 days of 1M rows, each judged and estimated: Cutoff / roc_auc_score"
     yield ratio(what, own, sklearn)
-    yield ratio("The same, with the re-check of all the days together", with_verdict, sklearn)
+    yield ratio("The same, with the figures of all the days together", with_verdict, sklearn)

@@ -66,7 +66,7 @@ def offer(remedy: Remedy | None, name: str) -> None:
 
 def judged(history: History, verdict: Recheck) -> None:
     when = view.when(verdict)
-    promised, moved, steps = recheck.judged_sections(verdict, history.status, history.remedy)
+    promised, moved, steps = recheck.judged_sections(history, verdict)
     figures, story = st.columns([1.2, 1], gap="large")
     with figures:
         show.heading(msg("{title}: {when}", title=recheck.title(verdict), when=when))

@@ -11,8 +11,7 @@ from metrics_core.choice import Policy
 from metrics_core.decision import ModelPlan, Plan
 from metrics_core.intake import frame_table
 from metrics_core.money import CreditTerms
-from metrics_core.monitor import gather, later_predictions
-from metrics_core.monitor.history import judge_periods
+from metrics_core.monitor import gather, judge_periods, later_predictions
 from metrics_core.study import Study
 
 LOANS = CreditTerms(0.15, 0.6, 1000)

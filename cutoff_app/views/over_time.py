@@ -74,14 +74,19 @@ _PERIODS_IN_A_MEMO = 36
 
 def sections(history: History) -> list[Section]:
     """What `cutoff evaluate` says with `--period`."""
-    return [*_opening(history), periods_section(history), _limits_section(history)]
+    return [*_opening(history, by_period=True), periods_section(history), _limits_section(history)]
 
 
 def recheck_sections(result: RecheckResult) -> list[Section]:
     """What `cutoff recheck` says: the page's verdict and figures, and its periods if asked."""
     history = result.history
     periods = [periods_section(history)] if result.period else []
-    found = [*_opening(history), *_judged_sections(history), *periods, _limits_section(history)]
+    found = [
+        *_opening(history, by_period=bool(result.period)),
+        *_judged_sections(history),
+        *periods,
+        _limits_section(history),
+    ]
     if part := history.outlook or (history.verdict if history.whole.known != "all" else None):
         found += [estimate_section(history, part), *recheck.estimated_sections(part, when(part))]
     return [*found, *([ahead_section(history, history.outlook)] if history.outlook else [])]
@@ -104,7 +109,7 @@ def disclosed_sections(history: History, *, every_period: bool = False) -> list[
 def status_section(history: History) -> Section:
     """Whether it has held, and if not, why."""
     wording, earlier = history.cases.decision.wording, history.earlier
-    notes = [recheck.cause(wording, history.lead.figures)] if history.lead.change else []
+    notes = [recheck.cause(wording, history.lead.figures)] if history.since is not None else []
     if earlier:
         story = _story(wording, history, earlier)
         notes.append(msg("The rows that chose the cutoff were not steady. {story}", story=story))
@@ -112,13 +117,14 @@ def status_section(history: History) -> Section:
     return Section("over_time", msg("Over time"), headline(wording, history), notes, tone=tone)
 
 
-def _opening(history: History) -> list[Section]:
+def _opening(history: History, *, by_period: bool) -> list[Section]:
     """A terminal has no colour to rely on, so the status is named."""
     section, change = status_section(history), history.lead.change
-    if change and not change.periods.all():
-        said = msg("{status}. {why}", status=recheck.STATUS[history.status], why=section.conclusion)
-    elif history.timeline.is_own.all() and not change and len(history.timeline.spans) > 1:
-        said = section.conclusion
+    is_over_time = by_period or (change and not change.periods.all())
+    if is_over_time and len(history.timeline.spans) > 1:
+        said: str = msg(
+            "{status}. {why}", status=recheck.STATUS[history.status], why=section.conclusion
+        )
     else:
         said = _as_a_whole(history.cases.decision.wording, history)
     return [replace(section, conclusion=said), _subject_section(history)]
@@ -127,7 +133,7 @@ def _opening(history: History) -> list[Section]:
 def _judged_sections(history: History) -> list[Section]:
     if not (found := history.verdict):
         return []
-    return recheck.judged_sections(found, history.status, history.remedy, when(found))
+    return recheck.judged_sections(history, found, when(found))
 
 
 def estimate_section(history: History, part: Recheck) -> Section:
@@ -192,7 +198,9 @@ def headline(wording: Wording, history: History) -> str:
     line, lead = history.timeline, history.lead
     if history.verdict and len(line.spans) == 1:
         return _as_a_whole(wording, history)
-    said = [] if history.verdict else [msg("Too few outcomes are known to judge it yet.")]
+    said: list[str] = (
+        [] if history.verdict else [msg("Too few outcomes are known to judge it yet.")]
+    )
     if lead.change:
         said.append(_story(wording, history, lead))
     elif history.verdict and history.status == "unknown":
@@ -257,9 +265,9 @@ def _story(wording: Wording, history: History, verdict: Verdict) -> str:
             "periods": _counted(line, line.judged),
         }
         story = msg("It changed for a time, in {when}.", when=blanks["when"])
-        if change.figures.failing and line.judged.any():
+        if change.figures.failing and not change.figures.has_no_aim and line.judged.any():
             story = msg("It fell short in {when}, out of {periods} judged.", **blanks)
-    elif change.figures.before or not change.figures.failing:
+    elif not recheck.is_about_the_aim(change.figures):
         start = line.spans[since].in_sentence(line.period, in_full=True)
         story = msg("Changed since {start}: {figure}", start=start, figure=figure)
         return together([story, *map(sentence, more)])

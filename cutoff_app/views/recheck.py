@@ -15,7 +15,7 @@ from cutoff_app.views.section import INTERVAL, Cell, Chart, Grid, Heading, Row, 
 from metrics_core.base import listed, msg, msg_in, quoted, say, together
 from metrics_core.choice import Limit
 from metrics_core.decision import Record
-from metrics_core.monitor import TOTALS, Recheck, Remedy, Status, aims_of, unpromised
+from metrics_core.monitor import TOTALS, History, Recheck, Remedy, Status, aims_of, unpromised
 from metrics_core.wording import (
     PERCENT,
     UNDEFINED,
@@ -67,16 +67,14 @@ _CALLS_FOR: dict[tuple[str, ...], str] = {
 }
 
 
-def judged_sections(
-    result: Recheck, status: Status, remedy: Remedy | None, when: str = ""
-) -> list[Section]:
+def judged_sections(history: History, result: Recheck, when: str = "") -> list[Section]:
     """Three sections: the table of promised against actual, what moved, and what to do."""
     wording = result.decision.wording
     grid = _promised_and_actual(wording, result, when)
     return [
         Section("promised", grids=[grid], method=[grid.volume]),
         Section("moved", msg("What moved"), sentences=what_moved(wording, result)),
-        Section("steps", msg("What to do"), sentences=_next_steps(wording, result, status, remedy)),
+        Section("steps", msg("What to do"), sentences=_next_steps(wording, result, history)),
     ]
 
 
@@ -125,13 +123,19 @@ def reference(result: Recheck) -> str:
     return msg("Before the change") if result.before else msg("Promised")
 
 
+def is_about_the_aim(result: Recheck) -> bool:
+    """Whether a promise was missed. With no aim, or against earlier periods, things only change."""
+    return bool(result.breached or (result.short and not result.has_no_aim)) and not result.before
+
+
 def reasons(wording: Wording, result: Recheck) -> list[str]:
     """Half a sentence for each main figure that moved beyond noise, the gravest first."""
     volumes = ["passed_share"] if "flagged_share" in result.shifted else []
     shifts = [key for key in result.main_keys if key in (*result.shifted, *volumes)]
     shifts = ["event_rate"] if "event_rate" in shifts else shifts[:1]
-    # Against earlier periods there is no promise to break, and the news is what changed.
-    keys = [*shifts, *result.short[:1]] if result.before else [*result.short[:1], *shifts]
+    keys = (
+        [*result.short[:1], *shifts] if is_about_the_aim(result) else [*shifts, *result.short[:1]]
+    )
     found = [_breach(wording, result, limit) for limit in result.breached[:1]]
     found += [against(wording, result, key) for key in dict.fromkeys(keys)]
     if result.drift.alarm and not found:
@@ -204,7 +208,8 @@ def _named(wording: Wording, result: Recheck, key: str) -> str:
 def estimate_note(wording: Wording, result: Recheck) -> str:
     """The aim, as estimated from the scores alone."""
     promise = result.decision.promise
-    if not (key := next((key for key in result.main_keys if key in result.estimated), None)):
+    keys = ["event_rate", *result.main_keys] if result.has_no_aim else result.main_keys
+    if not (key := next((key for key in keys if key in result.estimated), None)):
         return ""
     return msg(
         "From the scores alone, {name} should be {estimate}, against {promised} promised.",
@@ -286,10 +291,11 @@ def _partly_known(wording: Wording, result: Recheck) -> list[str]:
     ]
 
 
-def _next_steps(
-    wording: Wording, result: Recheck, status: Status, remedy: Remedy | None
-) -> list[str]:
+def _next_steps(wording: Wording, result: Recheck, history: History) -> list[str]:
+    if history.has_passed:
+        return [msg("It has passed. Find out what happened then, and watch the next period.")]
     steps: list[str] = []
+    status, remedy = history.status, history.remedy
     ranking = result.checks.get("roc_auc")
     if result.drift.alarm or "mix" in result.causes:
         steps.append(

@@ -68,6 +68,11 @@ class History:
         latest = self._gravest_of(self._parts[0]).status
         return "watch" if latest == "holds" != self.lead.status else self.lead.status
 
+    @property
+    def has_passed(self) -> bool:
+        """Something changed for a time, and no more is wrong."""
+        return self.status == "watch" and self.since is None
+
     def start_of(self, verdict: Verdict) -> int | None:
         """The period shown in which a change began that has lasted."""
         if not (verdict.change and verdict.change.is_lasting):
@@ -106,8 +111,9 @@ class History:
 
     @cached_property
     def remedy(self) -> Remedy | None:
-        """The best cutoff for the periods of the `verdict`, unless the decision holds."""
-        return remedy(self.verdict) if self.verdict and self.status != "holds" else None
+        """The best cutoff for the periods of the `verdict`, unless all is well again."""
+        is_well = self.status == "holds" or self.has_passed
+        return None if is_well or not self.verdict else remedy(self.verdict)
 
     @cached_property
     def remedy_ahead(self) -> Remedy | None:
@@ -129,8 +135,7 @@ class History:
             for key in sorted(keys, key=lambda key: key != "event_rate"):
                 for periods in (verdict.figures.periods, _missed(line, key), line.judged):
                     found = Recheck(line, periods & line.judged)
-                    miss = found.surprise(key) if found.periods.any() else None
-                    if miss and miss.moved and miss.by_over_a_tenth:
+                    if found.periods.any() and found.was_far_off(key):
                         return key, found
         return None
 
@@ -164,7 +169,7 @@ class History:
 
     def fell_short(self, key: str) -> Array:
         """The periods to mark, where this is a figure that failed."""
-        found = filter(None, (self.lead.change, self.earlier and self.earlier.change))
+        found = (one.change for one in (self.lead, self.earlier) if one and one.change)
         marked = [
             self.shown(one.figures.timeline, one.periods)
             for one in found

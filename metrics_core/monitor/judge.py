@@ -35,14 +35,16 @@ class Change:
     """They reach the latest period in which it can be seen."""
 
     @property
+    def is_binding(self) -> bool:
+        """Later cases are held to the promise, however well the first of them did."""
+        return not self.figures.before or bool(self.figures.timeline.is_own.all())
+
+    @property
     def status(self) -> Status:
         """Broken by a limit, or by missing the aim by over a tenth, unless that has passed."""
-        found = self.figures
-        checks = filter(None, map(found.check, found.short))
-        is_grave = found.breached or any(one.by_over_a_tenth for one in checks)
-        # Later cases are held to the promise, however well the first of them did.
-        is_bound = not found.before or found.timeline.is_own.all()
-        return "broken" if is_grave and is_bound and self.is_lasting else "watch"
+        return (
+            "broken" if self.is_lasting and self.is_binding and self.figures.is_grave else "watch"
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +75,7 @@ class Verdict:
         """The gravest. Of equals, one that lasts, and one in the aim or a limit."""
         return max(
             [*self._runs, *self._odd_periods, *self._as_a_whole()],
-            key=lambda one: (SEVERITY[one.status], one.is_lasting, bool(one.figures.failing)),
+            key=lambda x: (SEVERITY[x.status], x.is_binding, x.is_lasting, bool(x.figures.failing)),
             default=None,
         )
 
@@ -184,7 +186,7 @@ class Verdict:
         """The periods that by themselves break a limit, or miss the aim by over a tenth."""
         whole, found = self._of(self._open), np.zeros(len(self.timeline.spans), dtype=bool)
         for mark, alone in self._alone.items():
-            if mark and mark.sign:
+            if mark and mark.sign and not whole.only_follows(mark):
                 found |= alone & (whole.each(mark.key).by_over_a_tenth | bool(mark.limit))
         return found
 
@@ -230,7 +232,8 @@ class Verdict:
 
     def _among_themselves(self, mark: Mark, where: Array, start: int) -> Change | None:
         """A promise that was made on few cases is vague, and the first periods may say more."""
-        found = None if mark.limit else _parted(self.timeline, where, start)
+        is_tried = mark.limit or self.timeline.is_own.all()
+        found = None if is_tried else _parted(self.timeline, where, start)
         if found and found.fails(mark, self._run_bar(mark, where, _FURTHER)):
             return Change(found.periods, found, True)
         return None

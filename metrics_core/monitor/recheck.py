@@ -9,14 +9,14 @@ import numpy as np
 from metrics_core.base import cached_property
 from metrics_core.choice import Action, Limit
 from metrics_core.decision import Record, shares
-from metrics_core.money import MONEY, better_sign
+from metrics_core.money import MONEY, better_sign, may_show
 from metrics_core.monitor.cases import Cases
 from metrics_core.monitor.estimate import ScoreEstimate, effective_mix, estimate_cases, mix_effect
 from metrics_core.monitor.periods import NEED_NO_OUTCOME, Actual, Series, Tally
-from metrics_core.monitor.shortfall import BEYOND_NOISE, Check, Drift
+from metrics_core.monitor.shortfall import ALPHA, BEYOND_NOISE, Check, Drift
 from metrics_core.monitor.timeline import Timeline
-from metrics_core.numeric import Array, Estimate
-from metrics_core.sweep import CELLS, Cells, Point, Sweep
+from metrics_core.numeric import Array, Estimate, z_for
+from metrics_core.sweep import CELLS, FEW_EVENTS, Cells, Point, Sweep
 
 Known = Literal["all", "flagged", "passed", "some", "none"]
 Cause = Literal["mix", "outcomes"]
@@ -34,7 +34,7 @@ class Mark:
     """1 where more is better, −1 where less is, and 0 where any move is a shift."""
     limit: Limit | None = None
 
-    def fails(self, z: Array, bar: float = BEYOND_NOISE) -> Array:
+    def fails(self, z: Array, bar: float) -> Array:
         """Whether so many standard errors are past the bar, on the wrong side."""
         return np.asarray((-self.sign * z if self.sign else np.abs(z)) > bar)
 
@@ -100,8 +100,8 @@ class Recheck:
     @cached_property
     def happened(self) -> Actual:
         each = self.timeline.actual
-        fair = each.fair[self.periods].all(axis=0, keepdims=True)
-        return Actual(self._summed(each.tally), fair, each.payoff)
+        fair = np.all(each.fair[self.periods], axis=0, keepdims=True)
+        return Actual(self._summed(each.tally), np.asarray(fair), each.payoff)
 
     @property
     def volume(self) -> float:
@@ -198,9 +198,12 @@ class Recheck:
 
     def check(self, key: str, limit: Limit | None = None) -> Check[Estimate] | None:
         """None unless the figure was promised, and is known."""
-        if (promised := self.promised(key, limit)) and (actual := self.actual(key)):
-            return Check(promised, actual, self._promised_size, self.size(key))
-        return None
+        if not ((promised := self.promised(key, limit)) and (actual := self.actual(key))):
+            return None
+        # Figures that stand for one aim share its chance of a false alarm.
+        aims = aims_of(self.timeline.cases)
+        bar = z_for(ALPHA / (len(aims) if key in aims and not limit else 1))
+        return Check(promised, actual, self._promised_size, self.size(key), bar)
 
     def each(self, key: str, limit: Limit | None = None) -> Check[Series]:
         """Every period of the timeline by itself, against the same promise."""
@@ -213,7 +216,7 @@ class Recheck:
 
     def fails(self, mark: Mark, bar: float = BEYOND_NOISE) -> bool:
         check = self.check(mark.key, mark.limit)
-        return bool(check and mark.fails(check.z, bar))
+        return bool(check and mark.fails(check.z, max(bar, check.bar)))
 
     @property
     def aims(self) -> list[str]:
@@ -252,6 +255,23 @@ class Recheck:
     def shifted(self) -> list[str]:
         """Of event rate and volume, those that moved beyond noise."""
         return [mark.key for mark in self.failed if not mark.sign]
+
+    def only_follows(self, mark: Mark) -> bool:
+        """With no money to say which way is better, precision falls as events get rarer."""
+        is_precision = mark == Mark(self.decision.wording.key("precision"), 1)
+        return is_precision and self.has_no_aim and "event_rate" in self.shifted
+
+    @property
+    def has_no_aim(self) -> bool:
+        return len(aims_of(self.timeline.cases)) > 1
+
+    @property
+    def is_grave(self) -> bool:
+        """A limit is broken, or an aim is short by over a tenth."""
+        marks = (mark for mark in self.failed if mark.sign and not self.only_follows(mark))
+        return any(
+            mark.limit or ((x := self.check(mark.key)) and x.by_over_a_tenth) for mark in marks
+        )
 
     @property
     def failing(self) -> str | None:
@@ -336,6 +356,12 @@ class Recheck:
         if key not in self.estimated or not (seen := self.actual(key)):
             return None
         return Check(self.estimated[key], Estimate(seen.value, seen.value, seen.value))
+
+    def was_far_off(self, key: str) -> bool:
+        """The estimate missed beyond noise and by over a tenth, in more than a handful of cases."""
+        miss = self.surprise(key)
+        is_far = miss and miss.moved and miss.by_over_a_tenth and self.size(key) >= FEW_EVENTS
+        return bool(is_far and may_show(self.seen.points, key, self.decision.payoff))
 
     @property
     def event_level(self) -> tuple[int, float, float] | None:

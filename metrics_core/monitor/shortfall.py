@@ -9,8 +9,9 @@ from metrics_core.monitor.periods import Series
 from metrics_core.numeric import Z95, Array, Estimate, ratio, z_for
 from metrics_core.sweep import FEW_EVENTS
 
-BEYOND_NOISE = z_for(0.01)
-"""In standard errors. Several figures are tested at once, so each is held to 99%."""
+ALPHA = 0.01
+"""Several figures are tested at once, so each is held to 99%."""
+BEYOND_NOISE = z_for(ALPHA)
 _PSI_FLOOR = 0.10
 """A smaller PSI raises no alarm, however many cases show it."""
 _CLEARLY_BETTER = 9
@@ -28,6 +29,7 @@ class Check(Generic[Figure]):
     promised_size: float = 0.0
     size: Array | float = np.inf
     """The effective cases behind each. Without them, the two intervals are all the noise."""
+    bar: float = BEYOND_NOISE
 
     @property
     def unchanged(self) -> Array:
@@ -54,7 +56,7 @@ class Check(Generic[Figure]):
     @property
     def moved(self) -> int:
         """1 or −1 if the one figure rose or fell beyond noise, else 0."""
-        return int(np.sign(self.z)) if abs(self.z) > BEYOND_NOISE else 0
+        return int(np.sign(self.z)) if abs(self.z) > self.bar else 0
 
     @property
     def by_over_a_tenth(self) -> Array:
@@ -147,7 +149,7 @@ class Drift:
         )
         return np.asarray(np.sum((now - then) * np.log(now / then), axis=-1))
 
-    def limit(self, alpha: float = 0.01) -> Array:
+    def limit(self, alpha: float = ALPHA) -> Array:
         """The PSI that raises an alarm, which sampling alone passes with at most this chance."""
         from scipy.special import chdtri  # slow to import
 

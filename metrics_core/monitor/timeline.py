@@ -110,7 +110,7 @@ class Timeline:
             best[part] = known[is_ample[part]].max(initial=0) or known.max(initial=0) or 1
         is_in = self.tally.share_known[:, None] >= best / 2
         if longer := self.longer:
-            waits = self.share_of(longer.rows_in(~longer.actual.fair.all(axis=1))) > 0
+            waits = self.share_of(longer.rows_in(np.asarray(~longer.actual.fair.all(axis=1)))) > 0
             is_in &= ~waits[:, None]
         fair = coverage >= best * np.where(is_in, 0.5, _NEARLY_ALL)
         return np.asarray(fair | (np.isnan(coverage) & fair.any(axis=1, keepdims=True)))

@@ -38,13 +38,14 @@ def test_the_exit_follows_the_status(cutoff, decision, tmp_path, status, period)
     assert json.loads(plain.out)["status"] == status
 
 
-def test_a_late_fall_that_the_whole_file_hides_fails_by_period(cutoff, decision, tmp_path):
+def test_a_late_fall_that_the_whole_file_hides_fails_by_its_dates(cutoff, decision, tmp_path):
     rows = year(1, 12_000, level=1.2, since="2025-11-01")
     rows.loc[rows["day"] < "2025-11", "y"] = year(1, 12_000, level=-0.3)["y"]
     rows.to_csv(later := tmp_path / "later.csv", index=False)
     asked = ("recheck", decision, later, "--fail-on", "watch")
+    assert cutoff(*asked).status == cutoff(*asked, "--period", "month").status == 4
+    rows.drop(columns="day").to_csv(later, index=False)
     assert cutoff(*asked, "--json").json["status"] == "holds"
-    assert cutoff(*asked, "--period", "month").status == 4
 
 
 def test_no_other_status_can_be_failed_on(cutoff, decision):
