@@ -203,7 +203,7 @@ def headline(wording: Wording, history: History) -> str:
     )
     if lead.change:
         said.append(_story(wording, history, lead))
-    elif history.verdict and history.status == "unknown":
+    if history.verdict and (history.status == "unknown" or unpromised(history.cases)):
         said.append(sentence(_why_unknown(wording, history)))
     elif history.status == "holds":
         said.append(

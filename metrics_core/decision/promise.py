@@ -68,4 +68,4 @@ class Promise:
     steps: tuple[Steps, ...] = ()
     """The event rate along the score, for each of the policy's rules. Version 1 kept none."""
     likeness: float | None = None
-    """The correlation of outcomes within a cluster, given the scores. None with no repeated case."""
+    """The correlation of a cluster's outcomes, given their scores. None if no case repeats."""

@@ -122,9 +122,9 @@ class History:
 
     @property
     def period_loads(self) -> list[PeriodLoads]:
-        """Of the latest cases whose dates can judge a limit per period."""
+        """Of the cases that break a limit per period, or else the latest that can judge one."""
         each = (self._shown_of(part).timeline.cases.period_loads for part in self._parts)
-        return next(filter(None, each), [])
+        return max(each, key=lambda loads: (any(x.is_clearly_broken for x in loads), bool(loads)))
 
     @cached_property
     def far_off(self) -> tuple[str, Recheck] | None:

@@ -243,7 +243,7 @@ def zone_points(
     restated: bool = False,
     clusters: Callable[[int], ClusterSums | None] | None = None,
 ) -> Points:
-    """Matrices from sums by period, zone and class. `clusters` takes how many zones are flagged."""
+    """Matrices from sums by period, zone and class. `clusters` takes the zones that flag."""
 
     def flagging(zones: int) -> Points:
         def cells(i: int, j: int) -> Cells[Array]:

@@ -376,8 +376,8 @@ class Recheck:
     def causes(self) -> dict[Cause, int]:
         """Why it moved: other scores came, or the same scores turned out otherwise.
 
-        The estimate parts the gap in the event rate, or else in what failed, and a third of it makes
-        a cause. Each has 1 or −1 if it brought more or fewer events, and else 0.
+        The estimate parts the gap in the event rate, or else in what failed, and a third of it
+        makes a cause. Each has 1 or −1 if it brought more or fewer events, and else 0.
         """
         failing = self.failing or next(iter(self.shifted), "")
         by_events = "event_rate" in self.shifted and failing not in NEED_NO_OUTCOME
