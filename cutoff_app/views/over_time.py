@@ -110,7 +110,7 @@ def status_section(history: History) -> Section:
     """Whether it has held, and if not, why."""
     wording, earlier = history.cases.decision.wording, history.earlier
     notes = [recheck.cause(wording, history.lead.figures)] if history.since is not None else []
-    if earlier:
+    if earlier and not history.goes_on:
         story = _story(wording, history, earlier)
         notes.append(msg("The rows that chose the cutoff were not steady. {story}", story=story))
     tone = _TONES[history.status]
@@ -201,7 +201,11 @@ def headline(wording: Wording, history: History) -> str:
     said: list[str] = (
         [] if history.verdict else [msg("Too few outcomes are known to judge it yet.")]
     )
-    if lead.change:
+    if history.earlier and history.goes_on:
+        figure = recheck.reasons(wording, lead.figures)[0]
+        said.append(_story(wording, history, history.earlier))
+        said.append(msg("It has gone on in later cases, where {figure}", figure=figure))
+    elif lead.change:
         said.append(_story(wording, history, lead))
     if history.verdict and (history.status == "unknown" or unpromised(history.cases)):
         said.append(sentence(_why_unknown(wording, history)))

@@ -208,8 +208,7 @@ def _named(wording: Wording, result: Recheck, key: str) -> str:
 def estimate_note(wording: Wording, result: Recheck) -> str:
     """The aim, as estimated from the scores alone."""
     promise = result.decision.promise
-    keys = ["event_rate", *result.main_keys] if result.has_no_aim else result.main_keys
-    if not (key := next((key for key in keys if key in result.estimated), None)):
+    if not (key := next((key for key in result.main_keys if key in result.estimated), None)):
         return ""
     return msg(
         "From the scores alone, {name} should be {estimate}, against {promised} promised.",
@@ -368,7 +367,7 @@ def _promised_and_actual(wording: Wording, result: Recheck, when: str) -> Grid:
         if check := result.checks.get(key):
             figures = (wording.figure(key, check.promised), wording.figure(key, check.actual))
             cells: list[Cell] = [wording.name(key), *figures, _MOVES[check.moved]]
-            rows.append(Row(cells, _note(wording, key, result.aims), key in result.aims))
+            rows.append(Row(cells, _note(wording, key, result.aims), not rows))
     top = [
         Heading(msg("Figure"), key="figure"),
         Heading(reference(result), INTERVAL, "promised"),
@@ -388,7 +387,7 @@ def _promised_and_estimated(wording: Wording, result: Recheck, when: str) -> Gri
             now = result.checks[key].actual.value if is_counted else result.estimated[key]
             figures = (wording.figure(key, one) for one in (decision.promise.figures[key], now))
             note = msg("counted") if is_counted else _note(wording, key, aims)
-            rows.append(Row([wording.name(key), *figures], note, key in aims))
+            rows.append(Row([wording.name(key), *figures], note, not rows))
     top = [
         Heading(msg("Figure"), key="figure"),
         Heading(msg("Promised"), INTERVAL, "promised"),

@@ -104,8 +104,8 @@ class _Timeline:
                 for name, span in zip(names, spans, strict=True)
             ]
         )
-        # Three or four names fit side by side on a phone.
-        ticks = self.places[:: -(-len(spans) // (3 if height < 250 else 4))]
+        # Four names fit side by side on a phone, and two in a small chart.
+        ticks = self.places[:: -(-len(spans) // (2 if height < 250 else 4))]
         short = [n if len(n) <= _LONGEST_TICK else f"…{n[1 - _LONGEST_TICK :]}" for n in names]
         x = {
             "tickvals": ticks.tolist(),

@@ -81,8 +81,20 @@ class History:
         return int((share >= min(_PART_OF_A_PERIOD, share.max())).argmax())
 
     @property
+    def goes_on(self) -> bool:
+        """A change among the decision's own periods carries straight on through the later ones."""
+        own, later = self.earlier and self.earlier.change, self.lead.change
+        if not (own and later and own.is_lasting and later.is_lasting):
+            return False
+        ways = (
+            {(x.key, one.figures.checks[x.key].moved) for x in one.figures.failed}
+            for one in (own, later)
+        )
+        return bool(later.periods[self.lead.timeline.judged.argmax()] and set.intersection(*ways))
+
+    @property
     def since(self) -> int | None:
-        return self.start_of(self.lead)
+        return self.start_of(self.earlier if self.earlier and self.goes_on else self.lead)
 
     @property
     def since_date(self) -> date | None:

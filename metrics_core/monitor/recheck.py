@@ -280,10 +280,11 @@ class Recheck:
 
     @property
     def main_keys(self) -> list[str]:
-        """The figures worth reporting, of those checked or estimated. The aims are first."""
+        """The figures worth reporting, of those checked or estimated. The main one is first."""
         wording, limits = self.decision.wording, self.decision.plan.goal.limits
         usual = (f"{wording.words.bold}_share", "precision", "recall", "false_omission_rate")
         keys = [*(self.aims or aims_of(self.timeline.cases)), "profit", *(x.key for x in limits)]
+        keys = ["event_rate", *keys] if self.has_no_aim else keys
         keys += [*map(wording.key, usual), "reviewed_share", *self.shifted, "event_rate", "roc_auc"]
         if "passed_share" in keys and "reviewed_share" not in self.checks:
             keys = ["passed_share" if key == "flagged_share" else key for key in keys]

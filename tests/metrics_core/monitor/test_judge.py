@@ -136,8 +136,11 @@ def test_a_jump_in_a_later_file_shows_though_the_promise_is_vague():
 def test_later_months_are_held_to_the_promise_after_own_that_changed():
     own = evaluated(half_year(1, level=0.8))
     worse = with_later(own, later_months(2, level=0.8))
-    assert (worse.status, worse.since_date) == ("broken", date(2025, 7, 1))
-    assert "not steady. Changed since April 2025" in said([view.status_section(worse)])
+    assert (worse.status, worse.since_date) == ("broken", APRIL)
+    assert "It has gone on in later cases" in view.status_section(worse).conclusion
+    better = with_later(own, later_months(2))
+    assert better.since_date == date(2025, 7, 1)
+    assert "not steady. Changed since April 2025" in said([view.status_section(better)])
     assert (
         worse.expected("event_rate")[-1].value == own.decision.promise.figures["event_rate"].value
     )
