@@ -86,6 +86,9 @@ def _rows_note(study: Scenario) -> str:
                 rows=count(use.held_out),
             )
         )
+    if use.seen_again:
+        rows = count(use.seen_again)
+        notes.append(msg("Left out of those, as their cases also choose: {rows}.", rows=rows))
     return together(notes)
 
 

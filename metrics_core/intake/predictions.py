@@ -57,6 +57,8 @@ class RowUse:
     """Counting only the rows that have a score and an outcome."""
     training: int
     strays: int
+    seen_again: int
+    """Those that are not held out after all, as their patient or customer also chooses."""
     where: tuple[Condition, ...]
     by_date: bool
     """The held-out rows are those from a date onwards."""
@@ -165,6 +167,7 @@ class Predictions:
             int(self.holdout.used(model).sum()) if self.holdout else 0,
             excluded.get(TRAINING, 0),
             excluded.get(STRAY, 0),
+            excluded.get(SEEN_AGAIN, 0),
             self.roles.where,
             by_date=any(
                 c.comparison in (">=", ">") and self.table.column(c.column).is_date

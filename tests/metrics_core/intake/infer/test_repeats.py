@@ -118,6 +118,7 @@ def test_a_patient_on_both_sides_is_a_question(cutoff, tmp_path):
     assert all(text in asked.err for text in ("20 patients", "--overlap drop", "--overlap keep"))
     answers = {"yes": True}, {"overlap": "drop"}, {"overlap": "keep"}, {"cluster": ""}
     assert [Study.read(file, **one).holdout_rows for one in answers] == [400, 400, 420, 420]
+    assert "cases also choose: 20." in reading_and_rows(Study.read(file, yes=True))
     assert Study.read(SPLIT[(CASE < 180) | (CASE >= 200)]).holdout_rows == 400
 
 
