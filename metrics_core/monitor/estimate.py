@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from metrics_core.base import cached_property
-from metrics_core.decision import DriftBins, Promise, Record, Steps
+from metrics_core.decision import Promise, Record, Steps
 from metrics_core.money import ZONES, Payoff, Review
 from metrics_core.monitor.cases import Cases
 from metrics_core.monitor.periods import (
@@ -18,11 +18,11 @@ from metrics_core.monitor.periods import (
     POSITIVE,
     Decided,
     Series,
-    Tally,
     value_of,
     zone_points,
 )
-from metrics_core.numeric import Array, in_precision, ratio, wilson
+from metrics_core.monitor.shortfall import mix_effect
+from metrics_core.numeric import Array, ratio, wilson
 from metrics_core.sweep import METRICS, Points
 
 
@@ -136,30 +136,6 @@ def _luck(cases: Cases, periods: Array, size: int) -> tuple[Array, Array]:
     own = (apart * squares).sum(axis=1)
     between = np.sqrt(apart * squares).sum(axis=1) ** 2 - own
     return apart, np.nan_to_num(ratio(whole * squares.sum(axis=1) - own, between)).clip(0, 1)
-
-
-def _bins_of(decided: Decided, bins: DriftBins) -> Array:
-    edges = in_precision(bins.edges, decided.scores.dtype)
-    return np.searchsorted(edges, decided.scores, side="right")
-
-
-def mix_effect(tally: Tally, bins: DriftBins) -> Array:
-    """In each period, how many times clusters raise the noise in the mix of scores."""
-    decided, size = tally.decided, len(tally.cases)
-    if decided.data.cluster is None:
-        return np.ones(size)
-    codes, every = _bins_of(decided, bins), np.arange(len(bins.shares))
-    mass = decided.added_up(tally.places, size, (codes, len(every)))(1, 0)
-    return decided.design_effect(
-        codes - (mass @ every / tally.cases)[tally.places], tally.places, size
-    )
-
-
-def effective_mix(tally: Tally, bins: DriftBins) -> Array:
-    """The effective cases, by period and by drift bin."""
-    by_bin = _bins_of(tally.decided, bins), len(bins.shares)
-    mass = tally.decided.added_up(tally.places, len(tally.cases), by_bin)(1, 0)
-    return np.asarray(mass * (tally.size() / tally.cases / mix_effect(tally, bins))[:, None])
 
 
 def allowing_for_clusters(promise: Promise, decided: Decided) -> Promise:

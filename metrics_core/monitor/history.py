@@ -251,7 +251,8 @@ class History:
     @property
     def may_disclose(self) -> bool:
         """False if the verdict would describe a handful of cases."""
-        told = (self.verdict, self.lead.figures.before, self.earlier and self.earlier.figures)
+        found = [one.figures for one in (self.lead, self.earlier) if one]
+        told = [self.verdict, *found, *(one.before for one in found)]
         return all(x.known == "none" or x.outcomes_known >= PRIVATE_GAP for x in told if x)
 
     def disclosed(self, key: str) -> Series:

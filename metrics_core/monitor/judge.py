@@ -18,6 +18,7 @@ _SPLITS, _RUNS, _ALONE, _FURTHER = 0.012, 0.008, 0.004, 0.001
 """The false alarms allowed to splits, to runs, to single periods, and to each other try."""
 _FEW_FOR_PSI = 500
 _WORTH_A_TEST = 2
+"""A run whose plain means stand fewer standard errors apart is not tested."""
 _AS_LIKELY = 16
 """One figure's dates that come within this of its best z² are told apart by all the figures."""
 _FROM_THE_START = 6
@@ -42,9 +43,8 @@ class Change:
     @property
     def status(self) -> Status:
         """Broken by a limit, or by missing the aim by over a tenth, unless that has passed."""
-        return (
-            "broken" if self.is_lasting and self.is_binding and self.figures.is_grave else "watch"
-        )
+        is_broken = self.is_lasting and self.is_binding and self.figures.is_grave
+        return "broken" if is_broken else "watch"
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +53,7 @@ class Verdict:
 
     timeline: Timeline
     longer: "Verdict | None" = None
-    """On the same cases in longer periods. These only date what that found, and are tried alone."""
+    """On the same cases in longer periods. Shorter ones are tried singly, and date its change."""
 
     @cached_property
     def status(self) -> Status:
@@ -120,12 +120,8 @@ class Verdict:
         for mark in sorted(courses, key=lambda mark: -max(courses[mark][0].runs ** 2)):
             (course, together), either = courses[mark], Mark(mark.key)
             found = _parted(timeline, marks[mark], int(np.abs(course.runs).argmax()))
-            is_worth_it = np.abs(course.runs).max() > _WORTH_A_TEST
-            if (
-                found
-                and is_worth_it
-                and found.fails(either, self._run_bar(either, marks[mark], _SPLITS))
-            ):
+            bar = self._run_bar(either, marks[mark], _SPLITS)
+            if found and np.abs(course.runs).max() > _WORTH_A_TEST and found.fails(either, bar):
                 at = _best(course.runs**2, together)
                 return course.start_before(at) or at
         return 0
@@ -185,9 +181,11 @@ class Verdict:
     def broken(self) -> Array:
         """The periods that by themselves break a limit, or miss the aim by over a tenth."""
         whole, found = self._of(self._open), np.zeros(len(self.timeline.spans), dtype=bool)
+        shifted = self._alone.get(Mark("event_rate"), found) | ("event_rate" in whole.shifted)
         for mark, alone in self._alone.items():
-            if mark and mark.sign and not whole.only_follows(mark):
-                found |= alone & (whole.each(mark.key).by_over_a_tenth | bool(mark.limit))
+            if mark and mark.sign:
+                is_grave = whole.each(mark.key).by_over_a_tenth | bool(mark.limit)
+                found |= alone & is_grave & ~(shifted & (mark == whole.follower))
         return found
 
     @property

@@ -226,7 +226,7 @@ class Decided:
         return Tally(sums, self.review if self.policy.has_band else None, self, periods)
 
     def design_effect(self, values: Array, periods: Array, size: int) -> Array:
-        """In each period, how many times clusters raise the variance of a weighted sum of values."""
+        """In each period, how many times clusters raise the variance of the weighted values."""
         data, rows = self.data, self.scored & (periods >= 0)
         if data.cluster is None:
             return np.ones(size)

@@ -11,9 +11,16 @@ from metrics_core.choice import Action, Limit
 from metrics_core.decision import Record, shares
 from metrics_core.money import MONEY, better_sign, may_show
 from metrics_core.monitor.cases import Cases
-from metrics_core.monitor.estimate import ScoreEstimate, effective_mix, estimate_cases, mix_effect
+from metrics_core.monitor.estimate import ScoreEstimate, estimate_cases
 from metrics_core.monitor.periods import NEED_NO_OUTCOME, Actual, Series, Tally
-from metrics_core.monitor.shortfall import ALPHA, BEYOND_NOISE, Check, Drift
+from metrics_core.monitor.shortfall import (
+    ALPHA,
+    BEYOND_NOISE,
+    Check,
+    Drift,
+    effective_mix,
+    mix_effect,
+)
 from metrics_core.monitor.timeline import Timeline
 from metrics_core.numeric import Array, Estimate, z_for
 from metrics_core.sweep import CELLS, FEW_EVENTS, Cells, Point, Sweep
@@ -256,22 +263,21 @@ class Recheck:
         """Of event rate and volume, those that moved beyond noise."""
         return [mark.key for mark in self.failed if not mark.sign]
 
-    def only_follows(self, mark: Mark) -> bool:
-        """With no money to say which way is better, precision falls as events get rarer."""
-        is_precision = mark == Mark(self.decision.wording.key("precision"), 1)
-        return is_precision and self.has_no_aim and "event_rate" in self.shifted
-
     @property
     def has_no_aim(self) -> bool:
         return len(aims_of(self.timeline.cases)) > 1
 
     @property
+    def follower(self) -> Mark | None:
+        """With no aim, precision breaks nothing by falling as events get rarer."""
+        return Mark(self.decision.wording.key("precision"), 1) if self.has_no_aim else None
+
+    @property
     def is_grave(self) -> bool:
         """A limit is broken, or an aim is short by over a tenth."""
-        marks = (mark for mark in self.failed if mark.sign and not self.only_follows(mark))
-        return any(
-            mark.limit or ((x := self.check(mark.key)) and x.by_over_a_tenth) for mark in marks
-        )
+        excused = self.follower.key if self.follower and "event_rate" in self.shifted else None
+        checks = filter(None, (self.check(key) for key in self.short if key != excused))
+        return bool(self.breached) or any(one.by_over_a_tenth for one in checks)
 
     @property
     def failing(self) -> str | None:

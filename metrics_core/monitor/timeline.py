@@ -8,8 +8,9 @@ from metrics_core.base import cached_property
 from metrics_core.choice import Action
 from metrics_core.money import MONEY, ZONES
 from metrics_core.monitor.cases import Cases
-from metrics_core.monitor.estimate import ScoreEstimate, effective_mix, estimate_cases, mix_effect
+from metrics_core.monitor.estimate import ScoreEstimate, estimate_cases
 from metrics_core.monitor.periods import NEED_NO_OUTCOME, Actual, Series, Span, Tally
+from metrics_core.monitor.shortfall import effective_mix, mix_effect
 from metrics_core.numeric import PERIODS, Array, Estimate, Period, ratio
 from metrics_core.sweep import FEW_EVENTS, FLAGGED, METRICS, PASSED
 
