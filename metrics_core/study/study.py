@@ -13,7 +13,6 @@ from metrics_core.analysis import (
     checked_edges,
     equal_edges,
     fit_mapping,
-    suggested_edges,
 )
 from metrics_core.base import (
     InputError,
@@ -294,8 +293,6 @@ class Study(Scenario):
                     msg("tiers takes a whole number, not {value}.", value=quoted(tiers))
                 )
             chosen = equal_edges(study.event_sweep, tiers)
-        elif not self.has_policy:
-            chosen = suggested_edges(study.sweep)
         return TierResult(study, tier_plan(study, chosen), tiers)
 
     # Further questions, which a project asks of the policy that it has
