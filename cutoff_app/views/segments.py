@@ -65,7 +65,7 @@ def _segments_verdict(wording: Wording, column: str, result: Segments) -> str:
     if len(result.groups.names) == 1:
         return msg("Every row has the same {column}, so there is nothing to compare.", column=name)
     if result.gaps:
-        return _gap_note(wording, result.gaps[0])
+        return _gap_note(wording, result, result.gaps[0])
     if not result.tested:
         return msg(
             "The groups of {column} are too small to compare: a group and the rest each need "
@@ -90,18 +90,28 @@ def _segments_verdict(wording: Wording, column: str, result: Segments) -> str:
     )
 
 
-def _gap_note(wording: Wording, gap: Gap) -> str:
+def _set_against(result: Segments) -> str:
+    if len(result.gaps) == 1:
+        return msg("elsewhere")
+    first, *others = result.ordinary
+    if others:
+        return msg("in the groups that do not stand out")
+    return msg("where it is {group}", group=quoted(first))
+
+
+def _gap_note(wording: Wording, result: Segments, gap: Gap) -> str:
     words = wording.words
     blanks = {
-        "column": quoted(gap.column),
+        "column": quoted(result.groups.grouped.groups.column),
         "group": quoted(gap.segment),
         "own": percent(gap.own),
         "rest": percent(gap.rest),
+        "elsewhere": _set_against(result),
     }
     if gap.key == "event_rate":
         return msg(
             "Where {column} is {group}, {events} make up {own} of the {cases}, against {rest} "
-            "elsewhere.",
+            "{elsewhere}.",
             events=words.events,
             cases=words.cases,
             **blanks,
@@ -109,13 +119,13 @@ def _gap_note(wording: Wording, gap: Gap) -> str:
     if gap.key in ("precision", "false_omission_rate"):
         return msg(
             "Where {column} is {group}, {events} make up {own} of those you {verb}, against "
-            "{rest} elsewhere.",
+            "{rest} {elsewhere}.",
             events=words.events,
             verb=words.act if gap.key == "precision" else words.leave,
             **blanks,
         )
     return msg(
-        "Where {column} is {group}, you {verb} {own} of the {whom}, against {rest} elsewhere.",
+        "Where {column} is {group}, you {verb} {own} of the {whom}, against {rest} {elsewhere}.",
         verb=words.review if gap.key == "reviewed_share" else words.act,
         whom={"recall": words.events, "fpr": words.others}.get(gap.key, words.cases),
         **blanks,
@@ -124,7 +134,7 @@ def _gap_note(wording: Wording, gap: Gap) -> str:
 
 def _further_notes(wording: Wording, result: Segments) -> list[str]:
     """The next clearest gaps, and what was left unsaid or untested."""
-    notes = [_gap_note(wording, gap) for gap in result.gaps[1:3]]
+    notes = [_gap_note(wording, result, gap) for gap in result.gaps[1:3]]
     if more := len(result.gaps[3:]):
         notes.append(plural("{n:,} more group differs.", "{n:,} more groups differ.", more))
     if result.tested and result.too_small:
@@ -174,6 +184,8 @@ def every_group(result: SegmentResult) -> pd.DataFrame:
 def _method_note(wording: Wording, result: Segments) -> str:
     groups = result.groups
     notes = [msg("A gap is named only if it is beyond chance, allowing for the number of groups.")]
+    if result.gaps:
+        notes.append(msg("A group that stands out is set aside, and the rest are tested again."))
     if len(groups.names) > MOST_DRAWN:
         notes.append(
             msg(

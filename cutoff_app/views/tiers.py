@@ -23,7 +23,15 @@ from cutoff_app.views.section import (
     headings,
 )
 from cutoff_app.views.threshold import volume_note
-from metrics_core.analysis import Calibration, Neighbours, Pricing, Tier, TierPlan, TierVerdict
+from metrics_core.analysis import (
+    Calibration,
+    Mark,
+    Neighbours,
+    Pricing,
+    Tier,
+    TierPlan,
+    TierVerdict,
+)
 from metrics_core.base import msg, quoted, together
 from metrics_core.study import TierResult
 from metrics_core.sweep import Sweep
@@ -44,15 +52,16 @@ from metrics_core.wording import (
     span,
 )
 
-_LIGHTS: dict[TierVerdict, str] = {
+_MARKS: dict[Mark, str] = {
     "understated": msg("▲ Understated"),
     "consistent": msg("● Consistent"),
     "overstated": msg("▼ Overstated"),
+    "off in part": msg("◆ Off in part"),
     "too few": msg("○ Too few"),
 }
 _JEFFREYS = msg(
-    "The Jeffreys test asks whether a tier’s prediction fits its outcomes, taking rows as "
-    "independent. One tier in twenty fails it by chance."
+    "The Jeffreys test asks whether a tier’s prediction fits its outcomes. It allows for the "
+    "number of tiers, so a prediction just outside its interval can still be consistent."
 )
 _MOVED = msg(
     "An edge lies within a few cases of another cut. So that those cannot be singled out, their "
@@ -166,6 +175,8 @@ def _zone_notes(wording: Wording, calibration: Calibration) -> list[str]:
                 size=count(calibration.clipped),
             )
         )
+    if calibration.is_off and not calibration.zones:
+        notes.insert(0, msg("It shows only in the total: no one tier is off beyond chance."))
     return notes or [msg("No stretch of the scale is off by more than chance can explain.")]
 
 
@@ -388,7 +399,7 @@ def _tiers_grid(result: TierResult) -> Grid:
     for place, (offer, tier) in enumerate(zip(result.plan.offers, result.tiers, strict=True)):
         found: list[Cell] = [*[PERCENT(tier.predicted)] * judged, PERCENT(tier.observed)]
         found += [TIMES(tier.lift), PERCENT(tier.gain)] * is_campaign
-        found += [_LIGHTS[tier.light()]] * judged
+        found += [_MARKS[result.calibration.marks[place]]] if result.calibration else []
         if not tier.cases or tier.raw_cases < result.smallest:
             why = msg("too few to show") if tier.cases else msg("empty tier")
             found = [why, *["–"] * (len(found) - 1)]

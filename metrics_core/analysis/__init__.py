@@ -4,9 +4,11 @@ from metrics_core.analysis.calibration import (
     Calibration,
     LogisticMapping,
     Mapping,
+    Mark,
     Method,
     brier_score,
     calibrate,
+    check_level,
     cross_validated,
     fit_mapping,
     mapping_table,
@@ -21,6 +23,7 @@ from metrics_core.analysis.comparison import (
     compare,
     paired_aucs,
 )
+from metrics_core.analysis.gaps import FEWEST_IN_SEGMENT, Gap
 from metrics_core.analysis.operating_point import (
     AtVolume,
     Basis,
@@ -45,17 +48,15 @@ from metrics_core.analysis.pricing import (
     price_tiers,
 )
 from metrics_core.analysis.segments import (
-    FEWEST_IN_SEGMENT,
     MOST_DRAWN,
-    Gap,
     Grouped,
     Screening,
     Segments,
     by_segment,
-    counted_rows,
 )
 from metrics_core.analysis.tiers import (
     MAX_TIERS,
+    USUAL_TIERS,
     Neighbours,
     Tier,
     TierVerdict,

@@ -15,11 +15,15 @@ from metrics_core.numeric import SEED, Array, in_precision, ratio, run_edges
 from metrics_core.sweep import ClassScores, SortedScores, Sweep, takes_sweep
 
 _ALPHA = 0.05
+_TIERS_SHARE = 0.6
+"""Of the false alarms that the total leaves over, the tiers' share. Their parts have the rest."""
+_OFF = ("understated", "overstated")
 _FIT_BINS = 4000
 _BAND_BINS = 200
 _BAND_DRAWS = 600
 _FOLDS = 5
 Method = Literal["logistic", "isotonic"]
+Mark = TierVerdict | Literal["off in part"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,11 +56,18 @@ class LevelCheck:
     """The test of `overall`."""
     zones: tuple[tuple[TierVerdict, Tier], ...]
     """The stretches of the scale where risk is misstated by more than noise."""
+    marks: tuple[Mark, ...]
+    """What the same test says of each tier. A tier is off if, and only if, a zone covers any."""
 
     @property
     def is_off(self) -> bool:
         """Whether any test failed. For a calibrated model, that is at most about 1 time in 20."""
-        return self.verdict in ("understated", "overstated") or bool(self.zones)
+        return self.verdict in _OFF or bool(self.zones)
+
+    @property
+    def is_off_in_part(self) -> bool:
+        """Whether some stretch is off, although the total is not."""
+        return bool(self.zones) and self.verdict not in _OFF
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +118,8 @@ def calibrate(sweep: Sweep) -> Calibration:
     """
     counts = _ScoreCounts.of(sweep)
     p, fitted = _probabilities(sweep, counts), counts.isotonic()
-    check, tiers = check_level(sweep)
+    edges = _band_edges(sweep)
+    check = check_level(sweep, edges)
     brier, recalibrated = _brier(p, counts), _brier(fitted, counts)
     uncertainty = sweep.event_rate * (1 - sweep.event_rate)
     tiny = float(np.finfo(sweep.dtype).eps)
@@ -119,9 +131,7 @@ def calibrate(sweep: Sweep) -> Calibration:
     corners = np.union1d(runs[:-1], runs[1:] - 1)
     cases = counts.positives + counts.negatives
     return Calibration(
-        overall=check.overall,
-        verdict=check.verdict,
-        zones=check.zones,
+        **vars(check),
         brier=brier,
         miscalibration=max(brier - recalibrated, 0.0),
         discrimination=max(uncertainty - recalibrated, 0.0),
@@ -131,7 +141,7 @@ def calibrate(sweep: Sweep) -> Calibration:
         intercept=intercept,
         slope=slope,
         curve=pd.DataFrame({"predicted": p[corners], "observed": fitted[corners]}),
-        band=_consistency_band(p, cases * _size_per_case(sweep, tiers)),
+        band=_consistency_band(p, cases * _size_per_case(sweep, edges)),
         spread=_histogram(p, cases),
     )
 
@@ -144,19 +154,42 @@ def brier_score(sweep: Sweep) -> float:
     return _brier(_probabilities(sweep, counts), counts)
 
 
-def check_level(sweep: Sweep) -> tuple[LevelCheck, tuple[Tier, ...]]:
-    """Test predicted against observed events. Gives the result, and the tiers that were tested."""
+def check_level(sweep: Sweep, edges: Sequence[float]) -> LevelCheck:
+    """Test predicted against observed events: in total, in each tier, and in each tier's parts.
+
+    All share one false-alarm rate, of which the total has half. The parts catch errors that cancel
+    within a wide tier.
+    """
+    (overall,), tiers = tier_table(sweep, []), tier_table(sweep, edges)
+    finer = sorted({*edges, *_band_edges(sweep)})
+    parts = tier_table(sweep, finer) if len(finer) > len(edges) else ()
+    for_tiers = _ALPHA / 2 * (_TIERS_SHARE if parts else 1)
+    marks: list[Mark] = []
+    lights: list[tuple[TierVerdict, Tier]] = []
+    for tier in tiers:
+        light = tier.light(for_tiers / len(tiers))
+        inside = (part for part in parts if tier.low <= part.low < tier.high)
+        own = [(part.light((_ALPHA / 2 - for_tiers) / len(parts)), part) for part in inside]
+        is_partly = light not in _OFF and any(found in _OFF for found, _ in own)
+        marks.append("off in part" if is_partly else light)
+        lights += own if is_partly else [(light, tier)]
+    return LevelCheck(overall, overall.light(_ALPHA / 2), _zones(sweep, lights), tuple(marks))
+
+
+def _band_edges(sweep: Sweep) -> tuple[float, ...]:
+    """For up to ten bands, of about a hundred cases or more."""
     (overall,) = tier_table(sweep, [])
-    tiers = tier_table(sweep, round_edges(sweep, int(np.clip(overall.size // 100, 2, 10))))
-    return LevelCheck(overall, overall.light(_ALPHA / 2), _zones(sweep, tiers)), tiers
+    return round_edges(sweep, int(np.clip(overall.size // 100, 2, 10)))
 
 
-def _zones(sweep: Sweep, tiers: Sequence[Tier]) -> tuple[tuple[TierVerdict, Tier], ...]:
-    """Test the tiers, which share half of the false-alarm rate, and join those that agree."""
+def _zones(
+    sweep: Sweep, lights: Sequence[tuple[TierVerdict, Tier]]
+) -> tuple[tuple[TierVerdict, Tier], ...]:
+    """The stretches that are off, with neighbours that agree joined."""
     zones = []
-    for light, same in groupby(tiers, lambda tier: tier.light(_ALPHA / 2 / len(tiers))):
-        if light in ("understated", "overstated"):
-            run = list(same)
+    for light, same in groupby(lights, lambda one: one[0]):
+        if light in _OFF:
+            run = [tier for _, tier in same]
             zones.append((light, tier_table(sweep, [run[0].low, run[-1].high])[1]))
     return tuple(zones)
 
@@ -174,11 +207,10 @@ def _brier(p: Array, counts: _ScoreCounts) -> float:
     )
 
 
-def _size_per_case(sweep: Sweep, tiers: Sequence[Tier]) -> Array:
+def _size_per_case(sweep: Sweep, edges: Sequence[float]) -> Array:
     """The effective size of one case at each distinct score, which varies with its weight."""
-    tier = np.searchsorted(
-        in_precision([one.high for one in tiers], sweep.dtype), sweep.distinct, "right"
-    )
+    tiers = tier_table(sweep, edges)
+    tier = np.searchsorted(in_precision(edges, sweep.dtype), sweep.distinct, "right")
     each = ratio([one.size for one in tiers], [one.cases for one in tiers])
     return each[tier][:: 1 if sweep.direction == "higher" else -1]
 

@@ -6,17 +6,18 @@ tested; groups are pooled only to draw them. `Screening` finds the columns worth
 """
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
 import numpy as np
 
+from metrics_core.analysis.gaps import Gap, Tallies
 from metrics_core.base import InputError, cached_property, msg, plural
 from metrics_core.choice import Action
 from metrics_core.intake import Column, Groups, group_rows
 from metrics_core.money import SHARES, Payoff, Review, Reviewed, estimates, may_show, zone
-from metrics_core.numeric import SEED, Array, Estimate, holm, ratio
+from metrics_core.numeric import SEED, Array, Estimate, ratio
 from metrics_core.sweep import (
     METRICS,
     PRIVATE_GAP,
@@ -30,15 +31,8 @@ from metrics_core.sweep import (
 )
 
 MOST_DRAWN = 30
-FEWEST_IN_SEGMENT = 20
-"""A rate is tested only on at least this many cases, in the group and outside it."""
 _SMALL_CASES, _SMALL_EVENTS = 50, 5
 _RATES = ("false_omission_rate", "event_rate", "precision", "recall", "fpr")
-_ALPHA = 0.05
-_LARGE_VARIANCE = 900
-"""From this variance up, the normal tail stands in for Fisher's exact one."""
-_UNSEEN = 2
-"""How many heavy cases a lightly weighted group is assumed to have missed."""
 _SCREENED_ROWS = 30_000
 _SCREENED_CELLS = 300_000
 """The most cells that screening reads, over all the columns."""
@@ -47,7 +41,7 @@ Sums = Callable[[int, int], Array]
 """Σ weightⁱ · amountʲ by group, then by action, then by outcome."""
 
 
-def counted_rows(data: Dataset, model: str) -> Array:
+def _counted_rows(data: Dataset, model: str) -> Array:
     """A mask of the rows to group: those with a score, and with an outcome too if restated."""
     return data.scored(model) if data.prevalence is None else data.used(model)
 
@@ -61,7 +55,24 @@ class Grouped:
     groups: Groups
     joined: tuple[tuple[str, float, str], ...] = ()
     """The name and size of each group too small to stand alone, and the one that it counts in."""
+    by_value: "Grouped | None" = None
+    """For bands of numbers that could as well be codes: the same rows, with a group for each."""
     _rankings: dict[tuple[int, ...], Ranking] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def by(
+        cls,
+        data: Dataset,
+        model: str,
+        column: Column,
+        is_code: bool | None = None,
+        edges: tuple[float, ...] = (),
+    ) -> "Grouped":
+        """The rows with a score, grouped as `group_rows` does."""
+        rows = _counted_rows(data, model)
+        groups = group_rows(column, rows, is_code, edges)
+        each = cls(data, model, group_rows(column, rows, True)) if groups.may_be_codes else None
+        return cls(data, model, groups, by_value=each)
 
     @cached_property
     def _rows(self) -> Array | slice:
@@ -258,21 +269,6 @@ class Breakdown:
         return ratios
 
 
-@dataclass(frozen=True)
-class Gap:
-    """A rate on which one group differs from all the other cases."""
-
-    column: str
-    place: int
-    segment: str
-    key: str
-    """The name of the rate, with the event taken as positive."""
-    own: float
-    rest: float
-    z: float
-    """The |z| of the rate on which the group differs most clearly, which need not be this one."""
-
-
 @dataclass(frozen=True, eq=False)
 class Segments:
     """A policy's figures by group, and the groups that differ from the rest."""
@@ -280,10 +276,28 @@ class Segments:
     groups: Breakdown
     rates: tuple[str, ...]
     """The rates that were tested, with the event as positive."""
-    gaps: tuple[Gap, ...]
-    """Clearest first, and at most one for each group."""
-    tested: int
-    """How many groups were large enough to test."""
+
+    @cached_property
+    def tallies(self) -> Tallies:
+        """What the tests are made on."""
+        sums = np.stack([self.groups.rate_sums(key) for key in self.rates], axis=2)
+        return Tallies(self.groups.names, self.rates, sums)
+
+    @cached_property
+    def gaps(self) -> tuple[Gap, ...]:
+        """One for each group that stands out, clearest first."""
+        return self.tallies.gaps()
+
+    @property
+    def tested(self) -> int:
+        """How many groups were large enough to test."""
+        return self.tallies.tested
+
+    @property
+    def ordinary(self) -> list[str]:
+        """The groups that do not stand out, which together are what a gap is measured from."""
+        odd = {gap.place for gap in self.gaps}
+        return [name for place, name in enumerate(self.groups.names) if place not in odd]
 
     @property
     def too_small(self) -> int:
@@ -351,90 +365,19 @@ def by_segment(
 ) -> Segments:
     """Work out a policy's figures in each group, and test each group against the rest.
 
-    `actions` has every row's `Action`, and `review` is needed if any is reviewed.
+    `actions` has every row's `Action`, and `review` is needed if any is reviewed. Bands that
+    could be codes give way to their single numbers if one of those stands out more clearly.
     """
     names, sums = grouped.groups.names, grouped.sums(actions, grouped.data.amount)
     groups = Breakdown(names, grouped, sums, review, payoff, event or Event())
     rates = ("flagged_share", *(("reviewed_share",) if review else ()), *_RATES)
-    tallies = {key: groups.rate_sums(key) for key in rates}
-    return Segments(groups, rates, *_find_gaps(grouped.groups, tallies))
-
-
-def _find_gaps(groups: Groups, rates: Mapping[str, Array]) -> tuple[tuple[Gap, ...], int]:
-    """The gaps, clearest first and at most one for each group; and how many groups were tested.
-
-    A group's gap is in the first of the rates if it differs on that, and else in its clearest.
-    Each rate is an array of Σ weightⁱ, indexed by i from 0 to 2, then by whether the cases count
-    towards the rate or are the remainder of its denominator, and then by group.
-    """
-    keys, own = list(rates), np.stack(list(rates.values()), axis=2)
-    everyone = own.sum(axis=-1, keepdims=True)
-    rest = np.maximum(everyone - own, 0)
-    enough = np.minimum(own[0].sum(axis=0), rest[0].sum(axis=0)) >= FEWEST_IN_SEGMENT
-    tested = int(enough.any(axis=0).sum())
-    if len(groups.names) == 2:  # they make one comparison, which is reported for the smaller
-        enough[:, own[1].sum(axis=(0, 1)).argmax()] = False
-    key, place = np.nonzero(enough)
-    parts = own[..., key, place], rest[..., key, place]
-    here, there = (ratio(part[1, 0], part[1].sum(axis=0)) for part in parts)
-    sizes = [_effective_size(part, everyone[..., key, 0]) for part in parts]
-    z, p = fisher(*np.round([here * sizes[0], sizes[0], there * sizes[1], sizes[1]]))
-    real = np.flatnonzero(np.array(holm(p.tolist())) < _ALPHA)
-    clearest: dict[int, Gap] = {}
-    for test in real[np.lexsort((-z[real], p[real]))]:
-        at, rate = int(place[test]), keys[key[test]]
-        if at not in clearest or rate == keys[0]:
-            clearness = clearest[at].z if at in clearest else float(z[test])
-            shares = float(here[test]), float(there[test])
-            clearest[at] = Gap(groups.column, at, groups.names[at], rate, *shares, clearness)
-    return tuple(clearest.values()), tested
-
-
-def _effective_size(sums: Array, everyone: Array) -> Array:
-    """How many unweighted cases would tell as much. Without weights it is the count itself.
-
-    It is the linearised size, taken at everyone's rate, as a test of no difference must. A small
-    group that happens to hold no heavy case would look far surer than it is, so one that is
-    lighter than the file as a whole is given room for a couple of them.
-    """
-    mass, shares = sums[1].sum(axis=0), everyone[1] / everyone[1].sum(axis=0)
-    usual = np.divide(everyone[2], everyone[1], out=np.zeros_like(shares), where=shares > 0)
-    usual = np.where(shares > 0, usual, usual.max(axis=0))
-    own = np.divide(sums[2], sums[1], out=usual.copy(), where=(sums[0] > 0) & (sums[1] > 0))
-    size, if_usual = (mass / (weight * shares[::-1]).sum(axis=0) for weight in (own, usual))
-    with_unseen = 1 / (1 / size + _UNSEEN * (usual.max(axis=0) / mass) ** 2)
-    return np.minimum(size, np.maximum(with_unseen, if_usual))
-
-
-def fisher(hits: Array, size: Array, other_hits: Array, other_size: Array) -> tuple[Array, Array]:
-    """|z| and the two-sided p for two rates: twice the smaller tail of Fisher's exact test.
-
-    The normal tail stands in where counts are large enough for the two to agree. SciPy's own
-    takes a millisecond for each of what may be thousands of tests.
-
-    >>> round(fisher(*np.array([[3.0], [4], [1], [4]]))[1].item(), 4)
-    0.4857
-    """
-    from scipy.special import gammaln, ndtr
-
-    total, all_hits = size + other_size, hits + other_hits
-    excess = hits - np.nan_to_num(ratio(size * all_hits, total))
-    margins = size * other_size * all_hits * (total - all_hits)
-    variance = np.nan_to_num(ratio(margins, total**2 * (total - 1)))
-    z = np.nan_to_num(ratio(np.maximum(np.abs(excess) - 0.5, 0), np.sqrt(variance)))
-    tail = ndtr(-z)
-    small = (variance > 0) & (variance < _LARGE_VARIANCE)
-    table = np.array([hits, size - hits, other_hits, other_size - other_hits])[:, small]
-    # Turned so that more extreme tables have more in the first and last cells.
-    a, b, c, d = np.where(excess[small] > 0, table, table[[1, 0, 3, 2]])
-    edges = gammaln(np.array([a + b, c + d, a + c, b + d]) + 1).sum(axis=0)
-    term = np.exp(edges - gammaln(table + 1).sum(axis=0) - gammaln(total[small] + 1))
-    exact, step = term.copy(), 0
-    while (term > 1e-9 * exact).any():
-        term = term * (b - step) * (c - step) / ((a + step + 1) * (d + step + 1))
-        exact, step = exact + term, step + 1
-    tail[small] = exact
-    return z, np.minimum(2 * tail, 1)
+    found = Segments(groups, rates)
+    if grouped.by_value:
+        each = by_segment(grouped.by_value, actions, review, payoff, event)
+        # Along a trend a band is the clearer, since it pools numbers that lean the same way.
+        if each.tallies.clearness > max(found.tallies.clearness, 0):
+            return each
+    return found
 
 
 @dataclass(frozen=True, eq=False)
@@ -447,7 +390,7 @@ class Screening:
     @classmethod
     def of(cls, data: Dataset, model: str, columns: Sequence[Column]) -> "Screening":
         """Sample the model's rows and group them by each column. Unreadable ones are left out."""
-        rows = np.flatnonzero(counted_rows(data, model))
+        rows = np.flatnonzero(_counted_rows(data, model))
         if len(rows) > (most := min(_SCREENED_ROWS, _SCREENED_CELLS // max(len(columns), 1))):
             rows = rows[np.sort(np.random.default_rng(SEED).choice(len(rows), most, replace=False))]
         own = replace(data.models[model], scores=data.models[model].scores[rows])
@@ -459,16 +402,14 @@ class Screening:
         for column in columns:
             cells = replace(column, data=column.data.take(rows))
             try:
-                groups = group_rows(cells, np.ones(len(rows), dtype=bool))
+                found[column.name] = Grouped.by(sample, model, cells)
             except InputError:  # the user sees this error on picking the column
                 continue
-            found[column.name] = Grouped(sample, model, groups)
         return cls(rows, found)
 
     def clearness(self, actions: Array) -> dict[str, float]:
         """By column, the |z| of its clearest gap: 0 with no gap, and −1 if nothing was tested."""
-        found = {}
-        for name, grouped in self.columns.items():
-            result = by_segment(grouped, actions[self.rows])
-            found[name] = result.gaps[0].z if result.gaps else 0.0 if result.tested else -1.0
-        return found
+        return {
+            name: by_segment(grouped, actions[self.rows]).tallies.clearness
+            for name, grouped in self.columns.items()
+        }

@@ -24,7 +24,7 @@ from metrics_core.numeric import (
 )
 from metrics_core.sweep import FLAGGED, Cells, ClassScores, Points, Sweep, takes_sweep
 
-MAX_TIERS = 10
+MAX_TIERS, USUAL_TIERS = 10, 5
 _FEWEST_EVENTS = 5
 """With fewer events than this, both seen and expected, a tier is not judged."""
 _EXACT_UNDER = 25
@@ -224,6 +224,7 @@ class Neighbours:
     safer: int
     riskier: int
     out_of_order: bool
+    """Whether the rate falls beyond noise."""
 
 
 def unclear_neighbours(sweep: Sweep, tiers: Sequence[Tier]) -> list[Neighbours]:
@@ -233,12 +234,12 @@ def unclear_neighbours(sweep: Sweep, tiers: Sequence[Tier]) -> list[Neighbours]:
     for safer, riskier in pairwise(filled if sweep.direction == "higher" else filled[::-1]):
         step = tiers[riskier].observed.minus(tiers[safer].observed)
         if step.sign < 1:
-            found.append(Neighbours(safer, riskier, out_of_order=step.value < 0))
+            found.append(Neighbours(safer, riskier, out_of_order=step.sign < 0))
     return found
 
 
 @takes_sweep
-def suggested_edges(sweep: Sweep, most: int = 5) -> tuple[float, ...]:
+def suggested_edges(sweep: Sweep, most: int = USUAL_TIERS) -> tuple[float, ...]:
     """Round edges, merged until the event rates rise with risk and can be told apart.
 
     Neighbours merge until each tier holds 3% of the cases and each step up in the event rate is

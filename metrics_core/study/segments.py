@@ -5,16 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from metrics_core.analysis import Grouped, Screening, Segments, by_segment, counted_rows
+from metrics_core.analysis import Grouped, Screening, Segments, by_segment
 from metrics_core.base import InputError, cached_property, listing
 from metrics_core.choice import Members, Policy
 from metrics_core.decision import Binning
-from metrics_core.intake import Column, group_rows
 from metrics_core.money import ZONES, Payoff, Review, volume
 from metrics_core.numeric import Array, whole
 from metrics_core.study.result import Json, Result, ranking_json
 from metrics_core.study.scenario import Scenario
-from metrics_core.sweep import CELLS, METRICS, PRIVATE_GAP, Dataset, Event, Model, Ranking, too_few
+from metrics_core.sweep import CELLS, METRICS, PRIVATE_GAP, Event, Model, Ranking, too_few
 
 _MOST_SCREENED = 40
 
@@ -36,15 +35,16 @@ class SegmentResult(Result):
     @cached_property
     def segments(self) -> Segments:
         """The groups and their gaps. Raises `InputError` if the column cannot be grouped."""
-        study, plan = self.study, self.study.plan
+        study, plan, how = self.study, self.study.plan, self.binning
         by = study.predictions.table.column(self.column)
-        grouped = study.cached(_grouped, study.data, plan.model, by, binning_of(study, by.name))
-        grouped = study.cached(_without_a_handful, grouped) if self.is_private else grouped
+        grouped = study.cached(Grouped.by, study.data, plan.model, by, how.is_code, how.edges)
         review = plan.review if plan.policy.has_band else None
-        members = study.members(plan.policy.by)
-        return study.cached(
-            _segments, grouped, plan.policy, members, review, study.payoff, study.event
-        )
+        terms = plan.policy, study.members(plan.policy.by), review, study.payoff, study.event
+        found = study.cached(_segments, grouped, *terms)
+        if not self.is_private:
+            return found
+        joined = study.cached(_without_a_handful, found.groups.grouped)
+        return study.cached(_segments, joined, *terms)
 
     @property
     def problem(self) -> InputError | None:
@@ -58,7 +58,9 @@ class SegmentResult(Result):
     @property
     def binning(self) -> Binning:
         """How the user wants the column grouped, if it holds numbers."""
-        return binning_of(self.study, self.column)
+        name = self.study.predictions.table.column(self.column).name
+        own = (one for one in self.study.plan.view.groupings if one.column == name)
+        return next(own, Binning(name))
 
     @property
     def reference(self) -> str:
@@ -97,6 +99,7 @@ class SegmentResult(Result):
         rates = {key: groups.points.estimates(key) for key in METRICS}
         rankings = groups.rankings if self.study.has_scores else [Ranking()] * len(groups.names)
         profits = groups.estimates("profit") if self.study.payoff else []
+        gaps = {gap.place: gap.keys for gap in self.segments.gaps}
         return [
             {
                 "value": str(name),
@@ -105,6 +108,7 @@ class SegmentResult(Result):
                 "metrics": {key: each[at].value for key, each in rates.items()},
                 "intervals": {key: each[at].interval for key, each in rates.items()},
                 "ranking": ranking_json(rankings[at]),
+                "gaps": [self.study.event.key(key) for key in gaps.get(at, ())],
             }
             | ({"profit": profits[at].value} if profits else {})
             for at, name in enumerate(groups.names)
@@ -115,7 +119,7 @@ class SegmentResult(Result):
 
     def _summary(self) -> dict[str, str]:
         found = self.segments
-        differing = [*dict.fromkeys(gap.segment for gap in found.gaps)]
+        differing = [gap.segment for gap in found.gaps]
         return {
             "Column": self.column,
             "Groups": f"{len(found.groups.names):,}, of which {found.tested:,} were tested",
@@ -146,17 +150,6 @@ def segment_column(study: Scenario) -> str | None:
     if study.plan.view.segment in study.predictions.table.columns:
         return study.plan.view.segment
     return next(iter(segment_columns(study)), None)
-
-
-def binning_of(study: Scenario, column: str) -> Binning:
-    """How the user wants a column of numbers grouped."""
-    own = (one for one in study.plan.view.groupings if one.column == column)
-    return next(own, Binning(column))
-
-
-def _grouped(data: Dataset, model: str, column: Column, how: Binning) -> Grouped:
-    groups = group_rows(column, counted_rows(data, model), how.is_code, how.edges)
-    return Grouped(data, model, groups)
 
 
 def _without_a_handful(grouped: Grouped) -> Grouped:

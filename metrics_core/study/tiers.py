@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from metrics_core.analysis import (
-    MAX_TIERS,
+    USUAL_TIERS,
     Calibration,
     Method,
     Neighbours,
@@ -15,6 +15,7 @@ from metrics_core.analysis import (
     TierPlan,
     calibrate,
     carried_over,
+    check_level,
     cross_validated,
     default_tiers,
     equal_edges,
@@ -75,7 +76,7 @@ class TierResult(Result):
         if method == "equal":
             return self.moved_to(equal_edges(self.study.event_sweep, count))
         if method == "suggested":
-            return self.moved_to(edges_through_cutoff(self.study, count))
+            return self.moved_to(_suggestion(self.study, count))
         return self.plan
 
     @property
@@ -123,12 +124,13 @@ class TierResult(Result):
 
     @cached_property
     def calibration(self) -> Calibration | None:
-        """None for points. It is cross-validated if the current model is a recalibration."""
+        """Tested on these tiers, and cross-validated for a recalibration. None for points."""
         study = self.study
         if not study.has_probabilities:
             return None
-        sweep = cross_validated_sweep(study, study.data, study.plan.model)
-        return study.cached(calibrate, study.facing(sweep))
+        sweep = study.facing(cross_validated_sweep(study, study.data, study.plan.model))
+        check = study.cached(check_level, sweep, self.plan.edges)
+        return replace(study.cached(calibrate, sweep), **vars(check))
 
     def calibration_after(self, method: Method) -> Calibration:
         """What recalibrating would give, on rows that the fit has not seen."""
@@ -223,31 +225,28 @@ class TierResult(Result):
     def _summary(self) -> dict[str, str]:
         lines = {"Model": self.study.plan.model}
         if found := self.calibration:
-            lines["Probabilities"] = (
-                f"{found.verdict}, with a Brier score of {decimal(found.brier)}"
-            )
+            verdict = "off in part" if found.is_off_in_part else found.verdict
+            lines["Probabilities"] = f"{verdict}, with a Brier score of {decimal(found.brier)}"
         rates = (percent(tier.observed.value) for tier in self.tiers)
         lines |= {"Edges": ", ".join(map(score, self.plan.edges)), "Event rates": ", ".join(rates)}
         return lines | findings_summary(self.findings)
 
 
 def tier_plan(study: Scenario, edges: tuple[float, ...] | None = None) -> TierPlan:
-    """Fresh tiers at `edges`, or else the plan's own, or else deciles or the suggestion."""
+    """Fresh tiers at `edges`, or else the plan's own, or else the suggestion."""
     plan, sweep = study.plan, study.event_sweep
     if edges is None and plan.tiers:
         return plan.tiers
-    if edges is None and plan.trade == "campaign":
-        edges = study.cached(equal_edges, sweep, MAX_TIERS)
-    elif edges is None:
-        edges = edges_through_cutoff(study)
+    edges = _suggestion(study) if edges is None else edges
     check_at_edges(sweep.edges, *edges)
     return default_tiers(edges, sweep.direction, plan.trade)
 
 
-def edges_through_cutoff(study: Scenario, most: int = 5) -> tuple[float, ...]:
-    """The suggested edges, with one of them moved to the policy's cutoff."""
-    edges = study.cached(suggested_edges, study.event_sweep, most)
-    return through_cutoff(study.event_sweep, edges, study.plan.threshold)
+def _suggestion(study: Scenario, most: int = USUAL_TIERS) -> tuple[float, ...]:
+    """The suggested edges, with one of them moved to the cutoff if there is a policy."""
+    sweep = study.event_sweep
+    edges = study.cached(suggested_edges, sweep, most)
+    return through_cutoff(sweep, edges, study.plan.threshold) if study.has_policy else edges
 
 
 def fewer_tiers(tiers: int) -> str:

@@ -15,7 +15,7 @@ from cutoff_app.projects.plan_edits import (
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.visit import Visit
 from cutoff_app.views.tiers import recalibration_section
-from metrics_core.analysis import MAX_TIERS, Method, TierPlan
+from metrics_core.analysis import MAX_TIERS, USUAL_TIERS, Method, TierPlan
 from metrics_core.base import InputError, msg, quoted, say
 from metrics_core.decision import Recalibration, TierMethod
 from metrics_core.money import CreditTerms
@@ -39,7 +39,7 @@ def edges(visit: Visit, tiers: TierPlan) -> None:
     method: TierMethod = plan.view.tier_method or "typed"
     wanted = plan.view.tier_count or max(len(tiers.offers), 2)
     if plan.tiers is None:
-        method, wanted = ("equal", MAX_TIERS) if plan.trade == "campaign" else ("suggested", 5)
+        method, wanted = "suggested", USUAL_TIERS
     how, many, typed = st.columns([1, 1, 2])
     with how:
         fields.choice(
@@ -103,8 +103,8 @@ def recalibration(visit: Visit, result: TierResult) -> None:
             "info",
             msg(
                 "This model is {source} recalibrated; the original is still in the Model list. The "
-                "verdict above is cross-validated. The tiers below use the rows that the mapping "
-                "was fitted to, so their lights are kinder than new data will be.",
+                "verdict and the tiers’ marks are cross-validated. The tiers’ rates are of the "
+                "rows that the mapping was fitted to, so they agree better than new data will.",
                 source=quoted(done.source),
             ),
         )

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Literal
 
 import numpy as np
@@ -12,7 +12,7 @@ import pandas as pd
 
 from metrics_core.base import msg
 from metrics_core.intake.table.column import Column, distinct_text
-from metrics_core.intake.table.names import MISSING, Vocabulary, plain
+from metrics_core.intake.table.names import MISSING, Vocabulary, plain, words
 from metrics_core.intake.table.numbers import number
 from metrics_core.numeric import Array, shortest_between
 
@@ -21,12 +21,25 @@ BLANK = msg("(blank)")
 _BANDS, _FEW_NUMBERS, _FEW_YEARS = 5, 12, 20
 _MANY_SPELLINGS = 50_000
 """Past this a column holds ids, and tidying each would only take time."""
+_REPEATS = 5
+"""From this many rows to a number, how often each occurs says what the numbers are."""
+_RAGGED = 1.8
+"""The usual bend from one number's count to the next, in standard errors. Noise alone gives 0.7."""
 _CODE = Vocabulary(
-    "id code no nr branch* office store shop outlet dealer agent broker merchant site region "
-    "district county state zip* postcode postal plz mcc sic naics nace product category segment "
-    "cluster filiale *店* *コード* *番号*"
+    "id code cd no nr branch* office store shop outlet dealer agent agency broker merchant site "
+    "region district county state province prefecture territory zip* postcode postal plz mcc sic "
+    "naics nace product category segment cluster department dept team ward hospital clinic "
+    "cent(er|re) location warehouse plant vendor supplier filiale "
+    "*店 *店舗 *店番 *コード *番号 *地域 *地区 *エリア *県 *町村 *営業所 *事業所 *支社 *拠点 *部署 "
+    "*施設 *病院 *区分 *[^a-z](id|cd|no)"
 )
-_QUANTITY = Vocabulary("of count num amount age days months years size total sales visits *数*")
+_QUANTITY = Vocabulary(
+    "count amount amt age hours days weeks months years size total sales visits income salary "
+    "balance limit price cost value revenue score points tenure term duration distance population "
+    "height weight alter *数 *額 *年齢 *歳 *年収 *月収 *収入 *所得 *残高 *価格 *売上 *期間 *時間 "
+    "*距離 *面積 *人口 *スコア *円"
+)
+_PREPOSITIONS = frozenset("of at in to from by per since with".split())
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +54,8 @@ class Groups:
     kind: Kind = "values"
     edges: tuple[float, ...] = ()
     """Between the bands. A number on an edge is in the band above."""
+    may_be_codes: bool = False
+    """Whether the numbers in the bands could, for all that they and their name show, be codes."""
 
 
 def group_rows(
@@ -51,7 +66,8 @@ def group_rows(
     `is_code` says whether each number names a group or is a quantity, and None has that worked
     out. `edges` sets a quantity's bands.
     """
-    kind = _kind(column, False if edges and is_code is None else is_code)
+    is_code = False if edges and is_code is None else is_code
+    kind = _kind(column, is_code)
     names: list[str] = []
     codes = np.full(np.count_nonzero(rows), -1, dtype=np.int32)
     if kind == "bands":
@@ -75,7 +91,10 @@ def group_rows(
     placed = np.full(len(rows), -1, dtype=np.int32)
     placed[rows] = (present.cumsum() - 1)[codes]
     kept = _distinct([name for name, is_there in zip(names, present, strict=True) if is_there])
-    return Groups(column.name, kept, placed, kind, tuple(edges) if kind == "bands" else ())
+    if kind != "bands":
+        return Groups(column.name, kept, placed, kind)
+    is_unsure = is_code is None and not column.is_date and _are_codes(column) is None
+    return Groups(column.name, kept, placed, kind, tuple(edges), is_unsure)
 
 
 def _kind(column: Column, is_code: bool | None) -> Kind:
@@ -87,9 +106,39 @@ def _kind(column: Column, is_code: bool | None) -> Kind:
         return "bands" if are_years and column.distinct_in_sample > _FEW_YEARS else "periods"
     if not column.is_numeric or column.distinct_in_sample <= _FEW_NUMBERS:
         return "values"
-    is_padded = any(re.fullmatch(r"0\d+", cell) for cell in column.examples)
-    is_named = column.is_whole and column.name in _CODE and column.name not in _QUANTITY
-    return "values" if is_padded or is_named else "bands"
+    return "values" if _are_codes(column) else "bands"
+
+
+def _are_codes(column: Column) -> bool | None:
+    """Whether numbers name things, or measure them. None if neither name nor values tell."""
+    if any(re.fullmatch(r"0\d+", cell) for cell in column.examples):
+        return True
+    if not column.is_whole or column.is_money:
+        return False
+    # A name's last telling word says what it is: store_size, sales_office, distance_to_branch.
+    head = [*takewhile(lambda word: word not in _PREPOSITIONS, words(column.name))]
+    for word in reversed(head[1:] if head[:1] == ["no"] else head):
+        if word in _QUANTITY or word in _CODE:
+            return word not in _QUANTITY
+    if column.is_unique or column.known_values.min() < 0:
+        return False
+    return _are_spread_like_codes(column.known_values) or None
+
+
+def _are_spread_like_codes(numbers: Array) -> bool:
+    """A quantity fills its range, and neighbouring values are about as common as each other."""
+    values, counts = np.unique(numbers, return_counts=True)
+    steps = np.diff(values)
+    # Amounts, prices and terms that are rounded leave gaps too, and are heaped on some values.
+    is_round = np.isin(numbers % 10, (0, 5, 8, 9)).mean() > 0.7 or not (numbers % 6).any()
+    if len(values) < _FEW_NUMBERS or np.median(counts) < _REPEATS or is_round:
+        return False
+    is_common = np.minimum(counts[1:], counts[:-1]) >= _REPEATS
+    has_gaps = np.count_nonzero(is_common & (steps > 5 * steps.min())) > 2
+    noise = np.sqrt(np.convolve(1 / counts, [1, 4, 1], "valid"))
+    is_ragged = np.median(np.abs(np.diff(np.log(counts), 2)) / noise) > _RAGGED
+    is_numbered = values[0] > 100 and values[0] % 100 == 1 and counts[0] >= np.median(counts) / 2
+    return bool(has_gaps or is_ragged or is_numbered)
 
 
 def _is_within_a_month(column: Column) -> bool:

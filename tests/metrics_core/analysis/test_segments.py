@@ -9,7 +9,7 @@ from scipy.stats import fisher_exact
 from sklearn.metrics import roc_auc_score
 
 from metrics_core import Roles, Score
-from metrics_core.analysis.segments import fisher
+from metrics_core.analysis.gaps import fisher
 from metrics_core.choice import Cutoffs, Policy
 from metrics_core.money import CampaignTerms, Review
 from tests.support import calibrated, changed, study_of
