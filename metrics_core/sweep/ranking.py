@@ -47,7 +47,7 @@ class ClassScores:
         count, weight, amount, cluster = (None if c is None else c[rows][order] for c in columns)
         return cls(own[order], count, weight, amount, cluster)
 
-    def take(self, rows: Array) -> "ClassScores":
+    def take(self, rows: Array | slice) -> "ClassScores":
         """Some of the rows, as a mask or as rising positions."""
         return self.with_columns({name: values[rows] for name, values in self.columns.items()})
 
