@@ -56,11 +56,12 @@ def gaps_section(result: SegmentResult) -> Section:
     """The clearest gaps between a group and the rest, or that there is none."""
     wording, found, column = result.study.wording, result.segments, result.column
     heading = msg("Segments by {column}", column=column)
-    verdict = _segments_verdict(wording, column, found)
-    return Section("segments", heading, verdict, _further_notes(wording, found))
+    fewest = result.fewest or msg("{n} {cases}", n=FEWEST_IN_SEGMENT, cases=wording.words.cases)
+    verdict = _segments_verdict(wording, column, found, fewest)
+    return Section("segments", heading, verdict, _further_notes(wording, found, fewest))
 
 
-def _segments_verdict(wording: Wording, column: str, result: Segments) -> str:
+def _segments_verdict(wording: Wording, column: str, result: Segments, fewest: str) -> str:
     name = quoted(column)
     if len(result.groups.names) == 1:
         return msg("Every row has the same {column}, so there is nothing to compare.", column=name)
@@ -69,10 +70,9 @@ def _segments_verdict(wording: Wording, column: str, result: Segments) -> str:
     if not result.tested:
         return msg(
             "The groups of {column} are too small to compare: a group and the rest each need "
-            "{n} {cases}.",
+            "{fewest}.",
             column=name,
-            n=FEWEST_IN_SEGMENT,
-            cases=wording.words.cases,
+            fewest=fewest,
         )
     if result.too_small:
         return plural(
@@ -132,7 +132,7 @@ def _gap_note(wording: Wording, result: Segments, gap: Gap) -> str:
     )
 
 
-def _further_notes(wording: Wording, result: Segments) -> list[str]:
+def _further_notes(wording: Wording, result: Segments, fewest: str) -> list[str]:
     """The next clearest gaps, and what was left unsaid or untested."""
     notes = [_gap_note(wording, result, gap) for gap in result.gaps[1:3]]
     if more := len(result.gaps[3:]):
@@ -140,11 +140,10 @@ def _further_notes(wording: Wording, result: Segments) -> list[str]:
     if result.tested and result.too_small:
         notes.append(
             plural(
-                "{n:,} group has too few {cases} to test: under {fewest}.",
-                "{n:,} groups have too few {cases} to test: under {fewest} each.",
+                "{n:,} group is too small to test: under {fewest}.",
+                "{n:,} groups are too small to test: under {fewest} each.",
                 result.too_small,
-                cases=wording.words.cases,
-                fewest=FEWEST_IN_SEGMENT,
+                fewest=fewest,
             )
         )
     return notes

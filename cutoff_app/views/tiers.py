@@ -81,11 +81,11 @@ def calibration_section(result: TierResult) -> Section:
     """Whether the probabilities hold. A private result gives the verdict, and names no score."""
     wording, found = result.study.wording, result.calibration
     if result.is_private:
-        return Section("calibration", conclusion=_trust_verdict(wording, found) if found else "")
+        return Section("calibration", conclusion=_trust_verdict(result, found) if found else "")
     if not found:
         return Section("calibration", conclusion=_not_probabilities(result.study.sweep))
     notes = _zone_notes(wording, found) + _ranking_note(result)
-    return Section("calibration", "", _trust_verdict(wording, found), notes)
+    return Section("calibration", "", _trust_verdict(result, found), notes)
 
 
 def reliability_section(result: TierResult) -> Section:
@@ -124,7 +124,8 @@ def _chance(wording: Wording) -> str:
     return named.get(wording.words.phrasing, msg("the chance"))
 
 
-def _trust_verdict(wording: Wording, calibration: Calibration) -> str:
+def _trust_verdict(result: TierResult, calibration: Calibration) -> str:
+    study, wording = result.study, result.study.wording
     whole, events, chance = calibration.overall, wording.words.events, _chance(wording)
     seen = msg(
         "the model expects {expected} {events}, and there were {seen}",
@@ -141,6 +142,8 @@ def _trust_verdict(wording: Wording, calibration: Calibration) -> str:
             "These probabilities are right in total, but not all along the scale: {seen}.",
             seen=seen,
         )
+    if calibration.verdict == "too few" and (rows := study.predictions.repeats(study.plan.column)):
+        return msg("{rows} are too few to judge these probabilities: {seen}.", rows=rows, seen=seen)
     if calibration.verdict == "too few":
         return msg(
             "There are too few {events} to judge these probabilities: {seen}.",
@@ -167,6 +170,10 @@ def _not_probabilities(sweep: Sweep) -> str:
 
 def _zone_notes(wording: Wording, calibration: Calibration) -> list[str]:
     notes = [_zone_note(wording, *zone) for zone in calibration.zones]
+    if not notes and calibration.is_off:
+        notes.append(msg("It shows only in the total: no one tier is off beyond chance."))
+    elif not notes and calibration.verdict != "too few":
+        notes.append(msg("No stretch of the scale is off by more than chance can explain."))
     if calibration.clipped:
         notes.append(
             msg(
@@ -175,9 +182,7 @@ def _zone_notes(wording: Wording, calibration: Calibration) -> list[str]:
                 size=count(calibration.clipped),
             )
         )
-    if calibration.is_off and not calibration.zones:
-        notes.insert(0, msg("It shows only in the total: no one tier is off beyond chance."))
-    return notes or [msg("No stretch of the scale is off by more than chance can explain.")]
+    return notes
 
 
 def _zone_note(wording: Wording, light: TierVerdict, zone: Tier) -> str:

@@ -23,7 +23,7 @@ from metrics_core.analysis.comparison import (
     compare,
     paired_aucs,
 )
-from metrics_core.analysis.gaps import FEWEST_IN_SEGMENT, Gap
+from metrics_core.analysis.gaps import Gap
 from metrics_core.analysis.operating_point import (
     AtVolume,
     Basis,
@@ -47,6 +47,7 @@ from metrics_core.analysis.pricing import (
     default_tiers,
     price_tiers,
 )
+from metrics_core.analysis.repeats import FEWEST_IN_SEGMENT
 from metrics_core.analysis.segments import (
     MOST_DRAWN,
     Grouped,

@@ -208,7 +208,7 @@ def _brier(p: Array, counts: _ScoreCounts) -> float:
 
 
 def _size_per_case(sweep: Sweep, edges: Sequence[float]) -> Array:
-    """The effective size of one case at each distinct score, which varies with its weight."""
+    """The effective size of one case at each distinct score, which weights and clusters change."""
     tiers = tier_table(sweep, edges)
     tier = np.searchsorted(in_precision(edges, sweep.dtype), sweep.distinct, "right")
     each = ratio([one.size for one in tiers], [one.cases for one in tiers])
@@ -319,13 +319,12 @@ def mapping_table(mapping: Mapping, scores: Array) -> pd.DataFrame:
 
 def cross_validated(sweep: Sweep, method: Method) -> Sweep:
     """A sweep of recalibrated probabilities, each from a mapping fitted to the other four folds."""
-    if min(one.total(0) for one in sweep.classes) < 2 * _FOLDS:
+    if min(map(_independent_cases, sweep.classes)) < 2 * _FOLDS:
         raise InputError(
             msg("Recalibrating needs at least {n} cases of each outcome.", n=2 * _FOLDS)
         )
-    random = np.random.default_rng(SEED)
-    by_class = [_fold_counts(one, random) for one in sweep.classes]
-    outcome, scores, weights, counts = [], [], [], []
+    by_class = _fold_counts(sweep)
+    outcome, scores, weights, counts, clusters = [], [], [], [], []
     for fold in range(_FOLDS):
         held = [folds[fold] for folds in by_class]
         rest = [
@@ -339,6 +338,7 @@ def cross_validated(sweep: Sweep, method: Method) -> Sweep:
             scores.append(mapping(part.scores))
             counts.append(out[out > 0])
             weights.append(np.ones(len(part.scores)) if part.weight is None else part.weight)
+            clusters += [] if one.cluster is None else [one.cluster[out > 0]]
     weight = np.concatenate(weights) if sweep.is_weighted else None
     held_out = Sweep.from_predictions(
         np.concatenate(outcome),
@@ -347,15 +347,31 @@ def cross_validated(sweep: Sweep, method: Method) -> Sweep:
         "higher",
         weight,
         np.concatenate(counts),
+        cluster=np.concatenate(clusters) if clusters else None,
     )
-    return Sweep(held_out.scores, "higher", sweep.scale, sweep.restated)
+    return replace(held_out, scale=sweep.scale, restated=sweep.restated)
 
 
-def _fold_counts(one: ClassScores, random: np.random.Generator) -> Array:
-    """How many of each row's cases go to each fold."""
-    if one.count is None:
-        return random.permutation(len(one.scores)) % _FOLDS == np.arange(_FOLDS)[:, None]
-    return random.multinomial(one.count.astype(np.int64), [1 / _FOLDS] * _FOLDS).T
+def _independent_cases(one: ClassScores) -> float:
+    return one.total(0) if one.cluster is None else np.count_nonzero(np.bincount(one.cluster))
+
+
+def _fold_counts(sweep: Sweep) -> list[Array]:
+    """For each class, how many of each row's cases go to each fold. A cluster stays whole."""
+    random, folds = np.random.default_rng(SEED), np.arange(_FOLDS)[:, None]
+    if codes := [one.cluster for one in sweep.classes if one.cluster is not None]:
+        clusters, places = np.unique(np.concatenate(codes), return_inverse=True)
+        by_class = np.split(random.permutation(len(clusters))[places] % _FOLDS, [len(codes[0])])
+        return [
+            (fold == folds) * (1 if one.count is None else one.count)
+            for fold, one in zip(by_class, sweep.classes, strict=True)
+        ]
+    return [
+        random.permutation(len(one.scores)) % _FOLDS == folds
+        if one.count is None
+        else random.multinomial(one.count.astype(np.int64), [1 / _FOLDS] * _FOLDS).T
+        for one in sweep.classes
+    ]
 
 
 def _with_count(one: ClassScores, count: Array) -> ClassScores:

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from metrics_core.analysis.repeats import FEWEST_IN_SEGMENT, RepeatedRate, rest_of
 from metrics_core.base import cached_property
 from metrics_core.numeric import Array, holm, ratio
 
-FEWEST_IN_SEGMENT = 20
-"""A rate is tested only on at least this many cases, in the group and outside it."""
 _ALPHA = 0.05
 _LARGE_VARIANCE = 900
 """From this variance up, the normal tail stands in for Fisher's exact one."""
@@ -52,6 +51,8 @@ class Tallies:
     sums: Array
     """Σ weightⁱ, indexed by i from 0 to 2, then by whether the cases count towards the rate or are
     the remainder of its denominator, then by rate, and then by group."""
+    repeats: tuple[RepeatedRate, ...] = ()
+    """One for each rate, if the cases come in clusters."""
 
     @property
     def tested(self) -> int:
@@ -98,9 +99,12 @@ class Tallies:
         left = np.flatnonzero(is_ordinary)
         if len(left) == 2:  # they make one comparison, which is reported for the smaller
             is_tested[:, left[self.sums[1].sum(axis=(0, 1))[left].argmax()]] = False
-        parts = self.sums[..., is_tested], _rest(self.sums, is_ordinary)[..., is_tested]
+        parts = self.sums[..., is_tested], rest_of(self.sums, is_ordinary)[..., is_tested]
         here, there = (ratio(part[1, 0], part[1].sum(axis=0)) for part in parts)
         sizes = [_effective_size(part, parts[0] + parts[1]) for part in parts]
+        if self.repeats:
+            effects = np.array([rate.design_effects(is_ordinary) for rate in self.repeats])
+            sizes = [size / effects[is_tested] for size in sizes]
         z, p = fisher(*np.round([here * sizes[0], sizes[0], there * sizes[1], sizes[1]]))
         real = np.flatnonzero(np.array(holm(p.tolist())) < _ALPHA)
         real = real[np.lexsort((-z[real], p[real]))]
@@ -113,14 +117,9 @@ class Tallies:
         return found
 
     def _has_enough(self, is_ordinary: Array) -> Array:
-        cases = self.sums[0].sum(axis=0)
-        return np.asarray(np.minimum(cases, _rest(cases, is_ordinary)) >= FEWEST_IN_SEGMENT)
-
-
-def _rest(by_group: Array, is_ordinary: Array) -> Array:
-    """For each group, the sum over the ordinary groups other than itself."""
-    ordinary = by_group * is_ordinary
-    return np.maximum(ordinary.sum(axis=-1, keepdims=True) - ordinary, 0)
+        clusters = [rate.clusters for rate in self.repeats]
+        cases = np.array(clusters) if clusters else self.sums[0].sum(axis=0)
+        return np.asarray(np.minimum(cases, rest_of(cases, is_ordinary)) >= FEWEST_IN_SEGMENT)
 
 
 def _effective_size(sums: Array, everyone: Array) -> Array:

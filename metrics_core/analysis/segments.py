@@ -13,15 +13,17 @@ from functools import cache
 import numpy as np
 
 from metrics_core.analysis.gaps import Gap, Tallies
+from metrics_core.analysis.repeats import RepeatedRate
 from metrics_core.base import InputError, cached_property, msg, plural
 from metrics_core.choice import Action
 from metrics_core.intake import Column, Groups, group_rows
 from metrics_core.money import SHARES, Payoff, Review, Reviewed, estimates, may_show, zone
-from metrics_core.numeric import SEED, Array, Estimate, ratio
+from metrics_core.numeric import SEED, Z95, Array, Estimate, ratio
 from metrics_core.sweep import (
     METRICS,
     PRIVATE_GAP,
     Cells,
+    ClusterSums,
     Dataset,
     Event,
     Points,
@@ -44,6 +46,11 @@ Sums = Callable[[int, int], Array]
 def _counted_rows(data: Dataset, model: str) -> Array:
     """A mask of the rows to group: those with a score, and with an outcome too if restated."""
     return data.scored(model) if data.prevalence is None else data.used(model)
+
+
+def _clusters(data: Dataset, rows: Array) -> Array | None:
+    """Numbered afresh, so that a few rows cost no sum over all the file's clusters."""
+    return None if data.cluster is None else np.unique(data.cluster[rows], return_inverse=True)[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,12 +86,16 @@ class Grouped:
         is_in = self.groups.codes >= 0
         return slice(None) if is_in.all() else np.flatnonzero(is_in)
 
+    @cached_property
+    def scale(self) -> Array:
+        """The further weight on each outcome, which restates the event rate."""
+        positives, negatives = self.data.sweep(self.model).scale
+        return np.array([negatives, positives, 1.0])
+
     def sums(self, actions: Array, amount: Array | None) -> Sums:
         """The sums by group, action and outcome, given every row's `Action` and amount."""
         data, rows, shape = self.data, self._rows, (len(self.groups.names), 3, 3)
         cell = (self.groups.codes[rows] * 3 + actions[rows]) * 3 + data.outcome[rows] % 3
-        positives, negatives = data.sweep(self.model).scale
-        scale = np.array([negatives, positives, 1.0])
 
         @cache
         def unscaled(*powers: int) -> Array:
@@ -95,7 +106,7 @@ class Grouped:
             return np.bincount(cell, terms, 9 * shape[0]).reshape(shape)
 
         return lambda i, j: (
-            unscaled(i * (data.weight is not None), j * (amount is not None)) * scale**i
+            unscaled(i * (data.weight is not None), j * (amount is not None)) * self.scale**i
         )
 
     @cached_property
@@ -128,7 +139,9 @@ class Grouped:
             if positive.any() and not positive.all():
                 sizes = (None if c is None else c[rows] for c in (data.weight, data.count))
                 scores = data.models[self.model].scores[rows]
-                own = Sweep.from_predictions(positive, scores, True, whole.direction, *sizes)
+                own = Sweep.from_predictions(
+                    positive, scores, True, whole.direction, *sizes, cluster=_clusters(data, rows)
+                )
                 found = replace(own, scale=whole.scale).ranking
             self._rankings[places] = found
         return self._rankings[places]
@@ -148,6 +161,8 @@ class Breakdown:
     """None unless the policy sends some cases to it."""
     payoff: Payoff | None
     event: Event
+    actions: Array | None = None
+    """Every row's `Action`, if the rows come in clusters."""
     pools: tuple[tuple[int, ...], ...] | None = None
     """The groups behind each name, where they are not simply all the groups in order."""
 
@@ -160,6 +175,47 @@ class Breakdown:
             return by_group
         return np.array([by_group[list(pool)].sum(axis=0) for pool in self.pools])
 
+    @cached_property
+    def _places(self) -> Array:
+        """Each row's place in `names`, or −1."""
+        places = np.append(np.arange(len(self.grouped.groups.names)), -1)
+        for place, pool in enumerate(self.pools or ()):
+            places[list(pool)] = place
+        return np.asarray(places[self.grouped.groups.codes])
+
+    @cached_property
+    def _weights(self) -> Array:
+        data = self.grouped.data
+        return self.grouped.scale[data.outcome] * (1 if data.weight is None else data.weight)
+
+    def _cluster_sums(self, last: Action, negatives: list[int]) -> ClusterSums | None:
+        if self.actions is None:
+            return None
+        data = self.grouped.data
+        rows = (self._places >= 0) & np.isin(data.outcome % 3, [_POSITIVE, *negatives])
+        cell = 2 * (self.actions > last) + (data.outcome != _POSITIVE)
+        columns = self._places, cell, data.cluster, data.count, self._weights, data.amount
+        return ClusterSums.of_rows(len(self.names), *(c if c is None else c[rows] for c in columns))
+
+    @cached_property
+    def _pieces(self) -> tuple[Array, Array, Array]:
+        """For each cluster in each group: the two codes, and its weight by action and outcome."""
+        data, rows, size = self.grouped.data, self._places >= 0, len(self.names)
+        keys = np.asarray(data.cluster, dtype=np.int64) * size + self._places
+        pieces, piece = np.unique(keys[rows], return_inverse=True)
+        cell = np.asarray(self.actions) * 3 + data.outcome % 3
+        mass = self._weights * (1 if data.count is None else data.count)
+        sums = np.bincount(piece * 9 + cell[rows], mass[rows], 9 * len(pieces))
+        return pieces % size, pieces // size, sums.reshape(-1, 9)
+
+    def repeated(self, key: str) -> RepeatedRate:
+        """A rate by group and cluster. The rows must come in clusters."""
+        group, cluster, sums = self._pieces
+        # Nine groups of one case, one for each action and outcome, show what each adds to the rate.
+        lone = replace(self, sums=lambda *_: np.eye(9).reshape(9, 3, 3), actions=None, pools=None)
+        hits, rest = lone.rate_sums(key)[0] @ sums.T
+        return RepeatedRate(group, cluster, hits, hits + rest, self.rate_sums(key))
+
     def _points(self, negatives: list[int]) -> Points:
         def flagging(last: Action) -> Points:
             def cells(weight: int, amount: int) -> Cells[Array]:
@@ -168,7 +224,8 @@ class Breakdown:
                 classes = [_POSITIVE], negatives
                 return Cells(*(side[:, own].sum(axis=1) for side in sides for own in classes))
 
-            return Points(cells, restated=self.grouped.data.prevalence is not None)
+            restated = self.grouped.data.prevalence is not None
+            return Points(cells, restated=restated, clusters=self._cluster_sums(last, negatives))
 
         outright = flagging(Action.FLAGGED)
         if self.review is None:
@@ -183,7 +240,7 @@ class Breakdown:
     @cached_property
     def scored(self) -> Points:
         """As `points`, but with the cases that lack an outcome. Only its volumes mean anything."""
-        return self._points([_NEGATIVE, _UNKNOWN])
+        return self._points([_NEGATIVE, _UNKNOWN]) if self.has_unknown else self.points
 
     @property
     def cases(self) -> Array:
@@ -212,10 +269,11 @@ class Breakdown:
 
     @property
     def is_small(self) -> Array:
-        """A mask of the groups with under 50 cases, or under 5 of either outcome."""
-        raw = self.points.sums(0)
+        """A mask of the groups with under 50 cases or clusters, or under 5 of either outcome."""
+        raw, clusters = self.points.sums(0), self.points.clusters
+        cases = clusters.clusters if clusters else self._raw_cases("event_rate")
         rarer = np.minimum(raw.tp + raw.fn, raw.fp + raw.tn).round(6)
-        return (self._raw_cases("event_rate") < _SMALL_CASES) | (rarer < _SMALL_EVENTS)
+        return (cases < _SMALL_CASES) | (rarer < _SMALL_EVENTS)
 
     @property
     def rankings(self) -> list[Ranking]:
@@ -237,7 +295,8 @@ class Breakdown:
             return Cells(*own.T, *np.maximum(by_class.sum(axis=0) - own, 0).T)
 
         name, _ = self.event.first("precision", "false_discovery_rate")
-        return Points(picked, restated=self.points.restated), name
+        clusters = self.points.clusters and self.points.clusters.regrouped(("tp", "fp") * 2)
+        return Points(picked, restated=self.points.restated, clusters=clusters), name
 
     def rate_sums(self, key: str) -> Array:
         """Σ weightⁱ for i from 0 to 2, of a rate's numerator and of the rest of its denominator."""
@@ -265,6 +324,9 @@ class Breakdown:
         """Each group's rate over the reference group's."""
         rates, place = self.estimates(key), self.names.index(reference)
         ratios = [rate.over(rates[place]) for rate in rates]
+        if self.actions is not None:
+            errors = self.repeated(key).ratio_errors(place).tolist()
+            ratios = [one.widened(Z95 * error) for one, error in zip(ratios, errors, strict=True)]
         ratios[place] = Estimate(ratios[place].value)
         return ratios
 
@@ -281,7 +343,8 @@ class Segments:
     def tallies(self) -> Tallies:
         """What the tests are made on."""
         sums = np.stack([self.groups.rate_sums(key) for key in self.rates], axis=2)
-        return Tallies(self.groups.names, self.rates, sums)
+        repeats = () if self.groups.actions is None else map(self.groups.repeated, self.rates)
+        return Tallies(self.groups.names, self.rates, sums, tuple(repeats))
 
     @cached_property
     def gaps(self) -> tuple[Gap, ...]:
@@ -369,7 +432,8 @@ def by_segment(
     could be codes give way to their single numbers if one of those stands out more clearly.
     """
     names, sums = grouped.groups.names, grouped.sums(actions, grouped.data.amount)
-    groups = Breakdown(names, grouped, sums, review, payoff, event or Event())
+    by_row = None if grouped.data.cluster is None else actions
+    groups = Breakdown(names, grouped, sums, review, payoff, event or Event(), by_row)
     rates = ("flagged_share", *(("reviewed_share",) if review else ()), *_RATES)
     found = Segments(groups, rates)
     if grouped.by_value:
@@ -395,7 +459,9 @@ class Screening:
             rows = rows[np.sort(np.random.default_rng(SEED).choice(len(rows), most, replace=False))]
         own = replace(data.models[model], scores=data.models[model].scores[rows])
         count, weight = (None if c is None else c[rows] for c in (data.count, data.weight))
-        sample = Dataset(data.outcome[rows], {model: own}, count, weight)
+        sample = Dataset(
+            data.outcome[rows], {model: own}, count, weight, cluster=_clusters(data, rows)
+        )
         if not sample.used(model).any():
             return cls(rows, {})
         found = {}

@@ -5,7 +5,7 @@ A tier is `low <= s < high`, and the outer two are open.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
@@ -17,16 +17,19 @@ from metrics_core.money import measure
 from metrics_core.numeric import (
     Array,
     Estimate,
+    design_effect,
     in_precision,
     multiples,
     ratio,
     round_step,
 )
-from metrics_core.sweep import FLAGGED, Cells, ClassScores, Points, Sweep, takes_sweep
+from metrics_core.sweep import FLAGGED, Cells, ClassScores, ClusterSums, Points, Sweep, takes_sweep
 
 MAX_TIERS, USUAL_TIERS = 10, 5
 _FEWEST_EVENTS = 5
 """With fewer events than this, both seen and expected, a tier is not judged."""
+_FEWEST_CLUSTERS = 10
+"""Nor is one with fewer patients or customers, among whom no miss could be beyond chance."""
 _EXACT_UNDER = 25
 """With fewer expected events, Jeffreys' test fails up to 8% of sound tiers, and not 5%."""
 _SMALLEST_SHARE = 0.03
@@ -58,7 +61,7 @@ class Tier:
     raw_cases: float
     """The number of cases before any weight."""
     test_size: float
-    """`size`, or less where weights leave the mean probability noisier than the event rate."""
+    """`size`, or less where outcome less probability is noisier. NaN for too few clusters."""
 
     def __repr__(self) -> str:
         return (
@@ -122,12 +125,16 @@ def tier_table(sweep: Sweep, edges: Sequence[float]) -> tuple[Tier, ...]:
     cells, amounts, raw = points.cells, points.sums(1, 1), points.sums(0)
     cases, size = cells.tp + cells.fp, _effective_size(sweep, points)
     predicted = by_amount = cases * np.nan
-    test_size = size
+    test_size = _effective_size(sweep, points.clustered(None))
     if sweep.is_probability:
         predicted = _predicted(sweep, edges, cases)
         by_amount = _predicted(sweep, edges, amounts.tp + amounts.fp, amount=1)
         if sweep.is_weighted or sweep.restated:
-            test_size = np.fmin(size, _effective_size_of_residuals(sweep, edges, points, predicted))
+            of_residuals = _effective_size_of_residuals(sweep, edges, points, predicted)
+            test_size = np.fmin(test_size, of_residuals)
+        if sweep.clusters:
+            effects = [_design_effect_of_residuals(sweep, rows) for rows in _in_bands(sweep, edges)]
+            test_size = np.minimum(size, test_size / effects)
     order = -1 if sweep.direction == "higher" else 1
     gain = ratio(np.cumsum(cells.tp[::order])[::order], sweep.positives)
     observed, lift = points.estimates("precision"), points.value("lift")
@@ -163,7 +170,53 @@ def bands(sweep: Sweep, edges: Sequence[float]) -> Points:
         )
         return Cells(tp, fp, tp.sum() - tp, fp.sum() - fp)
 
-    return Points(sums, restated=sweep.restated)
+    points = Points(sums, restated=sweep.restated)
+    return points.clustered(_cluster_sums(sweep, edges)) if sweep.clusters else points
+
+
+def _in_bands(sweep: Sweep, edges: Sequence[float]) -> list[list[ClassScores]]:
+    """The rows that have the sweep's clusters: for each band, its positives and its negatives."""
+    bounds, rows = (
+        in_precision([-np.inf, *edges, np.inf], sweep.dtype),
+        sweep.clusters or sweep.scores,
+    )
+    return [
+        [
+            one.take(slice(*np.searchsorted(one.scores, ends)))
+            for one in (rows.positives, rows.negatives)
+        ]
+        for ends in pairwise(bounds)
+    ]
+
+
+def _cluster_sums(sweep: Sweep, edges: Sequence[float]) -> ClusterSums:
+    """For flagging each band alone. They serve rates, and not money."""
+    (everyone,), scale = _in_bands(sweep, []), np.tile(sweep.scale, 2)
+    size = max(np.max(np.asarray(one.cluster), initial=0) for one in everyone) + 1
+
+    def sums(rows: list[ClassScores]) -> tuple[Array, Array]:
+        by_cluster = [np.bincount(np.asarray(one.cluster), one.terms(), size) for one in rows]
+        return np.array(by_cluster), np.array([one.total(2) for one in rows])
+
+    whole, products, clusters = sums(everyone), [], []
+    for band in map(sums, _in_bands(sweep, edges)):
+        cells, squares = (np.concatenate([a, b - a]) for a, b in zip(band, whole, strict=True))
+        products.append(np.array([cells @ cells.T, np.diag(squares)]) * np.outer(scale, scale))
+        clusters.append(np.count_nonzero(band[0].any(axis=0)))
+    return ClusterSums(lambda _: np.stack(products, axis=1), np.array(clusters))
+
+
+def _design_effect_of_residuals(sweep: Sweep, band: list[ClassScores]) -> float:
+    """Of outcome less probability, taken about zero, as a test of the model must."""
+    cluster = np.concatenate([np.asarray(one.cluster) for one in band])
+    if np.count_nonzero(np.bincount(cluster)) < _FEWEST_CLUSTERS:
+        return math.nan
+    each, counts = [], []
+    for outcome, one, scale in zip((1, 0), band, sweep.scale, strict=True):
+        p = one.scores if sweep.direction == "higher" else 1 - one.scores
+        each.append((outcome - p) * scale * (1 if one.weight is None else one.weight))
+        counts.append(np.ones(len(p)) if one.count is None else one.count)
+    return design_effect(np.concatenate(each), cluster, np.concatenate(counts)).item()
 
 
 def _predicted(sweep: Sweep, edges: Sequence[float], cases: Array, amount: int = 0) -> Array:
@@ -185,7 +238,8 @@ def _effective_size(sweep: Sweep, points: Points) -> Array:
         np.where(cells[cell] > 0, ratio(squares[cell], cells[cell]), scale * one.total() / one.size)
         for cell, one, scale in zip(FLAGGED, sweep.classes, sweep.scale, strict=True)
     )
-    return ratio((cells.tp + cells.fp) ** 2, positive * cells.fp + negative * cells.tp)
+    effect = points.design_effect(Cells(cells.fp, -cells.tp, 0, 0))
+    return ratio((cells.tp + cells.fp) ** 2, (positive * cells.fp + negative * cells.tp) * effect)
 
 
 def _effective_size_of_residuals(
@@ -260,7 +314,8 @@ def suggested_edges(sweep: Sweep, most: int = USUAL_TIERS) -> tuple[float, ...]:
     edges = list(_candidate_edges(sweep))
     sign = 1 if sweep.direction == "higher" else -1
     while len(edges) > 1:
-        points = bands(sweep, edges)
+        # While there are too many tiers, some merge whatever the noise, and clusters cost time.
+        points = bands(sweep if len(edges) < most else replace(sweep, clusters=None), edges)
         rates, shares = points.estimates("precision"), points.value("flagged_share")
         steps = [high.minus(low) for low, high in pairwise(rates)]
         # Above 1, the rise from one tier to the next is beyond noise.
@@ -357,7 +412,7 @@ def _candidate_edges(sweep: Sweep) -> tuple[float, ...]:
         small = [float(f"{digit}e-{power}") for power in range(1, 7) for digit in (1, 2, 5)]
         candidates += small if sweep.direction == "higher" else [round(1 - x, 6) for x in small]
     edges = _without_empty_tiers(sweep, candidates)
-    crowded = bands(sweep, edges).value("flagged_share").max() > 0.6
+    crowded = bands(replace(sweep, clusters=None), edges).value("flagged_share").max() > 0.6
     return _without_empty_tiers(sweep, [*edges, *round_edges(sweep, 10)]) if crowded else edges
 
 

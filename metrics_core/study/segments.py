@@ -5,15 +5,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from metrics_core.analysis import Grouped, Screening, Segments, by_segment
+from metrics_core.analysis import FEWEST_IN_SEGMENT, Grouped, Screening, Segments, by_segment
 from metrics_core.base import InputError, cached_property, listing
 from metrics_core.choice import Members, Policy
 from metrics_core.decision import Binning
+from metrics_core.intake import counted_clusters
 from metrics_core.money import ZONES, Payoff, Review, volume
 from metrics_core.numeric import Array, whole
 from metrics_core.study.result import Json, Result, ranking_json
 from metrics_core.study.scenario import Scenario
-from metrics_core.sweep import CELLS, METRICS, PRIVATE_GAP, Event, Model, Ranking, too_few
+from metrics_core.sweep import CELLS, METRICS, PRIVATE_GAP, Dataset, Event, Model, Ranking, too_few
 
 _MOST_SCREENED = 40
 
@@ -37,7 +38,10 @@ class SegmentResult(Result):
         """The groups and their gaps. Raises `InputError` if the column cannot be grouped."""
         study, plan, how = self.study, self.study.plan, self.binning
         by = study.predictions.table.column(self.column)
-        grouped = study.cached(Grouped.by, study.data, plan.model, by, how.is_code, how.edges)
+        # Where the clusters are themselves what is compared, their differences are no noise.
+        is_by_cluster = by.name == study.predictions.roles.cluster
+        data = study.cached(_unclustered, study.data) if is_by_cluster else study.data
+        grouped = study.cached(Grouped.by, data, plan.model, by, how.is_code, how.edges)
         review = plan.review if plan.policy.has_band else None
         terms = plan.policy, study.members(plan.policy.by), review, study.payoff, study.event
         found = study.cached(_segments, grouped, *terms)
@@ -61,6 +65,13 @@ class SegmentResult(Result):
         name = self.study.predictions.table.column(self.column).name
         own = (one for one in self.study.plan.view.groupings if one.column == name)
         return next(own, Binning(name))
+
+    @property
+    def fewest(self) -> str:
+        """What a group needs to be tested, such as "20 patients". Empty if no case repeats."""
+        if self.segments.groups.grouped.data.cluster is None:
+            return ""
+        return counted_clusters(str(self.study.predictions.roles.cluster), FEWEST_IN_SEGMENT)
 
     @property
     def reference(self) -> str:
@@ -150,6 +161,10 @@ def segment_column(study: Scenario) -> str | None:
     if study.plan.view.segment in study.predictions.table.columns:
         return study.plan.view.segment
     return next(iter(segment_columns(study)), None)
+
+
+def _unclustered(data: Dataset) -> Dataset:
+    return replace(data, cluster=None)
 
 
 def _without_a_handful(grouped: Grouped) -> Grouped:

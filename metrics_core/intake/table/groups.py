@@ -136,7 +136,10 @@ def _are_spread_like_codes(numbers: Array) -> bool:
     is_common = np.minimum(counts[1:], counts[:-1]) >= _REPEATS
     has_gaps = np.count_nonzero(is_common & (steps > 5 * steps.min())) > 2
     noise = np.sqrt(np.convolve(1 / counts, [1, 4, 1], "valid"))
-    is_ragged = np.median(np.abs(np.diff(np.log(counts), 2)) / noise) > _RAGGED
+    bends = np.abs(np.diff(np.log(counts), 2)) / noise
+    # People round their age, so only the numbers away from a five or a ten can tell.
+    bends = bends[np.isin(values[1:-1] % 5, (2, 3))] if len(values) > 2 * _FEW_NUMBERS else bends
+    is_ragged = len(bends) and np.median(bends) > _RAGGED
     is_numbered = values[0] > 100 and values[0] % 100 == 1 and counts[0] >= np.median(counts) / 2
     return bool(has_gaps or is_ragged or is_numbered)
 
