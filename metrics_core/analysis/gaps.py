@@ -9,7 +9,6 @@ from metrics_core.analysis.repeats import FEWEST_IN_SEGMENT, RepeatedRate, rest_
 from metrics_core.base import cached_property
 from metrics_core.numeric import Array, holm, ratio
 
-_ALPHA = 0.05
 _LARGE_VARIANCE = 900
 """From this variance up, the normal tail stands in for Fisher's exact one."""
 _UNSEEN = 2
@@ -51,6 +50,8 @@ class Tallies:
     sums: Array
     """Σ weightⁱ, indexed by i from 0 to 2, then by whether the cases count towards the rate or are
     the remainder of its denominator, then by rate, and then by group."""
+    alpha: float
+    """The chance of any false alarm, which all the tests share."""
     repeats: tuple[RepeatedRate, ...] = ()
     """One for each rate, if the cases come in clusters."""
 
@@ -106,7 +107,7 @@ class Tallies:
             effects = np.array([rate.design_effects(is_ordinary) for rate in self.repeats])
             sizes = [size / effects[is_tested] for size in sizes]
         z, p = fisher(*np.round([here * sizes[0], sizes[0], there * sizes[1], sizes[1]]))
-        real = np.flatnonzero(np.array(holm(p.tolist())) < _ALPHA)
+        real = np.flatnonzero(np.array(holm(p.tolist())) < self.alpha)
         real = real[np.lexsort((-z[real], p[real]))]
         rate, place = np.nonzero(is_tested)
         found: dict[int, list[_Difference]] = {}
@@ -127,7 +128,8 @@ def _effective_size(sums: Array, everyone: Array) -> Array:
 
     It is the linearised size, taken at everyone's rate, as a test of no difference must. A small
     group that happens to hold no heavy case would look far surer than it is, so one that is
-    lighter than the file as a whole is given room for a couple of them.
+    lighter than the file as a whole is given room for a couple of them. Nor is a group surer than
+    if its weight were shared between the two outcomes as the file's is.
     """
     mass, shares = sums[1].sum(axis=0), everyone[1] / everyone[1].sum(axis=0)
     usual = np.divide(everyone[2], everyone[1], out=np.zeros_like(shares), where=shares > 0)
@@ -135,7 +137,8 @@ def _effective_size(sums: Array, everyone: Array) -> Array:
     own = np.divide(sums[2], sums[1], out=usual.copy(), where=(sums[0] > 0) & (sums[1] > 0))
     size, if_usual = (mass / (weight * shares[::-1]).sum(axis=0) for weight in (own, usual))
     with_unseen = 1 / (1 / size + _UNSEEN * (usual.max(axis=0) / mass) ** 2)
-    return np.minimum(size, np.maximum(with_unseen, if_usual))
+    heaviness = sums[2].sum(axis=0) / mass * everyone[1].sum(axis=0) / everyone[2].sum(axis=0)
+    return np.min([size, np.maximum(with_unseen, if_usual), if_usual / heaviness], axis=0)
 
 
 def fisher(hits: Array, size: Array, other_hits: Array, other_size: Array) -> tuple[Array, Array]:

@@ -42,9 +42,10 @@ class RepeatedRate:
 
     @cached_property
     def _residuals(self) -> Array:
-        """Zero in a group of few clusters, which lie close to their own mean by construction."""
-        is_large = self.clusters >= FEWEST_IN_SEGMENT
-        return np.asarray((self.hits - self._rates[self.group] * self.mass) * is_large[self.group])
+        """Clusters lie too close to their own mean, so these are stretched, or zero if few."""
+        m = self.clusters
+        stretch = np.where(m >= FEWEST_IN_SEGMENT, np.sqrt(m / np.maximum(m - 1, 1)), 0)
+        return np.asarray((self.hits - self._rates[self.group] * self.mass) * stretch[self.group])
 
     @cached_property
     def _correlations(self) -> tuple[float, float]:

@@ -35,6 +35,7 @@ from metrics_core.sweep import (
 MOST_DRAWN = 30
 _SMALL_CASES, _SMALL_EVENTS = 50, 5
 _RATES = ("false_omission_rate", "event_rate", "precision", "recall", "fpr")
+_ALPHA = 0.05
 _SCREENED_ROWS = 30_000
 _SCREENED_CELLS = 300_000
 """The most cells that screening reads, over all the columns."""
@@ -78,8 +79,10 @@ class Grouped:
         """The rows with a score, grouped as `group_rows` does."""
         rows = _counted_rows(data, model)
         groups = group_rows(column, rows, is_code, edges)
-        each = cls(data, model, group_rows(column, rows, True)) if groups.may_be_codes else None
-        return cls(data, model, groups, by_value=each)
+        if not groups.may_be_codes:
+            return cls(data, model, groups)
+        each = replace(group_rows(column, rows, True), may_be_codes=True)
+        return cls(data, model, groups, by_value=cls(data, model, each))
 
     @cached_property
     def _rows(self) -> Array | slice:
@@ -344,7 +347,9 @@ class Segments:
         """What the tests are made on."""
         sums = np.stack([self.groups.rate_sums(key) for key in self.rates], axis=2)
         repeats = () if self.groups.actions is None else map(self.groups.repeated, self.rates)
-        return Tallies(self.groups.names, self.rates, sums, tuple(repeats))
+        # Numbers that are tried both in bands and one by one have half for each.
+        alpha = _ALPHA / 2 if self.groups.grouped.groups.may_be_codes else _ALPHA
+        return Tallies(self.groups.names, self.rates, sums, alpha, tuple(repeats))
 
     @cached_property
     def gaps(self) -> tuple[Gap, ...]:

@@ -22,6 +22,7 @@ from metrics_core.numeric import (
     multiples,
     ratio,
     round_step,
+    z_for,
 )
 from metrics_core.sweep import FLAGGED, Cells, ClassScores, ClusterSums, Points, Sweep, takes_sweep
 
@@ -288,7 +289,8 @@ def unclear_neighbours(sweep: Sweep, tiers: Sequence[Tier]) -> list[Neighbours]:
     for safer, riskier in pairwise(filled if sweep.direction == "higher" else filled[::-1]):
         step = tiers[riskier].observed.minus(tiers[safer].observed)
         if step.sign < 1:
-            found.append(Neighbours(safer, riskier, out_of_order=step.sign < 0))
+            fall = step.widened(z_for(0.05 / (len(filled) - 1)))  # any of the steps could show one
+            found.append(Neighbours(safer, riskier, out_of_order=fall.sign < 0))
     return found
 
 

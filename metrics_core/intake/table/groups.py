@@ -55,7 +55,7 @@ class Groups:
     edges: tuple[float, ...] = ()
     """Between the bands. A number on an edge is in the band above."""
     may_be_codes: bool = False
-    """Whether the numbers in the bands could, for all that they and their name show, be codes."""
+    """Whether neither the numbers nor their name tell codes from a quantity."""
 
 
 def group_rows(
