@@ -273,8 +273,9 @@ class _Search:
             return None
         if not _disagreements(first, self.outcome).any():
             return "unsure" if column.name in names.TASK else "same"
-        # An account seen month after month, and a counter that starts again, are both ordinary.
-        return None if (_is_occasion(column) or _is_counter(key)) and not is_named else "tasks"
+        # An account seen month after month, a counter that starts again and a branch are ordinary.
+        is_ordinary = _is_occasion(column) or _is_counter(key) or key.name in names.GROUPING
+        return None if is_ordinary and not is_named else "tasks"
 
     def _starts_alike(self, column: Column) -> bool:
         """Whether the first rows leave room for the parts to have one order of outcomes."""

@@ -100,7 +100,7 @@ PERSON = Vocabulary(
 GROUPING = Vocabulary(
     "branch* store* shop office outlet agency agent dealer site region* area district territory "
     "zip* post* product* channel segment group class category campaign batch model* filial* "
-    "*支店* *店番* *店舗* *地域* *郵便* *商品*"
+    "*支店* *店番* *店舗* *地域* *郵便* *商品* *営業所* *代理店* *拠点* *部署* *地区*"
 )
 """What many cases share, though it has a number."""
 AMOUNT = Vocabulary(
