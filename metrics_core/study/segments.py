@@ -9,7 +9,7 @@ from metrics_core.analysis import FEWEST_IN_SEGMENT, Grouped, Screening, Segment
 from metrics_core.base import InputError, cached_property, listing
 from metrics_core.choice import Members, Policy
 from metrics_core.decision import Binning
-from metrics_core.intake import counted_clusters
+from metrics_core.intake import Column, counted_clusters
 from metrics_core.money import ZONES, Payoff, Review, volume
 from metrics_core.numeric import Array, whole
 from metrics_core.study.result import Json, Result, ranking_json
@@ -64,7 +64,7 @@ class SegmentResult(Result):
         """How the user wants the column grouped, if it holds numbers."""
         name = self.study.predictions.table.column(self.column).name
         own = (one for one in self.study.plan.view.groupings if one.column == name)
-        return next(own, Binning(name))
+        return next(own, Binning(name, name == self.study.predictions.roles.cluster or None))
 
     @property
     def fewest(self) -> str:
@@ -145,7 +145,9 @@ def segment_columns(study: Scenario) -> list[str]:
     """
     roles, table, model = study.predictions.roles, study.predictions.table, study.plan.model
     scores = (name for score in roles.scores or () for name in (score.column, *score.columns))
-    taken = {roles.label, roles.id, roles.weight, roles.count, roles.model_column, *scores}
+    taken = {roles.label, roles.weight, roles.count, roles.model_column, *scores}
+    if roles.id in table.columns and not _is_shared(table.column(roles.id)):
+        taken.add(roles.id)
     likely = roles.segments or ()
     names = list(dict.fromkeys((*likely, *(n for n in table.columns if n not in taken))))
     columns = tuple(table.column(name) for name in names[:_MOST_SCREENED])
@@ -161,6 +163,11 @@ def segment_column(study: Scenario) -> str | None:
     if study.plan.view.segment in study.predictions.table.columns:
         return study.plan.view.segment
     return next(iter(segment_columns(study)), None)
+
+
+def _is_shared(ids: Column) -> bool:
+    """Whether each id has enough rows to be tested, as a branch's has."""
+    return not ids.is_unique and len(ids.data) >= FEWEST_IN_SEGMENT * len(ids.data.unique())
 
 
 def _unclustered(data: Dataset) -> Dataset:

@@ -120,7 +120,7 @@ def _are_codes(column: Column) -> bool | None:
     for word in reversed(head[1:] if head[:1] == ["no"] else head):
         if word in _QUANTITY or word in _CODE:
             return word not in _QUANTITY
-    if column.is_unique or column.known_values.min() < 0:
+    if column.is_unique:
         return False
     return _are_spread_like_codes(column.known_values) or None
 
@@ -134,7 +134,7 @@ def _are_spread_like_codes(numbers: Array) -> bool:
     if len(values) < _FEW_NUMBERS or np.median(counts) < _REPEATS or is_round:
         return False
     is_common = np.minimum(counts[1:], counts[:-1]) >= _REPEATS
-    has_gaps = np.count_nonzero(is_common & (steps > 5 * steps.min())) > 2
+    has_gaps = np.count_nonzero(is_common & (steps > min(5 * steps.min(), 10))) > 2
     noise = np.sqrt(np.convolve(1 / counts, [1, 4, 1], "valid"))
     bends = np.abs(np.diff(np.log(counts), 2)) / noise
     # People round their age, so only the numbers away from a five or a ten can tell.

@@ -72,3 +72,45 @@ def test_ambiguous_dates_are_asked_about():
     with pytest.raises(InputError) as error:
         grouped(["01/02/2024", "03/04/2024"])
     assert error.value.asks == "date_order"
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        *((name, "values") for name in "sales_office store_num 営業所 支店ID 都道府県".split()),
+        *(
+            (name, "bands")
+            for name in "store_size distance_to_branch 年齢 店舗面積 来店回数".split()
+        ),
+    ],
+)
+def test_the_last_telling_word_of_a_name_says_what_the_numbers_are(name, kind):
+    found = grouped(np.resize(range(20, 60), 2000), name)
+    assert (found.kind, found.may_be_codes) == (kind, False)
+
+
+def drawn(values, spread=0.0):
+    random = np.random.default_rng(0)
+    sizes = random.lognormal(0, spread, len(values))
+    return random.choice(values, 5000, p=sizes / sizes.sum())
+
+
+AGES = np.random.default_rng(0).normal(42, 12, 5000).clip(18, 80).round()
+
+
+@pytest.mark.parametrize(
+    ("numbers", "kind"),
+    [
+        pytest.param(drawn(range(1, 41), 0.8), "values", id="branches of uneven size"),
+        pytest.param(drawn(range(1001, 1041)), "values", id="numbered from 1001"),
+        pytest.param(drawn([n for n in range(100, 600) if 3 < n % 100 < 9]), "values", id="blocks"),
+        pytest.param(drawn(np.arange(101, 141) ** 2 + 3), "values", id="postcodes"),
+        pytest.param(AGES, "bands", id="ages"),
+        pytest.param(np.where(np.arange(5000) % 3, AGES, AGES // 5 * 5), "bands", id="heaped ages"),
+        pytest.param(drawn(np.arange(1, 41) ** 2 * 1000, 1), "bands", id="rounded incomes"),
+        pytest.param(drawn(range(6, 121, 6), 1), "bands", id="terms"),
+        pytest.param(np.random.default_rng(0).poisson(8, 5000), "bands", id="counts"),
+    ],
+)
+def test_numbers_under_no_telling_name_are_told_by_how_they_are_spread(numbers, kind):
+    assert grouped(numbers.astype(int)).kind == kind
