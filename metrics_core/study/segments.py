@@ -10,6 +10,7 @@ from metrics_core.base import InputError, cached_property, listing
 from metrics_core.choice import Members, Policy
 from metrics_core.decision import Binning
 from metrics_core.intake import Column, counted_clusters
+from metrics_core.intake.table.names import ID, PERSON, words
 from metrics_core.money import ZONES, Payoff, Review, volume
 from metrics_core.numeric import Array, whole
 from metrics_core.study.result import Json, Result, ranking_json
@@ -146,7 +147,7 @@ def segment_columns(study: Scenario) -> list[str]:
     roles, table, model = study.predictions.roles, study.predictions.table, study.plan.model
     scores = (name for score in roles.scores or () for name in (score.column, *score.columns))
     taken = {roles.label, roles.weight, roles.count, roles.model_column, *scores}
-    if roles.id in table.columns and not _is_shared(table.column(roles.id)):
+    if roles.id in table.columns and not _is_shared(table.column(roles.id), roles.cluster):
         taken.add(roles.id)
     likely = roles.segments or ()
     names = list(dict.fromkeys((*likely, *(n for n in table.columns if n not in taken))))
@@ -165,9 +166,12 @@ def segment_column(study: Scenario) -> str | None:
     return next(iter(segment_columns(study)), None)
 
 
-def _is_shared(ids: Column) -> bool:
-    """Whether each id has enough rows to be tested, as a branch's has."""
-    return not ids.is_unique and len(ids.data) >= FEWEST_IN_SEGMENT * len(ids.data.unique())
+def _is_shared(ids: Column, cluster: str | None) -> bool:
+    """Whether an id is a branch's or the like: no person's, and with enough rows to test each."""
+    is_personal = all(word in ID or word in PERSON for word in words(ids.name))
+    if ids.is_unique or (is_personal and ids.name == cluster):
+        return False
+    return len(ids.data) >= FEWEST_IN_SEGMENT * len(ids.data.unique())
 
 
 def _unclustered(data: Dataset) -> Dataset:

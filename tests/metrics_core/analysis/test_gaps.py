@@ -54,11 +54,10 @@ def test_two_odd_groups_are_each_set_against_the_ordinary_ones():
 
 
 def test_a_group_that_stood_out_only_beside_odd_ones_goes_back():
-    groups = {"a": (4000, 0.2), "b": (1500, 0.6), "c": (1500, 0.05), "d": (1500, 0.6)}
-    result = evaluated(flagging(groups | {"e": (2000, 0.6), "f": (2200, 0.2), "g": (2200, 0.2)}))
-    shares = {gap.own for gap in result.segments.segments.gaps}
-    assert {gap.rest for gap in result.segments.segments.gaps} == {0.2}
-    assert shares == {0.6, 0.05}
+    odd = {f"odd{n}": (500, 0.6) for n in range(6)}
+    result = evaluated(flagging(ORDINARY | odd | {"large": (6000, 0.21)}))
+    assert set(named(result)) == set(odd)
+    assert result.segments.segments.gaps[0].rest == approx((880 + 1260) / (4400 + 6000))
 
 
 def test_the_one_group_that_is_left_is_named_as_the_measure():
@@ -98,9 +97,10 @@ def test_a_trend_along_unnamed_numbers_stays_in_bands():
 
 
 def test_a_light_looking_group_among_weighted_ones_is_no_gap():
-    # Each group should hold three heavy events. One in twenty such groups holds none.
+    # Each group should hold three heavy events. One in twenty such groups holds none,
+    # and this one is a little short of light ones too.
     y = np.tile(np.r_[np.arange(57) < 3, np.arange(143) < 43], 40)
-    y[:3] = False
+    y[:3] = y[57:70] = False
     weight = np.tile(np.repeat([10, 1], [57, 143]), 40)
     frame = {"y": y * 1, "p": np.resize([0.1, 0.2], 8000), "w": weight}
     frame["group"] = np.repeat([f"g{n}" for n in range(40)], 200)
@@ -142,3 +142,4 @@ def test_a_group_needs_twenty_patients_unless_the_patients_are_the_groups():
     (verdict,) = said(evaluated(frame))
     assert verdict.endswith("a group and the rest each need 20 patients.")
     assert evaluated(frame, by="patient").segments.segments.tested == 38
+    assert evaluated(frame, id="patient").study.segment_columns == ["group"]
