@@ -353,7 +353,7 @@ def cross_validated(sweep: Sweep, method: Method) -> Sweep:
 
 
 def _independent_cases(one: ClassScores) -> float:
-    return one.total(0) if one.cluster is None else np.count_nonzero(np.bincount(one.cluster))
+    return one.total(0) if one.cluster is None else len(np.unique(one.cluster))
 
 
 def _fold_counts(sweep: Sweep) -> list[Array]:

@@ -197,8 +197,9 @@ class Breakdown:
         data = self.grouped.data
         rows = (self._places >= 0) & np.isin(data.outcome % 3, [_POSITIVE, *negatives])
         cell = 2 * (self.actions > last) + (data.outcome != _POSITIVE)
-        columns = self._places, cell, data.cluster, data.count, self._weights, data.amount
-        return ClusterSums.of_rows(len(self.names), *(c if c is None else c[rows] for c in columns))
+        places, cluster = self._places[rows], np.asarray(data.cluster)[rows]
+        sizes = (None if c is None else c[rows] for c in (data.count, self._weights, data.amount))
+        return ClusterSums.of_rows(len(self.names), places, cell[rows], cluster, *sizes)
 
     @cached_property
     def _pieces(self) -> tuple[Array, Array, Array]:
