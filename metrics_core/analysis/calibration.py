@@ -220,9 +220,12 @@ def _consistency_band(p: Array, cases: Array) -> pd.DataFrame:
     by_share = np.searchsorted(np.cumsum(cases), np.linspace(0, cases.sum(), _BAND_BINS, False))
     by_value = np.searchsorted(p, np.linspace(p[0], p[-1], _BAND_BINS // 2))
     starts = np.union1d(by_share, by_value)
+    # Repeated rows are worth a fraction of a case each, so bins join until they hold a whole one.
+    before = np.cumulative_sum(cases, include_initial=True).round()
+    starts = starts[np.unique(before[starts], return_index=True)[1]]
     size = np.add.reduceat(cases, starts)
     mean = np.clip(np.nan_to_num(ratio(np.add.reduceat(cases * p, starts), size)), 0, 1)
-    trials = np.maximum(size.round(), 1).astype(np.int64)
+    trials = np.maximum(np.diff(before[starts], append=before[-1]), 1).astype(np.int64)
     rates = np.random.default_rng(SEED).binomial(trials, mean, (_BAND_DRAWS, len(mean))) / trials
     # One fit serves every draw: lifting each above the one before keeps them from pooling.
     lift = 2 * np.arange(_BAND_DRAWS)[:, None]
