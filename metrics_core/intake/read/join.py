@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 from functools import reduce
-from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
@@ -19,18 +18,27 @@ from metrics_core.base import (
     msg,
     plural,
     quoted,
-    together,
     weigh,
 )
+from metrics_core.intake.read.twins import (
+    add_column,
+    filled_from,
+    has_scores,
+    has_two_classes,
+    named_outcomes,
+    outcomes_to_agree,
+)
 from metrics_core.intake.table import names
-from metrics_core.intake.table.classes import Classes
-from metrics_core.intake.table.column import Column, class_count, has_classes
+from metrics_core.intake.table.column import Column
 from metrics_core.intake.table.conditions import Condition
 from metrics_core.intake.table.limits import check_cells, check_columns
 from metrics_core.intake.table.table import CASE_COUNT, Table
 from metrics_core.numeric import Array
 
 Keys = tuple[Column, Column]
+Pairing = tuple[Array, Array, list[Finding]]
+"""For each joined row, its place in each file, or −1. And what there is to say about that."""
+_MOST_MATCH = 0.9
 _INDEX_NAME = re.compile(
     r"index|idx|level 0|(row|line|zeilen?) ?(id|no|nr|num.*|names?)?|行(番号)?"
 )
@@ -59,18 +67,21 @@ def join_tables(tables: list[Table], id_name: str | None, *, lists: bool = True)
     """
     if len(tables) == 1:
         return tables[0]
-    choices = _id_choices(tables)
+    choices, outcomes = _id_choices(tables), outcomes_to_agree(tables)
     try:
-        joined = reduce(lambda left, right: _join(left, right, id_name, lists), tables)
+        joined = reduce(lambda left, right: _join(left, right, id_name, outcomes, lists), tables)
     except InputError as error:
         raise JoinError(error, choices) from None
     return replace(joined, id_choices=choices)
 
 
-def _join(left: Table, right: Table, id_name: str | None, lists: bool) -> Table:
+def _join(left: Table, right: Table, id_name: str | None, outcomes: set[str], lists: bool) -> Table:
     check_columns(len(left.columns) + len(right.columns) - 1, right.name)
+    right = right.renamed(column.name for column in named_outcomes(left))
     if id_name is None:
         keys = _guessed_keys(left, right)
+        if not keys or any(map(is_index, keys)) or not keys[0].is_unique:
+            keys = _repeated_id(left, right) or keys
     else:
         keys = _named_keys(left, right, id_name) if id_name else None
     events = _list_of_events(left, right) if keys and lists else None
@@ -78,7 +89,9 @@ def _join(left: Table, right: Table, id_name: str | None, lists: bool) -> Table:
         left, right, keys = _each_listed_once(left, right, keys, events)
         events = min(left, right, key=len)
     listed = keys[events is right] if keys and events else None
-    left_rows, right_rows, findings = _match_ids(*keys, listed) if keys else _in_order(left, right)
+    left_rows, right_rows, findings = (
+        _by_id(left, right, keys, listed, outcomes) if keys else _in_order(left, right, outcomes)
+    )
     columns = {name: _take(column, left_rows) for name, column in left.columns.items()}
     added = {name: _take(column, right_rows) for name, column in right.columns.items()}
     if id_name is None and (not keys or _are_counters(*keys)):
@@ -86,18 +99,19 @@ def _join(left: Table, right: Table, id_name: str | None, lists: bool) -> Table:
         if keys and (left_rows != right_rows).any():
             findings += _counter_in_doubt(left, right, keys)
         elif keys and is_index(keys[0]):  # a file is often numbered afresh once it is sorted
-            findings = _in_order(left, right)[2]
+            findings = _in_order(left, right, outcomes)[2]
     key = None
     if keys:
-        key = _filled_from(columns[keys[0].name], added.pop(keys[1].name))
+        key = filled_from(columns[keys[0].name], added.pop(keys[1].name))
         columns[key.name] = key
         if id_name and not left.find(id_name):  # the name that was asked for must stay in use
             key = replace(columns.pop(key.name), name=keys[1].name, header=keys[1].header)
             columns = {key.name: key} | columns
+    is_in_order = not keys or any(one.code == "joined_by_position" for one in findings)
     for name, column in added.items():
         # Two row numbers are neither two models nor two ids, so the first stands for both.
         if name not in left.columns or not _are_counters(left.columns[name], right.columns[name]):
-            _add(columns, column, by_position=not keys)
+            add_column(columns, column, outcomes, by_position=is_in_order)
     if events:
         is_listed = ((right_rows if events is right else left_rows) >= 0).astype(np.int8)
         columns[LISTED] = Column(LISTED, pa.chunked_array([is_listed]), events.layouts[0].file)
@@ -114,30 +128,23 @@ def _join(left: Table, right: Table, id_name: str | None, lists: bool) -> Table:
 def _list_of_events(left: Table, right: Table) -> Table | None:
     """The shorter file, if it has no scores and neither file has a column named as an outcome."""
     short, long = sorted((left, right), key=len)
-    named = (
-        c for c in (*left.columns.values(), *right.columns.values()) if names.outcome_rank(c.name)
-    )
-    has_outcome = any(c.name not in names.PREDICTED and _has_two_classes(c) for c in named)
-    has_scores = any(c.is_probability or c.name in names.SCORE for c in short.columns.values())
     is_taken = left.find(LISTED) or right.find(LISTED)
-    return None if len(short) == len(long) or has_outcome or has_scores or is_taken else short
+    is_more = named_outcomes(left, right) or has_scores(short)
+    return None if len(short) == len(long) or is_more or is_taken else short
 
 
 def _each_listed_once(
     left: Table, right: Table, keys: Keys, events: Table
 ) -> tuple[Table, Table, Keys]:
     """It can happen twice to a case. A repeat with two classes could be a conflict, and stays."""
-    if not any(map(_has_two_classes, events.columns.values())):
+    if not any(map(has_two_classes, events.columns.values())):
         once = events.part(~ids(keys[events is right]).duplicated())
         left, right = (left, once) if events is right else (once, right)
     return left, right, (left.columns[keys[0].name], right.columns[keys[1].name])
 
 
-def _has_two_classes(column: Column) -> bool:
-    return has_classes(column) and class_count(column) == 2
-
-
-def _in_order(left: Table, right: Table) -> tuple[Array, Array, list[Finding]]:
+def _in_order(left: Table, right: Table, outcomes: set[str]) -> Pairing:
+    """The finding names the outcome if both files hold it, since that bears the pairing out."""
     files = {"left": quoted(left.name), "right": quoted(right.name)}
     if len(left) != len(right):
         message = plural(
@@ -151,7 +158,9 @@ def _in_order(left: Table, right: Table) -> tuple[Array, Array, list[Finding]]:
         )
         raise InputError(message, asks="id")
     message = msg("{left} and {right} share no id, so their rows were paired in order.", **files)
-    return np.arange(len(left)), np.arange(len(left)), [Finding("joined_by_position", message)]
+    witness = min(outcomes.intersection(left.columns, right.columns), default=None)
+    rows = np.arange(len(left))
+    return rows, rows, [Finding("joined_by_position", message, witness)]
 
 
 def _check_ids_agree(ours: dict[str, Column], theirs: dict[str, Column]) -> None:
@@ -185,18 +194,95 @@ def _counter_in_doubt(left: Table, right: Table, keys: Keys) -> list[Finding]:
     return weigh("join", [by_number], others=[IN_ORDER] * (len(left) == len(right)))[1]
 
 
+def _by_id(
+    left: Table, right: Table, keys: Keys, listed: Column | None, outcomes: set[str]
+) -> Pairing:
+    """Rows that share an id are told apart by other columns, or failing that by their order."""
+    found = [ids(column) for column in keys]
+    if not all(map(_is_key, found)):
+        is_in_step = _agree(*keys)
+        parts = _key_parts(left, right, keys, outcomes)
+        if not (is_in_step and all(_agree(*part) for part in parts)):
+            found = _completed(found, parts, 1 if is_in_step else _MOST_MATCH)
+            is_in_step = not all(map(_is_key, found)) and _are_in_step(*found)
+        if is_in_step:
+            message = msg(
+                "{column} repeats, and is the same row by row in {left} and {right}, so their "
+                "rows were paired in order.",
+                column=quoted(keys[0].name),
+                left=quoted(keys[0].file),
+                right=quoted(right.name),
+            )
+            rows = np.arange(len(left))
+            return rows, rows, [Finding("joined_by_position", message, keys[0].name)]
+        for column, own in zip(keys, found, strict=True):
+            _check_no_repeats(column, own)
+    return _match_ids(*keys, found[0], found[1], listed)
+
+
+def _is_key(found: pd.Index) -> bool:
+    return bool(found[found != ""].is_unique)
+
+
+def _key_parts(left: Table, right: Table, keys: Keys, outcomes: set[str]) -> list[Keys]:
+    """The shared columns that could tell apart the rows of one id, likeliest first."""
+    parts = [
+        (column, twin)
+        for name, column in left.columns.items()
+        if (twin := right.find(name)) and column is not keys[0] and name not in outcomes
+        if _is_occasion(column) or not _may_be_output(column)
+    ]
+    return sorted(parts, key=lambda part: (not _is_occasion(part[0]), is_index(part[0])))
+
+
+def _is_occasion(column: Column) -> bool:
+    return column.name in names.OCCASION or column.name in names.PERIOD or column.is_date
+
+
+def _may_be_output(column: Column) -> bool:
+    is_named = column.name in names.SCORE or column.name in names.PREDICTED
+    return is_named or column.is_probability or bool(column.vector_length)
+
+
+def _completed(found: list[pd.Index], parts: list[Keys], least: float) -> list[pd.Index]:
+    """Each file's ids, with as many further columns written after them as it takes.
+
+    A column must leave every row its match, as folds that each model drew for itself do not. One
+    that names an occasion need leave only the share `least`, since each file may lack a few.
+    """
+    matches = _matches(*found)
+    for part in parts:
+        if all(map(_is_key, found)):
+            break
+        longer = [
+            (own + " / " + _unpadded(ids(column))).where(own != "", "")
+            for own, column in zip(found, part, strict=True)
+        ]
+        if (kept := _matches(*longer)) >= matches * (least if _is_occasion(part[0]) else 1):
+            found, matches = longer, kept
+    return found
+
+
+def _matches(ours: pd.Index, theirs: pd.Index) -> int:
+    """How many rows could each be given a row of the other file with the same id."""
+    codes, distinct = _unpadded(ours.append(theirs)).factorize()
+    counts = (np.bincount(own, minlength=len(distinct)) for own in np.split(codes, [len(ours)]))
+    return int(np.minimum(*counts).sum())
+
+
+def _unpadded(found: pd.Index) -> pd.Index:
+    return found.str.replace(r"^0+(.)", r"\1", regex=True)
+
+
 def _match_ids(
-    left: Column, right: Column, listed: Column | None
-) -> tuple[Array, Array, list[Finding]]:
-    """For each joined row, its place in each file, or −1. `listed` is a list of events’ id."""
-    ours, theirs = ids(left), ids(right)
-    _check_no_repeats(left, ours)
-    _check_no_repeats(right, theirs)
+    left: Column, right: Column, ours: pd.Index, theirs: pd.Index, listed: Column | None
+) -> Pairing:
+    """By ids that do not repeat. `listed` is a list of events’ id."""
     findings = []
     place = _places(ours, theirs)
     if (place < 0).any():
-        loose = [found.str.replace(r"^0+(.)", r"\1", regex=True) for found in (ours, theirs)]
-        if all(found[found != ""].is_unique for found in loose) and (
+        loose = [_unpadded(ours), _unpadded(theirs)]
+        if all(map(_is_key, loose)) and (
             ((relaxed := _places(*loose)) >= 0).sum() > (place >= 0).sum()
         ):
             place = relaxed
@@ -230,10 +316,11 @@ def _match_ids(
 
 
 def _check_no_repeats(column: Column, found: pd.Index) -> None:
-    if len(repeats := found[found.duplicated() & (found != "")].unique()):
+    if len(repeats := ids(column)[found.duplicated() & (found != "")].unique()):
         message = msg(
             "In {file}, {column} repeats {ids}, so it is unclear which rows belong together. "
-            "Keep one row for each id.",
+            "Keep one row for each id, or give each file the same rows in the same order, or a "
+            "column that tells an id’s rows apart.",
             file=quoted(column.file),
             column=quoted(column.name),
             ids=listing(repeats, 5),
@@ -251,76 +338,22 @@ def _take(column: Column, rows: Array) -> Column:
     return replace(column, data=column.data.take(pa.array(rows, mask=rows < 0)))
 
 
-def _filled_from(column: Column, other: Column) -> Column:
-    if not column.data.null_count:
-        return column
-    return replace(column, data=pc.if_else(column.data.is_null(), other.text, column.text))
-
-
-def _add(columns: dict[str, Column], column: Column, *, by_position: bool) -> None:
-    """A column that both files hold is kept once if they agree, and told apart if not."""
-    twin = columns.get(column.name)
-    if twin is None:
-        columns[column.name] = column
-        return
-    both = pc.and_(pc.not_equal(twin.text, ""), pc.not_equal(column.text, "")).to_numpy()
-    differ = both & pc.not_equal(twin.text, column.text).to_numpy()
-    is_outcome = column.name in names.TRUTH and column.name not in names.PREDICTED
-    if differ.any() and is_outcome and twin.classes and column.classes:
-        differ = both & _classes_differ(twin.classes, column.classes)
-        if differ.any():
-            raise _outcomes_disagree(twin, column, int(differ.sum()), by_position)
-    if not differ.any():
-        columns[column.name] = _filled_from(twin, column)
-        return
-    del columns[column.name]
-    for one in (twin, column):
-        name = f"{one.name} ({PurePath(one.file).stem})"
-        while name in columns:
-            name += "′"
-        columns[name] = replace(one, name=name)
-
-
-def _outcomes_disagree(twin: Column, column: Column, rows: int, by_position: bool) -> InputError:
-    blanks = {"left": quoted(twin.file), "right": quoted(column.file), "column": quoted(twin.name)}
-    if by_position:
-        fact = plural(
-            "{left} and {right} disagree about {column} on {n:,} row, so perhaps they are not in "
-            "the same order.",
-            "{left} and {right} disagree about {column} on {n:,} rows, so perhaps they are not in "
-            "the same order.",
-            rows,
-            **blanks,
-        )
-    else:
-        fact = plural(
-            "{left} and {right} disagree about {column} on {n:,} row, so perhaps they are not "
-            "about the same cases.",
-            "{left} and {right} disagree about {column} on {n:,} rows, so perhaps they are not "
-            "about the same cases.",
-            rows,
-            **blanks,
-        )
-    cure = msg("Keep the outcome in one file only, and give both an id.")
-    return InputError(together([fact, cure]), asks="id")
-
-
-def _classes_differ(ours: Classes, theirs: Classes) -> Array:
-    places = [-2 if (place := ours.find(label)) is None else place for label in theirs.labels]
-    known = (ours.codes >= 0) & (theirs.codes >= 0)
-    return known & (ours.codes != np.array([*places, -1])[theirs.codes])
-
-
 def id_columns(table: Table) -> list[Column]:
     """Columns that could tell the rows apart, likeliest first."""
     found = [
         column
         for column in table.columns.values()
-        if (column.is_id or not (column.is_numeric or column.vector_length))
-        and (column.is_unique or (column.is_id and column.distinct_in_sample > 12))
-        and (column.is_id or (len(table) >= 10 and max(map(len, column.examples), default=99) < 65))
+        if column.name == table.joined_on or _could_be_id(column)
     ]
     return sorted(found, key=lambda c: (c.name != table.joined_on, is_index(c), not c.is_id))
+
+
+def _could_be_id(column: Column) -> bool:
+    if column.is_id:
+        return column.is_unique or column.distinct_in_sample > 12
+    is_text = not (column.is_numeric or column.vector_length)
+    is_short = max(map(len, column.examples), default=99) < 65
+    return is_text and column.is_unique and is_short and len(column.data) >= 10
 
 
 def _id_choices(tables: list[Table]) -> tuple[str, ...]:
@@ -381,6 +414,18 @@ def _guessed_keys(left: Table, right: Table) -> Keys | None:
     return (ours[0], theirs[0]) if named or _are_same(ours[0], theirs[0]) else None
 
 
+def _repeated_id(left: Table, right: Table) -> Keys | None:
+    """The finest id that both files hold and that repeats, such as a patient's on each of her frames."""
+    shared = [
+        (column, twin)
+        for column in left.columns.values()
+        if (twin := right.find(column.name)) and column.is_id and _is_named_id(column)
+        if not _is_key(ids(column)) and (_could_be_id(column) or not _agree(column, twin))
+        if not (_is_occasion(column) or column.name in names.FOLD or column.name in names.MODEL)
+    ]
+    return max(shared, key=lambda pair: pair[0].distinct_in_sample, default=None)
+
+
 def _rank(pair: Keys) -> tuple[bool, bool, bool]:
     column, twin = pair
     return not column.is_id, not (column.is_unique and twin.is_unique), _may_be_rank(column)
@@ -398,7 +443,11 @@ def _may_be_rank(column: Column) -> bool:
 
 def _agree(column: Column, twin: Column) -> bool:
     """Whether they hold the same id row by row, wherever both have one."""
-    first, second = (ids(c).str.lstrip("0") for c in (column, twin))
+    return len(column.data) == len(twin.data) and _are_in_step(ids(column), ids(twin))
+
+
+def _are_in_step(ours: pd.Index, theirs: pd.Index) -> bool:
+    first, second = _unpadded(ours), _unpadded(theirs)
     same_length = len(first) == len(second)
     return same_length and not ((first != second) & (first != "") & (second != "")).any()
 
