@@ -39,6 +39,7 @@ from metrics_core.intake.read.bands import as_cases
 from metrics_core.intake.read.files import read_table
 from metrics_core.intake.read.frames import frame_table, is_frame
 from metrics_core.intake.read.join import FROM_FILE, IN_HOLDOUT_FILE, join_tables
+from metrics_core.intake.read.twins import meant_by
 from metrics_core.intake.table.column import classes_of
 from metrics_core.intake.table.conditions import Condition
 from metrics_core.intake.table.numbers import Numbers
@@ -96,7 +97,7 @@ def read_predictions(
         named["outcomes"] = outcomes
     if not named:
         raise InputError(msg("Give a file or a frame of predictions."))
-    tables = [_as_table(file, name, reading) for name, file in named.items()]
+    tables = _as_tables(named, reading)
     outcome_file = tables[-1].name if "outcomes" in named else None
     table = as_cases(join_tables(tables, roles.id))
     del tables  # a join copies them
@@ -110,11 +111,21 @@ def _named(files: Sequence[Input]) -> dict[str, Input]:
     return {f"data {n}" if len(files) > 1 else "data": f for n, f in enumerate(files, 1)}
 
 
-def _as_table(file: Input, name: str, reading: Reading | None, keep_rows: bool = False) -> Table:
-    if is_frame(file):
-        return frame_table(file, name, reading)
-    source = file if isinstance(file, Source) else Source.from_path(file)
-    return read_table(source, reading, keep_rows=keep_rows)
+def _as_tables(
+    named: dict[str, Input], reading: Reading | None, keep_rows: bool = False
+) -> list[Table]:
+    """Files of the same name, as when each model has a folder, go by their folders too."""
+    paths = {Path(file) for file in named.values() if isinstance(file, str | Path)}
+
+    def read(name: str, file: Input) -> Table:
+        if is_frame(file):
+            return frame_table(file, name, reading)
+        source = file if isinstance(file, Source) else Source.from_path(file)
+        if isinstance(file, str | Path) and sum(path.name == source.name for path in paths) > 1:
+            source = replace(source, name=f"{Path(file).absolute().parent.name}/{source.name}")
+        return read_table(source, reading, keep_rows=keep_rows)
+
+    return [read(name, file) for name, file in named.items()]
 
 
 def read_tables(
@@ -128,7 +139,7 @@ def read_tables(
 
     With `keep_rows`, as for applying a rule, a line that could be a case is never set aside.
     """
-    tables = [_as_table(file, name, reading, keep_rows) for name, file in _named(files).items()]
+    tables = _as_tables(_named(files), reading, keep_rows)
     return as_cases(join_tables(tables, id_name, lists=not keep_rows))
 
 
@@ -138,6 +149,7 @@ def predictions_from(table: Table, asked: Roles, outcome_file: str | None = None
     Every model must have both outcomes, in the rows to choose on and in the holdout.
     `outcome_file` names the one among several joined files that holds the outcome.
     """
+    table, asked = _scores_of_each_file(table, asked)
     roles, notes = guess_split(table, asked)
     try:
         predictions = _guess_and_read(table, roles, notes, outcome_file)
@@ -156,13 +168,29 @@ def predictions_from(table: Table, asked: Roles, outcome_file: str | None = None
     return _with_last_doubts(table, predictions, asked)
 
 
+def _scores_of_each_file(table: Table, asked: Roles) -> tuple[Table, Roles]:
+    """A score that is named as the joined files name it is a model from each of them."""
+    named = [name for score in asked.scores for name in score.columns]
+    meant = {name: meant_by(table, name, named) for name in named}
+    if lone := {each[0]: name for name, each in meant.items() if len(each) == 1}:
+        columns = (replace(c, name=lone.get(c.name, c.name)) for c in table.columns.values())
+        table = replace(table, columns={column.name: column for column in columns})
+    scores = (
+        replace(score, column=name)
+        for score in asked.scores
+        for name in meant_by(table, score.column, named) or [score.column]
+    )
+    return table, replace(asked, scores=tuple(scores))
+
+
 def _with_last_doubts(table: Table, predictions: Predictions, asked: Roles) -> Predictions:
     """With every score's direction, and the doubts that only the rows as read can raise."""
     roles, data = predictions.roles, predictions.data
     are_named = bool(asked.scores) or any(d.subject == "score" for d in predictions.doubts)
     scores, doubts = guess_directions(table, roles, data, are_named=are_named)
     doubts += training_doubts(predictions.findings, asked)
-    if asked.id is None and any(one.code == "joined_by_position" for one in table.findings):
+    in_order = (one for one in table.findings if one.code == "joined_by_position")
+    if asked.id is None and any(one.column is None for one in in_order):
         doubts += pairing_doubts(table, roles, data)
     lower = (score.column for score in scores if score.direction == "lower")
     turned = {name: replace(data.models[name], direction="lower") for name in lower}
