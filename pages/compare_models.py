@@ -14,7 +14,7 @@ from cutoff_app.ui.findings import show_findings
 from cutoff_app.ui.forms.data import add_file
 from cutoff_app.ui.visit import current
 from cutoff_app.views import compare as view
-from cutoff_app.views.charts import short_names
+from cutoff_app.views.charts import IN_A_PICKER, short_names
 from metrics_core.analysis import Basis
 from metrics_core.base import msg, say
 from metrics_core.study import ComparisonResult, Study
@@ -51,6 +51,8 @@ def over_all_cutoffs(result: ComparisonResult) -> None:
     with tab:
         about = msg("Every model’s curve, with a dot at its operating point")
         show.chart(view.overlay(result, kind), about)
+        if note := view.drawn_note(result):
+            show.small(note)
 
 
 if not study.can_compare:
@@ -73,7 +75,7 @@ grid_with_buttons("use model", board.grids[0], {name: use_model(name) for name i
 show.small(board.method[0])
 
 show.heading(msg("If you switched"))
-pickers, short = st.columns([1, 1, 1.3]), short_names(study.data.models)
+pickers, short = st.columns([1, 1, 1.3]), short_names(study.data.models, IN_A_PICKER)
 with pickers[0]:
     about = msg("The model in use, which is the current one on every page.")
     fields.choice("champion", msg("Champion"), short, result.champion, use_model, help=about)

@@ -29,7 +29,15 @@ def open_files(session: Session, sources: Sequence[Source]) -> Notice | None:
         if fitted := _fitted(session, decision, inputs):
             return _start(session, decision, *fitted)
     session.open(inputs)
-    return None
+    return None if session.question else _models_found(session)
+
+
+def _models_found(session: Session) -> Notice | None:
+    """Points to the comparison, if the models came from several files."""
+    read = session.study.predictions
+    files = {read.table.column(score.columns[0]).file for score in read.roles.scores}
+    said = msg("The files hold {n} models. Compare models ranks them.", n=len(read.roles.scores))
+    return Notice("info", said) if len(files) > 1 else None
 
 
 def load_decision(session: Session, file: File) -> Notice:

@@ -24,10 +24,12 @@ from metrics_core.wording import (
     Wording,
     change,
     count,
+    delong_range,
     joined,
     p_value,
     percent,
     sentence,
+    why_not_delong,
 )
 
 _STANDINGS: dict[Standing, str] = {
@@ -48,6 +50,7 @@ _OVERLAYS = {
 }
 """Each kind of curve, with its name and the measures along its axes."""
 _CURVES_HEIGHT, _LEGEND_LINE = 380, 21
+_BY_PAIRS = msg("Any two models are compared, and put in order, on the rows that both scored.")
 
 
 def sections(result: ComparisonResult) -> list[Section]:
@@ -65,11 +68,12 @@ def nothing_to_compare(study: Scenario) -> str:
         return msg("There is one model here, and comparing takes two.")
     return msg(
         "No other model scored the same cases as {champion}, so none can be set against it.",
-        champion=_named(study, study.plan.model),
+        champion=model_name(study, study.plan.model),
     )
 
 
-def _named(study: Scenario, model: str) -> str:
+def model_name(study: Scenario, model: str) -> str:
+    """In quotation marks, and as short as still tells it from the other models."""
     short = short_names(study.data.models)[model]
     return quoted(short, len(short))
 
@@ -77,11 +81,12 @@ def _named(study: Scenario, model: str) -> str:
 def _backwards_note(study: Scenario, model: str) -> str:
     return msg(
         "No verdict yet: {model} is being read backwards. Mend its direction first.",
-        model=_named(study, model),
+        model=model_name(study, model),
     )
 
 
 def _row(result: ComparisonResult, model: str, cells: list[Cell], buttons: dict[str, str]) -> Row:
+    cells = [short_names(result.study.data.models)[model], *cells]
     flattered = msg("fitted on these rows, which flatters its ranking")
     note = flattered if result.is_flattered(model) else ""
     return Row(cells, note, model == result.champion, model_colour(result.study, model), buttons)
@@ -103,19 +108,23 @@ def winner_section(result: ComparisonResult, *, brief: bool = False) -> Section:
         profit = pair.profit and Estimate(pair.profit.value)
         without_ranges = replace(pair, caught=Estimate(pair.caught.value), profit=profit)
         conclusion = together([conclusion, _gain_note(study, without_ranges)])
+    if pair and not result.has_like_rows and result.is_partial(pair.shared):
+        notes.insert(
+            int(brief), msg("That is on the {n} rows that both scored.", n=count(pair.shared.rows))
+        )
     if not brief and (cross := result.crossing):
         notes.append(_crossing_note(result, cross))
     return Section("comparison", msg("Other models"), conclusion, notes)
 
 
 def leaderboard_section(result: ComparisonResult) -> Section:
-    """One grid of every model, the greatest gain first. A button's value is its model."""
+    """One grid of every model, the best first. A button's value is its model."""
     return Section("leaderboard", grids=[_leaderboard(result)], method=[_volume_note(result)])
 
 
 def _winner_note(result: ComparisonResult) -> str:
     study, strongest = result.study, result.standings.strongest or result.champion
-    blanks = {"model": _named(study, strongest), "champion": _named(study, result.champion)}
+    blanks = {"model": model_name(study, strongest), "champion": model_name(study, result.champion)}
     match result.conclusion:
         case "unshared":
             return nothing_to_compare(study)
@@ -151,8 +160,17 @@ def _headline_notes(result: ComparisonResult) -> list[str]:
                 "{others} may be just as good as {winner}.",
                 "{others} may each be just as good as {winner}.",
                 len(found.tied_with),
-                others=joined(_named(study, name) for name in found.tied_with),
-                winner=_named(study, str(found.winner)),
+                others=joined(model_name(study, name) for name in found.tied_with),
+                winner=model_name(study, str(found.winner)),
+            )
+        )
+    if fuller := result.fuller_model:
+        notes.append(
+            msg(
+                "{champion} scored only {n} rows. Make {model} current to compare on more.",
+                champion=model_name(study, result.champion),
+                n=count(result.rows_scored(result.champion)),
+                model=model_name(study, fuller),
             )
         )
     if found.strongest and not found.winner and found.pairs[found.strongest].gain.low > 0:
@@ -167,7 +185,7 @@ def _gain_note(study: Scenario, pair: AtVolume) -> str:
     """What a challenger gains at equal volume, in cases and money."""
     wording = study.wording
     blanks = _effect(wording, pair.caught, pair.profit) | {
-        "model": _named(study, pair.shared.challenger),
+        "model": model_name(study, pair.shared.challenger),
         "verb": wording.verb(True),
         "n": WHOLE.write(pair.flagged),
         "cases": wording.words.cases,
@@ -204,8 +222,8 @@ def _crossing_note(result: ComparisonResult, cross: Crossing) -> str:
     return msg(
         "The lead changes hands near where you operate: {first} is ahead while you {verb} under "
         "about {share} of {cases}, and {second} above that.",
-        first=_named(study, first),
-        second=_named(study, second),
+        first=model_name(study, first),
+        second=model_name(study, second),
         verb=wording.verb(True),
         share=percent(cross.flagged_share),
         cases=wording.words.cases,
@@ -213,12 +231,15 @@ def _crossing_note(result: ComparisonResult, cross: Crossing) -> str:
 
 
 def _leaderboard(result: ComparisonResult) -> Grid:
+    """Totals on different rows would mislead side by side, so those are given as rates."""
     study, wording, pairs = result.study, result.study.wording, result.standings.pairs
-    caught, against = wording.words.names["tp"], msg("against champion, 95% interval")
-    has_same_rows = len({pair.shared.rows for pair in pairs.values()}) <= 1
+    caught, is_alike = wording.words.names["tp"], result.has_like_rows
+    against = msg("against champion, 95% interval")
+    if not is_alike:
+        against = msg("against champion, per 1,000 {cases}", cases=wording.words.cases)
     top = [
         Heading(msg("Model"), key="model"),
-        Heading(caught if has_same_rows else msg("Rows compared"), key="size"),
+        Heading(caught if is_alike else msg("Rows compared"), key="size"),
         Heading(caught, against, key="caught"),
         *([Heading(wording.name("profit"), against, key="profit")] if study.payoff else []),
         Heading(msg("Verdict"), key="verdict"),
@@ -226,20 +247,24 @@ def _leaderboard(result: ComparisonResult) -> Grid:
 
     def figures(pair: AtVolume, is_champion: bool) -> list[Cell]:
         size: Cell = "" if is_champion else COUNT(pair.shared.rows)
-        if has_same_rows:
+        if is_alike:
             size = WHOLE(result.events_caught(pair)[not is_champion])
-        gains: list[Cell] = [WHOLE.with_sign()(pair.caught)]
-        gains += [wording.style("profit").with_sign()(pair.profit)] if pair.profit else []
-        return [size, *([""] * len(gains) if is_champion else gains)]
+        styles = WHOLE if is_alike else COUNT, wording.style("profit")
+        gains: list[Cell] = [
+            "" if is_champion else style.with_sign()(gain if is_alike else pair.per_thousand(gain))
+            for style, gain in zip(styles, (pair.caught, pair.profit), strict=True)
+            if gain
+        ]
+        return [size, *gains]
 
-    rows, names = [], short_names(study.data.models)
+    rows = []
     for model in result.by_gain:
         is_champion = model == result.champion
         pair = next(iter(pairs.values()), None) if is_champion else pairs.get(model)
         cells = figures(pair, is_champion) if pair else [UNDEFINED] * (len(top) - 2)
         standing = _STANDINGS[result.standing(model, pair.verdict if pair else "same")]
         buttons: dict[str, str] = {} if is_champion else {model: msg("Make current")}
-        rows.append(_row(result, model, [names[model], *cells, standing], buttons))
+        rows.append(_row(result, model, [*cells, standing], buttons))
     return Grid(msg("Models at equal volume"), top, rows)
 
 
@@ -262,8 +287,8 @@ def _volume_note(result: ComparisonResult) -> str:
             notes.append(msg("Each model picks them by its score alone, whatever their group."))
     if any(pair.splits_a_tie for pair in pairs):
         notes.append(msg("Where that volume ends among equal scores, they are taken pro rata."))
-    if len({pair.shared.rows for pair in pairs}) > 1:
-        notes.append(msg("Each pair is compared on the rows that those two models scored."))
+    if not result.has_like_rows:
+        notes.append(_BY_PAIRS)
     notes.append(msg("Ranges are 95% intervals."))
     if study.payoff:
         notes.append(msg("Profit decides the verdict."))
@@ -341,11 +366,13 @@ def _like_for_like(result: ComparisonResult, switch: Switch) -> str:
         new=count(switch.volumes[1]),
         old=count(switch.volumes[0]),
         cases=wording.words.cases,
-        model=_named(study, result.challenger),
-        champion=_named(study, study.plan.model),
+        model=model_name(study, result.challenger),
+        champion=model_name(study, study.plan.model),
     )
     effect = msg("The second {catches} {events}.", **blanks)
-    if matchup.profit_gained:
+    if study.plan.view.basis == "volume" and not switch.is_uneven:
+        effect = ""  # the leaderboard has it, and a tie would make the two differ by a hair
+    elif matchup.profit_gained and study.plan.view.basis != "volume":
         effect = msg("The second {catches} {events} and earns {money}.", **blanks)
     caution = ""
     if not matchup.matched:
@@ -367,10 +394,16 @@ def auc_section(result: ComparisonResult, *, every_challenger: bool = False) -> 
     aucs = result.aucs
     pairs = aucs.pairs if every_challenger else [aucs.pair(result.challenger)]
     verdicts, grids = [_auc_verdict(result, pair) for pair in pairs], [_rankings(result)]
+    notes = [why_not_delong(aucs.rankings.values()), "" if result.has_like_rows else _BY_PAIRS]
+    if aucs.method == "linearised":
+        notes.insert(0, msg("The variance is linearised, to allow for the sampling weights."))
+    if result.study.data.cluster is not None:
+        notes.insert(0, msg("Tests allow for repeated cases, by Obuchowski’s method."))
     if len(pairs) > 1:
         method = msg("Paired DeLong tests, with Holm’s correction for the number of challengers.")
-        return Section("aucs", sentences=verdicts, grids=grids, method=[method])
-    return Section("aucs", "", verdicts[0], grids=grids, method=_test_note(aucs, pairs[0]))
+        return Section("aucs", sentences=verdicts, grids=grids, method=[together([method, *notes])])
+    said = together([*_test_note(aucs, pairs[0]), *notes])
+    return Section("aucs", "", verdicts[0], grids=grids, method=[said] if said else [])
 
 
 def overlays(result: ComparisonResult) -> dict[str, str]:
@@ -383,7 +416,8 @@ def overlay(result: ComparisonResult, kind: str) -> go.Figure:
     """Every model's curve and operating point. The legend adds to the height, and takes none."""
     wording, names = result.study.wording, short_names(result.study.data.models)
     _, x, y = _OVERLAYS[kind]
-    legend = _LEGEND_LINE * len(names) + 12
+    drawn, _ = result.drawn
+    legend = _LEGEND_LINE * len(drawn) + 12
     figure = canvas(axis(wording, x), axis(wording, y), height=_CURVES_HEIGHT + legend, legend=True)
     figure.update_layout(
         margin_t=legend,
@@ -393,6 +427,8 @@ def overlay(result: ComparisonResult, kind: str) -> go.Figure:
         chance = result.sweep(result.champion).event_rate
         add_guide(figure, [0, 1], [chance, chance] if y == "precision" else [0, 1])
     for place, (model, name) in enumerate(names.items()):
+        if model not in drawn:
+            continue
         colour, dash = model_style(place)
         table = result.curve(model)
         add_line(figure, table[x], table[y], colour, name, dash=dash, steps=y == "precision")
@@ -403,13 +439,24 @@ def overlay(result: ComparisonResult, kind: str) -> go.Figure:
     return figure
 
 
+def drawn_note(result: ComparisonResult) -> str:
+    """Which rows the curves are on, and which models that leaves out. Nothing if all is in."""
+    study, (drawn, _) = result.study, result.drawn
+    others = [model_name(study, name) for name in study.data.models if name not in drawn]
+    n = count(result.rows_drawn)
+    notes = [msg("The curves are on the {n} rows that all of them scored.", n=n)]
+    if others:
+        notes.append(msg("Left out, for lack of scores there: {models}.", models=joined(others)))
+    return together(notes) if result.aucs.rows_lost else ""
+
+
 def _auc_verdict(result: ComparisonResult, pair: Pair) -> str:
     study = result.study
     if backwards := result.first_backwards((pair.champion, pair.challenger)):
         return _backwards_note(study, backwards)
     blanks = {
-        "new": _named(study, pair.challenger),
-        "old": _named(study, pair.champion),
+        "new": model_name(study, pair.challenger),
+        "old": model_name(study, pair.champion),
         "gap": FINE.with_sign()(pair.difference).full,
     }
     if math.isnan(pair.difference.value):
@@ -437,41 +484,47 @@ def _test_note(comparison: Comparison, pair: Pair) -> list[str]:
     notes = [
         msg("Paired DeLong test on the {n} rows that both scored: {p}.", n=count(pair.rows), p=p)
     ]
-    if comparison.method == "linearised":
-        notes.append(msg("Its variance is linearised, to allow for the sampling weights."))
     if (tests := sum(not math.isnan(one.p) for one in comparison.pairs)) > 1:
         notes.append(msg("That is after Holm’s correction for {n} challengers.", n=tests))
-    return [together(notes)]
+    return notes
 
 
 def _rankings(result: ComparisonResult) -> Grid:
-    """Every model over all cutoffs, the highest AUC first."""
+    """Every model over all cutoffs, the best first. Where rows differ, beside the champion."""
     study, wording, comparison = result.study, result.study.wording, result.aucs
     limited = msg("within the limits") if study.goal.limits else ""
-    rows_differ = len({pair.rows for pair in comparison.pairs}) > 1
+    is_alike, has_plain = result.has_like_rows, bool(why_not_delong(comparison.rankings.values()))
+    champions = Heading(msg("Champion’s AUC"), msg("on those rows"), key="champions_auc")
     top = [
         Heading(msg("Model"), key="model"),
         Heading(msg("AUC"), INTERVAL, key="roc_auc"),
+        *[Heading(msg("Plain DeLong"), msg("as in pROC and SAS"), key="delong")] * has_plain,
+        *[Heading(msg("Rows compared"), key="rows"), champions] * (not is_alike),
         *headings(average_precision=msg("Average precision"), ks=msg("KS")),
         Heading(msg("Brier score"), msg("lower is better"), key="brier"),
         *([Heading(msg("Best profit"), limited, key="best_profit")] if study.payoff else []),
-        *([Heading(msg("Rows compared"), key="rows")] if rows_differ else []),
         Heading(msg("AUC against champion"), key="auc_difference"),
         Heading(msg("p"), msg("adjusted"), key="p"),
         Heading(msg("Verdict"), key="verdict"),
     ]
     rows = []
-    for model, ranking in sorted(comparison.rankings.items(), key=lambda item: -item[1].roc_auc):
-        cells: list[Cell] = [DECIMAL(ranking.auc), DECIMAL(ranking.average_precision)]
-        cells += [DECIMAL(ranking.ks), FINE(result.brier(model))]
+    for model in comparison.order:
+        ranking = comparison.rankings[model]
+        cells: list[Cell] = [DECIMAL(ranking.auc), *[delong_range(ranking)] * has_plain]
+        if not is_alike:
+            cells += [COUNT(result.rows_ranked(model)), DECIMAL(result.champions_auc(model))]
+        cells += [
+            DECIMAL(ranking.average_precision),
+            DECIMAL(ranking.ks),
+            FINE(result.brier(model)),
+        ]
         if study.payoff:
             cells.append(wording.figure("profit", result.best_profit(model)))
         if model == study.plan.model:
-            cells += [*[""] * (2 + rows_differ), _STANDINGS["champion"]]
+            cells += ["", "", _STANDINGS["champion"]]
         else:
             pair = comparison.pair(model)
-            cells += [COUNT(pair.rows)] if rows_differ else []
             cells += [FINE.with_sign()(pair.difference), P_VALUE(pair.p_adjusted)]
             cells.append(_STANDINGS[result.standing(model, pair.verdict)])
-        rows.append(_row(result, model, [model, *cells], {}))
+        rows.append(_row(result, model, cells, {}))
     return Grid(msg("Models over all cutoffs"), top, rows)

@@ -12,7 +12,6 @@ from metrics_core.analysis.calibration import (
     mapping_table,
 )
 from metrics_core.analysis.comparison import (
-    FEWEST_TO_COMPARE,
     Comparison,
     Pair,
     SharedRows,

@@ -1,7 +1,7 @@
 """Comparing models over all cutoffs: paired tests of ROC AUC on the rows that they share."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal
@@ -9,13 +9,15 @@ from typing import Literal
 import numpy as np
 
 from metrics_core.base import InputError, msg, quoted
-from metrics_core.numeric import Array, Estimate, holm, ranks_among
+from metrics_core.numeric import Array, Estimate, design_effect, holm, ranks_among
 from metrics_core.sweep import Dataset, Ranking
 
 Verdict = Literal["better", "worse", "same"]
 _ALPHA = 0.05
 FEWEST_TO_COMPARE = 10
-"""With fewer cases than this of either outcome, no model is called better or worse."""
+"""With fewer cases than this of either outcome, no model is called better or worse.
+
+Where cases are repeated, the rows of a cluster count as one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,19 +30,73 @@ class SharedRows:
     """The dataset, narrowed to those rows."""
     rows: int
     rarer: float
-    """The cases of the rarer outcome, before any weight. With none there is nothing to compare."""
+    """The cases of the rarer outcome, before any weight, or their clusters."""
 
     @classmethod
     def of(cls, data: Dataset, champion: str, challenger: str) -> "SharedRows":
         """Find the rows of `data` that have an outcome and a score from both models."""
         first, second = data.used(champion), data.used(challenger)
         both = first & second
-        classes = (both & (data.outcome == value) for value in (1, 0))
-        cases = (
-            np.count_nonzero(c) if data.count is None else data.count[c].sum() for c in classes
-        )
+        cases = (_independent_cases(data, both & (data.outcome == value)) for value in (1, 0))
         narrowed = data if np.array_equal(first, second) else data.within(both)
-        return cls(champion, challenger, narrowed, int(np.count_nonzero(both)), float(min(cases)))
+        return cls(champion, challenger, narrowed, int(np.count_nonzero(both)), min(cases))
+
+    @property
+    def has_enough(self) -> bool:
+        """Whether there are cases enough for a verdict."""
+        return self.rarer >= FEWEST_TO_COMPARE
+
+    def is_like(self, other: "SharedRows") -> bool:
+        """Whether another challenger is set against the champion on the very same rows."""
+        return self.data is other.data or np.array_equal(
+            self.data.used(self.champion), other.data.used(self.champion)
+        )
+
+
+def _independent_cases(data: Dataset, rows: Array) -> float:
+    if data.cluster is not None:
+        return float(np.count_nonzero(np.bincount(data.cluster[rows])))
+    return float(np.count_nonzero(rows) if data.count is None else data.count[rows].sum())
+
+
+def in_order(
+    data: Dataset,
+    gains: dict[SharedRows, float],
+    better: Collection[str],
+    lead: Callable[[SharedRows], float],
+) -> list[str]:
+    """The champion and its challengers, the best first, by their `gains` on it for each case.
+
+    Gains on different rows cannot rank two challengers. One that is shown to be `better` than the
+    champion then goes first, and else the one with the `lead` on the rows that those two scored.
+    A model with no gain, or with too few of the rows to judge, comes last.
+    """
+    most = max((one.rows for one in gains), default=0)
+    placed = [x for x in gains if (x.has_enough or x.rows == most) and not math.isnan(gains[x])]
+
+    def is_ahead(one: SharedRows, other: SharedRows) -> bool:
+        if one.is_like(other):
+            return gains[one] > gains[other]
+        if (one.challenger in better) != (other.challenger in better):
+            return one.challenger in better
+        both = SharedRows.of(data, other.challenger, one.challenger)
+        return both.has_enough and lead(both) > 0
+
+    def ranked(some: list[SharedRows]) -> list[str]:
+        order: list[SharedRows] = []
+        for one in sorted(some, key=lambda one: -gains[one]):
+            place = len(order)
+            while place and is_ahead(one, order[place - 1]):
+                place -= 1
+            order.insert(place, one)
+        return [one.challenger for one in order]
+
+    return [
+        *ranked([one for one in placed if gains[one] > 0]),
+        *{one.champion for one in gains},
+        *ranked([one for one in placed if gains[one] <= 0]),
+        *(one.challenger for one in gains if one not in placed),
+    ]
 
 
 @dataclass(frozen=True)
@@ -77,7 +133,7 @@ class Comparison:
     """Each model's ranking figures, and each challenger's AUC tested against the champion's."""
 
     rankings: dict[str, Ranking]
-    """On the rows of a model's pair; but on all its own if it is in several pairs, or in none."""
+    """On the rows of a model's pairs; but on all its own if those differ, or it is in none."""
     pairs: tuple[Pair, ...]
     method: Literal["DeLong", "linearised"]
     rows: int
@@ -86,6 +142,8 @@ class Comparison:
     """Rows with an outcome that some of the models scored and some did not."""
     judged_on: dict[str, Dataset]
     """The rows behind each ranking."""
+    order: list[str]
+    """The models, the best first. Any two are set against each other on the same rows."""
 
     def __repr__(self) -> str:
         verdicts = {pair.challenger: pair.verdict for pair in self.pairs}
@@ -104,6 +162,7 @@ def compare(data: Dataset, models: Sequence[str]) -> Comparison:
 
     Each pair is compared on the rows with an outcome that those two models scored, by DeLong's
     paired test. With sampling weights, the variance of the same placements is linearised.
+    With clusters, it is taken over them (Obuchowski, 1997).
 
     Args:
         data: The `data` of what `read_predictions` returns.
@@ -164,29 +223,37 @@ def paired_aucs(data: Dataset, shared: Sequence[SharedRows]) -> Comparison:
     models = [champion, *(one.challenger for one in shared)]
     testable = [one for one in shared if one.rarer]
     judged_on = dict.fromkeys(models, data) | {one.challenger: one.data for one in testable}
-    if len(testable) == 1:
+    if testable and all(map(testable[0].is_like, testable)):
         judged_on[champion] = testable[0].data
     pairs = []
     for one in shared:
         gap = error = math.nan
         if one.rarer:
-            gap = one.data.sweep(one.challenger).roc_auc - one.data.sweep(champion).roc_auc
+            gap = _auc_gap(one)
             both = placements(one.data, champion), _placements(one.data, one.challenger)
             error = math.sqrt(_variance(one.data, champion, *both))
         z, p = z_test(gap, error)
-        difference, enough = Estimate.normal(gap, error), one.rarer >= FEWEST_TO_COMPARE
-        pairs.append(Pair(champion, one.challenger, difference, z, p, p, one.rows, enough))
+        difference = Estimate.normal(gap, error)
+        pairs.append(Pair(champion, one.challenger, difference, z, p, p, one.rows, one.has_enough))
     corrected = zip(pairs, holm_adjusted([pair.p for pair in pairs]), strict=True)
+    pairs = [replace(pair, p_adjusted=p) for pair, p in corrected]
+    gaps = {one: pair.difference.value for one, pair in zip(shared, pairs, strict=True)}
+    better = [pair.challenger for pair in pairs if pair.verdict == "better"]
     used = [data.used(name) for name in models]
     by_all, by_any = (int(join.reduce(used).sum()) for join in (np.logical_and, np.logical_or))
     return Comparison(
         {name: rows.sweep(name).ranking for name, rows in judged_on.items()},
-        tuple(replace(pair, p_adjusted=p) for pair, p in corrected),
+        tuple(pairs),
         "DeLong" if data.weight is None else "linearised",
         rows=by_all,
         rows_lost=by_any - by_all,
         judged_on=judged_on,
+        order=in_order(data, gaps, better, _auc_gap),
     )
+
+
+def _auc_gap(shared: SharedRows) -> float:
+    return shared.data.sweep(shared.challenger).roc_auc - shared.data.sweep(shared.champion).roc_auc
 
 
 def verdict_of(gain: float, p: float) -> Verdict:
@@ -237,17 +304,27 @@ def _ranks(own: Array, other: Array) -> Sequence[Array]:
 
 
 def _variance(data: Dataset, model: str, first: list[Array], second: list[Array]) -> float:
-    """Σw²(gap − mean)² / (Σw)² in each class, which without weights is DeLong's variance."""
-    variance = 0.0
+    """Σw²(gap − mean)² / (Σw)² in each class, which without weights is DeLong's variance.
+
+    A cluster may hold both classes, so the design effect is of the two together.
+    """
+    variance, parts = 0.0, np.zeros(0 if data.cluster is None else len(data.cluster))
     classes = zip(_class_rows(data, model), data.sweep(model).classes, first, second, strict=True)
     for rows, own, one, other in classes:
         if own.size <= 1 + 1e-9:
             return math.nan
         mass = squares = None if data.count is None else data.count[rows]
+        weight: Array | float = 1.0
         if data.weight is not None:
+            weight = data.weight[rows]
             mass = data.weight[rows] * (1 if mass is None else mass)
-            squares = mass * data.weight[rows]
-        gap = other - one
-        spread = np.average((gap - np.average(gap, weights=mass)) ** 2, weights=squares)
-        variance += spread / (own.size - 1)
-    return variance
+            squares = mass * weight
+        gap = other - one - np.average(other - one, weights=mass)
+        variance += np.average(gap**2, weights=squares) / (own.size - 1)
+        if len(parts):
+            parts[rows] = weight * gap / own.total()
+    if data.cluster is None:
+        return variance
+    used = data.used(model)
+    count = None if data.count is None else data.count[used]
+    return variance * float(design_effect(parts[used], data.cluster[used], count).item())

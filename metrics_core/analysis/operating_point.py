@@ -13,15 +13,15 @@ from typing import Literal
 import numpy as np
 
 from metrics_core.analysis.comparison import (
-    FEWEST_TO_COMPARE,
     SharedRows,
     Verdict,
     holm_adjusted,
+    in_order,
     verdict_of,
     z_test,
 )
 from metrics_core.base import InputError, msg
-from metrics_core.choice import Goal, Limit, choose, nearest, recommend
+from metrics_core.choice import Goal, Limit, Swaps, choose, nearest, recommend
 from metrics_core.money import Payoff, measure
 from metrics_core.numeric import Z95, Array, Estimate
 from metrics_core.sweep import METRICS, Cells, Dataset, Event, Point, Points, Sweep
@@ -52,8 +52,7 @@ class Volume:
 
 def volume_of(data: Dataset, model: str, rows: Array) -> float:
     """The weighted number of cases in the mask `rows` that have a score and an outcome."""
-    at = np.flatnonzero(rows & data.used(model))
-    cells = _Swaps.of(data, at, np.ones(len(at)), data.sweep(model).scale).cells
+    cells = Swaps.of_flags(data, model, data.sweep(model).total, np.zeros(len(rows)), rows).cells
     return cells.tp + cells.fp
 
 
@@ -92,13 +91,11 @@ class TopCases:
 
         return self.sweep.splits(slice(self.split - 1, self.split + 1)).derive(between)
 
-    def sides(self, scores: Array) -> tuple[Array, Array]:
-        """The rows that are flagged outright, and those in the last tie."""
-        if self.sweep.direction == "higher":
-            edge = self.sweep.distinct[-self.split]
-            return scores > edge, scores == edge
-        edge = self.sweep.distinct[self.split - 1]
-        return scores < edge, scores == edge
+    def taken(self, scores: Array) -> Array:
+        """How much of each row is flagged: all or none, or `part` of it in the last tie."""
+        is_higher = self.sweep.direction == "higher"
+        edge = self.sweep.distinct[-self.split if is_higher else self.split - 1]
+        return np.where(scores == edge, self.part, scores > edge if is_higher else scores < edge)
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,6 +124,15 @@ class AtVolume:
         """Whether the challenger is "better" or "worse"; "same" if this data cannot tell."""
         return verdict_of(self.gain.value, self.p_adjusted)
 
+    @property
+    def treats_all_alike(self) -> bool:
+        """Whether the volume is none of the cases, or all of them."""
+        return not 0 < self.flagged < self.cases
+
+    def per_thousand(self, total: Estimate) -> Estimate:
+        """One of its gains, for each thousand of the cases that it is over."""
+        return Estimate(*(1000 * one / self.cases for one in (total.value, *total.interval)))
+
 
 def at_volume(
     shared: SharedRows, volume: float, payoff: Payoff | None = None, scale: float = 1
@@ -136,21 +142,18 @@ def at_volume(
     sweep = data.sweep(shared.champion)
     volume, total = min(volume, sweep.total), sweep.total * scale
     first, second = (TopCases.of(data.sweep(name), volume) for name in models)
-    (was, was_tied), (now, now_tied) = (
-        top.sides(data.models[name].scores)
-        for top, name in zip((first, second), models, strict=True)
+    was, now = (
+        first.taken(data.models[models[0]].scores),
+        second.taken(data.models[models[1]].scores),
     )
-    rows = np.flatnonzero(((was != now) | was_tied | now_tied) & data.used(shared.champion))
-    change = (now[rows] + second.part * now_tied[rows]) - (was[rows] + first.part * was_tied[rows])
-    moves = np.abs(change) > 1e-12
-    swaps = _Swaps.of(data, rows[moves], change[moves], sweep.scaled_to(total).scale)
+    swaps = Swaps.of_flags(data, shared.champion, total, was, now)
     caught = swaps.gain(_CAUGHT, same_volume=True)
     profit = swaps.gain(payoff, same_volume=True) if payoff else None
     gain = profit or caught
     _, p = z_test(gain.value, (gain.high - gain.value) / Z95)
     old, new = (replace(top, sweep=top.sweep.scaled_to(total)).points for top in (first, second))
     tie = any(0 < top.part < 1 for top in (first, second))
-    judged = p if shared.rarer >= FEWEST_TO_COMPARE else math.nan
+    judged = p if shared.has_enough else math.nan
     return AtVolume(shared, total, volume * scale, (old, new), tie, caught, profit, judged)
 
 
@@ -159,9 +162,11 @@ class Standings:
     """Every challenger that shares rows with the champion, at the operating point."""
 
     pairs: dict[str, AtVolume]
-    """By challenger, the greatest gain first."""
+    """By challenger, the best first."""
+    order: list[str]
+    """Those and the champion, the best first."""
     winner: str | None
-    """Of those that gain beyond noise, allowing for their number, the one that gains most."""
+    """Of those that gain beyond noise, allowing for their number, the best."""
     tied_with: tuple[str, ...]
     """The others that beat the champion or might, and that the winner does not clearly beat."""
     excluded: Collection[str] = ()
@@ -182,25 +187,35 @@ def standings(
 ) -> Standings:
     """Rank the challengers and name the winner. Those `excluded` are listed, but get no verdict."""
     tests = [math.nan if one.shared.challenger in excluded else one.p_adjusted for one in pairs]
-    judged = (
-        replace(one, p_adjusted=p) for one, p in zip(pairs, holm_adjusted(tests), strict=True)
-    )
-    ordered = {one.shared.challenger: one for one in sorted(judged, key=lambda x: -x.gain.value)}
-    winner = next((name for name, one in ordered.items() if one.verdict == "better"), None)
+    judged = {
+        one.shared.challenger: replace(one, p_adjusted=p)
+        for one, p in zip(pairs, holm_adjusted(tests), strict=True)
+    }
+
+    def head_to_head(both: SharedRows) -> AtVolume:
+        fuller = max(judged[both.champion], judged[both.challenger], key=lambda one: one.cases)
+        cases = both.data.sweep(both.champion).total
+        return at_volume(both, fuller.flagged / fuller.cases * cases, payoff)
+
+    gains = {
+        one.shared: math.nan if one.treats_all_alike else one.gain.value / one.cases
+        for one in pairs
+    }
+    better = [name for name, one in judged.items() if one.verdict == "better"]
+    order = in_order(data, gains, better, lambda both: head_to_head(both).gain.value)
+    ordered = {name: judged[name] for name in order if name in judged}
+    winner = next((name for name in ordered if name in better), None)
     if winner is None:
-        return Standings(ordered, None, (), excluded)
-    share = ordered[winner].flagged / ordered[winner].cases
+        return Standings(ordered, order, None, (), excluded)
 
     def is_beaten(name: str) -> bool:
         # To be the one best, it must win every one of these tests, so they need no correction.
         both = SharedRows.of(data, name, winner)
-        if not both.rarer:
-            return False
-        return at_volume(both, share * both.data.sweep(name).total, payoff).verdict == "better"
+        return both.has_enough and head_to_head(both).verdict == "better"
 
     others = (n for n, one in ordered.items() if n != winner and one.verdict != "worse")
     level = tuple(name for name in others if name not in excluded and not is_beaten(name))
-    return Standings(ordered, winner, level, excluded)
+    return Standings(ordered, order, winner, level, excluded)
 
 
 @dataclass(frozen=True)
@@ -295,8 +310,8 @@ def match_up(
             other, matched = choice.point.threshold, choice.feasible
 
     before, after = data.flagged(models[0], threshold), data.flagged(models[1], other)
-    rows = np.flatnonzero(data.used(models[0]) & (before != after))
-    swaps = _Swaps.of(data, rows, np.where(after[rows], 1.0, -1.0), champion.scale)
+    swaps = Swaps.of_flags(data, models[0], champion.total, before, after)
+    rows = swaps.rows
     return Matchup(
         champion.at(threshold),
         challenger.at(other),
@@ -313,52 +328,3 @@ def match_up(
 def equal_volume(source: Sweep, threshold: float, target: Sweep) -> float:
     """The cutoff on `target` that comes nearest to the share that `threshold` flags on `source`."""
     return nearest(target, "flagged_share", source.at(threshold).flagged_share)
-
-
-@dataclass(frozen=True, eq=False)
-class _Swaps:
-    """The rows that change sides, wholly or in part. Only they add noise to a difference."""
-
-    is_positive: Array
-    count: Array
-    moved: Array
-    """The weight of each of the row's cases that is newly flagged; negative if newly passed."""
-    amount: Array
-
-    @classmethod
-    def of(cls, data: Dataset, rows: Array, change: Array, scale: tuple[float, float]) -> "_Swaps":
-        """`change` is how much more of each of `rows` is flagged. `scale` weights the classes."""
-        count, weight, amount = (
-            np.ones(len(rows)) if column is None else column[rows]
-            for column in (data.count, data.weight, data.amount)
-        )
-        is_positive = data.outcome[rows] == 1
-        return cls(is_positive, count, change * weight * np.where(is_positive, *scale), amount)
-
-    @property
-    def cells(self) -> Cells[float]:
-        """The weighted cases that move, by the cell that they end in."""
-        size, sides = np.abs(self.moved) * self.count, (self.moved > 0, self.moved < 0)
-        classes = self.is_positive, ~self.is_positive
-        return Cells(*(float(size[side & own].sum()) for side in sides for own in classes))
-
-    def gain(self, payoff: Payoff, *, same_volume: bool = False) -> Estimate:
-        """The change in what the cases pay, with its paired interval.
-
-        At the same volume each case let in puts another out, so what varies is its worth beyond
-        the average of those that move.
-        """
-        if not len(self.moved):
-            return Estimate(0.0, 0.0, 0.0)
-        flagging, size = payoff.of_flagging(), np.abs(self.moved) * self.count
-        if_positive, if_negative = (
-            flagging.fixed[cell] + flagging.per_amount[cell] * self.amount for cell in ("tp", "fp")
-        )
-        worth = np.where(self.is_positive, if_positive, if_negative)
-        usual = np.average(worth, weights=size) if same_volume else 0
-        variance = self.count @ (self.moved * (worth - usual)) ** 2
-        # Room for one more case to have gone the other way, or a few lucky ones would look sure.
-        # A real cutoff may have been set just at a lucky case, which makes it two.
-        one_case = np.average(np.abs(self.moved * (if_positive - if_negative)), weights=size)
-        variance += (1 if same_volume else 2) * one_case**2
-        return Estimate.normal(float(self.count @ (self.moved * worth)), math.sqrt(variance))

@@ -8,7 +8,6 @@ from typing import Literal
 import pandas as pd
 
 from metrics_core.analysis import (
-    FEWEST_TO_COMPARE,
     AtVolume,
     Comparison,
     Crossing,
@@ -35,9 +34,11 @@ from metrics_core.study.result import Json, Result, data_json, findings_summary,
 from metrics_core.study.scenario import Scenario
 from metrics_core.study.tiers import cross_validated_sweep
 from metrics_core.sweep import Cells, Dataset, Points, Sweep
-from metrics_core.wording import DECIMAL, FINE, WHOLE, count
+from metrics_core.wording import DECIMAL, FINE, WHOLE, count, delong_note
 
 _NAME_OTHER_SCORES = ("score_left_out", "roles_unsure")
+_NEARLY_ALL = 0.9
+"""The share of the rows that may be left, when a model that lacks a few is drawn with the rest."""
 
 Conclusion = Literal[
     "unshared", "backwards", "rescaled", "alike", "best", "beats", "champion", "too few", "unclear"
@@ -110,6 +111,27 @@ class ComparisonResult(Result):
         """The rows that it and the champion both scored. By default of those that choose."""
         return self.study.cached(SharedRows.of, data or self.study.data, self.champion, challenger)
 
+    @cached_property
+    def has_like_rows(self) -> bool:
+        """Whether every challenger that can be compared at all is compared on the same rows."""
+        shared = [one for one in map(self.shared_rows, self.study.challengers) if one.rarer]
+        return all(map(shared[0].is_like, shared))
+
+    def is_partial(self, shared: SharedRows) -> bool:
+        """Whether the challenger lacks a score on some of the champion's rows."""
+        return shared.rows < self.rows_scored(self.champion)
+
+    def rows_scored(self, model: str) -> int:
+        """Of those that choose and have an outcome."""
+        return int(self.study.data.used(model).sum())
+
+    @property
+    def fuller_model(self) -> str | None:
+        """One that would let the challengers be compared on many more rows, as the champion."""
+        rows = sorted(self.study.challengers, key=self.rows_scored, reverse=True)[:2]
+        most = self.rows_scored(rows[-1]) * _NEARLY_ALL
+        return rows[0] if len(rows) > 1 and self.rows_scored(self.champion) < most else None
+
     def is_flattered(self, model: str) -> bool:
         """An isotonic fit ranks the rows that it was fitted on better than it will new ones."""
         fits = self.study.plan.recalibrations
@@ -123,13 +145,13 @@ class ComparisonResult(Result):
         """A test's verdict on a model, unless something keeps it from counting."""
         if model == self.champion:
             return "champion"
-        if not (rarer := self.shared_rows(model).rarer):
+        if not (shared := self.shared_rows(model)).rarer:
             return "unshared"
         if self.study.is_backwards(model):
             return "backwards"
         if self.study.is_backwards(self.champion) or self.is_flattered(model):
             return "withheld"
-        return verdict if rarer >= FEWEST_TO_COMPARE else "too few"
+        return verdict if shared.has_enough else "too few"
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -148,11 +170,43 @@ class ComparisonResult(Result):
         pairs = tuple(map(self.shared_rows, self.study.challengers))
         return self.study.cached(paired_aucs, self.study.data, pairs)
 
+    def rows_ranked(self, model: str) -> int:
+        """How many rows a model's ranking is on."""
+        return int(self.aucs.judged_on[model].used(model).sum())
+
+    def champions_auc(self, challenger: str) -> float:
+        """On the rows that it shares with this challenger."""
+        shared = self.shared_rows(challenger)
+        return shared.data.sweep(self.champion).roc_auc if shared.rarer else math.nan
+
+    @cached_property
+    def drawn(self) -> tuple[list[str], Dataset]:
+        """The models that can be shown side by side, and the rows that all of them scored.
+
+        Those are nearly all the rows of the challenger that the user chose, or else of the one with
+        most. So a model that scored few is left out, and takes no rows from the rest.
+        """
+        study = self.study
+        shared = [one for one in map(self.shared_rows, study.challengers) if one.rarer]
+        first, *others = sorted(
+            shared, key=lambda one: (one.challenger != study.plan.view.challenger, -one.rows)
+        )
+        models, data = [self.champion, first.challenger], first.data
+        for name in (one.challenger for one in others):
+            both = SharedRows.of(data, self.champion, name)
+            if both.rarer and both.rows >= _NEARLY_ALL * first.rows:
+                models.append(name)
+                data = data if both.rows == data.used(self.champion).sum() else both.data
+        return models, data
+
+    @property
+    def rows_drawn(self) -> int:
+        return int(self.drawn[1].used(self.champion).sum())
+
     def sweep(self, model: str) -> Sweep:
-        """A model's, on the rows that it is ranked on, scaled to the champion's planned volume."""
-        judged_on = self.aucs.judged_on
-        sweep = judged_on[model].sweep(model)
-        total = judged_on[self.champion].sweep(self.champion).total * self._scale
+        """That of a model that is `drawn`, scaled as the champion's cases are to those planned."""
+        sweep = self.drawn[1].sweep(model)
+        total = sweep.total * self._scale
         return sweep if total == sweep.total else self.study.cached(Sweep.scaled_to, sweep, total)
 
     def curve(self, model: str) -> pd.DataFrame:
@@ -160,9 +214,9 @@ class ComparisonResult(Result):
         return self.study.cached(drawing_table, self.sweep(model), self.study.payoff)
 
     def best_profit(self, model: str) -> float:
-        """At its recommended cutoff. NaN without money, or if the limits cannot be met."""
+        """At its recommended cutoff. NaN without money, if not `drawn`, or if limits forbid."""
         study, payoff = self.study, self.study.payoff
-        if payoff is None:
+        if payoff is None or model not in self.drawn[0]:
             return math.nan
         best = study.cached(recommend, self.sweep(model), replace(study.goal, aim="profit"), payoff)
         return estimate(best.point.points, "profit", payoff).value if best.feasible else math.nan
@@ -202,14 +256,14 @@ class ComparisonResult(Result):
         if found.strongest is None:
             return "rescaled"
         pair, is_complete = found.pairs[found.strongest], len(found.pairs) == challengers
-        if _treats_all_alike(pair):
+        if pair.treats_all_alike:
             return "alike"
         if found.winner:
             is_alone = not (found.tied_with or found.excluded)
             return "best" if is_complete and is_alone and challengers > 1 else "beats"
         if found.champion_wins and is_complete:
             return "champion"
-        return "too few" if pair.shared.rarer < FEWEST_TO_COMPARE else "unclear"
+        return "unclear" if pair.shared.has_enough else "too few"
 
     @property
     def margin(self) -> AtVolume | None:
@@ -222,15 +276,12 @@ class ComparisonResult(Result):
     @property
     def treats_all_alike(self) -> bool:
         """Whether every pair flags nobody or everyone at this volume."""
-        return all(map(_treats_all_alike, self.standings.pairs.values()))
+        return all(pair.treats_all_alike for pair in self.standings.pairs.values())
 
     @property
     def by_gain(self) -> list[str]:
-        """Every model, the greatest gain first. Those that share no rows come last."""
-        gains = {name: pair.gain.value for name, pair in self.standings.pairs.items()}
-        gains[self.champion] = 0
-        models = dict.fromkeys([self.champion, *self.study.data.models])
-        return sorted(models, key=lambda name: gains.get(name, -math.inf), reverse=True)
+        """Every model, the best first on like rows. Those that share no rows come last."""
+        return [*dict.fromkeys([*self.standings.order, self.champion, *self.study.data.models])]
 
     def events_caught(self, pair: AtVolume) -> list[float]:
         """The events that the champion acts on, and those that the challenger does."""
@@ -326,7 +377,7 @@ class ComparisonResult(Result):
             for name, at in ((champion, matchup.champion), (self.challenger, matchup.challenger)):
                 if name == model:
                     return sweep.at(at.threshold).points
-        rows = self.aucs.judged_on[model if model in self.standings.pairs else champion]
+        rows = self.drawn[1]
         share = self._policy_volume(rows) / rows.sweep(champion).total
         return TopCases.of(sweep, share * sweep.total).points
 
@@ -342,6 +393,7 @@ class ComparisonResult(Result):
                 "ks": ranking.ks,
                 "auc_difference": pairs[name].difference.value if name in pairs else math.nan,
                 "p_adjusted": pairs[name].p_adjusted if name in pairs else math.nan,
+                "rows": self.rows_ranked(name),
             }
             for name, ranking in self.aucs.rankings.items()
         }
@@ -350,7 +402,8 @@ class ComparisonResult(Result):
     def _content(self) -> Json:
         aucs = self.aucs
         models = [
-            {"score": name, "ranking": ranking_json(one)} for name, one in aucs.rankings.items()
+            {"score": name, "rows": self.rows_ranked(name), "ranking": ranking_json(one)}
+            for name, one in aucs.rankings.items()
         ]
         pairs = [
             {
@@ -381,18 +434,16 @@ class ComparisonResult(Result):
         }
 
     def _summary(self) -> dict[str, str]:
-        auc = DECIMAL(self.aucs.rankings[self.champion].auc).full
-        lines = {"Champion": f"{quoted(self.champion)}, with an AUC of {auc}"}
+        ranking = self.aucs.rankings[self.champion]
+        auc, name = DECIMAL(ranking.auc).full, quoted(self.champion, len(self.champion))
+        lines = {"Champion": f"{name}, with an AUC of {auc}. {delong_note(ranking)}".strip()}
         for pair in self.aucs.pairs:
             line = f"AUC {FINE.with_sign()(pair.difference).full}"
             if self.volume and (level := self.standings.pairs.get(pair.challenger)):
                 line += f"; positives caught {WHOLE.with_sign()(level.caught).full}"
-            lines[quoted(pair.challenger)] = line
+            line += "" if self.has_like_rows else f", on {pair.rows:,} rows"
+            lines[quoted(pair.challenger, len(pair.challenger))] = line
         return lines | findings_summary(self.findings)
-
-
-def _treats_all_alike(pair: AtVolume) -> bool:
-    return not 0 < pair.flagged < pair.cases
 
 
 def _flagged(data: Dataset, model: str, policy: Policy, members: Members | None) -> float:

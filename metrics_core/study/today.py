@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from metrics_core.analysis import FEWEST_TO_COMPARE, SharedRows
+from metrics_core.analysis import SharedRows
 from metrics_core.base import cached_property, msg, quoted
 from metrics_core.choice import (
     Choice,
@@ -248,13 +248,15 @@ def better_model(study: Scenario) -> Versus | None:
         return None
     proposed, z = plan.proposed, z_for(0.05 / len(rivals))
     ours = {proposed, *filter(None, [_recommended(study, plan.model)])}
-    gains: dict[Scenario, float] = {}
+    best: Scenario | None = None
     for pin in filter(None, (_recommended(study, name) for name in rivals)):
         theirs = study.with_policy(pin.policy, pin.model)
         pairs = (Versus.of(theirs, one, held_out=False) for one in ours)
-        least = min(one.gain.widened(z).low if one else 0 for one in pairs)
-        gains |= {theirs: least} if least > 0 else {}
-    found = Versus.of(max(gains, key=gains.__getitem__), proposed) if gains else None
+        if all(one and one.gain.widened(z).low > 0 for one in pairs):
+            # Their gains may be on different rows, so two rivals are set against each other.
+            ahead = best and Versus.of(theirs, best.plan.proposed, held_out=False)
+            best = theirs if best is None or (ahead and ahead.figures("profit")[2] > 0) else best
+    found = Versus.of(best, proposed) if best else None
     return found if found and found.gain.value > 0 else None
 
 
@@ -265,7 +267,7 @@ def _may_rival(study: Scenario, model: str) -> bool:
         return False
     shared = study.cached(SharedRows.of, study.data, plan.model, model)
     is_doubted = study.is_backwards(model) or any(x.column == model for x in study.open_doubts)
-    return shared.rarer >= FEWEST_TO_COMPARE and not is_doubted
+    return shared.has_enough and not is_doubted
 
 
 def _recommended(study: Scenario, model: str) -> Pin | None:

@@ -35,6 +35,16 @@ def test_the_winner_leads_and_a_backwards_model_can_be_flipped(visit):
     assert len(moved) == (columns["score_a"][top] < cutoff).sum()
 
 
+def test_five_files_dropped_at_once_are_compared_by_their_names(visit):
+    columns = scored(1500, a=2, b=2, c=2, d=2, e=0.05)
+    shared = {"patient_id": np.arange(1500) // 3, "label": columns.pop("label")}
+    files = [csv_source(f"{name}.csv", **shared, prob=one) for name, one in columns.items()]
+    visitor = visit().upload(*files)
+    assert "The files hold 5 models" in visitor.text
+    assert "“prob (e)” is the best model here" in visitor.go("compare_models").text
+    assert visitor.study.data.cluster.max() == 499
+
+
 def test_models_that_scored_different_halves_leave_a_page(visit):
     columns, early = scored(score_a=1, score_b=1, score_c=0.1), np.arange(3000) < 1500
     columns["score_a"][~early] = columns["score_b"][early] = np.nan

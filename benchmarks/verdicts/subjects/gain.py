@@ -10,9 +10,9 @@ from functools import cache, lru_cache, partial
 import numpy as np
 from scipy.special import ndtri
 
-from benchmarks.verdicts.kinds import MEAN_AMOUNT, Kind, Money, Sample, campaign, loans
-from benchmarks.verdicts.rows import Row, alarm, interval, misses
-from benchmarks.verdicts.subjects.models import _KINDS, _models, _steps, _truth
+from benchmarks.verdicts.kinds import KINDS, MEAN_AMOUNT, Kind, Money, Sample, campaign, loans
+from benchmarks.verdicts.rows import alarm, interval, misses
+from benchmarks.verdicts.subjects.models import _KINDS, _models, _steps, _truth, found_on_enough
 from metrics_core import Study
 from metrics_core.choice import Cutoffs, Pin, Policy
 from metrics_core.decision import Plan
@@ -104,9 +104,18 @@ def gain_is_claimed(money: Money, today: Today, sample: Sample, _: Random) -> bo
     return _gain(_tuned(money, sample), today(sample.kind)).sign > 0
 
 
-def model_is_named(money: Money, names: tuple[str, ...], sample: Sample, _: Random) -> bool:
+def _better_model(sample: Sample, *names: str) -> str | None:
     data = sample.dataset(**{name: _models(sample).models[name].scores for name in names})
-    return Evaluation(_study(sample.kind, data, money).following()).better_model is not None
+    better = Evaluation(_study(sample.kind, data, loans).following()).better_model
+    return better and better.study.plan.model
+
+
+def an_equal_is_named(sample: Sample, _: Random) -> bool:
+    return _better_model(sample, "a", "b", "c") is not None
+
+
+def the_better_is_named(sample: Sample, _: Random) -> bool:
+    return _better_model(sample, "poor", "poor 2", "sharp") == "sharp"
 
 
 _MONEY = {"a campaign": campaign, "loans": loans}
@@ -136,24 +145,26 @@ ROWS = [
         )
         for name, money in _MONEY.items()
     ),
-    Row(
-        "To compare: the gain over a Today far from the best is found, loans",
-        partial(gain_is_claimed, loans, far),
-        None,
-        runs=_RUNS,
-    ),
     alarm(
         "False alarm: one of three equal models would earn more",
-        partial(model_is_named, loans, ("a", "b", "c")),
+        an_equal_is_named,
         _RUNS // 2,
         _KINDS,
         should=0.025,
     ),
-    Row(
-        "To compare: a plainly better model is named",
-        partial(model_is_named, loans, ("poor", "sharp")),
-        None,
-        runs=_RUNS // 2,
-        kinds=_KINDS,
+    *found_on_enough(
+        "The gain over a Today at three times the best cutoff is called a gain, a campaign",
+        partial(gain_is_claimed, campaign, far),
+        0.8,
+        KINDS,
+    ),
+    *found_on_enough(
+        "The same on loans of uneven amounts", partial(gain_is_claimed, loans, far), 0.6, KINDS
+    ),
+    *found_on_enough(
+        "Of three models, the one with 0.16 more AUC is said to earn more, loans",
+        the_better_is_named,
+        0.6,
+        _KINDS,
     ),
 ]

@@ -5,13 +5,13 @@ and the truth for any is a sum over a grid of risk and of what the model sees.
 """
 
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 import numpy as np
 from scipy.special import ndtr, ndtri
 
 from benchmarks.verdicts.kinds import KINDS, MEAN_AMOUNT, Kind, Sample, campaign, loans
-from benchmarks.verdicts.rows import Trial, alarm, interval, misses
+from benchmarks.verdicts.rows import Row, Trial, alarm, found, interval, misses
 from metrics_core import Payoff, compare
 from metrics_core.analysis import AtVolume, SharedRows, at_volume, crossing, match_up, standings
 from metrics_core.numeric import Array
@@ -20,6 +20,7 @@ from metrics_core.sweep import Dataset
 _SHARE, _RUNS = 0.2, 600
 _KINDS = tuple(replace(kind, rows=5000) if kind.name == "Large" else kind for kind in KINDS)
 _NOISE = {"a": 0.6, "b": 0.6, "c": 0.6, "d": 0.6, "sharp": 0.25, "poor": 2.0}
+_NOISE |= dict.fromkeys(("poor 2", "poor 3", "poor 4"), _NOISE["poor"])
 _SEEN = ndtri(np.linspace(0, 1, 1681))
 """Edges of equally common steps in what a model sees. Every tied kind's edges are among them."""
 
@@ -33,7 +34,10 @@ def _steps(kind: Kind, model: str) -> int | None:
 def _models(sample: Sample) -> Dataset:
     random, scores = np.random.default_rng(int(sample.amount[0] * 1e6)), {}
     for model, noise in _NOISE.items():
-        seen = (sample.risk + noise * random.standard_normal(len(sample.risk))) / np.hypot(1, noise)
+        error = random.standard_normal(len(sample.risk))
+        if sample.cluster is not None:  # a model that misjudges a customer does so on every row
+            error = 0.6 * error + 0.8 * random.standard_normal(len(error))[sample.cluster]
+        seen = (sample.risk + noise * error) / np.hypot(1, noise)
         steps = _steps(sample.kind, model)
         scores[model] = np.floor(ndtr(seen) * steps) if steps else seen
     return sample.dataset(**scores)
@@ -101,16 +105,16 @@ def of_money(sample: Sample, _random: np.random.Generator) -> bool | None:
 def of_money_at_cutoffs(sample: Sample, _random: np.random.Generator) -> bool | None:
     kind, data, payoff = sample.kind, _models(sample), campaign(sample.kind)
     threshold = kind.steps - 2 if kind.steps else float(ndtri(1 - _SHARE))
-    found = match_up(SharedRows.of(data, "a", "sharp"), threshold, "recall", payoff=payoff)
+    result = match_up(SharedRows.of(data, "a", "sharp"), threshold, "recall", payoff=payoff)
 
     def profit(model: str, cutoff: float) -> float:
         steps = _steps(kind, model)
         under = np.clip(np.ceil(cutoff) / steps, 0, 1) if steps else ndtr(cutoff)
         return _truth(kind, model).profit(1 - float(under), payoff)
 
-    gain = profit("sharp", found.challenger.threshold) - profit("a", threshold)
-    assert found.profit_gained
-    return misses(found.profit_gained, gain * data.sweep("a").total)
+    gain = profit("sharp", result.challenger.threshold) - profit("a", threshold)
+    assert result.profit_gained
+    return misses(result.profit_gained, gain * data.sweep("a").total)
 
 
 def gain_is_called_real(*, in_money: bool) -> Trial:
@@ -121,17 +125,60 @@ def gain_is_called_real(*, in_money: bool) -> Trial:
 
 
 def winner_is_named(sample: Sample, _random: np.random.Generator) -> bool:
-    found = standings(_models(sample), [_pair(sample, "a", name, None) for name in "bcd"], None)
-    return bool(found.winner) or found.champion_wins
+    result = standings(_models(sample), [_pair(sample, "a", name, None) for name in "bcd"], None)
+    return bool(result.winner) or result.champion_wins
 
 
 def one_is_called_best(sample: Sample, _random: np.random.Generator) -> bool:
-    found = standings(_models(sample), [_pair(sample, "poor", name, None) for name in "ab"], None)
-    return bool(found.winner) and not found.tied_with
+    result = standings(_models(sample), [_pair(sample, "poor", name, None) for name in "ab"], None)
+    return bool(result.winner) and not result.tied_with
 
 
 def curves_cross(sample: Sample, _random: np.random.Generator) -> bool:
     return crossing(SharedRows.of(_models(sample), "a", "b"), _SHARE) is not None
+
+
+def _five(sample: Sample, *, in_part: bool) -> Dataset:
+    """Four poor models and the sharp one, which may have scored only half of the cases."""
+    models = _models(sample).models
+    scores = {name: models[name].scores for name in ("poor", "poor 2", "poor 3", "poor 4", "sharp")}
+    case = np.arange(len(sample.risk)) if sample.cluster is None else sample.cluster
+    if in_part:
+        scores["sharp"] = np.where(case % 2, scores["sharp"], np.nan)
+    return sample.dataset(**scores)
+
+
+def better_auc_is_found(sample: Sample, _random: np.random.Generator) -> bool:
+    return compare(_models(sample), ["poor", "sharp"]).pairs[0].verdict == "better"
+
+
+def better_catch_is_found(sample: Sample, _random: np.random.Generator) -> bool:
+    return _pair(sample, "poor", "sharp", None).verdict == "better"
+
+
+def wins_among_five(in_part: bool, sample: Sample, _random: np.random.Generator) -> bool:
+    data = _five(sample, in_part=in_part)
+    shared = [SharedRows.of(data, "poor", name) for name in [*data.models][1:]]
+    pairs = [at_volume(one, _SHARE * one.data.sweep("poor").total) for one in shared]
+    return standings(data, pairs, None).winner == "sharp"
+
+
+def crossing_is_found(sample: Sample, random: np.random.Generator) -> bool:
+    """One model knows the riskiest tenth and no more. The other, only the riskiest two fifths."""
+    place, luck = ndtr(sample.risk), random.random((2, len(sample.risk)))
+    data = sample.dataset(broad=(place > 0.6) + luck[0], narrow=(place > 0.9) + luck[1])
+    result = crossing(SharedRows.of(data, "broad", "narrow"), _SHARE)
+    return result is not None and result.challenger_leads_below
+
+
+def found_on_enough(what: str, trial: Trial, at_least: float, kinds: tuple[Kind, ...]) -> list[Row]:
+    """Thirty or forty events, or a hundred customers, often cannot show a gain at one cutoff."""
+    few = tuple(kind for kind in kinds if kind.name in ("Small", "Rare", "Repeated"))
+    enough = tuple(kind for kind in kinds if kind not in few)
+    return [
+        found(what, trial, at_least, _RUNS // 2, enough),
+        found(f"{what}: on few events", trial, 0, _RUNS // 2, few),
+    ]
 
 
 _INTERVALS = {
@@ -150,7 +197,15 @@ _ALARMS = {
     "False alarm: one of two equal challengers is called the best": one_is_called_best,
     "False alarm: the lead changes hands between equal models": curves_cross,
 }
+_FAULTS: dict[str, Trial] = {
+    "A model with 0.16 more AUC catches more at equal volume": better_catch_is_found,
+    "It is the winner among five": partial(wins_among_five, False),
+    "It is the winner among five, having scored half of the cases": partial(wins_among_five, True),
+    "The lead changes hands, from a narrow model to a broad one": crossing_is_found,
+}
 ROWS = [
     *(interval(what, trial, _RUNS, _KINDS) for what, trial in _INTERVALS.items()),
     *(alarm(what, trial, _RUNS, _KINDS) for what, trial in _ALARMS.items()),
+    found("A model with 0.16 more AUC ranks better", better_auc_is_found, 0.8, _RUNS // 2, _KINDS),
+    *(row for what, trial in _FAULTS.items() for row in found_on_enough(what, trial, 0.8, _KINDS)),
 ]

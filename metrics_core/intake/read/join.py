@@ -415,7 +415,7 @@ def _guessed_keys(left: Table, right: Table) -> Keys | None:
 
 
 def _repeated_id(left: Table, right: Table) -> Keys | None:
-    """The finest id that both files hold and that repeats, such as a patient's on each of her frames."""
+    """The finest id that both files hold and that repeats, such as a patient's."""
     shared = [
         (column, twin)
         for column in left.columns.values()

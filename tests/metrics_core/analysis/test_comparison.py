@@ -133,8 +133,8 @@ def test_swap_sets_add_up_to_the_difference(basis):
     a, b = (Rows(data.outcome, data.models[name].scores) for name in "ab")
     gain = b.pay(new.threshold, PAYOFF) - a.pay(old.threshold, PAYOFF)
     assert found.profit_gained.value == approx(gain.sum())
-    two_more = 2 * 100**2  # a sale's margin is what one case could swing it by
-    error = math.sqrt(gain @ gain + two_more)
+    room = 1.5 * 100**2  # a sale's margin is what one case could swing it by
+    error = math.sqrt(len(gain) * gain.var() + room)
     assert found.profit_gained.high - gain.sum() == approx(1.959964 * error)
     key = {"volume": "flagged", "recall": "recall", "bad_rate": "false_omission_rate"}.get(basis)
     if key:

@@ -47,7 +47,7 @@ def test_the_paired_interval_counts_only_the_cases_that_change_sides():
     a, b = np.repeat([0, 1, 1, 0], [30, 30, 100, 100]), np.repeat([1, 0, 1, 0], [30, 30, 100, 100])
     data = Dataset(y, {"a": Model(a * 1.0), "b": Model(b * 1.0)})
     found = at_volume(SharedRows.of(data, "a", "b"), 130)
-    margin = 1.959964 * math.sqrt(60 * 0.5 * 0.5 + 1)
+    margin = 1.959964 * math.sqrt(60 * 0.5 * 0.5 - 10**2 / 260 + 1)
     assert found.caught.interval == approx((10 - margin, 10 + margin))
     assert (found.verdict, found.splits_a_tie) == ("better", False)
 
