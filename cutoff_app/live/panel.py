@@ -20,7 +20,7 @@ from metrics_core.money import DRAWN, threshold_table
 from metrics_core.numeric import Array
 from metrics_core.study import Evaluation
 from metrics_core.sweep import METRICS, histogram, slider_stops, spread_cutoffs
-from metrics_core.wording import DECIMAL, Wording, count, lowered, percent, sentence
+from metrics_core.wording import DECIMAL, Wording, count, delong_note, lowered, percent, sentence
 
 _MOST_ADDED = 20
 _CURVE = ("fpr", "recall", "precision")
@@ -204,6 +204,7 @@ def _pictures(subject: Subject, base: Array, stops: Array, curve: pd.DataFrame) 
         "roc": frames.roc_path(curve),
         "pr": frames.pr_path(curve),
         "auc": DECIMAL(ranking.auc),
+        "delong_note": delong_note(ranking),
         "average_precision": DECIMAL(ranking.average_precision),
         "auc_meaning": auc_meaning(subject.wording, ranking.roc_auc),
         "event_rate": sweep.event_rate,

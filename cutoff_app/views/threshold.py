@@ -36,10 +36,12 @@ from metrics_core.wording import (
     Vocabulary,
     Wording,
     count,
+    delong_note,
     percent,
     score,
     sentence,
     typed_number,
+    why_not_delong,
 )
 
 RATES = ("flagged_share", "recall", "precision", "false_omission_rate")
@@ -91,7 +93,10 @@ def chance_section(result: Evaluation) -> Section:
         return Section(
             "chance", heading, conclusion, [], grids, method=[rates], is_extra=True, in_panel=True
         )
-    auc = result.ranking.auc
+    auc, plain = result.ranking.auc, delong_note(result.ranking)
+    stated = msg("The AUC is {auc}, with DeLong’s interval.", auc=DECIMAL(auc).full)
+    if plain:
+        stated = together([msg("The AUC is {auc}.", auc=DECIMAL(auc).full), plain])
     x, y = map(wording.key, ("flagged_share", "recall"))
     return Section(
         "chance",
@@ -100,7 +105,7 @@ def chance_section(result: Evaluation) -> Section:
         [auc_meaning(wording, auc.value)],
         grids,
         [Chart(msg("Gains curve"), lambda: _by_volume(result, result.disclosed_curve(), x, y))],
-        [rates, msg("The AUC is {auc}, with DeLong’s interval.", auc=DECIMAL(auc).full)],
+        [rates, stated],
         is_extra=True,
         in_panel=True,
     )
@@ -356,6 +361,9 @@ def _ranking(result: Evaluation) -> list[Grid]:
         ),
         (msg("KS"), found.ks, msg("The widest gap between recall and false positive rate.")),
     ]
+    if why := why_not_delong([found]):
+        plain = together([why, msg("This is the one that pROC and SAS print.")])
+        figures.insert(1, (msg("With plain DeLong"), found.delong, plain))
     rows = [Row([name, DECIMAL(value), meaning]) for name, value, meaning in figures]
     top = headings(msg("Over all cutoffs"), msg("Value"), msg("Meaning"))
     return [Grid(msg("Ranking"), top, rows)]

@@ -129,6 +129,7 @@ def ranking_json(ranking: Ranking, *, has_scores: bool = True) -> Json:
     return {
         "roc_auc": ranking.roc_auc,
         "roc_auc_ci": ranking.auc.interval,
+        "roc_auc_ci_delong": ranking.delong.interval,
         "average_precision": ranking.average_precision,
         "gini": ranking.gini,
         "ks": ranking.ks,

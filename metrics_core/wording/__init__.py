@@ -1,5 +1,6 @@
 """How figures and limits are named and written, in a trade's words. No number depends on it."""
 
+from metrics_core.wording.auc import delong_note, delong_range, why_not_delong
 from metrics_core.wording.figures import (
     COUNT,
     CURRENCIES,
