@@ -277,12 +277,17 @@ def _models(outputs: list[_Output]) -> list[_Output]:
 
 
 def _in_order(reader: ScoreReader, models: list[_Output]) -> list[_Output]:
-    """The incumbent first, then those named like scores, after the outcome, or as a total."""
+    """The incumbent first, then those named like scores, after the outcome, or as a total.
+
+    The first is compared with each other on its own rows, so one that scored few comes after.
+    """
+    scored = {output: np.count_nonzero(~np.isnan(output.values)) for output in models}
     return sorted(
         models,
         key=lambda output: (
             output.fit.is_absent or (output.rank < _NAMED and not output.fit.is_clear),
             output.column.name not in names.INCUMBENT,
+            scored[output] < max(scored.values()) / 3,
             output.rank < _NAMED,
             not _is_named_after(output.column, reader.label),
             output.column.name not in names.FINAL,
