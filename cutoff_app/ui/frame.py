@@ -24,6 +24,7 @@ from cutoff_app.theme.markup import stylesheet
 from cutoff_app.ui import address, card, fields, languages, outbox, presence, projects, show
 from cutoff_app.ui.findings import closed_line
 from cutoff_app.ui.visit import Visit, title_of
+from cutoff_app.views.charts import IN_A_PICKER, short_names
 from cutoff_app.views.data import event_class, reading_and_rows
 from cutoff_app.views.policy import group_name
 from cutoff_app.views.section import Notice
@@ -219,7 +220,9 @@ def _model(visit: Visit) -> None:
         hint = msg(
             "Each model keeps its own cutoff. Until you move it, that is the recommended one."
         )
-        fields.choice("model", msg("Model"), models, model, use_model, help=hint)
+        fields.choice(
+            "model", msg("Model"), short_names(models, IN_A_PICKER), model, use_model, help=hint
+        )
     if study.has_scores:
         policy, group = study.plan.policy, study.plan.view.group
         group = group if group in policy.names else None

@@ -3,6 +3,7 @@
 import html
 from collections.abc import Iterable
 from functools import cache
+from itertools import takewhile
 
 import numpy as np
 import plotly.graph_objects as go
@@ -14,6 +15,8 @@ from metrics_core.numeric import Estimate, multiples, round_step
 from metrics_core.wording import Wording, compact_unit, counts_in_thousands
 
 CONFIG = {"displayModeBar": False, "showSendToCloud": False, "responsive": True}
+IN_A_PICKER = 21
+"""The longest name that a narrow picker shows without cutting off its end."""
 _TITLE_ROOM = 30
 _MONEY_STEPS = 5
 _AXIS = {
@@ -56,14 +59,32 @@ def literal(text: str) -> str:
 
 
 def short_names(names: Iterable[str], longest: int = 32) -> dict[str, str]:
-    """Names cut in the middle, and never so far that two read the same.
+    """Names cut in the middle, or around where they differ, so that no two read the same.
 
     >>> [*short_names(["gradient_boosting_v1", "gradient_boosting_v2"], 11).values()]
     ['gradi…ng_v1', 'gradi…ng_v2']
+    >>> [*short_names([f"boosted_trees_{n}_deep_tuned_in_march" for n in (4, 8)], 20).values()]
+    ['boost…es_4_dee…march', 'boost…es_8_dee…march']
+    >>> [*short_names(["confidence (forest)", "confidence (net)"], 16).values()]
+    ['forest', 'net']
     """
-    names, half = list(names), longest // 2
+    names, half, end = list(dict.fromkeys(names)), longest // 2, longest // 4
+    if any(len(name) > longest for name in names) and (files := _files_alone(names)):
+        return dict(zip(names, short_names(files, longest).values(), strict=True))
     short = {n: n if len(n) <= longest else f"{n[:half]}…{n[-half:]}" for n in names}
+    for text in set(short.values()):
+        if len(alike := [name for name in names if short[name] == text]) > 1:
+            same = takewhile(lambda letters: len(set(letters)) == 1, zip(*alike, strict=False))
+            start = len([*same]) - 3
+            short |= {n: f"{n[:end]}…{n[start : start + half - 2]}…{n[-end:]}" for n in alike}
     return short if len(set(short.values())) == len(short) else short_names(names, longest + 8)
+
+
+def _files_alone(names: list[str]) -> list[str]:
+    """What is in the brackets, if all are named as "score (forest)" is, after one column."""
+    parts = [name.partition(" (") for name in names]
+    is_so = len({column for column, _, _ in parts}) == 1 and all(n.endswith(")") for n in names)
+    return [file[:-1] for _, _, file in parts] if is_so and len(names) > 1 else []
 
 
 def savable(figure: go.Figure, title: str) -> tuple[go.Figure, dict[str, object]]:

@@ -6,12 +6,13 @@ Decide, the memo and the commands all open with it.
 import math
 from dataclasses import replace
 
+from cutoff_app.views.compare import model_name
 from cutoff_app.views.holdout import holdout_verdict
 from cutoff_app.views.options import along_the_cutoff
 from cutoff_app.views.policy import rule
 from cutoff_app.views.section import Cell, Grid, Heading, Notice, Row, Section
 from cutoff_app.views.threshold import effect, figures_section
-from metrics_core.base import msg, msg_in, quoted, together
+from metrics_core.base import msg, msg_in, together
 from metrics_core.choice import LimitReport, Pin
 from metrics_core.money import CellTerms
 from metrics_core.numeric import Estimate
@@ -332,7 +333,9 @@ def _cutoff_of(study: Scenario, pin: Pin) -> str:
     if pin.model == study.plan.model:
         return cutoff
     return (
-        msg("{cutoff} on {model}", cutoff=cutoff, model=quoted(pin.model)) if cutoff else pin.model
+        msg("{cutoff} on {model}", cutoff=cutoff, model=model_name(study, pin.model))
+        if cutoff
+        else pin.model
     )
 
 
@@ -391,7 +394,7 @@ def better_model(result: Evaluation) -> str:
         return ""
     said = msg(
         "The model {model} would earn about {gain} than this rule, beyond noise.",
-        model=quoted(better.study.plan.model),
+        model=model_name(better.study, better.study.plan.model),
         gain=_more(result.study.wording, better.gain),
     )
     size, cases = count(better.total), result.study.wording.words.cases

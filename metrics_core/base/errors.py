@@ -49,11 +49,16 @@ class NoCutoffError(InputError):
 
 
 def quoted(value: object, longest: int = 60) -> str:
-    """A user's name or value in quotation marks, made printable and cut to `longest`."""
+    """A user's name or value in quotation marks, made printable, and past `longest` cut.
+
+    The cut is in the middle, since names often differ only at the end.
+    """
     if isinstance(value, Text):  # one of Cutoff's own names, such as a sample's
         return msg("“{text}”", text=value)
     text = "".join(c if c.isprintable() else " " for c in str(value))
-    return msg("“{text}”", text=text if len(text) <= longest else text[: longest - 1] + "…")
+    if len(text) > longest:
+        text = f"{text[: longest - 1 - longest // 3]}…{text[-(longest // 3) :]}"
+    return msg("“{text}”", text=text)
 
 
 def listing(values: Iterable[object], most: int = 12) -> str:

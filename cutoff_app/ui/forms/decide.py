@@ -20,11 +20,12 @@ from cutoff_app.ui import fields, show
 from cutoff_app.ui.components import grid_with_buttons
 from cutoff_app.ui.visit import Visit
 from cutoff_app.views.assumptions import further_section, sensitivity_section
+from cutoff_app.views.compare import model_name
 from cutoff_app.views.decide import better_model, break_even_note, recommendation
 from cutoff_app.views.lists import shortlist_note
 from cutoff_app.views.options import grid, trade_off_section
 from cutoff_app.views.stress import stress_heading, stress_section
-from metrics_core.base import msg, quoted
+from metrics_core.base import msg
 from metrics_core.choice import Action, Option
 from metrics_core.study import Evaluation
 from metrics_core.wording import typed_factors
@@ -48,7 +49,7 @@ def offers(result: Evaluation) -> None:
     offer_recommendation(result)
     if better := result.better_model:
         model = better.study.plan.model
-        label = msg("Use {model}", model=quoted(model))
+        label = msg("Use {model}", model=model_name(result.study, model))
         _offer(better_model(result), f"better {model}", label, follow_recommendation(model))
 
 
