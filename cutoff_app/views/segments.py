@@ -30,7 +30,17 @@ from metrics_core.analysis import FEWEST_IN_SEGMENT, MOST_DRAWN, Gap, Segments
 from metrics_core.base import listed, msg, plural, quoted, say, together
 from metrics_core.study import SegmentResult
 from metrics_core.sweep import CELLS, add
-from metrics_core.wording import COUNT, PERCENT, TIMES, UNDEFINED, Wording, count, percent
+from metrics_core.wording import (
+    COUNT,
+    PERCENT,
+    TIMES,
+    UNDEFINED,
+    Wording,
+    count,
+    delong_range,
+    percent,
+    why_not_delong,
+)
 
 _MOST_BARS = 12
 
@@ -195,7 +205,7 @@ def _method_note(wording: Wording, result: Segments) -> str:
         notes.append(
             msg("Shares are counted before review. The other figures are as expected after it.")
         )
-    return together(notes)
+    return together([*notes, why_not_delong(groups.rankings)])
 
 
 def _ratio_note(wording: Wording, reference: str) -> str:
@@ -230,6 +240,9 @@ def _groups_grid(result: SegmentResult) -> Grid:
             ratio = Heading(figure_name(wording, favourable), msg("ratio to reference"), "ratio")
             add_column(ratio, favourable, [*map(TIMES, groups.ratios(favourable, reference))])
         add_column(_heading(wording, key), key, [*cells])
+        if key == "roc_auc" and why_not_delong(groups.rankings):
+            plain = Heading(msg("Plain DeLong"), msg("as in pROC and SAS"), "delong")
+            add_column(plain, key, [*map(delong_range, groups.rankings)])
 
     differing, rows = {gap.segment for gap in result.segments.gaps}, []
     for name, is_small, *row in zip(groups.names, groups.is_small, *columns, strict=True):
