@@ -369,7 +369,7 @@ def _like_for_like(result: ComparisonResult, switch: Switch) -> str:
         model=model_name(study, result.challenger),
         champion=model_name(study, study.plan.model),
     )
-    effect = msg("The second {catches} {events}.", **blanks)
+    effect: str = msg("The second {catches} {events}.", **blanks)
     if study.plan.view.basis == "volume" and not switch.is_uneven:
         effect = ""  # the leaderboard has it, and a tie would make the two differ by a hair
     elif matchup.profit_gained and study.plan.view.basis != "volume":
@@ -481,7 +481,7 @@ def _test_note(comparison: Comparison, pair: Pair) -> list[str]:
         return []
     p = p_value(pair.p_adjusted)
     p = msg("p {bound}", bound=p) if pair.p_adjusted < 0.001 else msg("p = {value}", value=p)
-    notes = [
+    notes: list[str] = [
         msg("Paired DeLong test on the {n} rows that both scored: {p}.", n=count(pair.rows), p=p)
     ]
     if (tests := sum(not math.isnan(one.p) for one in comparison.pairs)) > 1:

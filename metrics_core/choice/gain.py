@@ -94,7 +94,8 @@ class Swaps:
         if not len(self.old):
             return Estimate(0.0, 0.0, 0.0)
         mass, (weight, amount) = self.count * self.weight, self._as_either_class()
-        worth = np.where(self.is_positive, *self._gains(payoff, review, self.amount))
+        if_positive, if_negative = self._gains(payoff, review, self.amount)
+        worth = np.where(self.is_positive, if_positive, if_negative)
         way = np.where(self.new < self.old, 1, -1)
         usual = way * np.average(way * worth, weights=mass) if same_volume else 0
         either = self._gains(payoff, review, amount) - usual

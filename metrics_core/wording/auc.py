@@ -1,14 +1,17 @@
 """Why an AUC's interval is not the one that other tools print."""
 
+import math
 from collections.abc import Iterable
 
 from metrics_core.base import msg, together
 from metrics_core.sweep import Ranking
-from metrics_core.wording.figures import DECIMAL, between
+from metrics_core.wording.figures import DECIMAL, UNDEFINED, between
 
 
 def delong_range(ranking: Ranking) -> str:
     """DeLong's plain interval. Unlike any other, it is written even if it has no width."""
+    if math.isnan(ranking.delong.low):
+        return UNDEFINED
     return between(*map(DECIMAL.write, ranking.delong.interval))
 
 

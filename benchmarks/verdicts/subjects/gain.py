@@ -107,7 +107,7 @@ def gain_is_claimed(money: Money, today: Today, sample: Sample, _: Random) -> bo
 def _better_model(sample: Sample, *names: str) -> str | None:
     data = sample.dataset(**{name: _models(sample).models[name].scores for name in names})
     better = Evaluation(_study(sample.kind, data, loans).following()).better_model
-    return better and better.study.plan.model
+    return better.study.plan.model if better else None
 
 
 def an_equal_is_named(sample: Sample, _: Random) -> bool:
