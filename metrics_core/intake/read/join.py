@@ -271,7 +271,8 @@ def _matches(ours: pd.Index, theirs: pd.Index) -> int:
 
 
 def _unpadded(found: pd.Index) -> pd.Index:
-    return found.str.replace(r"^0+(.)", r"\1", regex=True)
+    is_padded = found.str.startswith("0").any()  # far quicker to look for than to strip
+    return found.str.replace(r"^0+(.)", r"\1", regex=True) if is_padded else found
 
 
 def _match_ids(
@@ -366,7 +367,7 @@ def _id_choices(tables: list[Table]) -> tuple[str, ...]:
 
 def ids(column: Column) -> pd.Index:
     """Ids as text, without the quoting or the ".0" that spreadsheets and pandas add."""
-    bare = pc.replace_substring_regex(column.text, r"""^(?:="|')?(.*?)(?:"|\.0+)?$""", r"\1")
+    bare = pc.replace_substring_regex(column.text, r"""^(?:="|')|(?:"|\.0+)$""", "")
     return pd.Index(bare.to_pandas())
 
 
