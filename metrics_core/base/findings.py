@@ -84,7 +84,7 @@ FINDINGS: dict[str, FindingKind] = {kind.code: kind for kind in (
     FindingKind("repeated_ids", "An id stands on more than one row", in_memo=True),
     # Joining files
     FindingKind("join_guessed", "A guess paired the files’ rows", "warning"),
-    FindingKind("joined_by_position", "The files share no id"),
+    FindingKind("joined_by_position", "The files share no id that tells their rows apart"),
     FindingKind("ids_matched_loosely", "Ids matched only without their leading zeros"),
     FindingKind("unmatched_ids", "Some ids are in one file only", "warning"),
     # A later file
