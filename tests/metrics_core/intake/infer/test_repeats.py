@@ -56,7 +56,7 @@ def test_copies_under_one_id_have_the_intervals_of_one_copy(columns, cluster, sa
         {"index": UNRELATED},
         {"member": UNRELATED % 2},
         {"customer_age": UNRELATED % 50 + 20},
-        {"loan_id": [f"L{n}" if n % 2 else "" for n in range(len(CASE))]},
+        {"loan_id": [f"L{n}" if n % 2 else ("", "Unknown")[n % 4 > 0] for n in range(len(CASE))]},
         {"loan_id": np.arange(len(CASE)), "agent_no": UNRELATED % 90},
     ],
     ids=lambda columns: "-".join(columns),
@@ -118,6 +118,7 @@ def test_a_patient_on_both_sides_is_a_question(cutoff, tmp_path):
     assert all(text in asked.err for text in ("20 patients", "--overlap drop", "--overlap keep"))
     answers = {"yes": True}, {"overlap": "drop"}, {"overlap": "keep"}, {"cluster": ""}
     assert [Study.read(file, **one).holdout_rows for one in answers] == [400, 400, 420, 420]
+    assert "cases also choose: 20." in reading_and_rows(Study.read(file, yes=True))
     assert Study.read(SPLIT[(CASE < 180) | (CASE >= 200)]).holdout_rows == 400
 
 
