@@ -30,7 +30,17 @@ from metrics_core.analysis import FEWEST_IN_SEGMENT, MOST_DRAWN, Gap, Segments
 from metrics_core.base import listed, msg, plural, quoted, say, together
 from metrics_core.study import SegmentResult
 from metrics_core.sweep import CELLS, add
-from metrics_core.wording import COUNT, PERCENT, TIMES, UNDEFINED, Wording, count, percent
+from metrics_core.wording import (
+    COUNT,
+    PERCENT,
+    TIMES,
+    UNDEFINED,
+    Wording,
+    count,
+    delong_range,
+    percent,
+    why_not_delong,
+)
 
 _MOST_BARS = 12
 
@@ -56,23 +66,23 @@ def gaps_section(result: SegmentResult) -> Section:
     """The clearest gaps between a group and the rest, or that there is none."""
     wording, found, column = result.study.wording, result.segments, result.column
     heading = msg("Segments by {column}", column=column)
-    verdict = _segments_verdict(wording, column, found)
-    return Section("segments", heading, verdict, _further_notes(wording, found))
+    fewest = result.fewest or msg("{n} {cases}", n=FEWEST_IN_SEGMENT, cases=wording.words.cases)
+    verdict = _segments_verdict(wording, column, found, fewest)
+    return Section("segments", heading, verdict, _further_notes(wording, found, fewest))
 
 
-def _segments_verdict(wording: Wording, column: str, result: Segments) -> str:
+def _segments_verdict(wording: Wording, column: str, result: Segments, fewest: str) -> str:
     name = quoted(column)
     if len(result.groups.names) == 1:
         return msg("Every row has the same {column}, so there is nothing to compare.", column=name)
     if result.gaps:
-        return _gap_note(wording, result.gaps[0])
+        return _gap_note(wording, result, result.gaps[0])
     if not result.tested:
         return msg(
             "The groups of {column} are too small to compare: a group and the rest each need "
-            "{n} {cases}.",
+            "{fewest}.",
             column=name,
-            n=FEWEST_IN_SEGMENT,
-            cases=wording.words.cases,
+            fewest=fewest,
         )
     if result.too_small:
         return plural(
@@ -90,18 +100,28 @@ def _segments_verdict(wording: Wording, column: str, result: Segments) -> str:
     )
 
 
-def _gap_note(wording: Wording, gap: Gap) -> str:
+def _set_against(result: Segments) -> str:
+    if len(result.gaps) == 1:
+        return msg("elsewhere")
+    first, *others = result.ordinary
+    if others:
+        return msg("in the groups that do not stand out")
+    return msg("where it is {group}", group=quoted(first))
+
+
+def _gap_note(wording: Wording, result: Segments, gap: Gap) -> str:
     words = wording.words
     blanks = {
-        "column": quoted(gap.column),
+        "column": quoted(result.groups.grouped.groups.column),
         "group": quoted(gap.segment),
         "own": percent(gap.own),
         "rest": percent(gap.rest),
+        "elsewhere": _set_against(result),
     }
     if gap.key == "event_rate":
         return msg(
             "Where {column} is {group}, {events} make up {own} of the {cases}, against {rest} "
-            "elsewhere.",
+            "{elsewhere}.",
             events=words.events,
             cases=words.cases,
             **blanks,
@@ -109,32 +129,31 @@ def _gap_note(wording: Wording, gap: Gap) -> str:
     if gap.key in ("precision", "false_omission_rate"):
         return msg(
             "Where {column} is {group}, {events} make up {own} of those you {verb}, against "
-            "{rest} elsewhere.",
+            "{rest} {elsewhere}.",
             events=words.events,
             verb=words.act if gap.key == "precision" else words.leave,
             **blanks,
         )
     return msg(
-        "Where {column} is {group}, you {verb} {own} of the {whom}, against {rest} elsewhere.",
+        "Where {column} is {group}, you {verb} {own} of the {whom}, against {rest} {elsewhere}.",
         verb=words.review if gap.key == "reviewed_share" else words.act,
         whom={"recall": words.events, "fpr": words.others}.get(gap.key, words.cases),
         **blanks,
     )
 
 
-def _further_notes(wording: Wording, result: Segments) -> list[str]:
+def _further_notes(wording: Wording, result: Segments, fewest: str) -> list[str]:
     """The next clearest gaps, and what was left unsaid or untested."""
-    notes = [_gap_note(wording, gap) for gap in result.gaps[1:3]]
+    notes = [_gap_note(wording, result, gap) for gap in result.gaps[1:3]]
     if more := len(result.gaps[3:]):
         notes.append(plural("{n:,} more group differs.", "{n:,} more groups differ.", more))
     if result.tested and result.too_small:
         notes.append(
             plural(
-                "{n:,} group has too few {cases} to test: under {fewest}.",
-                "{n:,} groups have too few {cases} to test: under {fewest} each.",
+                "{n:,} group is too small to test: under {fewest}.",
+                "{n:,} groups are too small to test: under {fewest} each.",
                 result.too_small,
-                cases=wording.words.cases,
-                fewest=FEWEST_IN_SEGMENT,
+                fewest=fewest,
             )
         )
     return notes
@@ -174,6 +193,8 @@ def every_group(result: SegmentResult) -> pd.DataFrame:
 def _method_note(wording: Wording, result: Segments) -> str:
     groups = result.groups
     notes = [msg("A gap is named only if it is beyond chance, allowing for the number of groups.")]
+    if result.gaps:
+        notes.append(msg("A group that stands out is set aside, and the rest are tested again."))
     if len(groups.names) > MOST_DRAWN:
         notes.append(
             msg(
@@ -195,7 +216,7 @@ def _method_note(wording: Wording, result: Segments) -> str:
         notes.append(
             msg("Shares are counted before review. The other figures are as expected after it.")
         )
-    return together(notes)
+    return together([*notes, why_not_delong(groups.rankings)])
 
 
 def _ratio_note(wording: Wording, reference: str) -> str:
@@ -230,6 +251,9 @@ def _groups_grid(result: SegmentResult) -> Grid:
             ratio = Heading(figure_name(wording, favourable), msg("ratio to reference"), "ratio")
             add_column(ratio, favourable, [*map(TIMES, groups.ratios(favourable, reference))])
         add_column(_heading(wording, key), key, [*cells])
+        if key == "roc_auc" and why_not_delong(groups.rankings):
+            plain = Heading(msg("Plain DeLong"), msg("as in pROC and SAS"), "delong")
+            add_column(plain, key, [*map(delong_range, groups.rankings)])
 
     differing, rows = {gap.segment for gap in result.segments.gaps}, []
     for name, is_small, *row in zip(groups.names, groups.is_small, *columns, strict=True):

@@ -23,7 +23,15 @@ from cutoff_app.views.section import (
     headings,
 )
 from cutoff_app.views.threshold import volume_note
-from metrics_core.analysis import Calibration, Neighbours, Pricing, Tier, TierPlan, TierVerdict
+from metrics_core.analysis import (
+    Calibration,
+    Mark,
+    Neighbours,
+    Pricing,
+    Tier,
+    TierPlan,
+    TierVerdict,
+)
 from metrics_core.base import msg, quoted, together
 from metrics_core.study import TierResult
 from metrics_core.sweep import Sweep
@@ -44,15 +52,16 @@ from metrics_core.wording import (
     span,
 )
 
-_LIGHTS: dict[TierVerdict, str] = {
+_MARKS: dict[Mark, str] = {
     "understated": msg("▲ Understated"),
     "consistent": msg("● Consistent"),
     "overstated": msg("▼ Overstated"),
+    "off in part": msg("◆ Off in part"),
     "too few": msg("○ Too few"),
 }
 _JEFFREYS = msg(
-    "The Jeffreys test asks whether a tier’s prediction fits its outcomes, taking rows as "
-    "independent. One tier in twenty fails it by chance."
+    "The Jeffreys test asks whether a tier’s prediction fits its outcomes. It allows for the "
+    "number of tiers, so a prediction just outside its interval can still be consistent."
 )
 _MOVED = msg(
     "An edge lies within a few cases of another cut. So that those cannot be singled out, their "
@@ -72,11 +81,11 @@ def calibration_section(result: TierResult) -> Section:
     """Whether the probabilities hold. A private result gives the verdict, and names no score."""
     wording, found = result.study.wording, result.calibration
     if result.is_private:
-        return Section("calibration", conclusion=_trust_verdict(wording, found) if found else "")
+        return Section("calibration", conclusion=_trust_verdict(result, found) if found else "")
     if not found:
         return Section("calibration", conclusion=_not_probabilities(result.study.sweep))
     notes = _zone_notes(wording, found) + _ranking_note(result)
-    return Section("calibration", "", _trust_verdict(wording, found), notes)
+    return Section("calibration", "", _trust_verdict(result, found), notes)
 
 
 def reliability_section(result: TierResult) -> Section:
@@ -115,7 +124,8 @@ def _chance(wording: Wording) -> str:
     return named.get(wording.words.phrasing, msg("the chance"))
 
 
-def _trust_verdict(wording: Wording, calibration: Calibration) -> str:
+def _trust_verdict(result: TierResult, calibration: Calibration) -> str:
+    study, wording = result.study, result.study.wording
     whole, events, chance = calibration.overall, wording.words.events, _chance(wording)
     seen = msg(
         "the model expects {expected} {events}, and there were {seen}",
@@ -132,6 +142,8 @@ def _trust_verdict(wording: Wording, calibration: Calibration) -> str:
             "These probabilities are right in total, but not all along the scale: {seen}.",
             seen=seen,
         )
+    if calibration.verdict == "too few" and (rows := study.predictions.repeats(study.plan.column)):
+        return msg("{rows} are too few to judge these probabilities: {seen}.", rows=rows, seen=seen)
     if calibration.verdict == "too few":
         return msg(
             "There are too few {events} to judge these probabilities: {seen}.",
@@ -158,6 +170,10 @@ def _not_probabilities(sweep: Sweep) -> str:
 
 def _zone_notes(wording: Wording, calibration: Calibration) -> list[str]:
     notes = [_zone_note(wording, *zone) for zone in calibration.zones]
+    if not notes and calibration.is_off:
+        notes.append(msg("It shows only in the total: no one tier is off beyond chance."))
+    elif not notes and calibration.verdict != "too few":
+        notes.append(msg("No stretch of the scale is off by more than chance can explain."))
     if calibration.clipped:
         notes.append(
             msg(
@@ -166,7 +182,7 @@ def _zone_notes(wording: Wording, calibration: Calibration) -> list[str]:
                 size=count(calibration.clipped),
             )
         )
-    return notes or [msg("No stretch of the scale is off by more than chance can explain.")]
+    return notes
 
 
 def _zone_note(wording: Wording, light: TierVerdict, zone: Tier) -> str:
@@ -388,7 +404,7 @@ def _tiers_grid(result: TierResult) -> Grid:
     for place, (offer, tier) in enumerate(zip(result.plan.offers, result.tiers, strict=True)):
         found: list[Cell] = [*[PERCENT(tier.predicted)] * judged, PERCENT(tier.observed)]
         found += [TIMES(tier.lift), PERCENT(tier.gain)] * is_campaign
-        found += [_LIGHTS[tier.light()]] * judged
+        found += [_MARKS[result.calibration.marks[place]]] if result.calibration else []
         if not tier.cases or tier.raw_cases < result.smallest:
             why = msg("too few to show") if tier.cases else msg("empty tier")
             found = [why, *["–"] * (len(found) - 1)]

@@ -4,15 +4,16 @@ from metrics_core.analysis.calibration import (
     Calibration,
     LogisticMapping,
     Mapping,
+    Mark,
     Method,
     brier_score,
     calibrate,
+    check_level,
     cross_validated,
     fit_mapping,
     mapping_table,
 )
 from metrics_core.analysis.comparison import (
-    FEWEST_TO_COMPARE,
     Comparison,
     Pair,
     SharedRows,
@@ -21,6 +22,7 @@ from metrics_core.analysis.comparison import (
     compare,
     paired_aucs,
 )
+from metrics_core.analysis.gaps import Gap
 from metrics_core.analysis.operating_point import (
     AtVolume,
     Basis,
@@ -44,18 +46,17 @@ from metrics_core.analysis.pricing import (
     default_tiers,
     price_tiers,
 )
+from metrics_core.analysis.repeats import FEWEST_IN_SEGMENT
 from metrics_core.analysis.segments import (
-    FEWEST_IN_SEGMENT,
     MOST_DRAWN,
-    Gap,
     Grouped,
     Screening,
     Segments,
     by_segment,
-    counted_rows,
 )
 from metrics_core.analysis.tiers import (
     MAX_TIERS,
+    USUAL_TIERS,
     Neighbours,
     Tier,
     TierVerdict,
