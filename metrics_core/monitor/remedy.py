@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 from metrics_core.choice import advice_on, nearest, recommend
 from metrics_core.money import better_sign
-from metrics_core.monitor.cases import Cases
 from metrics_core.monitor.limits import dated_limit
 from metrics_core.monitor.recheck import Recheck
 from metrics_core.monitor.shortfall import Check
@@ -16,8 +15,6 @@ from metrics_core.sweep import Sweep
 class Remedy:
     """One cutoff for everyone, and what it would do."""
 
-    cases: Cases
-    """Those that it was chosen on."""
     threshold: float
     key: str
     """The aim or, with nothing else to go by, the share flagged."""
@@ -50,7 +47,7 @@ def remedy(result: Recheck) -> Remedy | None:
     share = point.estimate("flagged_share")
     if point.threshold == decided.policy.cutoffs.threshold or Check(volume.promised, share).moved:
         return None
-    return Remedy(cases, point.threshold, "flagged_share", share)
+    return Remedy(point.threshold, "flagged_share", share)
 
 
 def _retuned(result: Recheck, sweep: Sweep, breaks: bool) -> Remedy | None:
@@ -76,6 +73,4 @@ def _retuned(result: Recheck, sweep: Sweep, breaks: bool) -> Remedy | None:
     is_worse = (after.actual.value - now.promised.value) * sign < 0
     gain = (after.actual.value - now.actual.value) * sign
     restores = not (is_worse and (after.moved or after.by_over_a_tenth))
-    return Remedy(
-        cases, point.threshold, aim, after.actual, gain, restores, gain > 0 or breaks, breaks
-    )
+    return Remedy(point.threshold, aim, after.actual, gain, restores, gain > 0 or breaks, breaks)

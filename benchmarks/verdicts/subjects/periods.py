@@ -136,11 +136,11 @@ ROWS = [
         "March alone has 25% defaults for 14%: named, as past",
         _one_bad_month,
         0,
-        _RUNS // 4,
+        _RUNS // 2,
         JUMPING,
     ),
     replace(
-        found("The odds of default double for the last quarter", _last_quarter, 0, _RUNS // 4),
+        found("The odds of default double for the last quarter", _last_quarter, 0, _RUNS // 2),
         quick=False,
     ),
     found(
