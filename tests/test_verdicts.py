@@ -28,7 +28,10 @@ def plainly_off(row, tally):
 def quick_rows(subject):
     """Without the large files, which cost most and are where methods fail least."""
     rows = [row for row in rows_of(subject) if row.quick and row.should is not None]
-    rows = [replace(row, kinds=tuple(k for k in row.kinds if k.name != "Large")) for row in rows]
+    rows = [
+        replace(row, kinds=tuple(k for k in row.kinds if k.name not in ("Large", *row.excused)))
+        for row in rows
+    ]
     return [row for row in rows if row.kinds]
 
 

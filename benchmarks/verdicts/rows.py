@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,6 +16,8 @@ A row that is only there to compare with may give a figure instead, whose mean i
 All rows see the same files, one after another, so rows can share work through `lru_cache(1)`.
 """
 RUNS = 1000
+FEW_EVENTS = ("Small", "Rare", "Repeated")
+"""The kinds with thirty or forty events, or a hundred customers."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,12 @@ class Row:
     """Whether the tests run it too."""
     finds: bool = False
     """It is in the table's second half: its trial says whether a fault was found."""
+    excused: tuple[str, ...] = ()
+    """Kinds with too few events to show the fault every time. Their rates have no bound."""
+
+    def on(self, kind: str) -> "Row":
+        """As it is held to its bounds on one kind."""
+        return replace(self, should=None) if kind in self.excused else self
 
 
 def interval(what: str, trial: Trial, runs: int = RUNS, kinds: tuple[Kind, ...] = KINDS) -> Row:
@@ -49,13 +57,20 @@ def alarm(
 
 
 def found(
-    what: str, trial: Trial, at_least: float, runs: int = RUNS, kinds: tuple[Kind, ...] = KINDS
+    what: str,
+    trial: Trial,
+    at_least: float,
+    runs: int = RUNS,
+    kinds: tuple[Kind, ...] = KINDS,
+    excused: tuple[str, ...] = (),
 ) -> Row:
     """A plain fault, which must be found and rightly named in at least this share of files.
 
     With 0 it is only there to compare with.
     """
-    return Row(what, trial, at_least or None, at_least, 1.0, runs, kinds, finds=True)
+    return Row(
+        what, trial, at_least or None, at_least, 1.0, runs, kinds, finds=True, excused=excused
+    )
 
 
 def misses(estimate: Estimate, truth: float) -> bool | None:

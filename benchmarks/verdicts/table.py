@@ -69,7 +69,7 @@ def simulate(rows: Sequence[Row], share: float = 1.0) -> dict[Row, dict[str, Tal
             for row, answer in zip(due, _tried(due, kind, run), strict=True):
                 answers[row].append(answer)
                 may_grow = share == 1 and run + 1 == files[row] < _MOST_GROWTH * row.runs
-                if may_grow and Tally.of(answers[row]).needs_more(row):
+                if may_grow and Tally.of(answers[row]).needs_more(row.on(kind.name)):
                     files[row] *= 2
             run += 1
         for row, given in answers.items():
@@ -96,7 +96,7 @@ def lines(names: Sequence[str], share: float = 1.0, only: str | None = None) -> 
         if only:
             rows = [replace(x, kinds=tuple(k for k in x.kinds if k.name == only)) for x in rows]
         for row, tallies in simulate(rows, share).items():
-            cells = {k: f"{t}{'' if t.meets(row) else ' MISSED'}" for k, t in tallies.items()}
+            cells = {kind: _cell(row, kind, tally) for kind, tally in tallies.items()}
             should = "" if row.should is None else f"{row.should * 100:g}%"
             found = " | ".join(cells.get(kind.name, "") for kind in KINDS)
             line = f"| {row.what} | {should} | {found} | {round(row.runs * share):,} |"
@@ -106,6 +106,12 @@ def lines(names: Sequence[str], share: float = 1.0, only: str | None = None) -> 
                 yield line
     if faults:
         yield from ("", *_heading("Fault | Found, at least"), *faults)
+
+
+def _cell(row: Row, kind: str, tally: Tally) -> str:
+    if kind in row.excused:
+        return f"({tally})"
+    return f"{tally}{'' if tally.meets(row) else ' MISSED'}"
 
 
 def _heading(first: str) -> tuple[str, str]:

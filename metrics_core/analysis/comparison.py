@@ -37,9 +37,9 @@ class SharedRows:
         """Find the rows of `data` that have an outcome and a score from both models."""
         first, second = data.used(champion), data.used(challenger)
         both = first & second
-        cases = (_independent_cases(data, both & (data.outcome == value)) for value in (1, 0))
+        cases = (data.people(both & (data.outcome == value)) for value in (1, 0))
         narrowed = data if np.array_equal(first, second) else data.within(both)
-        return cls(champion, challenger, narrowed, int(np.count_nonzero(both)), min(cases))
+        return cls(champion, challenger, narrowed, int(np.count_nonzero(both)), float(min(cases)))
 
     @property
     def has_enough(self) -> bool:
@@ -51,12 +51,6 @@ class SharedRows:
         return self.data is other.data or np.array_equal(
             self.data.used(self.champion), other.data.used(self.champion)
         )
-
-
-def _independent_cases(data: Dataset, rows: Array) -> float:
-    if data.cluster is not None:
-        return float(np.count_nonzero(np.bincount(data.cluster[rows])))
-    return float(np.count_nonzero(rows) if data.count is None else data.count[rows].sum())
 
 
 def in_order(

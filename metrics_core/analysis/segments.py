@@ -261,21 +261,17 @@ class Breakdown:
         """The share of each group's cases that have an outcome."""
         return add(self.points.cells) / self.cases
 
-    def _raw_cases(self, key: str) -> Array:
-        """How many cases, before any weight, a figure is drawn from."""
-        return add((self.scored if key in SHARES else self.points).sums(0)).round(6)
-
     def may_show(self, key: str) -> Array:
         """A mask of the groups with enough cases to show this figure without exposing a row."""
         if key in SHARES:
-            return self._raw_cases(key) >= PRIVATE_GAP
+            return self.scored.people().round(6) >= PRIVATE_GAP
         return may_show(self.points, key, self.payoff)
 
     @property
     def is_small(self) -> Array:
         """A mask of the groups with under 50 cases or clusters, or under 5 of either outcome."""
         raw, clusters = self.points.sums(0), self.points.clusters
-        cases = clusters.clusters if clusters else self._raw_cases("event_rate")
+        cases = clusters.clusters if clusters else self.points.people().round(6)
         rarer = np.minimum(raw.tp + raw.fn, raw.fp + raw.tn).round(6)
         return (cases < _SMALL_CASES) | (rarer < _SMALL_EVENTS)
 

@@ -73,7 +73,7 @@ def _wide_enough(
 ) -> list[float]:
     """Those edges that leave at least ten cases between neighbours, and before either end."""
     bounds = [low, *np.sort(edges).tolist(), high]
-    cases = sweep.at_each(bounds).sums(0)
+    cases = sweep.by_person.at_each(bounds).sums(0)
     flagged = cases.tp + cases.fp
     under = np.abs(flagged - flagged[0]).tolist()
     kept, last = [], 0.0
@@ -142,7 +142,7 @@ def freeze_bins(sweep: Sweep, stops: Array) -> DriftBins:
     wanted = sweep.at_each(round_edges(sweep, 10) if len(stops) else ()).value("flagged_share")
     edges = sorted({float(stops[np.abs(under - share).argmin()]) for share in wanted})
     while edges:
-        cases = bands(sweep, edges).sums(0)
+        cases = bands(sweep.by_person, edges).sums(0)
         if (sizes := cases.tp + cases.fp).min() >= PRIVATE_GAP:
             break
         del edges[min(int(sizes.argmin()), len(edges) - 1)]

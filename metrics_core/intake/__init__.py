@@ -6,7 +6,7 @@
 
 from metrics_core.intake.aggregate import count_by_score, count_files, matching_files
 from metrics_core.intake.infer.guess import guess_date
-from metrics_core.intake.infer.repeats import cluster_count, counted_clusters
+from metrics_core.intake.infer.repeats import counted_clusters
 from metrics_core.intake.infer.roles import Form, Roles, Score
 from metrics_core.intake.infer.score_values import (
     code_findings,

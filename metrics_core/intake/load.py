@@ -22,12 +22,7 @@ from metrics_core.base import (
 )
 from metrics_core.intake.infer.guess import guess_roles
 from metrics_core.intake.infer.ranking import guess_directions, pairing_doubts
-from metrics_core.intake.infer.repeats import (
-    cluster_count,
-    find_clusters,
-    overlap_doubt,
-    seen_again,
-)
+from metrics_core.intake.infer.repeats import find_clusters, overlap_doubt, seen_again
 from metrics_core.intake.infer.roles import Roles, Score
 from metrics_core.intake.infer.score_values import code_findings, score_values
 from metrics_core.intake.infer.sizes import Size, check_sizes
@@ -219,7 +214,7 @@ def _with_overlap_doubt(predictions: Predictions) -> Predictions:
     can_drop = _missing_outcome_error(apart) is None
     doubt = overlap_doubt(
         str(roles.cluster),
-        cluster_count(data, again),
+        int(data.people(again)),
         can_drop=can_drop,
         is_later=use.by_date,
     )

@@ -17,7 +17,7 @@ from metrics_core.base import (
     say,
     together,
 )
-from metrics_core.intake.infer.repeats import cluster_count, counted_clusters, seen_again
+from metrics_core.intake.infer.repeats import counted_clusters, seen_again
 from metrics_core.intake.infer.roles import Roles
 from metrics_core.intake.infer.score_values import form_finding
 from metrics_core.intake.infer.sizes import currency_of
@@ -128,7 +128,7 @@ class Predictions:
         if self.data.cluster is None:
             return ""
         used = self.data.used(model)
-        rows, clusters = int(used.sum()), cluster_count(self.data, used)
+        rows, clusters = int(used.sum()), int(self.data.people(used))
         counted = counted_clusters(str(self.roles.cluster), clusters)
         return msg("{n:,} rows of {clusters}", n=rows, clusters=counted) if clusters < rows else ""
 

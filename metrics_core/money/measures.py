@@ -144,12 +144,12 @@ def may_show(points: Points, key: str, payoff: Payoff | None) -> Array:
     `points` has a matrix for each. A figure that depends on the policy needs ten cases in each
     zone, and money by amount needs ten in the cells that it is paid on.
     """
-    cases = points.sums(0)
-    blank = too_few(add(cases)[:, None])
+    cases = points.people()
+    blank = too_few(cases[:, None])
     if key not in _OF_A_WHOLE_ROW:
-        zones = [add(zone(points, name).sums(0), FLAGGED) for name in ZONES]
+        zones = [zone(points, name).people(FLAGGED) for name in ZONES]
         blank = too_few(np.column_stack(zones), blank)
     if key == "profit" and payoff and payoff.uses_amount:
         paid = tuple(cell for cell in CELLS if payoff.per_amount[cell])
-        blank = too_few(add(cases, paid)[:, None], blank)
-    return np.asarray(~blank & (add(cases) > 0))
+        blank = too_few(points.people(paid)[:, None], blank)
+    return np.asarray(~blank & (cases > 0))

@@ -119,7 +119,7 @@ def _disclosed(
 
 def _with_sliders(sweeps: Sequence[Sweep], stops: Sequence[Array]) -> list[int]:
     """The groups with room to slide. The rest can be had by subtraction, so it is no handful."""
-    sizes = [sum(one.total(0) for one in sweep.classes) for sweep in sweeps]
+    sizes = [sum(one.total(0) for one in sweep.by_person.classes) for sweep in sweeps]
     places = [place for place, own in enumerate(stops) if len(own) > 2 and sizes[place]]
     if places and 0 < sum(sizes) - sum(sizes[place] for place in places) < PRIVATE_GAP:
         places.remove(min(places, key=sizes.__getitem__))
@@ -156,5 +156,6 @@ def may_show_stress(versus: Versus) -> bool:
         return True
     zones = [[zone(one.points, name).sums(0) for name in ZONES] for one in versus.outcomes]
     old, new = np.array([[[cells.tp, cells.fp] for cells in rule] for rule in zones])
-    cases = np.abs([old, new, new - old])
+    rows_each = max(one.size / one.independent_size for one in versus.study.sweep.classes)
+    cases = np.abs([old, new, new - old]) / rows_each
     return not ((cases > 0) & (cases < PRIVATE_GAP)).any()

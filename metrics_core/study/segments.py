@@ -40,7 +40,7 @@ class SegmentResult(Result):
         study, plan, how = self.study, self.study.plan, self.binning
         by = study.predictions.table.column(self.column)
         # Where the clusters are themselves what is compared, their differences are no noise.
-        is_by_cluster = by.name == study.predictions.roles.cluster
+        is_by_cluster = by.name == study.predictions.roles.cluster and not self.is_private
         data = study.cached(_unclustered, study.data) if is_by_cluster else study.data
         grouped = study.cached(Grouped.by, data, plan.model, by, how.is_code, how.edges)
         review = plan.review if plan.policy.has_band else None
@@ -183,7 +183,11 @@ def _without_a_handful(grouped: Grouped) -> Grouped:
     data, groups = grouped.data, grouped.groups
     used = data.used(grouped.model) & (groups.codes >= 0)
     counts = None if data.count is None else data.count[used]
-    cases = np.bincount(groups.codes[used], counts, len(groups.names))
+    size = len(groups.names)
+    cases = np.bincount(groups.codes[used], counts, size)
+    if data.cluster is not None:
+        pairs = np.unique(data.cluster[used].astype(np.int64) * size + groups.codes[used])
+        cases = np.bincount(pairs % size, minlength=size)
     is_few = (cases > 0) & (cases < PRIVATE_GAP)
     if not (hosts := np.flatnonzero(too_few(cases[:, None]) & ~is_few)).size:
         return grouped

@@ -73,6 +73,12 @@ class Dataset:
         """The rows that have both a score and an outcome."""
         return self.scored(model) & (self.outcome != UNKNOWN)
 
+    def people(self, rows: Array) -> float:
+        """How many cases the masked rows stand for, before any weight, or how many clusters."""
+        if self.cluster is not None:
+            return int(np.count_nonzero(np.bincount(self.cluster[rows])))
+        return int(np.count_nonzero(rows)) if self.count is None else float(self.count[rows].sum())
+
     def flagged(self, model: str, threshold: float) -> Array:
         """A mask of the rows that a cutoff flags."""
         return flags(self.models[model].scores, threshold, self.models[model].direction)

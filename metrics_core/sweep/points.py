@@ -13,6 +13,7 @@ from metrics_core.numeric import (
     Array,
     Direction,
     Estimate,
+    kish,
     opposite,
     rate_size,
     ratio,
@@ -162,6 +163,14 @@ class Points:
         rarer = size / seen * np.minimum(rate, 1 - rate)
         lean = np.clip(_LEAN / (_LEAN + rarer) * (1 - rarer / _AMPLE), 0, 1)
         return size / (seen + lean * np.maximum(self.design_effect(ones(out_of)) - seen, 0))
+
+    def people(self, cells: tuple[str, ...] = CELLS) -> Array:
+        """The cases in some cells, before any weight. With clusters, at most their number."""
+        cases = add(self.sums(0), cells)
+        if self.clusters is None:
+            return cases
+        size = np.nan_to_num(kish(add(self.cells, cells), add(self.sums(2), cells)))
+        return np.minimum(cases, size / self.design_effect(ones(cells)))
 
     def design_effect(self, *by_power: Cells[Any]) -> Array | float:
         """As `ClusterSums.design_effect`, and 1 where there are no clusters or nothing varies."""

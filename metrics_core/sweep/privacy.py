@@ -11,11 +11,11 @@ from metrics_core.sweep.ranking import ClassScores, SortedScores
 from metrics_core.sweep.sweep import Sweep
 
 PRIVATE_GAP = 10
-"""Figures that are shared describe no fewer cases than this."""
+"""Figures that are shared describe no fewer cases than this. A cluster counts as one."""
 
 
 def _cases_under(sweep: Sweep, cutoffs: Sequence[float] | Array) -> Array:
-    cases = sweep.at_each(cutoffs).sums(0)
+    cases = sweep.by_person.at_each(cutoffs).sums(0)
     return np.add(cases.fn, cases.tn) if sweep.direction == "higher" else cases.tp + cases.fp
 
 
@@ -118,13 +118,17 @@ def _rows_under(rows: ClassScores, cutoffs: Sequence[float] | Array) -> Array:
 
 def _runs(rows: ClassScores, exact: Sequence[float], wanted: Sequence[float]) -> Array:
     """The row at which each run starts, and then the number of rows."""
+    shares = None if rows.cluster is None else 1 / np.bincount(rows.cluster)[rows.cluster]
+    people = ClassScores(rows.scores, shares).below(np.arange(len(rows.scores) + 1))
     breaks = {0, len(rows.scores), *_rows_under(rows, exact).tolist()}
     for place in _rows_under(rows, wanted).tolist():
-        if all(abs(place - other) >= PRIVATE_GAP for other in breaks):
+        if all(abs(people[place] - people[other]) >= PRIVATE_GAP for other in breaks):
             breaks.add(place)
     starts = (
-        np.arange(start, max(end - PRIVATE_GAP, start) + 1, PRIVATE_GAP)
-        for start, end in pairwise(sorted(breaks))
+        np.searchsorted(
+            people, start + PRIVATE_GAP * np.arange(max((end - start) // PRIVATE_GAP, 1))
+        )
+        for start, end in pairwise(people[sorted(breaks)])
     )
     return np.concatenate([*starts, [len(rows.scores)]])
 

@@ -179,6 +179,18 @@ class Sweep:
         """The sorted rows of the positives, then of the negatives."""
         return self.scores.positives, self.scores.negatives
 
+    @cached_property
+    def by_person(self) -> "Sweep":
+        """For counting people: each cluster's rows count as one case between them."""
+        clusters = [one.cluster for one in self.classes if one.cluster is not None]
+        if not clusters:
+            return self
+        sizes = np.bincount(np.concatenate(clusters))
+        each = (
+            ClassScores(x.scores, 1 / sizes[c]) for x, c in zip(self.classes, clusters, strict=True)
+        )
+        return Sweep(SortedScores(*each), self.direction)
+
     @property
     def positives(self) -> float:
         return self.scores.positives.total() * self.scale[0]

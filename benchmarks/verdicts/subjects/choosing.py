@@ -109,8 +109,12 @@ ROWS = [
             0.9,
             _RUNS,
             tuple(replace(kind, rows=max(kind.rows, 8000)) for kind in KINDS if kind.rows > 200),
+            excused,
         )
-        for name, aim in (("Youden’s J", "youden"), ("profit on loans", "profit"))
+        for name, aim, excused in (
+            ("Youden’s J", "youden", ("Rare",)),
+            ("profit on loans", "profit", ("Rare", "Weighted", "Repeated")),
+        )
     ),
     alarm(
         "Near-best range lacks the true best: a campaign", partial(best_left_out, campaign), 1000

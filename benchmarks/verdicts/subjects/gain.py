@@ -10,7 +10,7 @@ from functools import cache, lru_cache, partial
 import numpy as np
 from scipy.special import ndtri
 
-from benchmarks.verdicts.kinds import KINDS, MEAN_AMOUNT, Kind, Money, Sample, campaign, loans
+from benchmarks.verdicts.kinds import MEAN_AMOUNT, Kind, Money, Sample, campaign, loans
 from benchmarks.verdicts.rows import alarm, interval, misses
 from benchmarks.verdicts.subjects.models import _KINDS, _models, _steps, _truth, found_on_enough
 from metrics_core import Study
@@ -152,19 +152,18 @@ ROWS = [
         _KINDS,
         should=0.025,
     ),
-    *found_on_enough(
+    found_on_enough(
         "The gain over a Today at three times the best cutoff is called a gain, a campaign",
         partial(gain_is_claimed, campaign, far),
         0.8,
-        KINDS,
     ),
-    *found_on_enough(
-        "The same on loans of uneven amounts", partial(gain_is_claimed, loans, far), 0.6, KINDS
+    found_on_enough(
+        "The same on loans of uneven amounts", partial(gain_is_claimed, loans, far), 0.6
     ),
-    *found_on_enough(
+    found_on_enough(
         "Of three models, the one with 0.16 more AUC is said to earn more, loans",
         the_better_is_named,
         0.6,
-        _KINDS,
+        kinds=_KINDS,
     ),
 ]

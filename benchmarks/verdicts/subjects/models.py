@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from benchmarks.verdicts.kinds import KINDS, MEAN_AMOUNT, Kind, Sample, campaign, loans
-from benchmarks.verdicts.rows import Row, Trial, alarm, found, interval, misses
+from benchmarks.verdicts.rows import FEW_EVENTS, Trial, alarm, found, interval, misses
 from metrics_core import Payoff, compare
 from metrics_core.analysis import AtVolume, SharedRows, at_volume, crossing, match_up, standings
 from metrics_core.numeric import Array
@@ -171,16 +171,7 @@ def crossing_is_found(sample: Sample, random: np.random.Generator) -> bool:
     return result is not None and result.challenger_leads_below
 
 
-def found_on_enough(what: str, trial: Trial, at_least: float, kinds: tuple[Kind, ...]) -> list[Row]:
-    """Thirty or forty events, or a hundred customers, often cannot show a gain at one cutoff."""
-    few = tuple(kind for kind in kinds if kind.name in ("Small", "Rare", "Repeated"))
-    enough = tuple(kind for kind in kinds if kind not in few)
-    return [
-        found(what, trial, at_least, _RUNS // 2, enough),
-        found(f"{what}: on few events", trial, 0, _RUNS // 2, few),
-    ]
-
-
+found_on_enough = partial(found, runs=_RUNS // 2, excused=FEW_EVENTS)
 _INTERVALS = {
     "Interval: paired difference in AUC": of_auc,
     "Interval: more cases caught at equal volume": of_caught,
@@ -207,5 +198,5 @@ ROWS = [
     *(interval(what, trial, _RUNS, _KINDS) for what, trial in _INTERVALS.items()),
     *(alarm(what, trial, _RUNS, _KINDS) for what, trial in _ALARMS.items()),
     found("A model with 0.16 more AUC ranks better", better_auc_is_found, 0.8, _RUNS // 2, _KINDS),
-    *(row for what, trial in _FAULTS.items() for row in found_on_enough(what, trial, 0.8, _KINDS)),
+    *(found_on_enough(what, trial, 0.8, kinds=_KINDS) for what, trial in _FAULTS.items()),
 ]

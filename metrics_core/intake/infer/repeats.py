@@ -110,13 +110,6 @@ def _ascending(ids: pa.ChunkedArray) -> bool:
     return bool(rises.all())
 
 
-def cluster_count(data: Dataset, rows: Array) -> int:
-    """How many patients or customers the masked rows are of."""
-    if data.cluster is None:
-        return int(rows.sum())
-    return int(np.count_nonzero(np.bincount(data.cluster[rows])))
-
-
 def counted_clusters(column: str, n: int) -> str:
     """Such as "96 patients", as far as the column's name says what they are."""
     if column in names.PATIENT:

@@ -190,11 +190,11 @@ def test_a_misspelt_keyword_or_a_bare_array_is_refused():
 
 def test_no_single_case_can_be_read_off():
     ids = [f"person-{n // 2}" for n in range(400)]
-    with pytest.warns(UserWarning):
-        shown = show(FRAME.assign(id=ids), threshold=0.2345)
+    shown = show(FRAME.assign(id=ids), threshold=0.2345)
+    assert "400 rows of 200 cases" in shown._repr_html_()
     text = panels(shown)[0]["content"]["text"]
     steps = np.abs(np.diff(np.array(text["tp"], int) + np.array(text["fp"], int)))
-    assert steps.min() >= 10
+    assert steps.min() >= 20
     assert "person-" not in shown._repr_html_()
 
 

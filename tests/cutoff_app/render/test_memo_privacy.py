@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from metrics_core.sweep import Sweep, pooled, private_stops, slider_stops
 from tests.support import ROOT, calibrated
 
 FULL = ROOT / "tests" / "decisions" / "version-1.json"
@@ -41,7 +42,7 @@ class Memo:
 def memo(cutoff, tmp_path):
     """Groups that are also tiers: 300 cases, 10 cases with 3 events, and `few` cases with 4."""
 
-    def write(few, weight=None, prevalence=None):
+    def write(few, weight=None, prevalence=None, customers=None):
         y, p = calibrated(0, 300)
         loans = pd.DataFrame(
             {
@@ -56,6 +57,8 @@ def memo(cutoff, tmp_path):
                 "w": weight or 1,
             }
         )
+        if customers:
+            loans["customer_id"] = [*range(310), *(310 + np.arange(few) % customers)]
         decision = json.loads(FULL.read_text(encoding="utf-8"))
         decision["roles"] |= {
             "scores": decision["roles"]["scores"][:1],
@@ -117,3 +120,24 @@ def test_nine_cases_show_no_outcomes_at_a_restated_event_rate(memo):
     assert len(re.findall(r"[\d.]+%", tier)) == 2  # its share of the cases, and approved
     assert page.chart("Ten") == ({"Bulk", "Ten"}, 2)
     assert page.chart("north") == ({"north", "south"}, 2)
+
+
+def test_the_rows_of_one_customer_are_one_case(memo):
+    many, one = memo(12, customers=12), memo(12, customers=1)
+    for name in ("islands", "Few"):
+        assert any("33.3%" in row for row in many.rows(name))
+        assert not any("33.3%" in row for row in one.rows(name))
+
+
+def test_stops_and_runs_of_amounts_are_ten_customers_apart():
+    y, p = calibrated(3, 200, 2, 2)
+    amount, customer = np.random.default_rng(0).lognormal(8, 1, 200), np.arange(200).repeat(12)
+    sweep = Sweep.from_predictions(
+        y[customer], p[customer], amount=amount[customer], cluster=customer
+    )
+    stops = private_stops(sweep, slider_stops(sweep), 0.5)
+    assert len(stops) > 10
+    assert np.histogram(p, stops)[0].min() >= 10
+    # Where a step holds one default, the money between its stops must not be that loan.
+    steps = pooled(sweep, np.sort(p)).at_each(np.sort(p)).sums(1, 1).fn
+    assert not np.isclose(np.diff(steps)[:, None] / 12, amount).any()
