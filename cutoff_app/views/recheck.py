@@ -362,7 +362,7 @@ def remedy_note(wording: Wording, result: Recheck, remedy: Remedy) -> str:
 
 
 def _promised_and_actual(wording: Wording, result: Recheck, when: str) -> Grid:
-    rows = []
+    rows: list[Row] = []
     for key in result.main_keys:
         if check := result.checks.get(key):
             figures = (wording.figure(key, check.promised), wording.figure(key, check.actual))
@@ -380,7 +380,8 @@ def _promised_and_actual(wording: Wording, result: Recheck, when: str) -> Grid:
 
 def _promised_and_estimated(wording: Wording, result: Recheck, when: str) -> Grid:
     """Volumes need no outcome, so they are counted, and the rest is estimated."""
-    decision, aims, rows = result.decision, aims_of(result.timeline.cases), []
+    decision, aims = result.decision, aims_of(result.timeline.cases)
+    rows: list[Row] = []
     for key in result.main_keys:
         is_counted = key not in result.estimated
         if key != "roc_auc":

@@ -253,7 +253,7 @@ class History:
         """False if the verdict would describe a handful of cases."""
         found = [one.figures for one in (self.lead, self.earlier) if one]
         told = [self.verdict, *found, *(one.before for one in found)]
-        return all(x.known == "none" or x.outcomes_known >= PRIVATE_GAP for x in told if x)
+        return all(x.known == "none" or x.seen.points.people() >= PRIVATE_GAP for x in told if x)
 
     def disclosed(self, key: str) -> Series:
         """As `actual`, less the periods whose figure would give single cases away."""

@@ -12,7 +12,7 @@ from metrics_core import Cells, Goal, InputError, Limit, read_predictions
 from metrics_core.decision import Notes
 from metrics_core.intake.read.files import read_table
 from metrics_core.money import CampaignTerms, CellTerms, CreditTerms
-from metrics_core.monitor import gather, judge_whole, later_predictions, remedy
+from metrics_core.monitor import gather, judge_periods, later_predictions
 from metrics_core.study import Decision, Study
 from metrics_core.study.tiers import tier_plan
 from tests.support import (
@@ -173,7 +173,7 @@ def decided(seed, n=4000, **choices):
 
 
 def checked(decision, **columns):
-    return judge_whole(gather(decision, [later_predictions(decision, table(**columns))]))
+    return judge_periods(gather(decision, [later_predictions(decision, table(**columns))]))
 
 
 BAD_RATE = Goal("passed", (Limit("false_omission_rate", "<=", 0.12),))
@@ -193,14 +193,18 @@ def test_what_moved():
     decision, random = decided(0, 20_000), np.random.default_rng(1)
     y, p = calibrated(1, 20_000)
     riskier = checked(decision, y=(random.random(20_000) < 1.6 * p).astype(int), score=p)
-    assert (riskier.status, riskier.drift.alarm, riskier.level.moved) == ("broken", False, 1)
-    assert remedy(riskier).gain > 0
-    assert remedy(riskier).threshold < decision.plan.threshold
+    assert (riskier.status, riskier.whole.drift.alarm, riskier.whole.event_level[0]) == (
+        "broken",
+        False,
+        1,
+    )
+    assert riskier.remedy.gain > 0
+    assert riskier.remedy.threshold < decision.plan.threshold
     scrambled = checked(decision, y=y, score=random.permutation(p))
-    assert (scrambled.checks["roc_auc"].moved, scrambled.level.moved) == (-1, 0)
+    assert (scrambled.whole.checks["roc_auc"].moved, scrambled.whole.event_level[0]) == (-1, 0)
     y, p = calibrated(1, 20_000, 2, 14)
     safer = checked(decision, y=y, score=p)
-    assert (safer.status, safer.drift.alarm, safer.level.moved) == ("watch", True, 0)
+    assert (safer.status, safer.whole.drift.alarm, safer.whole.event_level[0]) == ("watch", True, 0)
 
 
 def test_psi_by_its_definition_with_an_empty_bin():
@@ -209,15 +213,15 @@ def test_psi_by_its_definition_with_an_empty_bin():
     actual = np.histogram(p, [-1, *bins.edges, 2])[0]
     assert actual[-1] == 0
     a, e = np.where(actual, actual, 0.5) / 1000, np.array(bins.shares)
-    assert checked(decision, score=p).drift.psi == approx(((a - e) * np.log(a / e)).sum())
+    assert checked(decision, score=p).whole.drift.psi == approx(((a - e) * np.log(a / e)).sum())
 
 
 def test_never_green_without_enough_outcomes():
     decision = decided(0)
     y, p = calibrated(1, 3000)
     for result in (checked(decision, score=p), checked(decision, y=[""] * 3000, score=p)):
-        assert (result.status, result.counts) == ("unknown", None)
-        assert result.checks["flagged_share"].actual.value == approx(
+        assert (result.status, result.whole.counts) == ("unknown", None)
+        assert result.whole.checks["flagged_share"].actual.value == approx(
             np.mean(p >= decision.plan.threshold)
         )
     assert checked(decision, y=y[:60], score=p[:60]).status == "unknown"
@@ -229,15 +233,19 @@ def test_outcomes_known_only_for_the_approved():
     y, p = calibrated(1, 10_000)
     approved = p < decision.plan.threshold
     result = checked(decision, y=np.where(approved, y.astype(str), ""), score=p)
-    assert (result.known, result.status) == ("passed", "holds")
-    assert not {"recall", "event_rate", "roc_auc"} & set(result.checks)
-    assert result.checks["false_omission_rate"].actual.value == approx(y[approved].mean())
-    assert result.checks["profit"].actual.value == approx(
+    assert (result.whole.known, result.status) == ("passed", "holds")
+    assert not {"recall", "event_rate", "roc_auc"} & set(result.whole.checks)
+    assert result.whole.checks["false_omission_rate"].actual.value == approx(y[approved].mean())
+    assert result.whole.checks["profit"].actual.value == approx(
         2 * np.where(y, -600, 150)[approved].sum()
     )
     book = checked(decision, y=y[approved], score=p[approved])
-    assert (book.is_one_side, book.status, book.drift.psi < 0.01) == (True, "holds", True)
-    assert not {"passed_share", "roc_auc"} & set(book.checks)
+    assert (book.whole.is_one_side, book.status, book.whole.drift.psi < 0.01) == (
+        True,
+        "holds",
+        True,
+    )
+    assert not {"passed_share", "roc_auc"} & set(book.whole.checks)
     worse = np.maximum(y, np.arange(10_000) % 15 == 0)
     assert (
         checked(decision, y=np.where(approved, worse.astype(str), ""), score=p).status == "broken"
