@@ -28,6 +28,11 @@ Subject = Literal[
     "weight",
     "count",
     "scale",
+    "copies",
+    "dates",
+    "several",
+    "conflict",
+    "rest",
 ]
 QUESTIONS: dict[Subject, tuple[str, str]] = {
     "sheet": ("sheet_guessed", msg("Which sheet holds the predictions?")),
@@ -41,6 +46,11 @@ QUESTIONS: dict[Subject, tuple[str, str]] = {
     "weight": ("looks_like_weight", msg("Does a column hold sampling weights?")),
     "count": ("looks_like_count", msg("Does a column say how many cases each row stands for?")),
     "scale": ("scale_in_doubt", msg("Are the new scores on the decision’s scale?")),
+    "copies": ("join_guessed", msg("Are these the same cases again?")),
+    "dates": ("join_guessed", msg("Must the dates match too?")),
+    "several": ("join_guessed", msg("Which row is each outcome for?")),
+    "conflict": ("join_guessed", msg("Which outcomes are right?")),
+    "rest": ("label_guessed", msg("Did the rest repay?")),
 }
 """Each subject's question, and the finding that tells of a guess that was accepted."""
 Spelling = Callable[[Mapping[str, Any]], str]
@@ -101,6 +111,7 @@ class Doubt(Finding):
     """A question that would change the figures. As a finding, it tells of the guess."""
 
     subject: Subject
+    question: str
     why: str
     candidates: tuple[Candidate, ...] = field(compare=False)
     """Likeliest first."""
@@ -109,24 +120,27 @@ class Doubt(Finding):
 
     @classmethod
     def of(
-        cls, subject: Subject, why: str, candidates: Sequence[Candidate], *, is_guessed: bool = True
+        cls,
+        subject: Subject,
+        why: str,
+        candidates: Sequence[Candidate],
+        *,
+        is_guessed: bool = True,
+        question: str = "",
     ) -> "Doubt":
-        """It is about the first column that a candidate names."""
-        code, question = QUESTIONS[subject]
+        """It is about the first column that a candidate names. `question` rewords the subject's."""
+        code, question = QUESTIONS[subject][0], question or QUESTIONS[subject][1]
         guess = _the_guess(candidates[0]) if is_guessed else ""
         return cls(
             code,
             together([question, guess, why]),
             next(filter(None, (one.column for one in candidates)), None),
             subject=subject,
+            question=question,
             why=why,
             candidates=tuple(candidates),
             is_guessed=is_guessed,
         )
-
-    @property
-    def question(self) -> str:
-        return QUESTIONS[self.subject][1]
 
     @property
     def guess(self) -> Candidate:
