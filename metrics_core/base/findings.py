@@ -87,6 +87,8 @@ FINDINGS: dict[str, FindingKind] = {kind.code: kind for kind in (
     FindingKind("unmatched_ids", "Some ids are in one file only", "warning"),
     # A later file
     FindingKind("no_outcomes", "A later file has no outcome column"),
+    FindingKind("outcomes_listed", "A later file lists the cases of only one outcome"),
+    FindingKind("outcomes_differ", "A later file contradicts outcomes that were known"),
     FindingKind("missing_code_blanked", "A code such as −999 among a later file’s scores was "
                 "read as no score", "warning"),
     FindingKind("role_missing", "A later file lacks the weight, the count or the amount"),

@@ -24,6 +24,7 @@ from metrics_core.intake.load import (
     read_tables,
 )
 from metrics_core.intake.predictions import (
+    FILTERED,
     Predictions,
     RowCounts,
     RowUse,
@@ -39,9 +40,11 @@ from metrics_core.intake.read.join import (
     JoinError,
     id_columns,
     ids,
+    is_index,
     with_holdout_rows,
 )
 from metrics_core.intake.read.workbook import WORKBOOK_NAME
+from metrics_core.intake.table import names
 from metrics_core.intake.table.classes import class_key, truth
 from metrics_core.intake.table.column import Column, classes_of, distinct_text, has_classes
 from metrics_core.intake.table.conditions import ORDERINGS, Condition
