@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from metrics_core.base import Finding, cached_property, msg
-from metrics_core.choice import Members
-from metrics_core.decision import Record, recalibrated
+from metrics_core.decision import Record
 from metrics_core.intake import Predictions
 from metrics_core.money import MONEY, Payoff
-from metrics_core.monitor.later import Outcomes, superseded, with_late_outcomes
+from metrics_core.monitor.later import as_decided, members_of
+from metrics_core.monitor.ledger import Hearing, Ledger
 from metrics_core.monitor.limits import PeriodLoads, loads_of
+from metrics_core.monitor.matching import Step, match
 from metrics_core.monitor.periods import Days, Decided
 from metrics_core.numeric import Array, in_precision
 from metrics_core.sweep import UNKNOWN, Dataset, Model
@@ -40,6 +41,8 @@ class Cases:
     findings: tuple[Finding, ...] = ()
     is_book: bool = False
     """Whether they hold one side alone, as a loan book does, though no outcome shows it."""
+    files: tuple[Predictions, ...] = ()
+    """Each origin as it was read. Its rows are here in the same order."""
 
     @cached_property
     def days(self) -> Days:
@@ -80,62 +83,51 @@ def gather(
     later: Sequence[Predictions],
     *,
     own: Predictions | None = None,
-    outcomes: Sequence[Outcomes] = (),
     dated: bool = True,
 ) -> Cases:
     """Put files together: those that `later_predictions` read, and the `own` one of the decision.
 
-    Without `dated`, no date is read, so none can be in doubt.
+    Every guess is taken. Without `dated`, no date is read, so none can be in doubt.
     """
-    files = [own, *later] if own else list(later)
-    dates = [dates_of(one) if dated else None for one in files]
-    datasets, copies = superseded(files, dates)
-    datasets, joins = with_late_outcomes(decision.plan.column, files, datasets, outcomes)
-    plan = decision.plan
-    each = [Decided(_as_decided(decision, data), plan.model, plan.policy) for data in datasets]
-    sizes = [len(one.table) for one in files]
-    decided = Decided(
-        each[0].data if len(each) == 1 else _stacked(each),
-        plan.model,
-        plan.policy,
-        plan.review,
-        _members(decision, files),
+    ledger = Ledger(decision, own, later, dated=dated)
+    steps = [(file, Hearing(yes=True)) for file in range(ledger.has_own, len(ledger.files))]
+    match(ledger, steps)
+    cases = cases_of(ledger, steps)
+    assert cases, "a case that is in several files stands in one"
+    return cases
+
+
+def cases_of(ledger: Ledger, steps: Sequence[Step]) -> Cases | None:
+    """The matched rows of the files that wait for no answer. None if there are none."""
+    decision, plan = ledger.decision, ledger.decision.plan
+    heard = [(read, hearing) for read, hearing in steps if not (hearing.is_open or hearing.error)]
+    later = [read for read, _ in heard if isinstance(read, int)]
+    shown = [file for file in [0] * ledger.has_own + later if ledger.stands[ledger.span(file)].any()]
+    if not shown:
+        return None
+    files, spans = [ledger.files[file] for file in shown], list(map(ledger.span, shown))
+    datasets = (
+        replace(one.population, outcome=ledger.outcome[span]).within(ledger.stands[span])
+        for one, span in zip(files, spans, strict=True)
     )
-    is_original = own and own.data.used(plan.column).sum() == decision.data.rows
-    pairs = list(zip(files, dates, strict=True))
+    each = [Decided(as_decided(decision, data), plan.model, plan.policy) for data in datasets]
+    data = each[0].data if len(each) == 1 else _stacked(each)
+    is_original = ledger.has_own and ledger.files[0].data.used(plan.column).sum() == decision.data.rows
+    notes = _findings(
+        decision, [ledger.files[file] for file in later], has_late_outcomes=len(later) < len(heard)
+    )
     return Cases(
         decision,
-        decided,
+        Decided(data, plan.model, plan.policy, plan.review, members_of(plan.policy, files)),
         tuple(
-            Origin(one.table.name, one is own and bool(is_original), days is not None)
-            for one, days in pairs
+            Origin(one.table.name, bool(is_original and not file), ledger.has_dates[file])
+            for file, one in zip(shown, files, strict=True)
         ),
-        np.repeat(np.arange(len(files), dtype=np.int16), sizes),
-        np.concatenate(
-            [
-                np.full(len(one.table), "NaT", "datetime64[D]") if d is None else d
-                for one, d in pairs
-            ]
-        ),
-        (*_findings(decision, later, has_late_outcomes=bool(outcomes)), *copies, *joins),
+        np.repeat(np.arange(len(files), dtype=np.int16), [len(one.table) for one in files]),
+        np.concatenate([ledger.dates[span] for span in spans]),
+        (*notes, *(one for _, hearing in heard for one in (*hearing.doubts, *hearing.findings))),
+        files=tuple(files),
     )
-
-
-def dates_of(predictions: Predictions) -> Array | None:
-    """Each row's date, if any has one. Raises `InputError` if day or month could be first."""
-    name = predictions.roles.date
-    dates = predictions.table.column(name, "date").dates if name else None
-    return None if dates is None or np.isnat(dates).all() else dates
-
-
-def _as_decided(decision: Record, data: Dataset) -> Dataset:
-    """The scores in the decision's precision, and recalibrated if its were."""
-    column, own = decision.plan.column, decision.plan.recalibration
-    model = data.models[column]
-    if decision.data.precision == "float32" and model.scores.dtype != np.float32:
-        narrowed = replace(model, scores=in_precision(model.scores, np.float32))
-        data = data.with_models({column: narrowed})
-    return recalibrated(data, decision.roles.positive, (own,) if own else ())
 
 
 def _stacked(each: Sequence[Decided]) -> Dataset:
@@ -157,16 +149,6 @@ def _stacked(each: Sequence[Decided]) -> Dataset:
         None if any(amount is None for amount in amounts) else column(amounts),
         in_play=np.concatenate([one.scored for one in each]),
     )
-
-
-def _members(decision: Record, files: Sequence[Predictions]) -> Members | None:
-    policy = decision.plan.policy
-    if not policy.groups:
-        return None
-    places = [
-        Members.of(one.table.column(str(policy.by)).data).places(policy.names) for one in files
-    ]
-    return replace(Members.of([*policy.names, ""]), codes=np.concatenate(places))
 
 
 def _findings(

@@ -1,19 +1,29 @@
 """What `Decision.over_time` gives: each later file as it was read, and the history of them all."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
-from metrics_core.base import InputError, check_settled
+from metrics_core.base import InputError, UnsureError, check_settled, doubts_in
 from metrics_core.decision import Record
 from metrics_core.intake import Predictions, Roles, Table
-from metrics_core.monitor.cases import Cases, dates_of, gather
+from metrics_core.monitor.cases import Cases, cases_of
+from metrics_core.monitor.copies import without_own_rows
 from metrics_core.monitor.history import History, judge_periods
-from metrics_core.monitor.later import (
-    Outcomes,
-    holds_only_outcomes,
-    late_outcomes,
-    later_predictions,
-)
+from metrics_core.monitor.later import dates_of, later_predictions
+from metrics_core.monitor.ledger import Answer, Hearing, Ledger
+from metrics_core.monitor.matching import Step, match
+from metrics_core.monitor.outcomes import Outcomes, holds_only_outcomes, late_outcomes
 from metrics_core.numeric import Period
+
+
+class LaterFile(NamedTuple):
+    """Later scores or late outcomes, with what the user has said about them."""
+
+    table: Table
+    roles: Roles = Roles()
+    """Only where a column has another name than in the decision."""
+    answers: tuple[Answer, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +37,17 @@ class Gathered:
     own_problem: InputError | None
     """Why the project's own dates cannot be read."""
     _histories: dict[Period, History] = field(default_factory=dict, init=False, repr=False)
+
+    def settled(self) -> Cases:
+        """The cases of all the files. Raises the first fault, or else every question at once."""
+        errors = [one for one in (self.own_problem, *self.read) if isinstance(one, InputError)]
+        for error in errors:
+            if not isinstance(error, UnsureError):
+                raise error
+        if doubts := [one for x in errors if isinstance(x, UnsureError) for one in x.doubts]:
+            raise UnsureError.of(doubts)
+        assert self.cases, "a file that was read has scores, or belongs to some"
+        return self.cases
 
     def history(self, period: Period | None = None) -> History | None:
         """The cases judged by `period` if their dates allow, or else by one that suits them.
@@ -42,44 +63,63 @@ class Gathered:
 
 
 def gather_files(
-    decision: Record, own: Predictions | None, later: tuple[tuple[Table, Roles], ...], yes: bool
+    decision: Record,
+    own: Predictions | None,
+    later: Sequence[LaterFile],
+    *,
+    yes: bool,
+    dated: bool = True,
 ) -> Gathered:
-    """Each table holds later scores or late outcomes. Its roles name any renamed columns.
-
-    One that is in doubt is not used, unless `yes` accepts the guesses.
-    """
-    problem = None
+    """A file that is in doubt is not used, unless `yes` accepts the guesses."""
+    problem, undated = None, None
     try:
-        own = own if own and dates_of(own) is not None else None
+        own, undated = (own, None) if own and dates_of(own) is not None else (None, own)
     except InputError as error:
         own, problem = None, error.with_traceback(None)
-    read = [_read(decision, *pair, yes) for pair in later]
-    scored = [one for one in read if isinstance(one, Predictions)]
-    known = [*scored, *([own] if own else [])]
-    for place, (table, given) in enumerate(later):
-        if read[place] is None:
-            try:
-                read[place] = late_outcomes(decision, table, given, known)
-            except InputError as error:
-                read[place] = error.with_traceback(None)
-    outcomes = [one for one in read if isinstance(one, Outcomes)]
-    cases = gather(decision, scored, own=own, outcomes=outcomes) if known else None
-    return Gathered(cases, tuple(filter(None, read)), problem)
+    hearings = [Hearing(file.answers, yes) for file in later]
+    scores = [_scores(decision, file, yes=yes, dated=dated) for file in later]
+    for place, one in enumerate(scores):
+        if undated and isinstance(one, Predictions):
+            scores[place] = without_own_rows(decision, undated, one, hearings[place])
+    files = [one for one in scores if isinstance(one, Predictions)]
+    tables = [one.table for one in filter(None, (own, *files))]
+    pairs = zip(scores, later, strict=True)
+    read = [one or _outcomes(decision, file, tables) for one, file in pairs]
+    if not tables:
+        return Gathered(None, tuple(read), problem)
+    ledger = Ledger(decision, own, files, dated=dated)
+    steps: list[Step] = [
+        (one if isinstance(one, Outcomes) else ledger.files.index(one), hearing)
+        for one, hearing in zip(read, hearings, strict=True)
+        if not isinstance(one, InputError)
+    ]
+    match(ledger, steps)
+    stops = (x.error or x.is_open and UnsureError.of(doubts_in(x.doubts)) for x in hearings)
+    read = [stop or one for stop, one in zip(stops, read, strict=True)]
+    return Gathered(cases_of(ledger, steps), tuple(read), problem)
 
 
-def _read(
-    decision: Record, table: Table, given: Roles, yes: bool
-) -> Predictions | Outcomes | InputError | None:
+def _scores(
+    decision: Record, file: LaterFile, *, yes: bool, dated: bool
+) -> Predictions | InputError | None:
     """None for outcomes, which wait for the scores that they belong to."""
     try:
-        check_settled(table.findings, yes=yes)
-        if holds_only_outcomes(decision, table, given):
+        check_settled(file.table.findings, yes=yes)
+        if holds_only_outcomes(decision, file.table, file.roles):
             return None
-        predictions = later_predictions(decision, table, given)
+        predictions = later_predictions(decision, file.table, file.roles)
         check_settled(predictions.doubts, yes=yes)
-        dates_of(predictions)
-        if given.prevalence:
+        if dated:
+            dates_of(predictions)
+        if file.roles.prevalence:
             predictions.data.sweep(decision.plan.column)  # restating needs both outcomes
     except InputError as error:
         return error.with_traceback(None)
     return predictions
+
+
+def _outcomes(decision: Record, file: LaterFile, scored: Sequence[Table]) -> Outcomes | InputError:
+    try:
+        return late_outcomes(decision, file.table, file.roles, scored)
+    except InputError as error:
+        return error.with_traceback(None)
