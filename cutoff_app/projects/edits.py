@@ -341,6 +341,11 @@ def name_in_later(files: tuple[File, ...], role: LaterRole, value: str | float |
     return _in_batch(files, named)
 
 
+def ask_again(files: tuple[File, ...]) -> Edit:
+    """Withdraw the answers on how a later file goes with the others."""
+    return _in_batch(files, lambda batch: replace(batch, answers=()))
+
+
 # Either kind of batch
 
 
@@ -350,7 +355,9 @@ def set_batch_reading(which: Files, field: ReadingField, value: str | None, file
 
 
 def answer_for(which: Files, candidate: Candidate) -> Edit:
-    """Answer a question about a batch."""
+    """Answer a question about a batch: how it is read, or how it goes with the others."""
+    if said := candidate.change.get("assume"):
+        return _in_batch(which, lambda b: replace(b, answers=(*dict.fromkeys((*b.answers, said)),)))
     return _in_batch(which, lambda batch: answered(batch, candidate))
 
 

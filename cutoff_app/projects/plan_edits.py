@@ -115,12 +115,12 @@ def set_today_model(study: Study, model: str) -> Plan:
 
 
 @_plan_edit
-def pin_policy(study: Study, model: str, name: str, policy: Policy | None = None) -> Plan:
-    """Keep a policy, by default the model's own, as an option with a name that no other has.
+def pin_policy(study: Study, model: str, name: str) -> Plan:
+    """Keep a model's policy as an option with a name that no other has.
 
     Keeping it again renames it, unless the name is empty.
     """
-    plan, policy = study.plan, policy or study.plan.of(model).policy
+    plan, policy = study.plan, study.plan.of(model).policy
     others = _other_pins(plan, study.check_model(model), policy)
     if not (name := _one_line(name)) and others != plan.pinned:
         return plan

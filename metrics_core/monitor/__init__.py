@@ -2,12 +2,13 @@
 
 from metrics_core.monitor.cases import Cases, gather
 from metrics_core.monitor.estimate import ScoreEstimate
+from metrics_core.monitor.excerpt import Excerpt, decided_at
 from metrics_core.monitor.gathered import Gathered, LaterFile, gather_files
 from metrics_core.monitor.history import UNIT, History, dated_history
 from metrics_core.monitor.later import later_predictions, later_roles
-from metrics_core.monitor.ledger import Answer
-from metrics_core.monitor.outcomes import Outcomes, holds_only_outcomes
+from metrics_core.monitor.ledger import Answer, checked_answers
 from metrics_core.monitor.limits import PeriodLoads, dated_limit, loads_of, loosest_total
+from metrics_core.monitor.outcomes import Outcomes, holds_only_outcomes, id_for
 from metrics_core.monitor.periods import (
     NEED_NO_OUTCOME,
     Days,

@@ -65,6 +65,16 @@ class Cases:
             if limit.per in days.periods and (self.payoff or limit.key not in MONEY)
         ]
 
+    @property
+    def stretched(self) -> Dataset:
+        """Weighted so that on each side of the cutoff, the known outcomes stand for them all."""
+        decided, data = self.decided, self.decided.data
+        coverage = decided.tally(np.zeros(len(decided.scores), dtype=np.int8), 1).coverage[0]
+        if not (coverage < 1).any():
+            return data
+        stretch = 1 / np.append(np.where(coverage > 0, coverage, 1), 1)[decided.actions]
+        return replace(data, weight=stretch if data.weight is None else stretch * data.weight)
+
     def within(self, rows: Array) -> "Cases":
         """Just those rows, weighted as they are in the whole."""
         data = self.decided.data
@@ -102,7 +112,9 @@ def cases_of(ledger: Ledger, steps: Sequence[Step]) -> Cases | None:
     decision, plan = ledger.decision, ledger.decision.plan
     heard = [(read, hearing) for read, hearing in steps if not (hearing.is_open or hearing.error)]
     later = [read for read, _ in heard if isinstance(read, int)]
-    shown = [file for file in [0] * ledger.has_own + later if ledger.stands[ledger.span(file)].any()]
+    shown = [
+        file for file in [0] * ledger.has_own + later if ledger.stands[ledger.span(file)].any()
+    ]
     if not shown:
         return None
     files, spans = [ledger.files[file] for file in shown], list(map(ledger.span, shown))
@@ -112,7 +124,11 @@ def cases_of(ledger: Ledger, steps: Sequence[Step]) -> Cases | None:
     )
     each = [Decided(as_decided(decision, data), plan.model, plan.policy) for data in datasets]
     data = each[0].data if len(each) == 1 else _stacked(each)
-    is_original = ledger.has_own and ledger.files[0].data.used(plan.column).sum() == decision.data.rows
+    if len(each) > 1 and (codes := ledger.clusters()) is not None:
+        data = replace(data, cluster=np.concatenate([codes[span] for span in spans]))
+    is_original = (
+        ledger.has_own and ledger.files[0].data.used(plan.column).sum() == decision.data.rows
+    )
     notes = _findings(
         decision, [ledger.files[file] for file in later], has_late_outcomes=len(later) < len(heard)
     )

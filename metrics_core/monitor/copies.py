@@ -179,7 +179,7 @@ def _are_same(ledger: Ledger, earlier: int, file: int, n: int, hearing: Hearing)
     again = msg("No, the same {cases} at a later time: count both", cases=cases)
     others = msg("No, other {cases}: the ids only number the rows", cases=cases)
     titles: dict[Answer, str] = {"scored-again": again, "other-cases": others}
-    titles = {"other-cases": others} | titles if _counts_rows(key) else titles
+    titles = dict(reversed(titles.items())) if _counts_rows(key) else titles
     answer = hearing.ask("copies", why, titles | {"same-cases": msg("Yes: count each once")})
     if answer == "other-cases":
         ledger.apart.add(file)

@@ -1,7 +1,7 @@
 """What `Decision.over_time` gives: each later file as it was read, and the history of them all."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from metrics_core.base import InputError, UnsureError, check_settled, doubts_in
@@ -94,7 +94,7 @@ def gather_files(
         if not isinstance(one, InputError)
     ]
     match(ledger, steps)
-    stops = (x.error or x.is_open and UnsureError.of(doubts_in(x.doubts)) for x in hearings)
+    stops = (x.error or (x.is_open and UnsureError.of(doubts_in(x.doubts))) for x in hearings)
     read = [stop or one for stop, one in zip(stops, read, strict=True)]
     return Gathered(cases_of(ledger, steps), tuple(read), problem)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from metrics_core.base import Finding, InputError, Question, listing, msg, plural, quoted, together
+from metrics_core.base import Finding, InputError, Question, listing, msg, quoted, together
 from metrics_core.choice import Members, Policy
 from metrics_core.decision import Record, Rule, has_percent_signs, recalibrated
 from metrics_core.intake import (
@@ -20,13 +20,12 @@ from metrics_core.intake import (
     guess_date,
     has_classes,
     id_columns,
-    ids,
-    outcomes,
+    names,
     raw_scores,
     read_by_roles,
 )
 from metrics_core.numeric import Array, in_precision
-from metrics_core.sweep import UNKNOWN, Dataset
+from metrics_core.sweep import Dataset
 
 
 def later_predictions(decision: Record, table: Table, given: Roles | None = None) -> Predictions:
@@ -95,6 +94,8 @@ def later_roles(decision: Record, table: Table, given: Roles) -> Roles:
         where=(*roles.population_filters, *roles.outcome_filters, *given.where),
         model_column=roles.model_column,
         date=named(given.date, roles.date, "date"),
+        cluster=named(given.cluster, roles.cluster, "cluster")
+        or ("" if "" in (given.cluster, roles.cluster) else None),
     )
     used = (later.label, later.id, later.amount, later.count, later.date, decision.score.column)
     taken = [table.find(name) for name in used if name]
@@ -102,7 +103,7 @@ def later_roles(decision: Record, table: Table, given: Roles) -> Roles:
         later, taken = replace(later, date=date.name), [*taken, date]
     if not later.id and given.id is None:
         keys = (c.name for c in id_columns(table) if c.is_id and c not in taken)
-        later = replace(later, id=next(keys, ""))
+        later = replace(later, id=next((key for key in keys if key not in names.GROUPING), ""))
     return later
 
 
@@ -178,5 +179,3 @@ def members_of(policy: Policy, files: Sequence[Predictions]) -> Members | None:
         Members.of(one.table.column(str(policy.by)).data).places(policy.names) for one in files
     ]
     return replace(Members.of([*policy.names, ""]), codes=np.concatenate(places))
-
-

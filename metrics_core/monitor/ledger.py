@@ -2,14 +2,23 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from itertools import chain
+from typing import Literal, cast, get_args
 
 import numpy as np
 import pandas as pd
 
-from metrics_core.base import Candidate, Doubt, Finding, InputError, Subject, cached_property
+from metrics_core.base import (
+    Candidate,
+    Doubt,
+    Finding,
+    InputError,
+    Subject,
+    cached_property,
+    check_choice,
+)
 from metrics_core.decision import Record
-from metrics_core.intake import Column, Predictions, ids
+from metrics_core.intake import Column, Predictions, ids, is_index, names
 from metrics_core.monitor.later import as_decided, dates_of, members_of
 from metrics_core.numeric import Array
 
@@ -25,6 +34,13 @@ Answer = Literal[
 ]
 """What a user can say about how a later file goes with the others, a line for each question."""
 # fmt: on
+
+
+def checked_answers(given: Sequence[str]) -> tuple[Answer, ...]:
+    """Raises `InputError` for one that answers no question."""
+    for one in given:
+        check_choice("assume", one, get_args(Answer))
+    return cast("tuple[Answer, ...]", tuple(given))
 
 
 @dataclass(eq=False)
@@ -60,8 +76,8 @@ class Ids:
     """The ids of several files as codes. Leading zeros are ignored where no file needs them."""
 
     codes: Array
-    """For each row, its place among the `names`, or `NO_ID`."""
-    names: pd.Index
+    """For each row, its place among those `known`, or `NO_ID`."""
+    known: pd.Index
     is_loose: bool
 
     @classmethod
@@ -69,17 +85,17 @@ class Ids:
         pairs = zip(columns, sizes, strict=True)
         first, *rest = (ids(c) if c else pd.Index([""] * n) for c, n in pairs)
         text = first.append(rest)
-        codes, names = pd.factorize(text.where(text != ""))
-        merged, bare = pd.factorize(_without_zeros(names))
+        codes, known = pd.factorize(text.where(text != ""))
+        merged, bare = pd.factorize(_without_zeros(known))
         loose, ends = np.append(merged, NO_ID)[codes], np.cumsum(sizes)[:-1]
         files = zip(np.split(codes, ends), np.split(loose, ends), strict=True)
-        if len(bare) == len(names) or all(len(set(a)) == len(set(b)) for a, b in files):
+        if len(bare) == len(known) or all(len(pd.unique(a)) == len(pd.unique(b)) for a, b in files):
             return cls(loose, bare, True)
-        return cls(codes, names, False)
+        return cls(codes, known, False)
 
     def find(self, text: pd.Index) -> Array:
         """The codes of another file's ids."""
-        return np.asarray(self.names.get_indexer(_without_zeros(text) if self.is_loose else text))
+        return np.asarray(self.known.get_indexer(_without_zeros(text) if self.is_loose else text))
 
 
 def _without_zeros(text: pd.Index) -> pd.Index:
@@ -154,6 +170,34 @@ class Ledger:
         if (key := tuple(columns)) not in self._ids:
             self._ids[key] = Ids.of(columns, self.sizes)
         return self._ids[key]
+
+    def clusters(self) -> Array | None:
+        """A code for each row's patient or customer, which is the same in every file."""
+        people = (
+            name
+            for file in self.files
+            for name in file.table.columns
+            if name in names.ID and names.is_only(name, names.PERSON, names.ID)
+        )
+        named = chain([self.decision.roles.cluster], (x.roles.cluster for x in self.files), people)
+        name = next(filter(None, named), "")
+        columns = [self._cluster_column(file, name) for file in range(len(self.files))]
+        codes = self.coded(columns).codes.copy()
+        for file, column in enumerate(columns):
+            own = self.files[file].data.cluster
+            if column is None and own is not None:
+                codes[self.span(file)] = codes.max() + 1 + own
+        alone = codes == NO_ID
+        codes[alone] = codes.max() + 1 + np.arange(alone.sum())
+        return codes.astype(np.int32) if np.bincount(codes[self.stands]).max() > 1 else None
+
+    def _cluster_column(self, file: int, name: str) -> Column | None:
+        """None if nothing ties the file's rows to another's."""
+        read, key = self.files[file], id_of(self.files[file])
+        is_id = not name or any(one.roles.id == name for one in self.files)
+        column = (read.table.find(name) if name else None) or (key if is_id else None)
+        is_own = column is key and (file in self.apart or (key is not None and is_index(key)))
+        return None if is_own or read.roles.cluster == "" else column
 
 
 def id_of(file: Predictions) -> Column | None:

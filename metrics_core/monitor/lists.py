@@ -86,7 +86,10 @@ def is_complete(ledger: Ledger, listed: Listed) -> bool:
     yes = msg("Yes, they are all {others}", others=others)
     if is_event and words.phrasing == "credit":
         question, yes = msg("Did the rest repay?"), msg("Yes, the rest repaid")
-    titles: dict[Answer, str] = {"list-complete": yes, "list-partial": msg("No, it is not known yet")}
+    titles: dict[Answer, str] = {
+        "list-complete": yes,
+        "list-partial": msg("No, it is not known yet"),
+    }
     titles = titles if is_event else dict(reversed(titles.items()))
     return listed.hearing.ask("rest", together([why, waiting]), titles, question) == "list-complete"
 

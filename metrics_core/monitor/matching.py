@@ -149,7 +149,7 @@ def _pairs(ledger: Ledger, late: Outcomes, hearing: Hearing) -> pd.DataFrame:
 def _days(
     ledger: Ledger, late: Outcomes, given: pd.DataFrame, rows: pd.DataFrame, hearing: Hearing
 ) -> tuple[Array, Array] | None:
-    """The dates of both, as numbers. None if the file's are not the cases', as a default's is not."""
+    """The dates of both, as numbers. None if the file's dates are those of its outcomes."""
     theirs = ledger.dates[rows["row"]]
     if late.date is None or np.isnat(theirs).all():
         return None

@@ -25,7 +25,9 @@ from metrics_core.numeric import Array
 from metrics_core.sweep import UNKNOWN
 
 _FEW_VALUES = 4
-_LOSS = names.Vocabulary("loss* lost writ* charge* outstanding overdue arrears dpd days *損失* *日数")
+_LOSS = names.Vocabulary(
+    "loss* lost writ* charge* outstanding overdue arrears dpd days *損失* *日数"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +63,9 @@ def holds_only_outcomes(decision: Record, table: Table, given: Roles) -> bool:
 def _is_a_loss(column: Column) -> bool:
     """Such as the amount of a default, or the days overdue."""
     is_named = any(column.name in kind for kind in (names.AMOUNT, names.PRICED, _LOSS))
-    return column.is_money or (is_named and not (column.is_probability or column.name in names.SCORE))
+    return column.is_money or (
+        is_named and not (column.is_probability or column.name in names.SCORE)
+    )
 
 
 def _keys(table: Table, roles: Roles) -> list[Column]:
@@ -126,7 +130,7 @@ def late_outcomes(
 
 
 def _may_tell(column: Column, roles: Roles) -> bool:
-    """Whether a column may be the outcome by another name, and say that not every row is an event."""
+    """Whether a column may be the outcome by another name, by which not every row is an event."""
     if not has_classes(column) or column.is_date or _is_a_loss(column):
         return False
     classes, is_named = classes_of(column), bool(names.outcome_rank(column.name))

@@ -30,11 +30,8 @@ def test_the_sample_tells_its_story_and_says_what_the_estimate_cannot_see(loans,
     assert f"This includes {own} months of the rows that the promise itself" in loans.text
 
     with monkeypatch.context() as patch:
-        patch.setattr("metrics_core.monitor.gathered.gather", pytest.fail)
+        patch.setattr("metrics_core.monitor.gathered.match", pytest.fail)
         loans.set("Period", "quarter").set("Period", "month")
-    loans.click("Offer 0.126 on Decide")
-    plan = loans.study.plan
-    assert ([pin.threshold for pin in plan.pinned], plan.threshold) == ([0.126], 0.2)
 
     session = loans.visit.session
     handover = Handover(session.study, session.decision(), later=later.handed_history(session))

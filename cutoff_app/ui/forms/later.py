@@ -1,4 +1,4 @@
-"""The files that a decision is checked against, and how each is read."""
+"""The files that a decision is checked against, how each is read, and the cutoff they suggest."""
 
 from functools import partial
 
@@ -8,24 +8,27 @@ from cutoff_app.projects.edits import (
     Edit,
     LaterRole,
     add_later,
+    ask_again,
     name_in_later,
     remove_later,
     set_field,
     set_reading,
 )
-from cutoff_app.projects.later import adding
+from cutoff_app.projects.later import adding, chosen_again
 from cutoff_app.projects.project import Batch
 from cutoff_app.projects.starting import LOANS, SAMPLES, Sample, decision_in
+from cutoff_app.render.csv import write_csv
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.forms import reading
 from cutoff_app.ui.forms.reading import batch_key
 from cutoff_app.ui.projects import turn_to
-from cutoff_app.ui.visit import Visit
-from metrics_core.base import InputError, msg, plural, quoted
+from cutoff_app.ui.visit import Download, Visit
+from metrics_core.base import InputError, UnsureError, msg, plural, quoted, say
 from metrics_core.decision import is_decision
 from metrics_core.intake import Predictions, Source, Table
-from metrics_core.monitor import Gathered, Outcomes, later_roles
+from metrics_core.monitor import Cases, Gathered, Outcomes, Recheck, Remedy, decided_at, later_roles
 from metrics_core.study import Decision
+from metrics_core.wording import bracketed
 
 _ORDERS = {"dmy": msg("Day first, as in 31/01"), "mdy": msg("Month first, as in 01/31")}
 _ROLES: dict[LaterRole, str] = {
@@ -77,7 +80,17 @@ def questions(visit: Visit, decision: Decision, found: Gathered) -> None:
             with st.container(border=True):
                 show.text(msg("{file} is not counted yet.", file=quoted(batch.name)))
                 reading.batch_problem(batch, batch.files, read)
-                _controls(visit, decision, batch, read)
+                if not _is_on_matching(read):
+                    _controls(visit, decision, batch, read)
+                elif box := show.expander(f"later file {batch_key(batch)}", msg("More")):
+                    with box:
+                        _controls(visit, decision, batch, read)
+
+
+def _is_on_matching(error: InputError) -> bool:
+    """Whether the file was read well, so that the answers' buttons are all that it needs."""
+    doubts = error.doubts if isinstance(error, UnsureError) else ()
+    return any("assume" in doubt.guess.change for doubt in doubts)
 
 
 def _controls(
@@ -88,6 +101,9 @@ def _controls(
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if isinstance(table := visit.session.table_or_error(batch), Table):
             _pickers(table, decision, batch, read)
+        if batch.answers:
+            again = ask_again(batch.files)
+            fields.button(f"ask again {batch_key(batch)}", msg("Change my answer"), again)
         label = msg("Remove {file}", file=quoted(batch.name))
         remove = remove_later(batch.files)
         fields.button(f"remove later {batch_key(batch)}", label, remove, type="tertiary")
@@ -169,3 +185,62 @@ def files(visit: Visit, decision: Decision, found: Gathered) -> None:
         if box := show.expander(f"later file {batch_key(batch)}", about):
             with box:
                 _controls(visit, decision, batch, read)
+
+
+# The cutoff that recent cases suggest
+
+
+def offer(visit: Visit, result: Recheck, remedy: Remedy | None, when: str) -> None:
+    """Take a cutoff to Decide, with the rows that it was chosen on. `when` names their periods."""
+    if remedy is None or not remedy.helps:
+        return
+    cases, threshold = result.cases, remedy.threshold
+    wording, key = cases.decision.wording, f"offer {say(when)} {threshold} {remedy.key}"
+    cutoff = wording.cutoff(threshold)
+    if result.sweep:
+        label = msg("Offer {cutoff} on Decide", cutoff=cutoff)
+        fields.button(key, label, partial(_decide_again, visit, threshold, when, cases))
+        return
+    show.small(msg("Decide cannot weigh this cutoff until outcomes on both sides of it are in."))
+    verb = wording.verb_of(wording.aims_at)
+    label = msg("Download whom to {act} at {cutoff}", act=verb, cutoff=cutoff)
+    fields.download(key, label, lambda _: Download(say(f"{verb}.csv"), _listed(cases, threshold)))
+
+
+def _listed(cases: Cases, threshold: float) -> bytes:
+    table, actions = decided_at(cases, threshold)
+    table = table.part(actions == cases.decision.wording.aims_at)
+    return write_csv([*table.columns], [column.data for column in table.columns.values()])
+
+
+def _decide_again(visit: Visit, threshold: float, when: str, cases: Cases) -> None:
+    session, name = visit.session, say(bracketed(visit.title, when))
+    project = chosen_again(session, cases, threshold, name, say(when))
+    visit.shelve()
+    if same := [place for place, head in visit.shelf.items() if head.project == project]:
+        turn_to(visit, same[0])
+    else:
+        session.start(project)
+    visit.next_page = "decide"
+
+
+def parent_line(visit: Visit) -> None:
+    """Which rows these are, in a project that Over time started, and the way back."""
+    if not (parent := visit.project.parent):
+        return
+    says = msg(
+        "These are only the {cases} of {when}, on which the cutoff was chosen again.",
+        cases=visit.study.wording.words.cases,
+        when=parent.when,
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show.small(says)
+        # A shared copy must not lead to the rest of its owner's rows.
+        if any(entry.id == parent.id for entry in visit.session.browser.entries()):
+            back = partial(_back, visit, parent.id)
+            fields.button("parent", msg("Back to all the periods"), back, type="tertiary")
+
+
+def _back(visit: Visit, project_id: str) -> None:
+    turn_to(visit, project_id)
+    visit.next_page = "recheck"
