@@ -53,7 +53,7 @@ from metrics_core.choice import Limit, TimeLimit, is_solving, time_limited
 from metrics_core.decision import Applied
 from metrics_core.intake import CASE_COUNT, count_files, matching_files
 from metrics_core.money import Review
-from metrics_core.monitor import History
+from metrics_core.monitor import History, LaterFile, checked_answers
 from metrics_core.study import (
     ComparisonResult,
     Decision,
@@ -138,7 +138,12 @@ def tiers(options: TiersOptions) -> None:
 def recheck(options: RecheckOptions) -> None:
     decision = Decision.load(options.decision)
     with _reading(options.file):
-        result = decision.recheck(options.file, period=options.period, **options.reading_keywords)
+        result = decision.recheck(
+            options.file,
+            period=options.period,
+            assume=checked_answers(options.assume or ()),
+            **options.reading_keywords,
+        )
     if options.as_json:
         _print_json(result)
     else:
@@ -200,13 +205,10 @@ def report(options: ReportOptions) -> None:
 
 def _later_history(decision: Decision, study: Study, options: ReportOptions) -> History | None:
     asked = ReadOptions(date_order=options.date_order)
-    later = [(asked.table(path), asked.roles) for path in options.later or ()]
+    answers = checked_answers(options.assume or ())
+    later = [LaterFile(asked.table(path), asked.roles, answers) for path in options.later or ()]
     found = decision.over_time(study.predictions, later, yes=options.yes)
-    for problem in (found.own_problem, *found.read):
-        if isinstance(problem, InputError):
-            raise problem
-    assert found.cases, "a file that was read has scores, or belongs to some"
-    _show(findings_section(found.cases.findings))
+    _show(findings_section(found.settled().findings))
     return found.history(decision.plan.view.period)
 
 

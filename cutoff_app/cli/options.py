@@ -50,6 +50,10 @@ Stress = Annotated[
     str | None,
     Option(metavar="LIST", help="If events were this many times as common, as in 1.25,1.5."),
 ]
+Assume = Annotated[
+    list[str] | None,
+    Option(metavar="ANSWER", help="Answer a question on how later files match. May be repeated."),
+]
 Save = Annotated[Path | None, Option("--save", metavar="DECISION", help="Write a decision file.")]
 
 
@@ -275,6 +279,7 @@ class ReportOptions(Command, FileOptions):
         list[Path] | None,
         Option(metavar="FILE", help="Later scores or outcomes, for Over time. May be repeated."),
     ] = None
+    assume: Assume = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -310,6 +315,7 @@ class RecheckOptions(Command, FileOptions):
         Literal["watch", "broken"] | None,
         Option(metavar="watch|broken", help="Exit with 4 at this status or a worse one."),
     ] = None
+    assume: Assume = None
     as_json: AsJson = False
 
 

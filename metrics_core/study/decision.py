@@ -39,11 +39,12 @@ from metrics_core.decision import (
 )
 from metrics_core.intake import Predictions, Roles, Source, Table, class_key
 from metrics_core.money import VOLUMES, estimate
-from metrics_core.monitor import Gathered, gather, gather_files, later_predictions
+from metrics_core.monitor import Answer, Gathered, LaterFile, checked_answers, gather_files
 from metrics_core.numeric import PERIODS, Array, Period
 from metrics_core.study.disclosure import Disclosure, disclosure_of
 from metrics_core.study.holdout import expected
-from metrics_core.study.inputs import Data, ReadOptions, naming_keywords
+from metrics_core.study.inputs import Data, ReadOptions, naming_keywords, several
+from metrics_core.study.later import later_files
 from metrics_core.study.recheck import RecheckResult
 from metrics_core.study.result import rule_summary, summary_text
 from metrics_core.study.scenario import S, Scenario
@@ -141,34 +142,41 @@ class Decision(Record):
         return applied.order(flagged_first=self.wording.aims_at == Action.FLAGGED)
 
     def recheck(
-        self, data: Data, /, *, period: Period | None = None, **options: Any
+        self,
+        data: Data,
+        /,
+        *,
+        period: Period | None = None,
+        assume: Answer | Sequence[Answer] = (),
+        **options: Any,
     ) -> RecheckResult:
         """Check the promise against later cases. Their outcomes may be missing.
 
         Args:
             data: A frame or a path.
             period: "day", "week", "month" or "quarter", to judge each period too.
+            assume: Answers to questions on how `outcomes` or `join` go with the data.
             **options: As for `Study.read`, to name columns that have been renamed.
         """
         check_choice("period", period, PERIODS)
         with naming_keywords():
             asked = _options(options, refused=("direction", "prove_on"))
-            later = later_predictions(self, asked.table(data), asked.roles)
-            check_settled(later.doubts, yes=asked.yes)
+            files = later_files(self, data, asked, checked_answers(several(assume)))
             is_dated = bool(period) or any(limit.per for limit in self.plan.goal.limits)
-            result = RecheckResult(gather(self, [later], dated=is_dated), period)
+            found = gather_files(self, None, files, yes=asked.yes, dated=is_dated or len(files) > 1)
+            result = RecheckResult(found.settled(), period)
             _ = result.history, result.whole  # so that a fault in the data is raised here
         return result
 
     def over_time(
         self,
         own: Predictions | None,
-        later: Sequence[tuple[Table, Roles]] = (),
+        later: Sequence[LaterFile | tuple[Table, Roles]] = (),
         *,
         yes: bool = False,
     ) -> Gathered:
         """The dated rows that it is open on, and any later files, to be judged by period."""
-        return gather_files(self, own, tuple(later), yes)
+        return gather_files(self, own, [LaterFile(*file) for file in later], yes=yes)
 
     def classifier(self, model: Any, *, all_rows: bool = False) -> Any:
         """A scikit-learn classifier that predicts at this cutoff, and leaves `model` as it is.
