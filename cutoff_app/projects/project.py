@@ -9,6 +9,7 @@ from typing import Any
 from metrics_core.base import msg
 from metrics_core.decision import Plan, Stored, StoredPlan, loaded_plan, stored_plan
 from metrics_core.intake import Reading, Roles, Source
+from metrics_core.monitor import Answer
 
 
 @dataclass(frozen=True)
@@ -47,10 +48,21 @@ class Batch:
     """Only where a column has another name than in the decision."""
     top: int | None = None
     """Flag no more than this many of the best."""
+    answers: tuple[Answer, ...] = ()
+    """What the user has said about how a later file goes with the others."""
 
     @property
     def name(self) -> str:
         return " + ".join(file.name for file in self.files)
+
+
+@dataclass(frozen=True)
+class Parent:
+    """The project whose recent rows another was started on."""
+
+    id: str
+    when: str
+    """The periods that those rows are of, in words."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +79,7 @@ class Project:
     new_scores: Batch = Batch()
     later: tuple[Batch, ...] = ()
     """In the order added. Each holds further cases, or outcomes that came late."""
+    parent: Parent | None = None
 
     @property
     def files(self) -> set[File]:
@@ -88,6 +101,7 @@ class StoredProject(Stored):
     loaded: File | None
     new_scores: Batch
     later: tuple[Batch, ...]
+    parent: Parent | None = None
 
 
 def project_json(project: Project) -> str:
