@@ -8,6 +8,7 @@ from cutoff_app.ui import show
 from cutoff_app.ui.forms import decide as form
 from cutoff_app.ui.forms import policy, stakes
 from cutoff_app.ui.forms.data import sample_holdout
+from cutoff_app.ui.forms.later import parent_line
 from cutoff_app.ui.visit import current
 from cutoff_app.views.decide import answer_section
 from metrics_core.base import msg
@@ -15,6 +16,7 @@ from metrics_core.base import msg
 visit = current()
 study, result = visit.study, visit.study.evaluate()
 
+parent_line(visit)
 stakes.form(visit)
 
 with st.container(gap="xsmall"):

@@ -4,16 +4,14 @@ import streamlit as st
 
 from cutoff_app.projects.edits import set_field
 from cutoff_app.projects.later import gathered
-from cutoff_app.projects.plan_edits import pin_policy
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.forms import later
 from cutoff_app.ui.forms.stakes import show_period_limits
 from cutoff_app.ui.visit import current
 from cutoff_app.views import over_time as view
 from cutoff_app.views import recheck, timelines
-from metrics_core.base import InputError, msg, say
-from metrics_core.choice import Policy
-from metrics_core.monitor import History, Recheck, Remedy
+from metrics_core.base import InputError, msg
+from metrics_core.monitor import History, Recheck
 from metrics_core.wording import sentence
 
 LISTED = 60
@@ -50,18 +48,6 @@ def timeline(history: History) -> None:
             show.chart(timelines.against_promise(history, key, small=True), name)
 
 
-def offer(remedy: Remedy | None, name: str) -> None:
-    model, plan = decision.plan.model, visit.project.plan
-    if remedy is None or not remedy.helps or visit.project.loaded:
-        return
-    if any((p.model, p.policy) == (model, Policy.at(remedy.threshold)) for p in plan.pinned):
-        show.link("decide", msg("It is among the options on Decide"))
-    else:
-        label = msg("Offer {cutoff} on Decide", cutoff=wording.cutoff(remedy.threshold))
-        key = f"offer {model} {remedy.threshold} {remedy.key}"
-        fields.button(key, label, pin_policy(model, say(name), Policy.at(remedy.threshold)))
-
-
 def judged(history: History, verdict: Recheck) -> None:
     when = view.stretch(history, history.focus, as_title=True)
     promised, moved, steps = recheck.judged_sections(verdict, history.remedy)
@@ -72,7 +58,7 @@ def judged(history: History, verdict: Recheck) -> None:
     with story:
         show.section(moved)
         show.section(steps)
-        offer(history.remedy, msg("Best for {when}", when=when))
+        later.offer(visit, verdict, history.remedy, when)
 
 
 def waiting(history: History, outlook: Recheck) -> None:
@@ -84,7 +70,7 @@ def waiting(history: History, outlook: Recheck) -> None:
     with story:
         show.section(expected)
         show.section(view.ahead_section(history, outlook))
-        offer(history.remedy_ahead, msg("The promised volume"))
+        later.offer(visit, outlook, history.remedy_ahead, "")
 
 
 def details(history: History) -> None:

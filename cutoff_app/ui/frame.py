@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
-from cutoff_app.paths import PACKAGE
+from cutoff_app.paths import HOME, PACKAGE
 from cutoff_app.projects.edits import make_positive
 from cutoff_app.projects.plan_edits import (
     Noun,
@@ -42,6 +42,9 @@ def run(page: StreamlitPage) -> None:
         _begin(visit, name)
     if visit.language not in ("", spoken().code):
         st.rerun()
+    if next_page := visit.next_page:
+        visit.next_page = ""
+        st.switch_page(HOME / "pages" / f"{next_page}.py")
     with st.container(key="unseen"):
         outbox.acknowledge(visit)
     top, unseen_refusals = st.container(), st.container(key="refusals")

@@ -100,6 +100,8 @@ class Visit:
     has_outbox: bool = False
     is_open: bool = False
     page: str = ""
+    next_page: str = ""
+    """Where a button leads, by the name of the page's file."""
     link: dict[str, str] = field(default_factory=dict)
     opened_on: Project | None = None
     """The URL says `link` for as long as this is only being looked at."""
