@@ -7,9 +7,11 @@ from openpyxl import load_workbook
 
 from cutoff_app.projects import later
 from cutoff_app.render.formats import FORMATS
+from cutoff_app.ui.forms.reading import batch_key
 from cutoff_app.views.hand_over import Handover
 from metrics_core.intake import Source
 from tests.dated import year
+from tests.sessions import OTHER_KEY
 from tests.support import ROOT
 
 
@@ -42,6 +44,52 @@ def test_the_sample_tells_its_story_and_says_what_the_estimate_cannot_see(loans,
     loans.click("Add the outcomes that came late")
     assert "known for 34,246 of 34,246" in loans.text
     assert "Before outcomes arrive" not in loans.text
+
+
+def test_the_offered_cutoff_goes_to_decide_with_its_rows(loans, visit):
+    first = loans.visit.session.head
+    loans.click("Offer 0.126 on Decide")
+    later = pd.read_csv(ROOT / "sample_data" / "simulated_loans_later.csv").dropna()
+    for visitor in (loans, visit(project=loans.visit.session.head.id).go("decide")):
+        plan = visitor.study.plan
+        assert (plan.today.threshold, plan.threshold) == (0.2, 0.126)
+        assert visitor.study.row_counts.used == len(later)
+        assert "These are only the applicants of Oct 2025 to Jan 2026" in visitor.text
+        assert "more than today" in visitor.text
+
+    stranger = visit(OTHER_KEY, project=loans.visit.session.head.id).go("decide")
+    assert "Back to all the periods" not in [one.label for one in stranger.app.button]
+    loans.go("decide").click("Back to all the periods")
+    assert (loans.visit.project, "since Oct 2025" in loans.text) == (first.project, True)
+    projects = len(loans.visit.session.browser.entries())
+    loans.go("recheck").click("Offer 0.126 on Decide")
+    assert len(loans.visit.session.browser.entries()) == projects
+
+
+def test_an_offer_that_rests_on_no_outcomes_gives_its_list_and_no_gain(visit):
+    then, now = year(0, 3000, start="2024-01-01"), year(1, 3000, days=60, mix=0.8)
+    visitor = visit().upload(Source("then.csv", then.to_csv(index=False).encode())).go("recheck")
+    scores = Source("now.csv", now.drop(columns="y").to_csv(index=False).encode())
+    visitor.upload(scores, into="Later files")
+    assert "Decide cannot weigh this cutoff" in visitor.text
+    (label,) = (one.label for one in visitor.app.button if one.label.startswith("Download whom"))
+    listed = pd.read_csv(io.BytesIO(visitor.download(label).data))
+    assert listed["id"].tolist() == now["id"][now["score"] >= float(label.split()[-1])].tolist()
+
+
+def test_an_answer_is_kept_with_its_file_and_can_be_taken_back(loans, visit):
+    late = pd.read_csv(ROOT / "sample_data" / "simulated_loans_outcomes.csv")
+    defaults = late["loan_id"][late["default"] == 1].to_csv(index=False)
+    loans.upload(Source("defaults.csv", defaults.encode()), into="Later files")
+    assert ("Did the rest repay?" in loans.text, "29,631 of 34,246" in loans.text) == (True, True)
+    assert "known for 34,246 of 34,246" in loans.click("Yes, the rest repaid").text
+    again = visit(project=loans.visit.session.head.id).go("recheck")
+    assert "known for 34,246 of 34,246" in again.text
+    assert "Did the rest repay?" in loans.click("Undo").text
+    loans.click("No, it is not known yet")
+    assert ("Did the rest repay?" in loans.text, "29,631 of 34,246" in loans.text) == (False, True)
+    loans.open(f"later file {batch_key(loans.visit.project.later[-1])}")
+    assert "Did the rest repay?" in loans.click("Change my answer").text
 
 
 def test_a_file_in_doubt_gets_a_question_and_holds_up_no_other(loans):
