@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from metrics_core.base import Finding, msg, plural, quoted
-from metrics_core.decision import Record
 from metrics_core.intake import FILTERED, Column, Predictions, is_index
 from metrics_core.monitor.ledger import NO_ID, Answer, Hearing, Ledger, id_of
 from metrics_core.numeric import Array
@@ -64,19 +63,16 @@ def count_once(ledger: Ledger, file: int, hearing: Hearing) -> Array:
     return moved
 
 
-def without_own_rows(
-    decision: Record, own: Predictions, later: Predictions, hearing: Hearing
-) -> Predictions:
-    """Less the rows of an `own` file that has no dates, and so is in no period.
+def without_own_rows(ledger: Ledger, file: int, hearing: Hearing) -> Predictions:
+    """A later file less the rows of the ledger's own, which has no dates and so is in no period.
 
     They would flatter the later ones. A file that has no others stays as it is.
     """
-    ledger = Ledger(decision, own, [later], dated=False)
-    rows = ledger.rows_of(1)
-    copies = _copies(ledger, 0, 1, rows, hearing)
+    later, rows = ledger.files[file], ledger.rows_of(file)
+    copies = _copies(ledger, 0, file, rows, hearing)
     if not (copies and copies.is_plain) or "other-cases" in hearing.answers:
         return later
-    names = _names(ledger, 0, 1)
+    names = _names(ledger, 0, file)
     if len(copies.new) == len(rows):
         message = msg("Every row of {new} is in {old} too, so it holds no later case.", **names)
         hearing.findings.append(Finding("repeated_ids", message))
@@ -88,7 +84,7 @@ def without_own_rows(
         **names,
     )
     hearing.findings.append(Finding("rows_left_out", message))
-    is_copy = np.isin(np.arange(ledger.starts[1], ledger.starts[2]), copies.new)
+    is_copy = np.isin(np.arange(len(later.table)), copies.new - ledger.starts[file])
     excluded = (*later.excluded, (FILTERED, is_copy))
     return replace(later, data=later.data.within(~is_copy), excluded=excluded)
 

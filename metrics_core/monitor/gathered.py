@@ -78,9 +78,11 @@ def gather_files(
         own, problem = None, error.with_traceback(None)
     hearings = [Hearing(file.answers, yes) for file in later]
     scores = [_scores(decision, file, yes=yes, dated=dated) for file in later]
-    for place, one in enumerate(scores):
-        if undated and isinstance(one, Predictions):
-            scores[place] = without_own_rows(decision, undated, one, hearings[place])
+    scored = {place: one for place, one in enumerate(scores) if isinstance(one, Predictions)}
+    if undated and scored:
+        beside = Ledger(decision, undated, [*scored.values()], dated=False)
+        for file, place in enumerate(scored, 1):
+            scores[place] = without_own_rows(beside, file, hearings[place])
     files = [one for one in scores if isinstance(one, Predictions)]
     tables = [one.table for one in filter(None, (own, *files))]
     pairs = zip(scores, later, strict=True)

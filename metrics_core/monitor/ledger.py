@@ -86,12 +86,14 @@ class Ids:
         first, *rest = (ids(c) if c else pd.Index([""] * n) for c, n in pairs)
         text = first.append(rest)
         codes, known = pd.factorize(text.where(text != ""))
+        if not known.str.startswith("0").any():
+            return cls(codes, known, is_loose=True)
         merged, bare = pd.factorize(_without_zeros(known))
         loose, ends = np.append(merged, NO_ID)[codes], np.cumsum(sizes)[:-1]
         files = zip(np.split(codes, ends), np.split(loose, ends), strict=True)
-        if len(bare) == len(known) or all(len(pd.unique(a)) == len(pd.unique(b)) for a, b in files):
-            return cls(loose, bare, True)
-        return cls(codes, known, False)
+        if all(len(pd.unique(a)) == len(pd.unique(b)) for a, b in files):
+            return cls(loose, bare, is_loose=True)
+        return cls(codes, known, is_loose=False)
 
     def find(self, text: pd.Index) -> Array:
         """The codes of another file's ids."""

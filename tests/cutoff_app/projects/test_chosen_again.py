@@ -1,6 +1,5 @@
 """The project that Over time starts: the rows of its verdict, under the same stakes."""
 
-
 import numpy as np
 import pytest
 from pytest import approx
