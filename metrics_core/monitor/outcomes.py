@@ -53,6 +53,9 @@ def holds_only_outcomes(decision: Record, table: Table, given: Roles) -> bool:
     roles = later_roles(decision, table, given)
     if not (roles.label or _keys(table, roles)):
         return False
+    first, *more = table.columns.values()
+    if not (more or roles.label) and first.is_unique and first.name not in names.SCORE:
+        return True  # ids alone, under any heading
     known = (roles.label, roles.id, roles.date, roles.amount, roles.weight)
     others = (c for c in table.columns.values() if c.name not in known and not c.is_id)
     numbers = [c for c in others if c.is_numeric and not (c.is_date or _is_a_loss(c))]

@@ -155,6 +155,13 @@ def test_a_list_of_defaults_asks_whether_the_rest_repaid(listed):
     assert partial.history("month").status == "unknown"
 
 
+def test_a_list_may_be_bare_numbers_under_any_heading():
+    loans = LOANS.assign(id=LOANS.index + 5000)
+    listed = pd.DataFrame({"defaulters": loans["id"][loans["y"] == 1]})
+    check(found(waiting(loans), (listed, "list-complete")), LOANS)
+    assert counted(DECISION.recheck(waiting(loans), outcomes=listed, yes=True)) == rows_of(LOANS)
+
+
 def test_scores_with_only_their_defaults_marked_are_a_list():
     marked = LOANS.assign(y=LOANS["y"].where(LOANS["y"] == 1))
     assert asked(found(marked)) == ["rest"]
