@@ -1,4 +1,8 @@
-"""Has a decision held? Periods, later files, the estimate from scores alone, and the verdict."""
+"""Has a decision held? Periods, later files, the estimate from scores alone, and the verdict.
+
+`gathered.py` reads each later file, as scores (`later.py`) or as `outcomes.py`. `matching.py` takes
+them in turn over one `ledger.py`, with `copies.py` and `lists.py`, and `cases.py` holds the result.
+"""
 
 from metrics_core.monitor.cases import Cases, gather
 from metrics_core.monitor.estimate import ScoreEstimate

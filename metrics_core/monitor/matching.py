@@ -36,10 +36,11 @@ def match(ledger: Ledger, steps: Sequence[Step]) -> None:
                 queue.append((read, hearing))
                 continue
             listed = _take_outcomes(ledger, read, pairs[pairs["file"] < seen], hearing)
-        is_sound = not hearing.is_open
+        # Another file may yet answer the question on a list of outcomes, if that is its only one.
+        may_clear = isinstance(read, Outcomes) and not hearing.is_open
         if listed and is_complete(ledger, listed) and not hearing.is_open:
             fill_rest(ledger, listed)
-        elif listed and (not hearing.is_open or (is_sound and isinstance(read, Outcomes))):
+        elif listed and (may_clear or not hearing.is_open):
             held.append(listed)
         if hearing.is_open:
             ledger.outcome, ledger.stands, ledger.home = before

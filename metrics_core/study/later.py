@@ -55,13 +55,8 @@ def _follows(decision: Record, first: Table, table: Table, given: Roles) -> bool
     if not first.find(score) or any(x and not (first.find(x) or table.find(x)) for x in named):
         return False
     ours, theirs = later_roles(decision, first, own), later_roles(decision, table, other)
-    needed = (
-        theirs.amount,
-        theirs.weight,
-        theirs.count,
-        decision.plan.policy.by,
-        *theirs.row_columns,
-    )
+    sizes = theirs.amount, theirs.weight, theirs.count
+    needed = *sizes, decision.plan.policy.by, *theirs.row_columns
     adds = any(name and table.find(name) and not first.find(name) for name in needed)
     if table.find(score):
         return not adds
