@@ -46,6 +46,11 @@ def counted(gathered):
     return sorted(zip(decided.scores[rows], decided.data.outcome[rows], strict=True))
 
 
+def rows_by_file(gathered):
+    cases = gathered.cases
+    return np.bincount(cases.origin[cases.decided.scored], minlength=len(cases.origins)).tolist()
+
+
 def rows_of(*frames):
     whole = pd.concat(frames)
     return sorted(zip(whole["score"], whole["y"].fillna(-1), strict=True))
@@ -244,13 +249,13 @@ def test_plain_copies_are_counted_once(files):
     gathered = found(*files)
     assert asked(gathered) == []
     assert np.allclose(counted(gathered), rows_of(LOANS))
-    assert gathered.history("month").tally.cases.min() > 0
+    assert min(rows_by_file(gathered)) > 0
 
 
 def test_a_copy_keeps_its_date_and_an_undated_one_its_first_file():
-    assert len(found(undated(LOANS), LOANS).history("month").spans) == 3
+    assert found(undated(LOANS), LOANS).cases.days.count("month") == 3
     growing = found(undated(LOANS)[:1000], undated(LOANS))
-    assert growing.history().tally.cases.tolist() == [1000, 2000]
+    assert rows_by_file(growing) == [1000, 2000]
 
 
 def test_the_same_ids_with_other_scores_are_a_question():
@@ -301,7 +306,7 @@ def test_the_projects_own_rows_are_counted_once():
     for export in (pd.concat([LOANS, later]), undated(pd.concat([LOANS, later]))):
         gathered = found(export, own=own)
         check(gathered, LOANS, later)
-        assert np.bincount(gathered.cases.origin[gathered.cases.decided.scored])[0] == len(LOANS)
+        assert rows_by_file(gathered)[0] == len(LOANS)
     check(found(pd.concat([LOANS, later]), own=study_on(undated(LOANS)).predictions), later)
 
 
