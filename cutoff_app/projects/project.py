@@ -11,6 +11,7 @@ from pydantic import field_validator
 from metrics_core.base import msg
 from metrics_core.decision import Plan, Stored, StoredPlan, keep_overlap, loaded_plan, stored_plan
 from metrics_core.intake import Reading, Roles, Source
+from metrics_core.monitor import Answer
 
 
 @dataclass(frozen=True)
@@ -49,10 +50,21 @@ class Batch:
     """Only where a column has another name than in the decision."""
     top: int | None = None
     """Flag no more than this many of the best."""
+    answers: tuple[Answer, ...] = ()
+    """What the user has said about how a later file goes with the others."""
 
     @property
     def name(self) -> str:
         return " + ".join(file.name for file in self.files)
+
+
+@dataclass(frozen=True)
+class Parent:
+    """The project whose recent rows another was started on."""
+
+    id: str
+    when: str
+    """The periods that those rows are of, in words."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +81,7 @@ class Project:
     new_scores: Batch = Batch()
     later: tuple[Batch, ...] = ()
     """In the order added. Each holds further cases, or outcomes that came late."""
+    parent: Parent | None = None
 
     @property
     def files(self) -> set[File]:
@@ -90,6 +103,7 @@ class StoredProject(Stored):
     loaded: File | None
     new_scores: Batch
     later: tuple[Batch, ...]
+    parent: Parent | None = None
 
     @field_validator("roles", mode="before")
     @classmethod

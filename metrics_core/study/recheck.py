@@ -1,5 +1,6 @@
 """The result of `Decision.recheck`: whether a decision kept its promise on a later file."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import date
 from typing import Literal
@@ -15,13 +16,14 @@ from metrics_core.monitor import (
     SEVERITY,
     Cases,
     History,
+    LaterFile,
     Recheck,
     Remedy,
     ScoreEstimate,
     Series,
     Status,
     dated_history,
-    gather,
+    gather_files,
     judge_periods,
     series_of,
 )
@@ -45,17 +47,19 @@ class RecheckResult(Result):
     period: Period | None = None
 
     @classmethod
-    def of(cls, decision: Record, later: Predictions, period: Period | None) -> "RecheckResult":
+    def of(
+        cls, decision: Record, files: Sequence[LaterFile], period: Period | None, *, yes: bool
+    ) -> "RecheckResult":
         """Raises `InputError` for a fault in the data. Dates in doubt matter only if asked for."""
         try:
-            cases = gather(decision, [later])
+            cases = gather_files(decision, None, files, yes=yes).settled()
         except InputError as error:
-            if period or any(limit.per for limit in decision.plan.goal.limits):
+            if period or len(files) > 1 or any(limit.per for limit in decision.plan.goal.limits):
                 raise
-            cases = gather(decision, [later], dated=False)
+            cases = gather_files(decision, None, files, yes=yes, dated=False).settled()
             note = msg("The file is judged as one period. {why}", why=error.message)
             cases = replace(cases, findings=(*cases.findings, Finding("dates_unread", note)))
-        if _was_made_on(decision, later):
+        if len(cases.files) == 1 and _was_made_on(decision, cases.files[0]):
             cases = replace(cases, origins=(replace(cases.origins[0], is_own=True),))
         result = cls(cases, period)
         _ = result.status
