@@ -90,3 +90,12 @@ def test_the_memo_lists_the_last_36_periods_and_the_workbook_all(cutoff, tmp_pat
     assert [(name, int(cases)) for name, cases, _ in in_memo] == [row[:2] for row in expected[4:]]
     written = [float(pay.replace(",", "").replace("−", "-")) for _, _, pay in in_memo]
     assert written == approx([pay for _, _, pay in expected[4:]], abs=0.5)
+
+
+def test_evaluate_by_period_says_since_when_its_own_months_changed(cutoff, tmp_path):
+    year(1, 6000, days=181, level=0.8, since="2025-04-01").to_csv(
+        file := tmp_path / "half.csv", index=False
+    )
+    asked = "evaluate", file, "--payoff", "fn=-600,tn=150", "--period", "month"
+    assert cutoff(*asked, "--json").json["over_time"] == {"status": "broken", "since": "2025-04-01"}
+    assert "Broken. Changed since April 2025" in cutoff(*asked).out
