@@ -5,10 +5,11 @@ them in turn over one `ledger.py`, with `copies.py` and `lists.py`, and `cases.p
 """
 
 from metrics_core.monitor.cases import Cases, gather
-from metrics_core.monitor.estimate import ScoreEstimate
+from metrics_core.monitor.estimate import ScoreEstimate, allowing_for_clusters
 from metrics_core.monitor.excerpt import Excerpt, decided_at
 from metrics_core.monitor.gathered import Gathered, LaterFile, gather_files
-from metrics_core.monitor.history import UNIT, History, dated_history
+from metrics_core.monitor.history import UNIT, History, dated_history, judge_periods
+from metrics_core.monitor.judge import SEVERITY, Status, Verdict
 from metrics_core.monitor.later import later_predictions, later_roles
 from metrics_core.monitor.ledger import Answer, checked_answers
 from metrics_core.monitor.limits import PeriodLoads, dated_limit, loads_of, loosest_total
@@ -22,5 +23,7 @@ from metrics_core.monitor.periods import (
     counted_periods,
     series_of,
 )
-from metrics_core.monitor.recheck import TOTALS, Cause, Recheck, Remedy, Status, judge_whole, remedy
+from metrics_core.monitor.recheck import Cause, Recheck, aims_of, unpromised
+from metrics_core.monitor.remedy import Remedy
 from metrics_core.monitor.shortfall import Drift
+from metrics_core.monitor.timeline import TOTALS, Timeline

@@ -39,7 +39,15 @@ from metrics_core.decision import (
 )
 from metrics_core.intake import Predictions, Roles, Source, Table, class_key
 from metrics_core.money import VOLUMES, estimate
-from metrics_core.monitor import Answer, Gathered, LaterFile, checked_answers, gather_files
+from metrics_core.monitor import (
+    Answer,
+    Decided,
+    Gathered,
+    LaterFile,
+    allowing_for_clusters,
+    checked_answers,
+    gather_files,
+)
 from metrics_core.numeric import PERIODS, Array, Period
 from metrics_core.study.disclosure import Disclosure, disclosure_of
 from metrics_core.study.holdout import expected
@@ -154,7 +162,7 @@ class Decision(Record):
 
         Args:
             data: A frame or a path.
-            period: "day", "week", "month" or "quarter", to judge each period too.
+            period: "day", "week", "month" or "quarter", to list each period too.
             assume: Answers to questions on how `outcomes` or `join` go with the data.
             **options: As for `Study.read`, to name columns that have been renamed.
         """
@@ -162,11 +170,7 @@ class Decision(Record):
         with naming_keywords():
             asked = _options(options, refused=("direction", "prove_on"))
             files = later_files(self, data, asked, checked_answers(several(assume)))
-            is_dated = bool(period) or any(limit.per for limit in self.plan.goal.limits)
-            found = gather_files(self, None, files, yes=asked.yes, dated=is_dated or len(files) > 1)
-            result = RecheckResult(found.settled(), period)
-            _ = result.history, result.whole  # so that a fault in the data is raised here
-        return result
+            return RecheckResult.of(self, files, period, yes=asked.yes)
 
     def over_time(
         self,
@@ -317,7 +321,7 @@ def _promise(study: Scenario) -> Promise:
     if study.has_scores:
         figures["roc_auc"] = sweep.ranking.auc
     drift, steps = study.cached(_along_the_score, disclosure_of(study, holdout), plan.policy)
-    return Promise(
+    promise = Promise(
         study.planned().total,
         aim,
         {key: e for key, e in figures.items() if all(map(math.isfinite, (e.value, *e.interval)))},
@@ -326,6 +330,8 @@ def _promise(study: Scenario) -> Promise:
         proof_rows=int(holdout.used(plan.model).sum()) if holdout else 0,
         steps=steps,
     )
+    rows = holdout or study.data, plan.model, plan.policy, None, study.members(plan.policy.by)
+    return allowing_for_clusters(promise, Decided(*rows))
 
 
 def _along_the_score(disclosure: Disclosure, policy: Policy) -> tuple[DriftBins, tuple[Steps, ...]]:
