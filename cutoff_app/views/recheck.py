@@ -339,7 +339,7 @@ def remedy_note(wording: Wording, result: Recheck, remedy: Remedy) -> str:
             name=name,
             value=write(remedy.expected.value),
         )
-    gain = write(roughly(remedy.gain))
+    gain = (wording.rough_money.write if remedy.key == "profit" else write)(roughly(remedy.gain))
     if result.short and not result.before:
         return msg(
             "No cutoff restores the promise. The best is to {rule}, which wins back about {gain} "

@@ -143,12 +143,7 @@ class Recheck:
         """With known outcomes standing for the rest, where they can on both sides."""
         if self.known != "all" or not self.seen.rarer:
             return None
-        decided, coverage = self.cases.decided, self.happened.tally.coverage[0]
-        data = decided.data
-        if (coverage < 1).any():
-            stretch = 1 / np.append(np.nan_to_num(coverage, nan=1), 1)[decided.actions]
-            data = replace(data, weight=stretch if data.weight is None else stretch * data.weight)
-        return data.sweep(decided.model)
+        return self.cases.stretched.sweep(self.cases.decided.model)
 
     # Promised against actual
 

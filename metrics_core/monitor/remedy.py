@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from metrics_core.choice import advice_on, nearest, recommend
-from metrics_core.money import better_sign
+from metrics_core.money import better_sign, measure
 from metrics_core.monitor.cases import Cases
 from metrics_core.monitor.limits import dated_limit
 from metrics_core.monitor.recheck import Recheck
@@ -24,6 +24,7 @@ class Remedy:
     expected: Estimate
     """At the promised volume, after the optimism of tuning again is taken off."""
     gain: float = 0.0
+    """Over the policy in force, on these cases and with nothing taken off, as Decide gives it."""
     restores: bool = True
     """It meets every limit, and comes within noise and within a tenth of the promise."""
     helps: bool = True
@@ -74,8 +75,7 @@ def _retuned(result: Recheck, sweep: Sweep, breaks: bool) -> Remedy | None:
     now, sign = result.checks[aim], better_sign(aim)
     after = Check(now.promised, advice.expected(point, aim, payoff))
     is_worse = (after.actual.value - now.promised.value) * sign < 0
-    gain = (after.actual.value - now.actual.value) * sign
+    gain = (measure(point.points, aim, payoff).item() - now.actual.value) * sign
+    helps = breaks or (after.actual.value - now.actual.value) * sign > 0
     restores = not (is_worse and (after.moved or after.by_over_a_tenth))
-    return Remedy(
-        cases, point.threshold, aim, after.actual, gain, restores, gain > 0 or breaks, breaks
-    )
+    return Remedy(cases, point.threshold, aim, after.actual, gain, restores, helps, breaks)

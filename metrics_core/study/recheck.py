@@ -53,8 +53,7 @@ class RecheckResult(Result):
         try:
             cases = gather_files(decision, None, files, yes=yes).settled()
         except InputError as error:
-            is_dated = period or any(limit.per for limit in decision.plan.goal.limits)
-            if is_dated or files[1:] or error.asks not in ("date", "date_order"):
+            if period or files[1:] or any(limit.per for limit in decision.plan.goal.limits):
                 raise
             cases = gather_files(decision, None, files, yes=yes, dated=False).settled()
             note = msg("The file is judged as one period. {why}", why=error.message)

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 
 import pandas as pd
 import pytest
@@ -48,6 +49,7 @@ def test_the_sample_tells_its_story_and_says_what_the_estimate_cannot_see(loans,
 
 def test_the_offered_cutoff_goes_to_decide_with_its_rows(loans, visit):
     first = loans.visit.session.head
+    (gain,) = re.findall(r"about (\$[\d,.M]+) (?:of|in) profit", loans.text)
     loans.click("Offer 0.126 on Decide")
     later = pd.read_csv(ROOT / "sample_data" / "simulated_loans_later.csv").dropna()
     for visitor in (loans, visit(project=loans.visit.session.head.id).go("decide")):
@@ -55,7 +57,7 @@ def test_the_offered_cutoff_goes_to_decide_with_its_rows(loans, visit):
         assert (plan.today.threshold, plan.threshold) == (0.2, 0.126)
         assert visitor.study.row_counts.used == len(later)
         assert "These are only the applicants of Oct 2025 to Jan 2026" in visitor.text
-        assert "more than today" in visitor.text
+        assert f"about {gain} more than today" in visitor.text
 
     stranger = visit(OTHER_KEY, project=loans.visit.session.head.id).go("decide")
     assert "Back to all the periods" not in [one.label for one in stranger.app.button]

@@ -55,6 +55,7 @@ def offered(session):
         before.project.plan.money,
         cases.decision.plan.goal,
     )
+    assert study.evaluate().versus.gain.value == approx(remedy.gain)
     return remedy, study.evaluate()
 
 
