@@ -1,5 +1,6 @@
 """One run of the app: take the edits, then draw the page with its head and the sidebar."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import partial
 
@@ -19,7 +20,7 @@ from cutoff_app.projects.plan_edits import (
 from cutoff_app.projects.project import change_between
 from cutoff_app.projects.session import Step
 from cutoff_app.projects.starting import SAMPLES
-from cutoff_app.projects.uploads import open_files
+from cutoff_app.projects.uploads import has_a_file_for_each_model, open_files
 from cutoff_app.theme.markup import stylesheet
 from cutoff_app.ui import address, card, fields, languages, outbox, presence, projects, show
 from cutoff_app.ui.findings import closed_line
@@ -30,6 +31,7 @@ from cutoff_app.views.policy import group_name
 from cutoff_app.views.section import Notice
 from cutoff_app.views.threshold import typed_cutoff
 from metrics_core.base import InputError, Trade, msg, msg_in, quoted, say, spoken, together
+from metrics_core.intake import Source
 
 
 def run(page: StreamlitPage) -> None:
@@ -207,13 +209,22 @@ def _data(visit: Visit) -> None:
     fields.uploader(
         "predictions",
         msg("Upload predictions"),
-        partial(open_files, visit.session),
+        partial(_upload, visit),
         help=msg(
             "CSV, Excel, Parquet or JSON Lines, with an outcome and a score. Several files at "
             "once are joined. A saved decision can be dropped here too. The Data page has a "
             "template."
         ),
     )
+
+
+def _upload(visit: Visit, sources: Sequence[Source]) -> Notice | None:
+    before = visit.project.inputs.files
+    notice = open_files(visit.session, sources)
+    is_new = not notice and visit.project.inputs.files != before
+    if is_new and has_a_file_for_each_model(visit.session):
+        visit.next_page = "compare_models"
+    return notice
 
 
 def _model(visit: Visit) -> None:

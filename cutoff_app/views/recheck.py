@@ -23,6 +23,7 @@ from metrics_core.wording import (
     Wording,
     count,
     decimal,
+    delong_note,
     joined,
     percent,
     roughly,
@@ -344,7 +345,7 @@ def remedy_note(wording: Wording, result: Recheck, remedy: Remedy) -> str:
             name=name,
             value=write(remedy.expected.value),
         )
-    gain = write(roughly(remedy.gain))
+    gain = (wording.rough_money.write if remedy.key == "profit" else write)(roughly(remedy.gain))
     if result.short and not result.before:
         return msg(
             "No cutoff restores the promise. The best is to {rule}, which wins back about {gain} "
@@ -374,8 +375,10 @@ def _promised_and_actual(wording: Wording, result: Recheck, when: str) -> Grid:
         Heading(_dated(msg("Actual"), when), INTERVAL, "actual"),
         Heading(msg("Change"), key="change"),
     ]
-    volume = _volume_note(wording, result.decision)
-    return Grid(title(result), top, rows, volume)
+    widened = delong_note(result.sweep.ranking) if result.sweep else ""
+    return Grid(
+        title(result), top, rows, together([_volume_note(wording, result.decision), widened])
+    )
 
 
 def _promised_and_estimated(wording: Wording, result: Recheck, when: str) -> Grid:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import date
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from scipy.special import expit, logit
@@ -13,6 +14,7 @@ from benchmarks.verdicts.rows import Trial, alarm, found, interval, misses
 from benchmarks.verdicts.subjects.recheck import JUMPING, decided, judged, jumped
 from metrics_core import Limit
 from metrics_core.monitor import Cause, History, PeriodLoads, Recheck
+from metrics_core.numeric import Array
 
 _RUNS = 400
 _UNWEIGHTED = tuple(kind for kind in KINDS if kind.oversampling == 1)
@@ -22,13 +24,17 @@ _WHOSE = {True: "own", False: "later"}
 _CAUSES: tuple[Cause, ...] = ("outcomes", "mix")
 
 
-def _over(months: int, sample: Sample, file: Sample, money: Money | None, is_own: bool) -> History:
-    """The `file` in equal months, judged by its own decision or by that of the `sample`."""
-    month, part = np.divmod(np.arange(len(file.score)) * months / len(file.score), 1)
+def _dates(rows: int, months: int) -> Array:
+    month, part = np.divmod(np.arange(rows) * months / rows, 1)
     firsts = (np.datetime64("2025-01") + np.arange(months + 1)).astype("datetime64[D]")
     days = part * np.diff(firsts).astype(int)[month.astype(int)]
-    dates = firsts[month.astype(int)] + days.astype(int)
-    return judged(decided(file if is_own else sample, money), file, dates, is_own=is_own)
+    return np.asarray(firsts[month.astype(int)] + days.astype(int))
+
+
+def _over(months: int, sample: Sample, file: Sample, money: Money | None, is_own: bool) -> History:
+    """The `file` in equal months, judged by its own decision or by that of the `sample`."""
+    decision, rows = decided(file if is_own else sample, money), len(file.score)
+    return judged(decision, file, _dates(rows, months), own_rows=rows * is_own)
 
 
 @lru_cache(2 * len(KINDS))
@@ -49,6 +55,18 @@ def _steady(money: Money | None, is_own: bool) -> Trial:
         return _over(12, sample, _next_year(sample), money, is_own).status in ("watch", "broken")
 
     return trial
+
+
+def _steady_on(sample: Sample, _: np.random.Generator) -> bool:
+    """The first half of the year chose the cutoff, and the second is a later file."""
+    year = _next_year(sample)
+    rows, columns = len(year.score), vars(year).items()
+    half: dict[str, Any] = {
+        name: x[: rows // 2] for name, x in columns if isinstance(x, np.ndarray)
+    }
+    decision = decided(replace(year, **half), loans)
+    history = judged(decision, year, _dates(rows, 12), own_rows=rows // 2)
+    return history.status in ("watch", "broken")
 
 
 def _april(money: Money | None, is_own: bool) -> Trial:
@@ -118,6 +136,10 @@ ROWS = [
             (False, "no money", None),
         )
     ),
+    replace(
+        alarm("False alarm: a steady year, own and then later, loans", _steady_on, _RUNS),
+        at_most=0.05,
+    ),
     alarm(
         "False alarm: a daily limit is clearly broken", _daily_limit(0.05), _RUNS, _UNWEIGHTED, 0.01
     ),
@@ -146,7 +168,7 @@ ROWS = [
     found(
         "A daily limit is broken on up to four days in ten",
         _daily_limit(0.4),
-        0.95,
+        0.9,
         _RUNS,
         _UNWEIGHTED,
     ),

@@ -142,7 +142,12 @@ ROWS = [
     interval("Interval: a policy’s held-out gain, by five folds", gain_by_folds, RUNS),
     found("A band and three groups do gain, on files of the usual sizes", gain_is_found, 0, RUNS),
     found(
-        "Two groups in three have scores halved or doubled", groups_that_differ, 0.8, 200, _AMPLE
+        "Two groups in three have scores halved or doubled",
+        groups_that_differ,
+        0.8,
+        200,
+        _AMPLE,
+        ("Weighted",),
     ),
     found("Reviews are right 9 times in 10, and cheap", band_that_pays, 0.9, 200, _AMPLE),
     alarm(

@@ -59,15 +59,16 @@ def decided(sample: Sample, money: Money | None) -> Decision:
 
 
 def judged(
-    decision: Decision, sample: Sample, dates: Array | None = None, *, is_own: bool = False
+    decision: Decision, sample: Sample, dates: Array | None = None, *, own_rows: int = 0
 ) -> History:
-    """The verdict on a later file, or on the decision's own."""
+    """The verdict on a file, of which so many first rows are the decision's own."""
     rows = len(sample.score)
+    whose = [True] * (own_rows > 0) + [False] * (own_rows < rows)
     cases = Cases(
         decision,
         Decided(sample.dataset(), "score", decision.plan.policy),
-        (Origin("file", is_own=is_own, has_dates=dates is not None),),
-        np.zeros(rows, dtype=np.int16),
+        tuple(Origin("file", is_own=is_own, has_dates=dates is not None) for is_own in whose),
+        (np.arange(rows) >= (own_rows or rows)).astype(np.int16),
         np.full(rows, "NaT", "datetime64[D]") if dates is None else dates,
     )
     return judge_periods(cases)
