@@ -49,7 +49,7 @@ def test_claims_hold_as_often_as_they_say(subject):
 @pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.name)
 def test_files_agree_with_their_stated_truth(kind):
     random = np.random.default_rng(0)
-    files = [kind.draw(random) for _ in range(200_000 // kind.rows)]
+    files = [kind.draw(random) for _ in range(int(200_000 * kind.repeats) // kind.rows)]
     y, s = (np.concatenate([getattr(one, c) for one in files]) for c in ("outcome", "score"))
     w = np.concatenate([np.ones(kind.rows) if f.weight is None else f.weight for f in files])
     flagged = s >= kind.cutoff(0.25)

@@ -40,8 +40,7 @@ def test_five_files_dropped_at_once_are_compared_by_their_names(visit):
     shared = {"patient_id": np.arange(1500) // 3, "label": columns.pop("label")}
     files = [csv_source(f"{name}.csv", **shared, prob=one) for name, one in columns.items()]
     visitor = visit().upload(*files)
-    assert "The files hold 5 models" in visitor.text
-    assert "“prob (e)” is the best model here" in visitor.go("compare_models").text
+    assert "“prob (e)” is the best model here" in visitor.text
     assert visitor.study.data.cluster.max() == 499
 
 
