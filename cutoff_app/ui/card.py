@@ -12,7 +12,7 @@ from cutoff_app.ui.forms import data as form
 from cutoff_app.ui.forms import reading
 from cutoff_app.ui.visit import Visit
 from cutoff_app.views.data import Line, card_lines, card_rows, card_title
-from metrics_core.base import Doubt, UnsureError, msg, quoted
+from metrics_core.base import Doubt, UnsureError, msg, msg_in, quoted
 
 
 def _score_pickers(visit: Visit) -> None:
@@ -79,7 +79,7 @@ def _line(visit: Visit, line: Line, *, with_pickers: bool) -> None:
     with st.container(horizontal=True, wrap=False, key=f"card-{line.key}"):
         show.card_line(line.name, line.says, [doubt.why for doubt in line.doubts])
         if with_pickers:
-            label = msg("Close") if is_open else msg("Change")
+            label = msg("Close") if is_open else msg_in("button", "Change")
             fields.button(f"change {line.key}", label, toggle, type="tertiary")
     with st.container():
         for doubt in line.doubts if is_open or not with_pickers else ():
