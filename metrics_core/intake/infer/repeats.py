@@ -62,7 +62,8 @@ def _names_a_person(column: Column) -> bool:
 
 
 def _names_a_group(column: Column) -> bool:
-    return any(column.name in kind for kind in (names.GROUPING, names.FOLD, names.PERIOD))
+    kinds = names.GROUPING, names.FOLD, names.PERIOD, names.AMOUNT
+    return any(column.name in kind for kind in kinds)
 
 
 def _share_outcomes(codes: Array, outcome: Array, rows: Array) -> bool:

@@ -227,8 +227,11 @@ class Column:
         if not (self.is_whole and self.is_unique) or self.name in names.SCORE:
             return False
         values = self.known_values
+        # In a long file, amounts too start low and seldom repeat. A counter is evenly spread.
         counter = (
             len(values) > 2
+            and self.name not in names.AMOUNT
+            and abs(values.mean() - (values.min() + values.max()) / 2) <= np.ptp(values) / 10
             and np.ptp(values) < 1.1 * len(self.data)
             and values.min() <= 1 + (len(self.data) // 100)
         )

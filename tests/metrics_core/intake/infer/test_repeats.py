@@ -65,6 +65,14 @@ def test_a_number_that_many_cases_share_is_no_cluster(columns):
     assert Study.read(COPIED.assign(**columns)).data.cluster is None
 
 
+@pytest.mark.parametrize(("name", "amount"), [("amount", "amount"), ("income", "")])
+def test_whole_sums_of_money_in_a_long_file_are_no_id(name, amount):
+    y, p = calibrated(1, 300_000)
+    money = np.random.default_rng(1).lognormal(9, 1, len(y)).round().clip(0, len(y))
+    roles = Study.read(pd.DataFrame({"default": y, "pd": p, name: money})).predictions.roles
+    assert (roles.id, roles.cluster, roles.amount) == ("", None, amount)
+
+
 def test_an_id_is_a_cluster_though_its_outcomes_differ():
     assert Study.read(COPIED.assign(loan_id=UNRELATED)).predictions.roles.cluster == "loan_id"
 
