@@ -170,7 +170,7 @@ def allowing_for_clusters(promise: Promise, decided: Decided) -> Promise:
 def _places(steps: Sequence[Steps], decided: Decided) -> Array:
     """Each row's step, counting on from one rule's steps to the next's."""
     if len(steps) == 1:
-        return steps[0].places(decided.scores)
+        return decided.bins(steps[0].edges)
     rules = np.asarray(decided.policy.places(decided.members))
     places, first = np.zeros(len(rules), dtype=np.intp), 0
     for rule, own in enumerate(steps):

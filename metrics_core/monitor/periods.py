@@ -17,6 +17,7 @@ from metrics_core.numeric import (
     Period,
     design_effect,
     first_days,
+    in_precision,
     period_numbers,
     ratio,
 )
@@ -164,10 +165,18 @@ class Decided:
     policy: Policy
     review: Review | None = None
     members: Members | None = None
+    _bins: dict[tuple[float, ...], Array] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def scores(self) -> Array:
         return self.data.models[self.model].scores
+
+    def bins(self, edges: tuple[float, ...]) -> Array:
+        """Each row's bin, `low <= s < high`."""
+        if edges not in self._bins:
+            found = np.searchsorted(in_precision(edges, self.scores.dtype), self.scores, "right")
+            self._bins[edges] = found.astype(np.int32)
+        return self._bins[edges]
 
     @cached_property
     def scored(self) -> Array:

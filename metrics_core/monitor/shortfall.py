@@ -6,8 +6,8 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from metrics_core.decision import DriftBins
-from metrics_core.monitor.periods import Decided, Series, Tally
-from metrics_core.numeric import Z95, Array, Estimate, in_precision, ratio, z_for
+from metrics_core.monitor.periods import Series, Tally
+from metrics_core.numeric import Z95, Array, Estimate, ratio, z_for
 from metrics_core.sweep import FEW_EVENTS
 
 ALPHA = 0.01
@@ -162,17 +162,12 @@ class Drift:
         return bool(self.psi > self.limit())
 
 
-def _bins_of(decided: Decided, bins: DriftBins) -> Array:
-    edges = in_precision(bins.edges, decided.scores.dtype)
-    return np.searchsorted(edges, decided.scores, side="right")
-
-
 def mix_effect(tally: Tally, bins: DriftBins) -> Array:
     """In each period, how many times clusters raise the noise in the mix of scores."""
     decided, size = tally.decided, len(tally.cases)
     if decided.data.cluster is None:
         return np.ones(size)
-    codes, every = _bins_of(decided, bins), np.arange(len(bins.shares))
+    codes, every = decided.bins(bins.edges), np.arange(len(bins.shares))
     mass = decided.added_up(tally.places, size, (codes, len(every)))(1, 0)
     return decided.design_effect(
         codes - (mass @ every / tally.cases)[tally.places], tally.places, size
@@ -181,6 +176,6 @@ def mix_effect(tally: Tally, bins: DriftBins) -> Array:
 
 def effective_mix(tally: Tally, bins: DriftBins) -> Array:
     """The effective cases, by period and by drift bin."""
-    by_bin = _bins_of(tally.decided, bins), len(bins.shares)
+    by_bin = tally.decided.bins(bins.edges), len(bins.shares)
     mass = tally.decided.added_up(tally.places, len(tally.cases), by_bin)(1, 0)
     return np.asarray(mass * (tally.size() / tally.cases / mix_effect(tally, bins))[:, None])
