@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from metrics_core.base import InputError, msg, quoted
-from metrics_core.numeric import Array, Estimate, design_effect, holm, ranks_among
+from metrics_core.numeric import Array, Estimate, design_effect, holm
 from metrics_core.sweep import Dataset, Ranking
 
 Verdict = Literal["better", "worse", "same"]
@@ -276,25 +276,14 @@ def _class_rows(data: Dataset, model: str) -> list[Array]:
 
 
 def _placements(data: Dataset, model: str) -> list[Array]:
-    """For each row of each class, the share of the other class that it ranks rightly against."""
-    sweep, placements = data.sweep(model), []
-    sides = zip(_class_rows(data, model), sweep.classes, sweep.classes[::-1], strict=True)
-    for rows, own, other in sides:
-        under, through = map(other.below, _ranks(own.scores, other.scores))
-        share = np.empty(len(own.scores))
-        share[np.argsort(data.models[model].scores[rows])] = (under + through) / (2 * other.total())
-        should_be_higher = (own is sweep.scores.positives) == (sweep.direction == "higher")
-        placements.append(share if should_be_higher else 1 - share)
+    """`RocSteps.placements`, in the order of the dataset's rows, so that two models pair up."""
+    steps, placements = data.sweep(model).roc_steps, []
+    assert steps, "only pairs with both outcomes are tested"
+    for rows, by_score in zip(_class_rows(data, model), steps.placements(), strict=True):
+        share = np.empty(len(by_score))
+        share[np.argsort(data.models[model].scores[rows])] = by_score
+        placements.append(share)
     return placements
-
-
-def _ranks(own: Array, other: Array) -> Sequence[Array]:
-    """`ranks_among`, for two arrays that are both sorted."""
-    if len(own) <= len(other):
-        return ranks_among(own, other)
-    # It is quicker to place the rarer class among the commoner one, and count along.
-    under, through = ranks_among(other, own)
-    return [np.bincount(at, minlength=len(own) + 1)[:-1].cumsum() for at in (through, under)]
 
 
 def _variance(data: Dataset, model: str, first: list[Array], second: list[Array]) -> float:

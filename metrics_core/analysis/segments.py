@@ -18,7 +18,7 @@ from metrics_core.base import InputError, cached_property, msg, plural
 from metrics_core.choice import Action
 from metrics_core.intake import Column, Groups, group_rows
 from metrics_core.money import SHARES, Payoff, Review, Reviewed, estimates, may_show, zone
-from metrics_core.numeric import SEED, Z95, Array, Estimate, ratio
+from metrics_core.numeric import SEED, Z95, Array, Estimate, cluster_pieces, ratio
 from metrics_core.sweep import (
     METRICS,
     PRIVATE_GAP,
@@ -205,12 +205,13 @@ class Breakdown:
     def _pieces(self) -> tuple[Array, Array, Array]:
         """For each cluster in each group: the two codes, and its weight by action and outcome."""
         data, rows, size = self.grouped.data, self._places >= 0, len(self.names)
-        keys = np.asarray(data.cluster, dtype=np.int64) * size + self._places
-        pieces, piece = np.unique(keys[rows], return_inverse=True)
+        piece, group, cluster = cluster_pieces(
+            np.asarray(data.cluster)[rows], self._places[rows], size
+        )
         cell = np.asarray(self.actions) * 3 + data.outcome % 3
         mass = self._weights * (1 if data.count is None else data.count)
-        sums = np.bincount(piece * 9 + cell[rows], mass[rows], 9 * len(pieces))
-        return pieces % size, pieces // size, sums.reshape(-1, 9)
+        sums = np.bincount(piece * 9 + cell[rows], mass[rows], 9 * len(group))
+        return group, cluster, sums.reshape(-1, 9)
 
     def repeated(self, key: str) -> RepeatedRate:
         """A rate by group and cluster. The rows must come in clusters."""

@@ -34,6 +34,7 @@ from metrics_core.numeric.intervals import (
     Z95,
     Z_NINE_IN_TEN,
     Estimate,
+    cluster_pieces,
     design_effect,
     draw_cases,
     holm,

@@ -122,6 +122,15 @@ def widening(over_clusters: ArrayLike, over_cases: ArrayLike, clusters: ArrayLik
     return np.maximum(ratio(over_clusters, over_cases) * small_sample, 1)
 
 
+def cluster_pieces(cluster: Array, label: Array, size: int) -> tuple[Array, Array, Array]:
+    """A piece is the rows that one cluster has under one of `size` labels.
+
+    Returns each row's piece, and then each piece's label and its cluster.
+    """
+    pieces, piece = np.unique(cluster.astype(np.int64) * size + label, return_inverse=True)
+    return piece, pieces % size, pieces // size
+
+
 def design_effect(
     contributions: Array,
     cluster: Array | None,
@@ -141,14 +150,13 @@ def design_effect(
         return np.ones(size)
     by = np.zeros(len(cluster), dtype=np.intp) if by is None else by
     if size == 1:
-        pair = cluster
+        piece = cluster
         owner = (np.bincount(cluster) == 0).astype(np.intp)  # a code that no row has is set aside
     else:
-        pairs, pair = np.unique(cluster.astype(np.int64) * size + by, return_inverse=True)
-        owner = pairs % size
+        piece, owner, _ = cluster_pieces(cluster, by, size)
     mass = contributions if count is None else contributions * count
     clusters = np.bincount(owner, minlength=size)[:size]
-    over_clusters = np.bincount(owner, np.bincount(pair, mass) ** 2, size)[:size]
+    over_clusters = np.bincount(owner, np.bincount(piece, mass) ** 2, size)[:size]
     found = widening(over_clusters, np.bincount(by, mass * contributions, size), clusters)
     return np.where(clusters == 1, np.bincount(by, count, size), np.nan_to_num(found, nan=1))
 

@@ -12,7 +12,7 @@ from metrics_core.decision import Binning
 from metrics_core.intake import Column, counted_clusters
 from metrics_core.intake.table.names import ID, PERSON, words
 from metrics_core.money import ZONES, Payoff, Review, volume
-from metrics_core.numeric import Array, whole
+from metrics_core.numeric import Array, cluster_pieces, whole
 from metrics_core.study.result import Json, Result, ranking_json
 from metrics_core.study.scenario import Scenario
 from metrics_core.sweep import CELLS, METRICS, PRIVATE_GAP, Dataset, Event, Model, Ranking, too_few
@@ -186,8 +186,8 @@ def _without_a_handful(grouped: Grouped) -> Grouped:
     size = len(groups.names)
     cases = np.bincount(groups.codes[used], counts, size)
     if data.cluster is not None:
-        pairs = np.unique(data.cluster[used].astype(np.int64) * size + groups.codes[used])
-        cases = np.bincount(pairs % size, minlength=size)
+        _, group, _ = cluster_pieces(data.cluster[used], groups.codes[used], size)
+        cases = np.bincount(group, minlength=size)
     is_few = (cases > 0) & (cases < PRIVATE_GAP)
     if not (hosts := np.flatnonzero(too_few(cases[:, None]) & ~is_few)).size:
         return grouped

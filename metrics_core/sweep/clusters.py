@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from metrics_core.base import cached_property
-from metrics_core.numeric import Array, Direction, in_precision, widening
+from metrics_core.numeric import Array, Direction, cluster_pieces, in_precision, widening
 from metrics_core.sweep.metrics import CELLS, Cells
 from metrics_core.sweep.ranking import ClassScores, RocSteps, SortedScores
 
@@ -42,14 +42,14 @@ class ClusterSums:
         amount: Array | None = None,
     ) -> "ClusterSums":
         """For `size` matrices that share no row: each row is in one, at its place in `CELLS`."""
-        pairs, pair = np.unique(cluster.astype(np.int64) * size + matrix, return_inverse=True)
-        owner, key = pairs % size, matrix.astype(np.int64) * 4 + cell
+        piece, owner, _ = cluster_pieces(cluster, matrix, size)
+        key = matrix.astype(np.int64) * 4 + cell
 
         @cache
         def products(powers: int) -> Array:
             found = np.zeros((2, size, powers, 4, powers, 4))
             each, mass = _values(len(cell), count, weight, amount, powers)
-            sums = [np.bincount(pair * 4 + cell, x, 4 * len(pairs)).reshape(-1, 4).T for x in mass]
+            sums = [np.bincount(piece * 4 + cell, x, 4 * len(owner)).reshape(-1, 4).T for x in mass]
             for i, a, j, b in np.ndindex(found.shape[2:]):
                 found[0, :, i, a, j, b] = np.bincount(owner, sums[i][a] * sums[j][b], size)
             for i, j in np.ndindex(powers, powers):

@@ -250,9 +250,8 @@ class RocSteps:
         rise, rows = self._rise[::order] / 2, len(self._negatives.scores)
         under = sum(np.bincount(at, rise, rows + 1) for at in self._ranks)
         share = np.cumsum(under)[:-1]
-        return self._beaten[::order].repeat(
-            np.diff(self._starts)
-        ), share if order > 0 else 1 - share
+        of_positives = self._beaten[::order].repeat(np.diff(self._starts))
+        return of_positives, share if order > 0 else 1 - share
 
     def average_precision(self, negatives_per_positive: float) -> float:
         """The area under the precision-recall curve, at this ratio of the classes."""
