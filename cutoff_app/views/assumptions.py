@@ -3,6 +3,7 @@
 import math
 
 from cutoff_app.views.decide import aim_name, break_even_note
+from cutoff_app.views.policy import review_terms
 from cutoff_app.views.section import Section
 from metrics_core.base import msg, quoted, together
 from metrics_core.choice import Extension, Sensitivity
@@ -28,7 +29,7 @@ def assumptions_section(result: Evaluation) -> Section:
         conclusion = msg(
             "The profit is for {size} {cases}, on these terms.", size=size, cases=cases
         )
-    lines = [*_assumptions(study), *filter(None, [break_even_note(result)])]
+    lines = [*_assumptions(result), *filter(None, [break_even_note(result)])]
     return Section("assumptions", msg("Assumptions"), conclusion, lines)
 
 
@@ -58,17 +59,22 @@ def lever_name(wording: Wording, kind: str, lever: str) -> str:
     return {"loss": msg("Loss on a default"), "margin": msg("Margin on a repaid loan")}[lever]
 
 
-def _assumptions(study: Scenario) -> list[str]:
+def _assumptions(result: Evaluation) -> list[str]:
+    study, review = result.study, review_terms(result)
     wording, plan = study.wording, study.plan
+    limits = [
+        x for x in plan.goal.limits if not (review and "reviewed" in x.key and not x.is_floor)
+    ]
     notes = _money_notes(study, wording, plan.money) if plan.money else []
     if plan.money and plan.money_is_assumed:
         notes.append(msg("These money figures are assumptions and have not been confirmed."))
     size = count(study.volume)
     return [
         *notes,
+        *review,
         msg("Volume: {size} {cases}.", size=size, cases=wording.words.cases),
         msg("Aim: {aim}.", aim=aim_name(wording, plan.goal.aim_given(study.payoff))),
-        *(msg("Limit: {limit}.", limit=wording.limit(limit)) for limit in plan.goal.limits),
+        *(msg("Limit: {limit}.", limit=wording.limit(limit)) for limit in limits),
     ]
 
 

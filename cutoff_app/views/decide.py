@@ -10,7 +10,7 @@ from cutoff_app.views.compare import model_name
 from cutoff_app.views.holdout import holdout_verdict
 from cutoff_app.views.options import along_the_cutoff
 from cutoff_app.views.policy import rule
-from cutoff_app.views.section import Cell, Grid, Heading, Notice, Row, Section
+from cutoff_app.views.section import Cell, Grid, Heading, KeyFigure, Notice, Row, Section
 from cutoff_app.views.threshold import effect, figures_section
 from metrics_core.base import msg, msg_in, together
 from metrics_core.choice import LimitReport, Pin
@@ -280,6 +280,44 @@ def _alerts(result: Evaluation) -> list[Notice]:
 
 
 # Today beside Proposed
+
+
+def key_figures(result: Evaluation) -> list[KeyFigure]:
+    """The gain, and the two shares that the trade asks about. `rows_name` says whose they are."""
+    versus, wording = result.versus, result.study.wording
+    bold, outcomes = wording.words.bold, [*map(wording.event.as_positive, versus.outcomes)]
+
+    def beside_today(key: str, old: float, new: float) -> KeyFigure:
+        name = wording.name(wording.key(key))
+        name = bracketed(name, msg("outright")) if result.policy.has_band else name
+        has_old = versus.is_today and not math.isnan(old)
+        return KeyFigure(name, percent(new), msg("today {n}", n=percent(old)) if has_old else "")
+
+    rate = "false_omission_rate" if bold == "passed" else "precision"
+    figures = [
+        _gain_figure(versus),
+        beside_today(f"{bold}_share", *(x.share(bold) for x in outcomes)),
+    ]
+    if outcomes[1].share(bold):
+        figures.append(beside_today(rate, *(x.positive_rate(bold) for x in outcomes)))
+    if result.policy.has_band:
+        figures.append(
+            KeyFigure(wording.name("reviewed_share"), percent(outcomes[1].share("reviewed")))
+        )
+    return figures
+
+
+def _gain_figure(versus: Versus) -> KeyFigure:
+    wording = versus.study.wording
+    if not versus.study.payoff:
+        old, new, _ = versus.figures(wording.key("tp"))
+        aside = msg("today {n}", n=count(old)) if versus.is_today else ""
+        return KeyFigure(wording.name(wording.key("tp")), count(new), aside)
+    gain, style = within_noise(versus.gain), wording.rough_money
+    name = msg("Profit, against “{rule}”", rule=wording.cutoff(versus.other.threshold))
+    name = msg("Profit, against today") if versus.is_today else name
+    likely = msg("likely {range}", range=ends) if (ends := style.interval(gain)) else ""
+    return KeyFigure(name, style.with_sign().write(gain.value), likely)
 
 
 def _beside_today(versus: Versus) -> Grid:

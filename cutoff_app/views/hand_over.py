@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from cutoff_app.theme.brand import Brand
 from cutoff_app.views import (
     assumptions,
     compare,
@@ -34,6 +35,7 @@ class Handover:
     """Whose the data is."""
     later: History | None = None
     """With any later files. Without it, Over time is of the study's own dated rows."""
+    brand: Brand = Brand()
     every_period: bool = False
     """Whether a table by period may be as long as it needs."""
 
@@ -127,7 +129,7 @@ class Report:
 
     title: str
     byline: Sequence[str]
-    """The date, and any owner and day of review."""
+    """The date, and any client, owner and day of review."""
     answer: Section
     """What Decide opens with."""
     reasons: str
@@ -144,7 +146,8 @@ class Report:
 def report_of(handed: Handover) -> Report:
     """Everything that is said in the hand-over. No figure in it describes a handful of cases."""
     study, result, notes = handed.study, handed.result, handed.study.plan.notes
-    byline = [day(date.today())]
+    byline = [msg("For {name}", name=notes.client)] if notes.client else []
+    byline.append(day(date.today()))
     if notes.owner:
         byline.append(msg("Owner: {name}", name=notes.owner))
     if notes.review_date:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cutoff_app.theme.palette import NEUTRAL, model_colour
+from cutoff_app.views.policy import volume_note
 from cutoff_app.views.section import (
     Axis,
     Cell,
@@ -18,7 +19,6 @@ from cutoff_app.views.section import (
     Section,
     Series,
 )
-from cutoff_app.views.threshold import volume_note
 from metrics_core.base import listed, msg, msg_in, quoted
 from metrics_core.choice import Option
 from metrics_core.study import Evaluation, Scenario

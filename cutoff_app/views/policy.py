@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from cutoff_app.views.section import Cell, Grid, Heading, Notice, Row, Section
 from metrics_core.base import msg, plural, quoted, together
@@ -12,18 +13,20 @@ from metrics_core.choice import (
     Cutoffs,
     Goal,
     Grouping,
+    Limit,
     Outcome,
     Policy,
     Refinement,
 )
 from metrics_core.money import ZONES, Zone
 from metrics_core.numeric import Estimate
-from metrics_core.study import Evaluation, PolicyResult
+from metrics_core.study import Evaluation, PolicyResult, Scenario
 from metrics_core.wording import (
     COUNT,
     Wording,
     change,
     count,
+    each_period,
     joined,
     no_policy,
     percent,
@@ -83,7 +86,52 @@ def rules_section(result: Evaluation) -> Section | None:
         return None
     conclusion = msg("The policy is to {rule}.", rule=rule(wording, policy))
     grid = _rules(wording, policy, result.study.rule_outcomes)
-    return Section("policy", msg("The policy"), conclusion, grids=[grid])
+    grid = replace(grid, volume=volume_note(result.study, planned=True))
+    return Section("policy", msg("The policy"), conclusion, review_terms(result), [grid])
+
+
+def review_terms(result: Evaluation) -> list[str]:
+    """The cost, the accuracy and the capacity of a review. Empty unless a rule shown has a band."""
+    study, wording, words = result.study, result.study.wording, result.study.wording.words
+    if not (study.plan.review and any(x.policy.has_band for x in result.versus.outcomes)):
+        return []
+    review = study.event.as_positive(study.plan.review)
+    accuracy = msg(
+        "Reviewers are taken to {act} {catch} of the {events} that they see, and {false_alarm} of "
+        "the {others}.",
+        act=words.act,
+        catch=percent(review.catch),
+        events=words.events,
+        false_alarm=percent(review.false_alarm),
+        others=words.others,
+    )
+    caps = [
+        msg("Review capacity: {most}.", most=_capacity(result, limit))
+        for limit in study.plan.goal.limits
+        if limit.key in ("reviewed", "reviewed_share") and not limit.is_floor
+    ]
+    cost = msg("Cost of a review: {money}.", money=wording.money(review.cost))
+    return [cost, accuracy, *(caps or [msg("The number of reviews has no limit.")])]
+
+
+def _capacity(result: Evaluation, limit: Limit) -> str:
+    study = result.study
+    most = study.wording.style(limit.key).write(limit.bound)
+    if limit.per:
+        return each_period(most, limit.per)
+    return msg(
+        "{most} of {n} {cases}", most=most, n=count(study.volume), cases=study.wording.words.cases
+    )
+
+
+def volume_note(study: Scenario, *, planned: bool) -> str:
+    """How many cases a grid's figures are for."""
+    cases, own, total = study.wording.words.cases, study.sweep.total, study.volume
+    if planned and total != own:
+        return msg(
+            "The figures are for the planned {size} {cases}.", size=count(total), cases=cases
+        )
+    return msg("The figures are for the {size} {cases} in the data.", size=count(own), cases=cases)
 
 
 def in_use_section(result: Evaluation) -> Section:

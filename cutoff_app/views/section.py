@@ -162,6 +162,16 @@ class Notice:
 
 
 @dataclass(frozen=True)
+class KeyFigure:
+    """One of the few figures that a slide or a scene shows large. Its parts come written."""
+
+    name: str
+    value: str
+    aside: str = ""
+    """What to set it against, such as today's figure or an interval."""
+
+
+@dataclass(frozen=True)
 class Chart:
     """A picture, which is worked out only by a medium that shows pictures."""
 

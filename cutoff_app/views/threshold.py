@@ -11,7 +11,7 @@ import plotly.graph_objects as go
 
 from cutoff_app.theme.palette import DASHES, NEUTRAL, model_colour
 from cutoff_app.views.charts import add_line, canvas
-from cutoff_app.views.policy import sent
+from cutoff_app.views.policy import sent, volume_note
 from cutoff_app.views.section import (
     INTERVAL,
     Axis,
@@ -28,7 +28,7 @@ from metrics_core.base import msg, say, together
 from metrics_core.choice import Outcome, Policy
 from metrics_core.money import ZONES
 from metrics_core.numeric import Estimate
-from metrics_core.study import Evaluation, Scenario
+from metrics_core.study import Evaluation
 from metrics_core.sweep import METRICS, Point
 from metrics_core.wording import (
     COUNT,
@@ -282,16 +282,6 @@ def scale_note(result: Evaluation) -> str:
         cases=study.wording.words.cases,
         planned=count(planned),
     )
-
-
-def volume_note(study: Scenario, *, planned: bool) -> str:
-    """How many cases a grid's figures are for."""
-    cases, own, total = study.wording.words.cases, study.sweep.total, study.volume
-    if planned and total != own:
-        return msg(
-            "The figures are for the planned {size} {cases}.", size=count(total), cases=cases
-        )
-    return msg("The figures are for the {size} {cases} in the data.", size=count(own), cases=cases)
 
 
 # Grids

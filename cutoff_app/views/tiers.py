@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from cutoff_app.theme.palette import ACCENT, EVENT, NEUTRAL, faded, model_colour
 from cutoff_app.views.charts import add_guide, add_line, canvas, literal, rate_axis
+from cutoff_app.views.policy import volume_note
 from cutoff_app.views.section import (
     INTERVAL,
     Axis,
@@ -22,7 +23,6 @@ from cutoff_app.views.section import (
     Series,
     headings,
 )
-from cutoff_app.views.threshold import volume_note
 from metrics_core.analysis import (
     Calibration,
     Mark,

@@ -90,6 +90,8 @@ class Notes:
     owner: str = ""
     reasons: str = ""
     review_date: date | None = None
+    client: str = ""
+    """Whom it is for."""
 
 
 @dataclass(frozen=True)

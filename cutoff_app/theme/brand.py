@@ -1,0 +1,157 @@
+"""The sender's own look: a logo, one colour and a slide template. Text stays readable on any."""
+
+import io
+import re
+from base64 import b64encode
+from dataclasses import dataclass, field
+
+import numpy as np
+from PIL import Image, ImageColor, ImageOps
+
+from cutoff_app.theme.palette import ACCENT, EVENT, NEUTRAL, OTHER, RIGHT, WRONG
+from metrics_core.base import InputError, msg, quoted
+from metrics_core.intake import Source
+
+WHITE, BLACK, INK, NIGHT = "#ffffff", "#000000", "#22252b", "#16181d"
+"""INK is text on white, and NIGHT is the dark theme's page."""
+READABLE = 4.5
+"""The contrast that WCAG asks of text."""
+_PICTURES = ("PNG", "JPEG", "GIF", "WEBP", "BMP")
+_MOST_BYTES, _MOST_PIXELS = 10_000_000, 40_000_000
+_LOGO_BOX = 560, 160
+"""Sharp at the size that it is shown, and small enough for the memo."""
+
+
+def contrast(first: str, second: str) -> float:
+    """WCAG's ratio, from 1 to 21.
+
+    >>> round(contrast(WHITE, BLACK)), round(contrast("#767676", WHITE), 2)
+    (21, 4.54)
+    """
+    darker, lighter = sorted(_luminance(np.array([_rgb(first), _rgb(second)])))
+    return float((lighter + 0.05) / (darker + 0.05))
+
+
+def _rgb(colour: str) -> tuple[int, ...]:
+    return ImageColor.getrgb(colour)[:3]
+
+
+def _luminance(colours: np.ndarray) -> np.ndarray:
+    shares = colours / 255
+    light = np.where(shares <= 0.04045, shares / 12.92, ((shares + 0.055) / 1.055) ** 2.4)
+    return np.asarray(light @ [0.2126, 0.7152, 0.0722])
+
+
+def mixed(colour: str, other: str, share: float) -> str:
+    """A colour moved a share of the way to another."""
+    pairs = zip(_rgb(colour), _rgb(other), strict=True)
+    return "#" + bytes(round(own + (theirs - own) * share) for own, theirs in pairs).hex()
+
+
+def text_on(background: str) -> str:
+    """White where that can be read, and otherwise black."""
+    return WHITE if contrast(WHITE, background) >= READABLE else BLACK
+
+
+def readable(colour: str, background: str = WHITE) -> str:
+    """The colour, darkened or lightened just enough to be read as text on the background."""
+    steps = (mixed(colour, text_on(background), step / 50) for step in range(51))
+    return next(one for one in steps if contrast(one, background) >= READABLE)
+
+
+def typed_colour(text: str) -> str:
+    """A colour such as "#0B5FA5", "0b5fa5" or "#05a", in one form. Empty text stays empty."""
+    digits = text.strip().removeprefix("#")
+    if text.strip() and not re.fullmatch(r"([0-9a-fA-F]{3}){1,2}", digits):
+        raise InputError(
+            msg("{text} is not a colour. Write one as #0b5fa5.", text=quoted(text.strip()))
+        )
+    return digits and "#" + bytes(_rgb(f"#{digits}")).hex()
+
+
+@dataclass(frozen=True)
+class Logo:
+    """A picture that shows on white. Only its pixels are kept, so it can run no script."""
+
+    png: bytes = field(repr=False)
+    width: int
+    height: int
+
+    @classmethod
+    def of(cls, source: Source) -> "Logo":
+        """Less its empty margins. Raises `InputError` for a file that cannot be used."""
+        picture = _picture(source)
+        picture = picture.crop(picture.getbbox())
+        picture.thumbnail(_LOGO_BOX)
+        pixels = np.asarray(picture)
+        if not pixels[..., 3].any():
+            raise InputError(
+                msg("{file} is wholly transparent. Choose another logo.", file=quoted(source.name))
+            )
+        is_pale = np.average(_luminance(pixels[..., :3]) > 0.75, weights=pixels[..., 3]) > 0.5
+        if is_pale and pixels[..., 3].mean() < 0.8 * 255:  # it was drawn for a dark page
+            picture = ImageOps.expand(picture, picture.height // 6 + 1)
+            picture = Image.alpha_composite(Image.new("RGBA", picture.size, INK), picture)
+        clean = Image.frombytes("RGBA", picture.size, picture.tobytes())
+        clean.save(stream := io.BytesIO(), "PNG")
+        return cls(stream.getvalue(), *picture.size)
+
+    @property
+    def address(self) -> str:
+        """For an image's `src`."""
+        return "data:image/png;base64," + b64encode(self.png).decode()
+
+
+def _picture(source: Source) -> Image.Image:
+    name = quoted(source.name)
+    too_large = InputError(
+        msg("{file} is too large for a logo. Use one under 10 MB and 40 megapixels.", file=name)
+    )
+    if len(source.data) > _MOST_BYTES:
+        raise too_large
+    try:
+        picture = Image.open(io.BytesIO(source.data), formats=_PICTURES)
+        if picture.width * picture.height > _MOST_PIXELS:
+            raise too_large
+        return ImageOps.exif_transpose(picture).convert("RGBA")
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+        raise too_large from None
+    except (OSError, SyntaxError, EOFError):
+        raise InputError(
+            msg(
+                "{file} is not a picture that can be used as a logo. Save it as a PNG or a JPEG. "
+                "An SVG is not taken, since it can hold a script.",
+                file=name,
+            )
+        ) from None
+
+
+@dataclass(frozen=True)
+class Brand:
+    """What the memo, Present and the slides are dressed in."""
+
+    logo: Logo | None = None
+    colour: str = ""
+    """As `typed_colour` gives it. Empty is Cutoff's own, or in slides the template's."""
+    template: Source | None = None
+    """A .pptx or .potx file."""
+
+    @property
+    def fill(self) -> str:
+        """For a band or a button, under text in `text_on(fill)`."""
+        return self.colour or "#3f3f9e"
+
+    @property
+    def accent(self) -> str:
+        """For text, lines and bars on white."""
+        return readable(self.fill)
+
+    def recoloured(self, colour: str) -> str:
+        """A chart's colour. The model's becomes the brand's, and those with a meaning stay."""
+        return colour if colour in (NEUTRAL, EVENT, OTHER, RIGHT, WRONG) else self.accent
+
+    def css_variables(self) -> str:
+        """For a `style` attribute. The accent follows the page's light or dark scheme."""
+        dark = readable(self.colour, NIGHT) if self.colour else ACCENT
+        accent = f"light-dark({self.accent},{dark})"
+        return f"--co-accent:{accent};--co-fill:{self.fill};--co-on-fill:{text_on(self.fill)}"
