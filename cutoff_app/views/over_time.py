@@ -4,10 +4,8 @@ import math
 from dataclasses import replace
 
 import numpy as np
-import plotly.graph_objects as go
 
 from cutoff_app.views import policy, recheck, timelines
-from cutoff_app.views.charts import literal
 from cutoff_app.views.section import (
     INTERVAL,
     Cell,
@@ -174,12 +172,8 @@ def _subject_section(history: History) -> Section:
 def _aim_section(history: History) -> Section:
     key = history.followed[0]
     title = per_unit(history.cases.decision.wording, key)
-
-    def draw() -> go.Figure:
-        figure = timelines.against_promise(history, key, private=True)
-        return figure.update_yaxes(title=literal(title))
-
-    return Section("aim", charts=[Chart(title, draw)])
+    chart = Chart(title, lambda: timelines.disclosed_bars(history, key, title))
+    return Section("aim", charts=[chart])
 
 
 def _limits_section(history: History, most: int | None = None) -> Section:

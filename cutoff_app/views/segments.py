@@ -163,13 +163,14 @@ def _further_notes(wording: Wording, result: Segments, fewest: str) -> list[str]
 
 
 def groups_section(result: SegmentResult) -> Section:
-    """A chart of one figure and a table of all. Few private groups get bars, for a slide."""
+    """A chart of one figure and a table of all. Private groups get bars, if they are few."""
     wording, found = result.study.wording, result.segments
-    draw = _bars if result.is_private and len(found.groups.names) <= _MOST_BARS else _dots
+    draw = _bars if result.is_private else _dots
+    chart = Chart(msg("Each group’s figure, with its interval"), lambda: draw(result))
     return Section(
         "groups",
         grids=[_groups_grid(result)],
-        charts=[Chart(msg("Each group’s figure, with its interval"), lambda: draw(result))],
+        charts=[] if result.is_private and len(found.groups.names) > _MOST_BARS else [chart],
         method=[_ratio_note(wording, result.reference), _method_note(wording, found)],
     )
 
@@ -287,15 +288,13 @@ def _heading(wording: Wording, key: str) -> Heading:
 
 
 def _dots(result: SegmentResult) -> go.Figure:
-    """A dot for each group. If private, a figure that rests on a handful of cases is left out."""
+    """A dot for each group."""
     wording, key = result.study.wording, result.figure
     groups = result.segments.drawn(result.reference)
     observed = "event_rate" if key == "predicted" else key
-    shown = np.flatnonzero(groups.may_show(observed) | (not result.is_private))
     short = short_names(map(say, groups.names), 26)
-    names = [literal(short[say(groups.names[place])]) for place in shown]
-    every, rows = groups.estimates(observed), list(range(len(shown)))
-    found = [every[place] for place in shown]
+    names = [literal(short[say(name)]) for name in groups.names]
+    found, rows = groups.estimates(observed), list(range(len(names)))
     y = {"tickvals": rows, "ticktext": names, "range": [len(rows) - 0.4, -0.6], "zeroline": False}
     figure = canvas(_axis(wording, observed), y, height=130 + 28 * len(rows), legend=True)
     if key != "profit":
@@ -309,16 +308,15 @@ def _dots(result: SegmentResult) -> go.Figure:
         marker={
             "size": 10,
             "color": ACCENT,
-            "symbol": ["circle-open" if small else "circle" for small in groups.is_small[shown]],
+            "symbol": ["circle-open" if small else "circle" for small in groups.is_small],
         },
         name=literal(msg("Observed, with 95% interval")),
         text=names,
         hovertemplate="%{text}: %{x}<extra></extra>",
     )
     if key == "predicted":
-        predicted = groups.estimates(key)
         figure.add_scatter(
-            x=[predicted[place].value for place in shown],
+            x=[one.value for one in groups.estimates(key)],
             y=rows,
             mode="markers",
             marker={"size": 10, "color": NEUTRAL, "symbol": "diamond"},
@@ -338,11 +336,13 @@ def _axis(wording: Wording, key: str) -> dict[str, object]:
 
 def _bars(result: SegmentResult) -> Plot:
     """A bar for each group that is large enough to be shown."""
-    wording, groups, key = result.study.wording, result.segments.groups, result.figure
+    wording, groups = result.study.wording, result.segments.groups
+    key = "event_rate" if result.figure == "predicted" else result.figure
     shown, every = np.flatnonzero(groups.may_show(key)), groups.estimates(key)
     found, names = [every[at] for at in shown], tuple(groups.names[at] for at in shown)
     name, heights = msg("Observed, with 95% interval"), [one.value for one in found]
     places, short = range(len(shown)), msg("Observed")
     bars = Series("bars", name, places, heights, ACCENT, intervals=found, short_name=short)
     x = Axis(groups.grouped.groups.column, "categories", categories=names)
-    return Plot(x, Axis(figure_name(wording, key), "rate"), [bars])
+    y = Axis.of(wording, key) if key == "profit" else Axis(figure_name(wording, key), "rate")
+    return Plot(x, y, [bars])

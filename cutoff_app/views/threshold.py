@@ -84,7 +84,7 @@ def chance_section(result: Evaluation) -> Section:
         recall=percent(result.event_point.recall),
         events=words.events,
         cases=words.cases,
-        share=percent(result.event_point.flagged_share),
+        share=percent(result.event_point.after_review("flagged_share")),
     )
     heading, keys = msg("Against chance"), map(wording.key, _PLAIN_METRICS)
     grids = [_metrics(wording, result.point, keys)]
@@ -364,7 +364,7 @@ def _ranking(result: Evaluation) -> list[Grid]:
 
 def _by_volume(result: Evaluation, table: pd.DataFrame, x: str, y: str) -> Plot:
     wording, colour = result.study.wording, model_colour(result.study)
-    here = [getattr(result.point, x)], [getattr(result.point, y)]
+    here = [result.point.after_review(x)], [result.point.after_review(y)]
     series = [
         Series(
             "guide", msg("Picking at random"), [0, 1], [1, 1] if y == "lift" else [0, 1], NEUTRAL

@@ -1,6 +1,7 @@
 """Charts with time along the bottom."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import plotly.graph_objects as go
@@ -8,6 +9,7 @@ import plotly.graph_objects as go
 from cutoff_app.theme.palette import ACCENT, NEUTRAL, WRONG, faded
 from cutoff_app.views.charts import add_guide, canvas, literal
 from cutoff_app.views.recheck import reference
+from cutoff_app.views.section import Axis, Plot, Series
 from metrics_core.base import msg, say
 from metrics_core.money import MONEY, ZONES
 from metrics_core.monitor import NEED_NO_OUTCOME, History, PeriodLoads, Span
@@ -20,13 +22,10 @@ _LONGEST_TICK = 14
 _HOVER = "%{customdata}<br>%{meta[0]}: %{y}<extra></extra>"
 
 
-def against_promise(
-    history: History, key: str, *, small: bool = False, private: bool = False
-) -> go.Figure:
+def against_promise(history: History, key: str, *, small: bool = False) -> go.Figure:
     """One figure against the promise and its noise, with its estimate from the scores alone."""
     wording = history.cases.decision.wording
-    actual = history.disclosed(key) if private else history.actual(key)
-    shown = history.timeline
+    actual, shown = history.actual(key), history.timeline
     line = _Timeline(shown.spans, shown.period, _axis(wording, key), 190 if small else 300)
     noise, edges = history.expected(key), np.add.outer(line.places, [-0.5, 0.5]).ravel().tolist()
     line.figure.add_scatter(
@@ -42,7 +41,7 @@ def against_promise(
         line.level(reference(against), noise.value[periods][0], line.places[periods])
     if key not in NEED_NO_OUTCOME:
         estimated = history.estimated(key)
-        ahead = estimated.known & ~history.actual(key).known
+        ahead = estimated.known & ~actual.known
         where = ahead if small or len(line.places) > _CROWDED else estimated.known
         line.dots(msg("From scores alone"), estimated.value, where, NEUTRAL, "circle-open")
         up, down = (
@@ -55,6 +54,26 @@ def against_promise(
     line.dots(msg("Actual"), actual.value, actual.known & ~short, ACCENT, "circle")
     line.dots(msg("Changed"), actual.value, short, WRONG, "diamond")
     return line.figure
+
+
+def disclosed_bars(history: History, key: str, title: str) -> Plot:
+    """The latest periods against the promise, less any that would give single cases away."""
+    wording, line = history.cases.decision.wording, history.timeline
+    actual, short = history.disclosed(key), history.fell_short(key)
+    first, promised = max(len(line.spans) - _CROWDED, 0), history.expected(key).value
+    series = []
+    for name, kept, colour in ((msg("Actual"), ~short, ACCENT), (msg("Changed"), short, WRONG)):
+        if places := np.flatnonzero((actual.known & kept)[first:]).tolist():
+            found = [actual[first + at] for at in places]
+            heights = [one.value for one in found]
+            series.append(Series("bars", name, places, heights, colour, intervals=found))
+    for periods, against in history.references:
+        if places := np.flatnonzero(periods[first:]).tolist():
+            ends, level = [places[0] - 0.5, places[-1] + 0.5], float(promised[periods][0])
+            series.append(Series("guide", reference(against), ends, [level] * 2, NEUTRAL))
+    names = tuple(span.name(line.period) for span in line.spans[first:])
+    y = Axis(title, "rate") if key == "event_rate" else replace(Axis.of(wording, key), title=title)
+    return Plot(Axis("", "categories", categories=names), y, series, height=300)
 
 
 def volume(history: History) -> go.Figure:

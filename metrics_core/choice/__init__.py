@@ -26,6 +26,7 @@ from metrics_core.choice.policy.problem import BestPolicies, PolicyProblem, Sear
 from metrics_core.choice.policy.refinement import NEEDS_MONEY, SEARCHING, Refinement, Step, judge
 from metrics_core.choice.policy.time_limit import SECONDS, TimeLimit, is_solving, time_limited
 from metrics_core.choice.search import (
+    ROUNDING,
     Choice,
     Goal,
     Limit,

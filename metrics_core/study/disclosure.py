@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from metrics_core.choice import GroupSweeps, Option, Policy, suggestions
-from metrics_core.money import ZONES, estimate, zone
-from metrics_core.numeric import Array
+from metrics_core.money import ZONES, estimate, mean_amount, profit, zone
+from metrics_core.numeric import Array, digits
 from metrics_core.study.options import options_of
 from metrics_core.study.scenario import Scenario
 from metrics_core.study.slider import Slider
@@ -26,8 +26,12 @@ from metrics_core.sweep import (
     private_cutoffs,
     private_stops,
     slider_stops,
+    with_usual_amounts,
 )
+from metrics_core.wording import roughly
 
+_MOST_STOPS = 1200
+"""Of all the sliders in one file, to keep it small."""
 Cuts = tuple[tuple[float, ...], ...]
 """Scores at which to cut, for each of a policy's rules."""
 
@@ -41,13 +45,47 @@ class Disclosure:
     edges: Array
     """Of every group's bins together, lowest first, with ±infinity at the ends."""
     parts: GroupSweeps
-    """Each rule's cases, which are exact at the policy's own cutoffs."""
+    """Each rule's cases, whose counts are exact at the policy's own cutoffs."""
+    unpooled: GroupSweeps
+    """The cases that `parts` stands for."""
     stops: dict[str | None, Array]
     """Where each group's cutoff may be moved to. A group of a handful has no entry."""
 
     def slider(self, study: Scenario, group: str | None) -> Slider:
-        """One group's cutoff on the move, over the bins."""
-        return replace(Slider.of(study, group), parts=self.parts)
+        """One group's cutoff on the move, over the bins. The answer's own profits stay exact."""
+        slider, policy = replace(Slider.of(study, group), parts=self.parts), study.plan.policy
+        if not (study.payoff and study.payoff.uses_amount):
+            return slider
+        told = [policy.of(group).threshold]
+        if policy.is_one_cutoff:
+            told += [
+                -np.inf,
+                np.inf,
+                *(x.cutoffs.threshold for x in _today(study) if x.is_one_cutoff),
+            ]
+        own, exact = (
+            profit(replace(slider, parts=parts).at(told), study.payoff)
+            for parts in (self.parts, self.unpooled)
+        )
+        return replace(slider, unpooled=tuple(zip(told, (exact - own).tolist(), strict=True)))
+
+    def few_stops(self, study: Scenario) -> dict[str | None, Array]:
+        """The stops of each group that has room to slide, the roundest if there are too many."""
+        stops = {group: own for group, own in self.stops.items() if len(own) > 2}
+        for group, own in stops.items():
+            if len(own) > (most := _MOST_STOPS // len(stops)):
+                kept = [x.of(group).threshold for x in (study.plan.policy, *_today(study))]
+                kept += [
+                    min(part.tolist(), key=digits) for part in np.array_split(own[1:-1], most - 2)
+                ]
+                stops[group] = np.intersect1d(own, [*own[[0, -1]], *kept])
+        return stops
+
+
+def _today(study: Scenario) -> list[Policy]:
+    """Today's rule, if it is on this model."""
+    plan = study.plan
+    return [plan.today.policy] if plan.today and plan.today.model == plan.model else []
 
 
 def disclosure_of(study: Scenario, data: Dataset | None = None) -> Disclosure:
@@ -55,8 +93,7 @@ def disclosure_of(study: Scenario, data: Dataset | None = None) -> Disclosure:
 
     `data` is other rows than those that choose, of which only Proposed and Today are shown.
     """
-    plan = study.plan
-    today = [plan.today.policy] if plan.today and plan.today.model == plan.model else []
+    plan, today = study.plan, _today(study)
     if data is not None:
         return _disclosure(study, data, [plan.policy, *today], [])
     edges = plan.tiers.edges if plan.tiers and "tiers" in plan.sections else ()
@@ -101,18 +138,20 @@ def _disclosed(
         p: np.union1d(stops[p], exact[p])
         for p in (_with_sliders(parts.sweeps, stops) if groups else [0])
     }
-    binned = {p: pooled(parts.sweeps[p], own, exact[p], wanted[p]) for p, own in edges.items()}
+    usual = roughly(sum(mean_amount(x) * x.total for x in parts.sweeps if x.total) / parts.total)
+    masked = [with_usual_amounts(one, usual) for one in parts.sweeps]
+    binned = {p: pooled(masked[p], own, exact[p], wanted[p]) for p, own in edges.items()}
     pools = [*zip(binned.values(), edges.values(), strict=True)]
-    if others := [
-        one for place, one in enumerate(parts.sweeps) if one.total and place not in binned
-    ]:
-        rest = merged(others)
+    if others := [one for p, one in enumerate(parts.sweeps) if one.total and p not in binned]:
+        rest = with_usual_amounts(merged(others), usual)
         shared = private_stops(rest, base, np.inf)
         pools.append((pooled(rest, shared), shared))
+    each = (binned.get(p) or pooled(one, np.array(exact[p])) for p, one in enumerate(masked))
     return Disclosure(
         merged([sweep for sweep, _ in pools]),
         np.unique(np.concatenate([[-np.inf, np.inf], *(own for _, own in pools)])),
-        GroupSweeps(tuple(binned.get(place, one) for place, one in enumerate(parts.sweeps))),
+        GroupSweeps(tuple(each)),
+        parts,
         {[*groups, None][place]: stops[place] for place in binned},
     )
 

@@ -34,6 +34,7 @@ from metrics_core.money import (
 )
 from metrics_core.monitor import History, dated_history, gather
 from metrics_core.numeric import Array, Estimate, Period, multiples, round_step
+from metrics_core.study.calculator import Calculator
 from metrics_core.study.decision import Decision, decide
 from metrics_core.study.disclosure import (
     Disclosure,
@@ -479,6 +480,11 @@ class Evaluation(Result):
     def disclosure(self) -> Disclosure:
         """The bins that stand for the cases."""
         return disclosure_of(self.study)
+
+    @property
+    def calculator(self) -> Calculator:
+        """The answer as prices times quantities."""
+        return Calculator(self.versus, self.disclosure)
 
     @cached_property
     def disclosed_options(self) -> list[Option]:

@@ -11,8 +11,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from metrics_core.choice import GroupSweeps, Policy, further
-from metrics_core.money import ZONES, Payoff, Review, Zone, measure, profit, zone
-from metrics_core.numeric import Array
+from metrics_core.money import ZONES, Payoff, Review, Zone, estimates, measure, profit, zone
+from metrics_core.numeric import Array, Estimate
 from metrics_core.study.scenario import Scenario
 from metrics_core.sweep import (
     CELLS,
@@ -37,6 +37,8 @@ class Slider:
     policy: Policy
     review: Review | None
     group: str | None
+    unpooled: tuple[tuple[float, float], ...] = ()
+    """Over bins: cutoffs whose profit is told exactly, each with what the bins leave out of it."""
 
     @classmethod
     def of(cls, study: Scenario, group: str | None) -> "Slider":
@@ -59,6 +61,15 @@ class Slider:
         """The whole policy's matrix at each position."""
         return self.parts.scaled_to(volume).along(self.policy, self.review, self.group, cutoffs)
 
+    def profits(
+        self, cutoffs: Array, payoff: Payoff, volume: float | None = None
+    ) -> list[Estimate]:
+        """The whole policy's at each position."""
+        found, more = estimates(self.at(cutoffs, volume), "profit", payoff), dict(self.unpooled)
+        scale = volume / self.parts.total if volume else 1
+        pairs = zip(cutoffs.tolist(), found, strict=True)
+        return [one.shifted(more[at] * scale) if at in more else one for at, one in pairs]
+
     def reach(self, cutoffs: Array) -> Array:
         """The band's other edge at each position, or the cutoff itself where there is no band."""
         other = self.review_threshold
@@ -73,10 +84,12 @@ def table_along(study: Scenario, slider: Slider, stops: Array) -> pd.DataFrame:
     policy, group = study.plan.policy, slider.group
     cutoffs = cutoffs_in_order(study.sweep, [*stops, policy.of(group).threshold])
     points = slider.at(cutoffs)
-    keys = [*(ZONES if policy.has_band else ()), *METRICS, *(["profit"] if study.payoff else [])]
+    keys = [*(ZONES if policy.has_band else ()), *METRICS]
     moved = {"group": group or ""} if policy.groups else {}
     cells = dict(zip(CELLS, points.cells, strict=True))
-    figures = {key: measure(points, key, study.payoff) for key in keys}
+    figures = {key: measure(points, key) for key in keys}
+    if study.payoff:
+        figures["profit"] = np.array([one.value for one in slider.profits(cutoffs, study.payoff)])
     return pd.DataFrame({**moved, "threshold": cutoffs, **cells, **figures})
 
 

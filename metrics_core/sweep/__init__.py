@@ -45,6 +45,7 @@ from metrics_core.sweep.privacy import (
     private_cutoffs,
     private_stops,
     too_few,
+    with_usual_amounts,
 )
 from metrics_core.sweep.ranking import ClassScores, Ranking, SortedScores
 from metrics_core.sweep.sweep import Sweep, check_at_edges, takes_sweep

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -12,6 +13,9 @@ from metrics_core.sweep.sweep import Sweep
 
 PRIVATE_GAP = 10
 """Figures that are shared describe no fewer cases than this. A cluster counts as one."""
+_BLURRED = 5 * PRIVATE_GAP
+"""How far each way a run reaches over a cutoff at which it may not break. The profit there is told
+exactly, so the other class's amounts must be too vague to take from it."""
 
 
 def _cases_under(sweep: Sweep, cutoffs: Sequence[float] | Array) -> Array:
@@ -49,6 +53,10 @@ def private_stops(sweep: Sweep, stops: Array, keep: float, shown: Sequence[float
     return np.unique(chosen)
 
 
+def _is_handful(counts: Array) -> Array:
+    return np.asarray((counts.round(6) > 0) & (counts.round(6) < PRIVATE_GAP))
+
+
 def too_few(cases: Array, hidden: Array | None = None) -> Array:
     """The rows of a table to leave blank, given the cases behind each row's columns.
 
@@ -58,13 +66,9 @@ def too_few(cases: Array, hidden: Array | None = None) -> Array:
     >>> too_few(np.array([[300], [1], [40], [0]])).tolist()
     [False, True, True, False]
     """
-
-    def is_handful(counts: Array) -> Array:
-        return np.asarray((counts.round(6) > 0) & (counts.round(6) < PRIVATE_GAP))
-
-    blank = np.array(is_handful(cases).any(axis=1) | (False if hidden is None else hidden))
+    blank = np.array(_is_handful(cases).any(axis=1) | (False if hidden is None else hidden))
     for row in np.argsort(cases.sum(axis=1), kind="stable"):
-        blank[row] |= (is_handful(cases[blank].sum(axis=0)) & (cases[row] > 0)).any()
+        blank[row] |= (_is_handful(cases[blank].sum(axis=0)) & (cases[row] > 0)).any()
     return blank
 
 
@@ -85,7 +89,7 @@ def pooled(
     """A sweep with the cases between two edges at their mean score, and amounts averaged in runs.
 
     A run is ten or more cases of one class. Runs break at the cutoffs in `exact`, so that money is
-    exact there, and at each of `wanted` that leaves them long enough.
+    exact there, and at those in `wanted`: at each in turn that leaves them long enough.
 
     >>> sweep = Sweep.from_predictions([1] * 10, range(10), amount=[910] + [10] * 9)
     >>> pooled(sweep, np.array([1.0])).at(1).points.sums(1, 1).fn
@@ -105,9 +109,18 @@ def pooled(
             high[filled] = np.maximum(high[filled], one.scores[at[1:][filled] - 1])
     # Rounding must not carry a mean over the edge of its bin.
     means = ratio(moment, mass).clip(low, high).astype(sweep.dtype)
+    runs = _runs(sweep, exact, wanted)
+    classes = map(partial(_binned, means), sweep.classes, places, runs)
+    return replace(sweep, scores=SortedScores(*classes))
+
+
+def with_usual_amounts(sweep: Sweep, usual: float) -> Sweep:
+    """With `usual` for every amount, if a class is too small to make a run."""
+    if not _is_handful(np.array([one.total(0) for one in sweep.by_person.classes])).any():
+        return sweep
     classes = (
-        _binned(one, at, means, _runs(one, exact, wanted))
-        for one, at in zip(sweep.classes, places, strict=True)
+        one.with_columns({} if one.amount is None else {"amount": np.full(len(one.amount), usual)})
+        for one in sweep.classes
     )
     return replace(sweep, scores=SortedScores(*classes))
 
@@ -116,24 +129,44 @@ def _rows_under(rows: ClassScores, cutoffs: Sequence[float] | Array) -> Array:
     return np.searchsorted(rows.scores, in_precision(cutoffs, rows.scores.dtype))
 
 
-def _runs(rows: ClassScores, exact: Sequence[float], wanted: Sequence[float]) -> Array:
-    """The row at which each run starts, and then the number of rows."""
+def _people_before(rows: ClassScores) -> Array:
+    """Each row, and the end."""
     shares = None if rows.cluster is None else 1 / np.bincount(rows.cluster)[rows.cluster]
-    people = ClassScores(rows.scores, shares).below(np.arange(len(rows.scores) + 1))
-    breaks = {0, len(rows.scores), *_rows_under(rows, exact).tolist()}
-    for place in _rows_under(rows, wanted).tolist():
-        if all(abs(people[place] - people[other]) >= PRIVATE_GAP for other in breaks):
-            breaks.add(place)
-    starts = (
-        np.searchsorted(
-            people, start + PRIVATE_GAP * np.arange(max((end - start) // PRIVATE_GAP, 1))
+    return ClassScores(rows.scores, shares).below(np.arange(len(rows.scores) + 1))
+
+
+def _runs(sweep: Sweep, exact: Sequence[float], wanted: Sequence[float]) -> list[Array]:
+    """For each class, the row at which each run starts, and then the number of rows."""
+    people = list(map(_people_before, sweep.classes))
+
+    def under(cutoffs: Sequence[float]) -> Array:
+        pairs = zip(people, sweep.classes, strict=True)
+        return np.array([own[_rows_under(rows, cutoffs)] for own, rows in pairs])
+
+    kept, blurred = [-np.inf, np.inf], list[float]()
+    for cutoff in exact:
+        (blurred if _is_handful(np.abs(under(kept) - under([cutoff]))).any() else kept).append(
+            cutoff
         )
-        for start, end in pairwise(people[sorted(breaks)])
-    )
-    return np.concatenate([*starts, [len(rows.scores)]])
+    return list(map(_runs_of_class, people, under(kept), under(blurred), under(wanted)))
 
 
-def _binned(rows: ClassScores, places: Array, means: Array, runs: Array) -> _Bins:
+def _runs_of_class(people: Array, kept: Array, blurred: Array, wanted: Array) -> Array:
+    """Each cut is given as the number of people under it."""
+
+    def clear(cuts: Array) -> list[float]:
+        return list(cuts[(np.abs(np.subtract.outer(cuts, blurred)) >= _BLURRED).all(axis=1)])
+
+    breaks = {*kept}
+    for cut in clear(wanted):
+        if all(abs(cut - other) >= PRIVATE_GAP for other in breaks):
+            breaks.add(cut)
+    for start, end in pairwise(sorted(breaks)):
+        breaks.update(clear(start + PRIVATE_GAP * np.arange(1, (end - start) // PRIVATE_GAP)))
+    return np.searchsorted(people, sorted(breaks))
+
+
+def _binned(means: Array, rows: ClassScores, places: Array, runs: Array) -> _Bins:
     def summed(weight: int, amount: int) -> Array:
         if not amount or rows.amount is None:
             return rows.between(places, weight)

@@ -25,6 +25,7 @@ from metrics_core.wording.figures import (
     in_hundred,
     joined,
     lowered,
+    money_form,
     month,
     p_value,
     percent,

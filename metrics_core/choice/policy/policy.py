@@ -13,6 +13,7 @@ from metrics_core.choice.policy.groups import Members, group_key
 from metrics_core.money import Review, Reviewed, Zone, added, volume, zone
 from metrics_core.numeric import Array, Direction, checked_volume, in_precision, opposite, whole
 from metrics_core.sweep import (
+    METRICS,
     Cells,
     ClassScores,
     Dataset,
@@ -229,6 +230,10 @@ class Outcome(Point):
     def share(self, name: Zone) -> float:
         """Of all the cases, the share that is sent one way."""
         return zone(self.points, name).value("flagged_share").item()
+
+    def after_review(self, key: str) -> float:
+        """A metric of the expected matrix. `flagged_share` then counts the reviewers' flags too."""
+        return METRICS[key].compute(self.points.cells).item()
 
     def positive_rate(self, name: Zone) -> float:
         """Of the cases that are sent one way, the share that are positive."""

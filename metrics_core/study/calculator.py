@@ -1,0 +1,239 @@
+"""What a reader with no rows needs to try other prices, another volume and another cutoff.
+
+Profit is a sum of prices times quantities. This gives the quantities at each stop of the slider,
+from the bins of `disclosure`, so that whatever shows them only multiplies, adds and compares.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from metrics_core.choice import ROUNDING, Goal, Limit, Outcome, Policy
+from metrics_core.money import (
+    MONEY,
+    ZONES,
+    CampaignTerms,
+    CellTerms,
+    CreditTerms,
+    Payoff,
+    Terms,
+    mean_amount,
+    measure,
+    profit,
+)
+from metrics_core.numeric import Array, ratio, round_step
+from metrics_core.study.disclosure import Disclosure, disclosure_of, may_show_stress
+from metrics_core.study.today import Versus
+from metrics_core.sweep import CELLS, PRIVATE_GAP, Points
+
+Quantities = dict[str, Array]
+"""By the key of the price that multiplies each. The price of `FIXED` is always 1."""
+FIXED, REVIEW = "fixed", "review"
+
+
+@dataclass(frozen=True)
+class Price:
+    """One figure of the money, as a size. Its quantity carries the sign."""
+
+    lever: str
+    """A lever of the plan's terms, or `REVIEW`."""
+    value: float
+    unit: Payoff
+    """What each cell pays when this price is 1, and all others are 0."""
+    is_by_amount: bool = False
+    """Whether it is a share of the amount, on top of the lever's fixed sum."""
+
+    @property
+    def key(self) -> str:
+        return f"{self.lever}-share" if self.is_by_amount else self.lever
+
+    @property
+    def is_cost(self) -> bool:
+        return sum((*self.unit.fixed, *self.unit.per_amount)) < 0
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """What rules do to the cases that the answer is for, with an entry for each rule."""
+
+    counts: dict[str, Array]
+    """Of the cells and the zones."""
+    profit: Quantities
+
+
+@dataclass(frozen=True, eq=False)
+class Bound:
+    """A limit as a sum of prices times quantities, which may not be over `most`."""
+
+    limit: Limit
+    load: Quantities
+    most: float
+    grows: bool
+    """Whether the load grows with the volume."""
+
+
+@dataclass(frozen=True, eq=False)
+class Along:
+    """The whole policy at each stop of one group's cutoff, with the other cutoffs held."""
+
+    tally: Tally
+    choosing: Quantities
+    """The profit on the rows that choose. Held-out rows must not pick the best cutoff."""
+    bounds: list[Bound]
+    has_margin: Array
+    """Whether each stop meets the limits on outcomes with the usual margin."""
+
+
+@dataclass(frozen=True, eq=False)
+class Calculator:
+    """The answer's figures, taken apart into prices and quantities."""
+
+    versus: Versus
+    disclosure: Disclosure
+    """Of the rows that choose."""
+
+    @property
+    def prices(self) -> list[Price]:
+        """Those of the money, and the cost of a review if either rule has a band."""
+        study = self.versus.study
+        if not (study.plan.money and study.payoff):
+            return []
+        found = _prices(study.plan.money, study.money_event.is_positive)
+        if study.plan.review and any(one.policy.has_band for one in self.versus.outcomes):
+            found.append(Price(REVIEW, study.plan.review.cost, Payoff()))
+        return found
+
+    @property
+    def other(self) -> Tally:
+        """Of Today's rule, or of acting on nobody."""
+        versus, study = self.versus, self.versus.study
+        own, other = study.plan.policy, versus.other.policy
+        is_alike = versus.other.model == study.plan.model and not versus.is_partial
+        if not (is_alike and (not other.groups or (other.by, other.names) == (own.by, own.names))):
+            return self._rounded(versus.outcomes[0])
+        policy = Policy(other.cutoffs, own.by, tuple((g, other.of(g)) for g in own.names))
+        pooled = self._judged.parts.scaled_to(versus.total).outcome(policy, study.plan.review)
+        return self._tally(pooled.points, self._profit(versus.outcomes[0].points))
+
+    def along(self, group: str | None, stops: Array) -> Along:
+        """The stops must be among the group's own in `disclosure`, and hold its cutoff."""
+        versus, study = self.versus, self.versus.study
+        slider, payoff = self._judged.slider(study, group), study.payoff or Payoff()
+        earned = [one.value for one in slider.profits(stops, payoff, versus.total)]
+        tally = self._tally(slider.at(stops, versus.total), np.array(earned))
+        at = int(np.searchsorted(stops, study.plan.policy.of(group).threshold))
+        if versus.is_partial:
+            # Bins of the shared rows, taken from those of all the rows, would give the rest away.
+            agreed = self._rounded(versus.outcomes[1])
+            tally = Tally(
+                _through(tally.counts, at, agreed.counts), _through(tally.profit, at, agreed.profit)
+            )
+        points = self.disclosure.slider(study, group).at(stops, study.volume)
+        choosing = self._quantities(points, "profit") if self._is_apart else tally.profit
+        rates = tuple(x for x in study.goal.limits_with_margin if x.key not in MONEY)
+        bounds = [self._bound(limit, points, at) for limit in study.goal.limits]
+        return Along(tally, choosing, bounds, Goal(limits=rates).allows(points, payoff))
+
+    @property
+    def choosing_volume(self) -> float:
+        """How many cases `Along.choosing` is for."""
+        return self.versus.study.volume if self._is_apart else self.versus.total
+
+    @property
+    def _is_apart(self) -> bool:
+        return self.versus.is_held_out or self.versus.is_partial
+
+    @property
+    def _judged(self) -> Disclosure:
+        study = self.versus.study
+        return (
+            disclosure_of(study, study.holdout_data) if self.versus.is_held_out else self.disclosure
+        )
+
+    def _profit(self, points: Points) -> Array:
+        return profit(points, self.versus.study.payoff or Payoff())
+
+    def _quantities(self, points: Points, key: str) -> Quantities:
+        """Of "profit" or "budget"."""
+        reviews = measure(points, "reviewed") * (-1 if key == "profit" else 1)
+        unpriced = measure(points, key, Payoff())  # the reviews' cost, which every payoff bears
+        return {
+            x.key: reviews if x.lever == REVIEW else measure(points, key, x.unit) - unpriced
+            for x in self.prices
+        }
+
+    def _sum(self, quantities: Quantities) -> Array | int:
+        return sum(price.value * quantities[price.key] for price in self.prices)
+
+    def _tally(
+        self,
+        points: Points,
+        exact: Array,
+        blurred: Callable[[Price, Array], Array] = lambda _, x: x,
+    ) -> Tally:
+        """What pooling left out of the `exact` profit stays fixed, so no price can part it."""
+        counts = {cell: points.cells[cell] for cell in CELLS} | {
+            z: measure(points, z) for z in ZONES
+        }
+        found = self._quantities(points, "profit")
+        found = {price.key: blurred(price, found[price.key]) for price in self.prices}
+        return Tally(counts, found | {FIXED: exact - self._sum(found)} if found else {})
+
+    def _rounded(self, outcome: Outcome) -> Tally:
+        """Of a rule with no bins. Where a handful's could be had, amounts are rounded."""
+        versus, sweep = self.versus, self.versus.study.sweep
+        each = mean_amount(sweep) * versus.total / sum(one.total(0) for one in sweep.classes)
+        step = float(round_step(abs(each) * PRIVATE_GAP or 1))
+        is_safe = may_show_stress(versus) and not versus.is_partial
+
+        def blurred(price: Price, quantity: Array) -> Array:
+            is_kept = is_safe or not price.unit.uses_amount
+            return quantity if is_kept else (quantity / step).round() * step
+
+        return self._tally(outcome.points, self._profit(outcome.points), blurred)
+
+    def _bound(self, limit: Limit, points: Points, at: int) -> Bound:
+        study = self.versus.study
+        goal, total = study.goal.on_file, measure(points, limit.key, study.payoff)
+        if limit.per and not study.plan.policy.is_one_cutoff:
+            # Only the policy itself is counted by period. Elsewhere its load goes with the total.
+            own = next(one.reached for one in study.period_loads() if one.limit == limit)
+            reached = own * total / total[at] if total[at] else np.where(total, np.inf, own)
+        else:
+            reached = goal.reached(limit, points, study.payoff)
+        if limit.key not in MONEY and (limit.per or limit.key not in ZONES):
+            return Bound(limit, {FIXED: 1.0 * ~limit.met(reached)}, 0, grows=False)
+        load = self._quantities(points, limit.key) if limit.key in MONEY else {}
+        if limit.per:
+            load = {key: one * np.nan_to_num(ratio(reached, total)) for key, one in load.items()}
+        load[FIXED] = np.nan_to_num(reached) - (self._sum(load) if load else 0)
+        sign = -1 if limit.is_floor else 1
+        slack = ROUNDING * (abs(limit.bound) or 1) * (1 if "=" in limit.comparison else -1)
+        load = {key: sign * one for key, one in load.items()}
+        return Bound(limit, load, sign * limit.bound + slack, grows=not limit.per)
+
+
+def _prices(terms: Terms, event_is_positive: bool) -> list[Price]:
+    """With money by the cell, every cell has one: a gain if it is right, and a cost if wrong."""
+
+    def price(lever: str, value: float, *, is_by_amount: bool) -> Price:
+        sign = np.sign(value) or (-1 if lever in ("fp", "fn") else 1)
+        unit: Terms
+        if isinstance(terms, CreditTerms):
+            unit = CreditTerms(0, 0, terms.amount).with_lever(lever, sign)
+        else:
+            zero = CellTerms() if isinstance(terms, CellTerms) else CampaignTerms(0, 0)
+            unit = (zero.with_share if is_by_amount else zero.with_lever)(lever, sign)
+        return Price(lever, abs(value), unit.payoff(event_is_positive), is_by_amount)
+
+    fixed = {c: terms.fixed[c] for c in CELLS} if isinstance(terms, CellTerms) else terms.levers()
+    shares = {} if isinstance(terms, CreditTerms) else terms.shares()
+    return [price(*one, is_by_amount=False) for one in fixed.items()] + [
+        price(*one, is_by_amount=True) for one in shares.items() if one[1]
+    ]
+
+
+def _through(along: dict[str, Array], at: int, known: dict[str, Array]) -> dict[str, Array]:
+    """Each of the figures, moved up or down so that it is the known one at a place."""
+    return {key: values - values[at] + known[key] for key, values in along.items()}
