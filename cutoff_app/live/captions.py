@@ -8,6 +8,7 @@ from metrics_core.numeric import Estimate
 from metrics_core.study import Holdout
 from metrics_core.wording import Wording, count, decimal, percent, roughly
 
+ANSWER = msg_in("scene", "The recommendation")
 CASES = msg_in("scene", "The cases")
 NOTHING = msg_in("scene", "Doing nothing")
 SCORE = msg_in("scene", "The score")

@@ -118,8 +118,10 @@ def text_frames(subject: Subject, stops: Array) -> dict[str, list[str]]:
         frames[f"{cell}_share"] = list(map(of_row, written(PERCENT, shares)))
     for key in (*CARDS, *(["profit"] if payoff else [])):
         style = wording.style(key)
-        seen = slider.at(stops, subject.volume) if key == "profit" else points
-        found = estimates(seen, key, payoff)
+        if payoff and key == "profit":
+            found = slider.profits(stops, payoff, subject.volume)
+        else:
+            found = estimates(points, key)
         frames[key] = [style.plain(one.value, to) for one in found]
         frames[f"{key}_range"] = _ranges(key, style, found, to)
     return frames

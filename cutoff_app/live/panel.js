@@ -7,16 +7,30 @@ const KEY_PAUSE_MS = 200;
  * `onChoose()` when they settle, and `onGroup(name)` when they pick a group.
  */
 function mountPanel(root, content, handlers) {
-  if (!content.groups) return drawPanel(root, content, handlers);
-  // With no server to ask, each group's panel comes along. Showing any stop returns to the decision.
+  root.innerHTML = content.html;
+  return bindPanel(root, content, handlers);
+}
+
+/**
+ * Bring to life the panel that `root` holds, with no server to ask: each group's slider and frames come along.
+ * `onShow(content, index)` is called with the group's own at each stop.
+ */
+function mountOffline(root, first, onShow) {
+  let [own, panel] = [];
+  function show(index) {
+    panel.show(index);
+    onShow(own, index);
+  }
   function turnTo(name) {
-    const own = content.groups.find(({ group }) => group === name) ?? content;
-    const panel = drawPanel(root, own, { onGroup: (next) => turnTo(next).focus() });
-    panel.show(own.start);
-    root.querySelector("[data-role=reset]").onclick = () => panel.show(own.start);
+    own = first.groups.find(({ group }) => group === name) ?? first;
+    if (own.strip) root.querySelector(".co-strip").outerHTML = own.strip;
+    panel = bindPanel(root, own, { onMove: (index) => onShow(own, index), onGroup: (next) => turnTo(next).focus() });
+    root.querySelector("[data-role=reset]")?.addEventListener("click", () => show(own.start));
+    show(own.start);
     return root.querySelector("select");
   }
-  return { show: () => turnTo(content.group) };
+  turnTo(first.group);
+  return { show, reset: () => turnTo(own.group) };
 }
 
 /** Put one frame into every slot under `root`, and stand the line and the band at that stop. */
@@ -36,8 +50,7 @@ function frameShower(root, { text, places }) {
   };
 }
 
-function drawPanel(root, content, { onMove = () => {}, onChoose = () => {}, onGroup } = {}) {
-  root.innerHTML = content.html;
+function bindPanel(root, content, { onMove = () => {}, onChoose = () => {}, onGroup }) {
   const all = (selector) => [...root.querySelectorAll(selector)];
   const slider = root.querySelector("input[type=range]");
   const exact = root.querySelector("[data-role=exact]");

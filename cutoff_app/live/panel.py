@@ -3,7 +3,7 @@
 import hashlib
 import json
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,7 @@ from metrics_core.sweep import METRICS, histogram, slider_stops, spread_cutoffs
 from metrics_core.wording import DECIMAL, Wording, count, delong_note, lowered, percent, sentence
 
 _MOST_ADDED = 20
+Medium = Literal["app", "notebook", "memo"]
 _CURVE = ("fpr", "recall", "precision")
 
 
@@ -30,13 +31,22 @@ _CURVE = ("fpr", "recall", "precision")
 class Panel:
     """A live panel, ready for the browser."""
 
+    subject: Subject
+    medium: Medium
+    base: Array
+    """The stops, less any that were added by typing."""
     stops: Array
     content: dict[str, Any]
-    """What panel.js needs: `html`, `text`, `places` and `cutoffs`."""
+    """What panel.js needs: `html`, the `strip` with the slider, `text`, `places` and `cutoffs`."""
 
     @cached_property
     def packed(self) -> dict[str, str]:
         return packed(self.content)
+
+    @property
+    def slides(self) -> bool:
+        """Whether it has a slider."""
+        return len(self.stops) > 1
 
     def index(self, threshold: float) -> int:
         """The place of a cutoff among the stops."""
@@ -67,41 +77,39 @@ def _app_panel(
 ) -> Panel:
     """The language spoken is an argument, so that the cache tells languages apart."""
     if not subject.has_scores:
-        return _panel(subject, colour, groups, np.array(added), None)
+        return _panel(subject, "app", colour, groups, np.array(added))
     base, held = slider_stops(subject.sweep), subject.slider.review_threshold
     stops = np.union1d(base, added if held is None else (*added, held))
     drawn = np.union1d(stops, spread_cutoffs(subject.sweep, DRAWN))
     curve = threshold_table(subject.sweep, drawn, _CURVE)
-    return _panel(subject, colour, groups, stops, _pictures(subject, base, stops, curve))
+    return _panel(subject, "app", colour, groups, stops, _pictures(subject, curve), base)
 
 
-def memo_panel(result: Evaluation) -> Panel:
-    """The panel to hand over, from which no case's outcome or amount can be read off.
+def disclosed_panels(result: Evaluation, medium: Medium) -> list[Panel]:
+    """A panel for each group that has room to slide. No case can be read off them.
 
-    With cutoffs by group, the other groups' panels are in the content's `groups`.
+    The group that the app shows comes first. With no room, there is one panel, and no slider.
     """
     study, policy, disclosure = result.study, result.policy, result.disclosure
-    colour = model_colour(study)
-    groups = tuple(group for group, stops in disclosure.stops.items() if len(stops) > 2)
-    if not groups:
-        group = result.shown_group
-        decided = np.array([policy.of(group).threshold])
-        return _panel(Subject.of(result, group), colour, (), decided, None, in_memo=True)
-    curve = result.disclosed_curve(_CURVE)
-
-    def of_group(group: str | None) -> Panel:
+    stops, pictures = disclosure.few_stops(study), None
+    if groups := tuple(stops):
+        curve = result.disclosed_curve(_CURVE)
+        pictures = _pictures(Subject.of(result, groups[0]), curve)
+    else:
+        stops = {result.shown_group: np.array([policy.of(result.shown_group).threshold])}
+    panels = []
+    for group in sorted(stops, key=lambda one: one != result.shown_group):
         subject = replace(Subject.of(result, group), slider=disclosure.slider(study, group))
-        own = disclosure.stops[group]
-        panel = _panel(
-            subject, colour, groups, own, _pictures(subject, own, own, curve), in_memo=True
-        )
-        start = panel.index(policy.of(group).threshold)
-        return Panel(own, panel.content | {"group": group or "", "start": start})
+        panel = _panel(subject, medium, model_colour(study), groups, stops[group], pictures)
+        panel.content.update(group=group or "", start=panel.index(policy.of(group).threshold))
+        panels.append(panel)
+    return panels
 
-    first, *others = map(of_group, groups)
-    if not policy.groups:
-        return first
-    return Panel(first.stops, first.content | {"groups": [one.content for one in others]})
+
+def offline_content(panels: list[Panel]) -> dict[str, Any]:
+    """The first panel's content, with the sliders and frames of the others as its `groups`."""
+    first, *others = (panel.content for panel in panels)
+    return first | {"groups": [{key: one[key] for key in one if key != "html"} for one in others]}
 
 
 def matrix_layout(wording: Wording, policy: Policy) -> tuple[list[str], list[list[str]]]:
@@ -114,9 +122,10 @@ def matrix_layout(wording: Wording, policy: Policy) -> tuple[list[str], list[lis
     return headings[::step], [row[::step] for row in rows]
 
 
-def slider_parts(subject: Subject, stops: Array) -> dict[str, object]:
+def slider_parts(subject: Subject, medium: Medium, stops: Array) -> dict[str, object]:
     """What the macros in parts.html need."""
     return {
+        "medium": medium,
         "wording": subject.wording,
         "words": subject.wording.words,
         "policy": subject.slider.policy,
@@ -129,14 +138,26 @@ def slider_parts(subject: Subject, stops: Array) -> dict[str, object]:
 
 def _panel(
     subject: Subject,
+    medium: Medium,
     colour: str,
     groups: tuple[str | None, ...],
     stops: Array,
-    pictures: dict[str, Any] | None,
-    *,
-    in_memo: bool = False,
+    pictures: dict[str, Any] | None = None,
+    base: Array | None = None,
 ) -> Panel:
+    """Without `pictures` there is no slider. A memo has the profit in its calculator instead."""
     wording, sweep, slider = subject.wording, subject.sweep, subject.slider
+    base, parts = stops if base is None else base, slider_parts(subject, medium, stops)
+    is_priced = medium == "memo" and bool(subject.payoff)
+    strip = pictures and render(
+        "live/strip.html",
+        **parts,
+        bars=bars(subject, base, stops),
+        is_priced=is_priced,
+        groups=groups if slider.policy.groups else (),
+        group=slider.group,
+        group_name=group_name,
+    )
     columns, rows = matrix_layout(wording, slider.policy)
     is_scaled = subject.volume != sweep.total
     profit = {
@@ -145,32 +166,30 @@ def _panel(
     }
     html = render(
         "live/panel.html",
-        **slider_parts(subject, stops),
+        **parts,
+        strip=strip,
         metrics=METRICS,
         cards=CARDS,
         columns=columns,
         rows=rows,
         pictures=pictures,
         colour=colour,
-        in_memo=in_memo,
-        groups=groups if slider.policy.groups else (),
-        group=slider.group,
         baseline=msg(
             "Accuracy · {rule}: {value}",
             rule=baseline_name(wording, wording.event.rate(sweep.event_rate)),
             value=percent(sweep.baseline_accuracy),
         ),
-        profit=subject.payoff and profit,
-        group_name=group_name,
+        profit=subject.payoff and not is_priced and profit,
         lowered=lowered,
     )
     content = {
         "html": str(html),
-        "text": text_frames(subject, stops),
+        "strip": str(strip) if strip and medium != "app" else "",
+        "text": text_frames(replace(subject, payoff=None) if is_priced else subject, stops),
         "places": position_frames(slider, stops),
         "cutoffs": [repr(stop) for stop in stops.tolist()],
     }
-    return Panel(stops, content)
+    return Panel(subject, medium, base, stops, content)
 
 
 def _profit_meaning(wording: Wording, volume: float) -> str:
@@ -198,9 +217,9 @@ def bars(subject: Subject, base: Array, stops: Array) -> dict[str, Any]:
     }
 
 
-def _pictures(subject: Subject, base: Array, stops: Array, curve: pd.DataFrame) -> dict[str, Any]:
+def _pictures(subject: Subject, curve: pd.DataFrame) -> dict[str, Any]:
     sweep, ranking = subject.sweep, subject.sweep.ranking
-    return bars(subject, base, stops) | {
+    return {
         "roc": frames.roc_path(curve),
         "pr": frames.pr_path(curve),
         "auc": DECIMAL(ranking.auc),

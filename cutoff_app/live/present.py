@@ -6,45 +6,66 @@ import numpy as np
 
 from cutoff_app.live import frames, scenes
 from cutoff_app.live.captions import enlarged_note
-from cutoff_app.live.frames import Subject
 from cutoff_app.live.panel import Panel, slider_parts
 from cutoff_app.live.scenes import Scene
+from cutoff_app.theme.brand import Brand
 from cutoff_app.theme.markup import render
 from cutoff_app.views.policy import group_name
 from metrics_core.base import Language, say, spoken
 from metrics_core.monitor import History
 from metrics_core.study import Dots, Evaluation
-from metrics_core.sweep import Sweep, slider_stops
+from metrics_core.sweep import Sweep
 
 _LONG_TITLE = 125
+_PLAIN = Brand()
+
+
+def _lineup(result: Evaluation, panel: Panel) -> tuple[Sweep, Dots]:
+    """The cases behind the dots, with the event as positive. Outside the app they are bins."""
+    if panel.medium == "app":
+        return result.study.event_sweep, result.dots
+    return result.study.facing(result.disclosure.whole), result.disclosed_dots
 
 
 def _of_the_model(
-    subject: Subject, sweep: Sweep, dots: Dots, panel: Panel, _language: Language
+    panel: Panel, sweep: Sweep, lineup: Sweep, dots: Dots, _language: Language
 ) -> list[Scene]:
-    """The scenes that a new cutoff leaves as they are. The sweep's positives are the events."""
-    wording, stops = subject.wording, scenes.lineup_stops(sweep, dots)
-    shown = [scenes.line(subject, panel, slider_stops(subject.sweep), dots)]
-    if subject.has_scores and 0 < sweep.event_rate < 1:
-        curves = scenes.curve(wording, sweep, dots, stops), scenes.pairs(wording, sweep, stops)
-        shown = [scenes.score(wording, sweep), *shown, *curves]
-    if subject.has_scores and subject.payoff:
-        shown.append(scenes.money(subject, panel, subject.payoff))
+    """The scenes that a new cutoff leaves as they are. The sweeps' positives are the events."""
+    wording, payoff, stops = (
+        panel.subject.wording,
+        panel.subject.payoff,
+        scenes.lineup_stops(lineup, dots),
+    )
+    shown = [scenes.line(panel, dots)]
+    if panel.slides and 0 < sweep.event_rate < 1:
+        curve = scenes.curve(wording, lineup, sweep.roc_auc, dots, stops)
+        pairs = scenes.pairs(wording, lineup, sweep.roc_auc, stops)
+        shown = [scenes.score(wording, sweep), *shown, curve, pairs]
+    if panel.slides and payoff:
+        shown.append(scenes.money(panel, payoff))
     return shown
 
 
 def scenes_of(result: Evaluation, panel: Panel, history: History | None = None) -> list[Scene]:
-    """The scenes that have something to say, in order."""
-    study, subject = result.study, Subject.of(result, result.shown_group)
-    sweep, dots = study.event_sweep, result.dots
+    """The scenes that have something to say: the answer, and then those that explain it.
+
+    Unless the panel is the app's, they give no case away, and show only tiers that are handed over.
+    """
+    study, sweep, (lineup, dots) = result.study, result.study.event_sweep, _lineup(result, panel)
+    disclosed, tiers = panel.medium != "app", result.tiers
+    if disclosed:
+        tiers = (
+            tiers.private if tiers and study.plan.tiers and "tiers" in study.plan.sections else None
+        )
     shown = (
-        scenes.cases(subject.wording, sweep, dots),
+        scenes.answer(result),
+        scenes.cases(study.wording, sweep, dots),
         scenes.doing_nothing(result) if 0 < sweep.event_rate < 1 else None,
-        *study.cached(_of_the_model, subject, sweep, dots, panel, spoken()),
-        scenes.choice(result),
+        *study.cached(_of_the_model, panel, sweep, lineup, dots, spoken()),
+        scenes.choice(result, result.disclosed_options if disclosed else result.options),
         scenes.held_out(result),
-        scenes.periods(subject.wording, history),
-        scenes.tiers(result),
+        scenes.periods(study.wording, history, disclosed=disclosed),
+        scenes.tiers(tiers),
     )
     return list(filter(None, shown))
 
@@ -55,22 +76,23 @@ def _is_long(scene: Scene) -> bool:
     return max(len(title) + len(title.encode()) for title in titles) > 2 * _LONG_TITLE
 
 
-def stage(result: Evaluation, panel: Panel, history: History | None = None) -> dict[str, Any]:
-    """All that stage.js needs. The line moves on the stops and frames of the app's `panel`."""
-    study, group, policy = result.study, result.shown_group, result.policy
-    sweep = study.event_sweep
-    shown, dots = scenes_of(result, panel, history), result.dots
-    base, lineup = result.stops, scenes.lineup_stops(sweep, dots)
+def stage(
+    result: Evaluation, panel: Panel, history: History | None = None, brand: Brand = _PLAIN
+) -> dict[str, Any]:
+    """All that stage.js needs. The line moves on the stops and frames of the `panel`."""
+    study, group, policy = result.study, panel.subject.slider.group, result.policy
+    shown, (sweep, dots) = scenes_of(result, panel, history), _lineup(result, panel)
+    lineup = scenes.lineup_stops(sweep, dots)
     html = render(
         "live/stage.html",
-        **slider_parts(Subject.of(result, group), panel.stops),
+        **slider_parts(panel.subject, panel.medium, panel.stops),
         scenes=shown,
         is_long=_is_long,
-        ticks=frames.ticks(panel.stops, base) if study.has_scores else [],
+        ticks=frames.ticks(panel.stops, panel.base) if panel.slides else [],
         lineup_ticks=frames.ticks(lineup, lineup),
         group=group_name(policy, group) if policy.groups else "",
         enlarged=enlarged_note(study.wording, sweep.event_rate) if dots.is_enlarged else "",
-        in_memo=False,
+        brand=brand,
     )
     return {
         "html": str(html),

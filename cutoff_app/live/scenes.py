@@ -1,4 +1,4 @@
-"""The scenes of Present: the cases and the model, the line that moves, and the proposed policy."""
+"""The scenes of Present: the answer, the cases and the model, the moving line, and the proof."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -9,22 +9,40 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cutoff_app.live import captions, frames
-from cutoff_app.live.frames import MATRIX, Subject, cells_of, pattern, written
+from cutoff_app.live.frames import MATRIX, cells_of, pattern, written
 from cutoff_app.live.panel import Panel, bars, matrix_layout
 from cutoff_app.views import over_time, recheck
-from cutoff_app.views.decide import headline
+from cutoff_app.views.decide import answer_section, key_figures, rows_name, rule_headings
 from cutoff_app.views.holdout import holdout_verdict, what_happened
 from cutoff_app.views.options import option_name
 from cutoff_app.views.policy import rule
 from cutoff_app.views.tiers import spread
 from metrics_core.base import listed, msg, say, together
 from metrics_core.choice import Option
-from metrics_core.money import Payoff, profit
+from metrics_core.money import Payoff
 from metrics_core.monitor import History
 from metrics_core.numeric import Array, Estimate, multiples, round_step
-from metrics_core.study import PAIRS, Dots, Evaluation, Pairs, Scenario, profit_at_random
+from metrics_core.study import (
+    PAIRS,
+    Dots,
+    Evaluation,
+    Pairs,
+    Scenario,
+    TierResult,
+    profit_at_random,
+)
 from metrics_core.sweep import METRICS, Sweep, slider_stops, spread_splits
-from metrics_core.wording import COUNT, PERCENT, WHOLE, Wording, count, percent, sentence
+from metrics_core.wording import (
+    COUNT,
+    PERCENT,
+    WHOLE,
+    Wording,
+    bracketed,
+    count,
+    lowered,
+    percent,
+    sentence,
+)
 
 _SWEEP_FRAMES, _SWEEP_MS, _FIRST_PAUSE_MS = 240, 7000, 1100
 _SLOW_PAIRS, _SLOW_MS, _QUICK_MS = 4, 2000, 70
@@ -52,6 +70,7 @@ class Scene:
     """For the macro."""
     track: Track | None = None
     """The slider picks its frame, unless it has `pauses`: then it plays by itself."""
+    warning: str = ""
 
 
 @dataclass(frozen=True)
@@ -140,7 +159,7 @@ def score(wording: Wording, sweep: Sweep) -> Scene:
     return Scene("score", captions.SCORE, "score", captions.score_title(wording), note)
 
 
-def curve(wording: Wording, sweep: Sweep, dots: Dots, stops: Array) -> Scene:
+def curve(wording: Wording, sweep: Sweep, auc: float, dots: Dots, stops: Array) -> Scene:
     """The ROC curve, drawn as the line sweeps across the dots."""
     splits = spread_splits(sweep, _SWEEP_FRAMES)
     points = sweep.splits(splits)
@@ -158,14 +177,14 @@ def curve(wording: Wording, sweep: Sweep, dots: Dots, stops: Array) -> Scene:
     }
     values = {
         "area": frames.line(fpr, recall) + "V1000Z",
-        "auc": captions.auc_text(sweep.roc_auc),
-        "is_reversed": sweep.roc_auc < 0.5,
+        "auc": captions.auc_text(auc),
+        "is_reversed": auc < 0.5,
     }
-    title, note = captions.curve_title(wording), captions.curve_note(sweep.roc_auc)
+    title, note = captions.curve_title(wording), captions.curve_note(auc)
     return Scene("curve", captions.CURVE, "curve", title, note, values, track)
 
 
-def pairs(wording: Wording, sweep: Sweep, stops: Array) -> Scene:
+def pairs(wording: Wording, sweep: Sweep, auc: float, stops: Array) -> Scene:
     """The AUC as pairs drawn at random: the first few one by one, and the rest ever faster."""
     drawn, sizes = Pairs.of(sweep), np.unique(np.geomspace(1, PAIRS, 110).round().astype(int))
     shares, credit = drawn.share_right[sizes - 1], drawn.credit[sizes - 1]
@@ -186,7 +205,6 @@ def pairs(wording: Wording, sweep: Sweep, stops: Array) -> Scene:
         },
         "pauses": np.maximum(slow, _QUICK_MS).round().tolist(),
     }
-    auc = sweep.roc_auc
     marks = [frames.Tick(np.log(n) / np.log(PAIRS), count(n)) for n in (1, 10, 100, 1000)]
     values = {"level": auc, "auc": captions.auc_text(auc), "marks": marks}
     title, note = captions.pairs_title(auc), captions.pairs_note(wording, auc)
@@ -204,9 +222,9 @@ def _track(panel: Panel, slots: list[str], text: Track, places: Track) -> Track:
     }
 
 
-def line(subject: Subject, panel: Panel, base: Array, dots: Dots) -> Scene:
+def line(panel: Panel, dots: Dots) -> Scene:
     """The dots in the cells of the matrix, at each stop. Their positive class is the event."""
-    wording, policy = subject.wording, subject.slider.policy
+    subject, wording, policy = panel.subject, panel.subject.wording, panel.subject.slider.policy
     cells = cells_of(policy)
     by_class = wording.event.as_positive(dots)
     sent = by_class.sent(subject.slider.at(panel.stops))
@@ -216,17 +234,20 @@ def line(subject: Subject, panel: Panel, base: Array, dots: Dots) -> Scene:
         "baseline": percent(subject.sweep.baseline_accuracy),
         "rows": matrix_layout(wording, policy)[1],
         "share": np.clip(dots.in_proportion[0] / dots.total, *_ROW_SHARES),
-        "bars": bars(subject, base, panel.stops) if subject.has_scores else None,
+        "bars": bars(subject, panel.base, panel.stops) if panel.slides else None,
     }
     name = captions.LINE if subject.has_scores else captions.PREDICTIONS
     return Scene("line", name, "line", "", "", values, track)
 
 
-def money(subject: Subject, panel: Panel, payoff: Payoff) -> Scene:
+def money(panel: Panel, payoff: Payoff) -> Scene:
     """The profit at each stop, beside that of picking as many at random."""
-    wording, style = subject.wording, subject.wording.style("profit")
+    subject, wording = panel.subject, panel.subject.wording
+    style = wording.style("profit")
     points = subject.slider.at(panel.stops, subject.volume)
-    earned = profit(points, payoff)
+    earned = np.array(
+        [x.value for x in subject.slider.profits(panel.stops, payoff, subject.volume)]
+    )
     chance = profit_at_random(subject.sweep.scaled_to(subject.volume), points, payoff)
     gaps = np.where(np.isclose(earned, chance, rtol=1e-9), 0, earned - chance)
     forms = {
@@ -237,8 +258,12 @@ def money(subject: Subject, panel: Panel, payoff: Payoff) -> Scene:
     scale, along = _money_scale(earned, chance), np.linspace(0, 1, len(earned))
     track = _track(
         panel,
-        ["profit"],
-        {"title": [forms[s](*both) for s, *both in texts], "chance": written(style, chance)},
+        [],
+        {
+            "title": [forms[s](*both) for s, *both in texts],
+            "profit": written(style, earned),
+            "chance": written(style, chance),
+        },
         {"y": scale(earned).clip(0).tolist(), "chance": scale(chance).clip(0).tolist()},
     )
     levels = multiples(round_step((scale.high - scale.low) / 4), scale.low, scale.high)
@@ -272,9 +297,25 @@ def _charted(bars: Sequence[_Bar], caption: str, level: _Bar | None = None) -> d
     return {"bars": bars, "scale": scale, "caption": caption, "level": level}
 
 
-def _shown_options(result: Evaluation) -> list[Option]:
+def answer(result: Evaluation) -> Scene:
+    """Decide's headline, over what the two rules earn or catch, and the key figures."""
+    versus, wording, said = result.versus, result.study.wording, answer_section(result)
+    key = "profit" if result.study.payoff else wording.key("tp")
+    both = zip(rule_headings(versus), versus.figures(key), ("today", "proposed"), strict=False)
+    bars = [
+        _Bar(top.text, wording.style(key).write(value), Estimate(value), tone, top.note)
+        for top, value, tone in both
+    ]
+    caption = bracketed(wording.name(key), lowered(rows_name(versus)))
+    values = _charted(bars, caption) | {"figures": key_figures(result)}
+    warning = together(one.message for one in said.alerts if one.tone != "good")
+    title, note = said.conclusion, said.sentences[0]
+    return Scene("answer", captions.ANSWER, "answer", title, note, values, warning=warning)
+
+
+def _shown_options(options: Sequence[Option]) -> list[Option]:
     """As many as can be read across a room. Today comes first, and no model last."""
-    proposed, *rest = result.options
+    proposed, *rest = options
     today, alike = ([one for one in rest if one.kind == kind] for kind in ("today", "baseline"))
     others = [one for one in rest if one.kind not in ("today", "baseline")]
     return [*today, replace(proposed, kind="proposed"), *others][
@@ -297,9 +338,9 @@ def _option_bar(study: Scenario, option: Option) -> _Bar:
     return _Bar(option_name(study, option), text, figure, tone, listed(remarks))
 
 
-def choice(result: Evaluation) -> Scene:
+def choice(result: Evaluation, offered: Sequence[Option]) -> Scene:
     """The proposed rule beside today's and the other options."""
-    study, wording, options = result.study, result.study.wording, _shown_options(result)
+    study, wording, options = result.study, result.study.wording, _shown_options(offered)
     bars = {option.key: _option_bar(study, option) for option in options}
     keys = (wording.words.bold, "tp", "fp") if study.payoff else (wording.words.bold, "fp", "fn")
     rows = [
@@ -321,7 +362,7 @@ def choice(result: Evaluation) -> Scene:
         captions.CHOICE,
         "choice",
         captions.choice_title(wording, proposed, has_scores=study.has_scores),
-        "" if result.versus.is_held_out or result.versus.is_partial else headline(result),
+        msg("This is what other rules would do."),
         _charted(list(bars.values()), name) | {"rows": rows, "volume": volume},
     )
 
@@ -350,12 +391,17 @@ def held_out(result: Evaluation) -> Scene | None:
     return Scene("held_out", captions.EVIDENCE, "bars", title, note, values)
 
 
-def periods(wording: Wording, history: History | None) -> Scene | None:
+def periods(wording: Wording, history: History | None, *, disclosed: bool) -> Scene | None:
     """Each period against the promise. None without two periods, or without outcomes."""
-    if history is None or len(history.timeline.spans) < 2:
+    if (
+        history is None
+        or len(history.timeline.spans) < 2
+        or (disclosed and not history.may_disclose)
+    ):
         return None
     key = history.followed[0]
-    actual, write = history.actual(key), wording.style(key).write
+    actual = history.disclosed(key) if disclosed else history.actual(key)
+    write = wording.style(key).write
     if not actual.known.any():
         return None
     line, short = history.timeline, history.fell_short(key)
@@ -366,7 +412,7 @@ def periods(wording: Wording, history: History | None) -> Scene | None:
             "" if place % every else line.spans[at].name(line.period),
             write(actual[at].value) if every == 1 else "",
             actual[at],
-            "short" if short[at] else "option",
+            "short" if short[at] and actual.known[at] else "option",
         )
         for place, at in enumerate(shown)
     ]
@@ -377,11 +423,11 @@ def periods(wording: Wording, history: History | None) -> Scene | None:
     return Scene("periods", captions.EVIDENCE, "bars", title, note, values)
 
 
-def tiers(result: Evaluation) -> Scene | None:
-    """The event rate in each tier. None unless two tiers have cases."""
-    if result.tiers is None:
+def tiers(result: TierResult | None) -> Scene | None:
+    """The event rate in each tier. None unless two tiers have cases to show."""
+    if result is None:
         return None
-    wording, plan, found = result.study.wording, result.tiers.plan, result.tiers.tiers
+    wording, plan, found = result.study.wording, result.plan, result.tiers
     bars = [
         _Bar(
             plan.offers[at].name,
@@ -391,7 +437,7 @@ def tiers(result: Evaluation) -> Scene | None:
             PERCENT.write(found[at].share),
         )
         for at in wording.tier_order(len(found))
-        if found[at].cases
+        if found[at].cases and found[at].raw_cases >= result.smallest
     ]
     if len(bars) < 2:
         return None
@@ -400,5 +446,5 @@ def tiers(result: Evaluation) -> Scene | None:
         rate=wording.words.names["event_rate"],
         cases=wording.words.cases,
     )
-    title, note = spread(wording, plan, found), captions.tiers_note(wording)
+    title, note = spread(wording, plan, found, result.smallest), captions.tiers_note(wording)
     return Scene("tiers", captions.EVIDENCE, "bars", title, note, _charted(bars, caption))

@@ -1,4 +1,4 @@
-// Steps through the scenes. It follows picture.js, panel.js and dots.js in one module, and like them
+// Steps through the scenes. It follows panel.js and dots.js in one script, and like them
 // only looks frames up and draws them.
 
 const PLACE = "cutoff.scene";
@@ -111,7 +111,7 @@ function mountStage(root, content, state, { onAdopt, onLeave }) {
     leave: onLeave,
     replay,
   };
-  for (const [role, action] of Object.entries(buttons)) part(role).onclick = action;
+  for (const [role, action] of Object.entries(buttons)) part(role)?.addEventListener("click", action);
   pips.forEach((pip, own) => (pip.onclick = () => go(own)));
   scene.oninput = ({ target }) => moveLine(target.valueAsNumber);
   // After the mouse has been used, a clicker's keys must still turn the scene.
@@ -123,13 +123,8 @@ function mountStage(root, content, state, { onAdopt, onLeave }) {
   return { press, moveLine, refit: () => dots.arrange(scene, sizeOf, 0), stop: () => stop?.() };
 }
 
-function leaveStage() {
-  if (document.fullscreenElement) document.exitFullscreen();
-  document.querySelector(".st-key-way a")?.click();
-}
-
 /** The keys and the window belong to the stage for as long as it is on the page. */
-function takeWindow(root) {
+function takeWindow(root, onLeave) {
   const { state } = root;
   const ended = new AbortController();
   function listen(target, name, handler) {
@@ -146,25 +141,7 @@ function takeWindow(root) {
   listen(document.fonts, "loadingdone", () => root.stage.refit());
   // In full screen the browser keeps Escape for itself, so this is how it is heard.
   listen(document, "fullscreenchange", () => {
-    if (!document.fullscreenElement && !isAsked) leaveStage();
+    if (!document.fullscreenElement && !isAsked) onLeave();
     isAsked = false;
-  });
-}
-
-export default function ({ parentElement, data }) {
-  const root = parentElement.querySelector(".co-present");
-  if (!root.state) {
-    root.state = { scene: history.state?.[PLACE] };
-    takeWindow(root);
-  }
-  const { state } = root;
-  const id = `${data.stage.id} ${data.index}`;
-  if (root.dataset.id === id) return;
-  root.dataset.id = id;
-  state.line = state.proposed = data.index;
-  root.stage?.stop();
-  root.stage = mountStage(root, JSON.parse(data.stage.json), state, {
-    onAdopt: (cutoff) => window.cutoffOutbox.post(data.control, cutoff),
-    onLeave: leaveStage,
   });
 }

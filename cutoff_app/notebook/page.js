@@ -10,12 +10,10 @@ function draw() {
   const place = picker?.selectedIndex ?? 0;
   const model = panels[place];
   for (const header of main.querySelectorAll("[data-model]")) header.hidden = header.dataset.model !== `${place}`;
-  const panel = mountPanel(document.getElementById("panel"), model.content, { onMove: (at) => (model.at = at) });
-  panel.show(model.at ?? model.start);
-  const reset = main.querySelector("[data-role=reset]");
-  if (!reset) return;
-  reset.textContent = main.dataset.reset;
-  reset.onclick = () => panel.show((model.at = model.start));
+  const [root, { at }] = [document.getElementById("panel"), model];
+  root.innerHTML = model.html;
+  const panel = mountOffline(root, model, (own, index) => (model.at = own === model ? index : undefined));
+  panel.show(at ?? model.start);
 }
 
 function fitInto(frame) {

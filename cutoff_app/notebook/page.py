@@ -2,7 +2,7 @@
 
 from markupsafe import Markup
 
-from cutoff_app.live.panel import memo_panel
+from cutoff_app.live.panel import disclosed_panels, offline_content
 from cutoff_app.theme.markup import asset, render, stylesheet
 from cutoff_app.views.data import reading_and_rows
 from cutoff_app.views.threshold import effect_section
@@ -65,7 +65,7 @@ def unshown_warnings(studies: list[Study]) -> list[str]:
 
 def page(studies: list[Study]) -> str:
     """One HTML page with a panel for each study, and a picker if there are several."""
-    panels = [memo_panel(study.evaluate()) for study in studies]
+    panels = [offline_content(disclosed_panels(study.evaluate(), "notebook")) for study in studies]
     has_scores = any(study.has_scores for study in studies)
     return str(
         render(
@@ -75,12 +75,9 @@ def page(studies: list[Study]) -> str:
             ],
             gap=PRIVATE_GAP,
             has_scores=has_scores,
-            too_few=has_scores and all(len(panel.stops) <= 2 for panel in panels),
+            too_few=has_scores and all(not panel["strip"] for panel in panels),
             language=spoken().code,
-            panels=[
-                {"content": panel.content, "start": panel.index(study.plan.threshold)}
-                for study, panel in zip(studies, panels, strict=True)
-            ],
+            panels=panels,
             style=Markup(stylesheet("notebook/page.css")),
             scripts=[Markup(asset(name)) for name in ("live/panel.js", "notebook/page.js")],
         )

@@ -1,54 +1,64 @@
-"""The memo: one offline HTML file with the live panel in it. It holds aggregates only."""
+"""The memo: one offline HTML file that is a calculator and plays Present. It holds no rows."""
 
-import json
+from functools import partial
 from typing import Any
 
 from markupsafe import Markup
-from plotly.offline import get_plotlyjs
 
-from cutoff_app.live.panel import memo_panel
+from cutoff_app.live.calculator import boxes, calculator_content
+from cutoff_app.live.panel import disclosed_panels, offline_content
+from cutoff_app.live.present import stage
 from cutoff_app.render.formats import printable
+from cutoff_app.render.plot import plot_html
 from cutoff_app.render.rules import RuleText
+from cutoff_app.theme.brand import text_on
 from cutoff_app.theme.markup import asset, render, stylesheet
-from cutoff_app.views.charts import CONFIG, figure_of, in_readers_units
 from cutoff_app.views.hand_over import Handover, report_of
-from cutoff_app.views.threshold import scale_note
+from cutoff_app.views.threshold import effect_section, scale_note
 from metrics_core.base import spoken
 from metrics_core.sweep import PRIVATE_GAP
 
-_PLOTLY = Markup("<!--plotly-->")
-"""Stands for Plotly's code, which needs its own control characters. Escaped text cannot hold it."""
+_SCRIPTS = (
+    "live/panel.js",
+    "live/calculator.js",
+    "live/dots.js",
+    "live/stage.js",
+    "render/memo.js",
+)
 
 
 def memo(handed: Handover) -> bytes:
     """The memo, as the bytes of an HTML file."""
-    study, decision = handed.study, handed.decision
-    report, panel = report_of(handed), memo_panel(handed.result)
-    sections = [section for section in report.sections if not section.in_panel]
-    charts = [chart for section in (report.answer, *sections) for chart in section.charts]
-    figures = [in_readers_units(figure_of(chart)) for chart in charts]
+    result, brand, report = handed.result, handed.brand, report_of(handed)
+    panels = disclosed_panels(result, "memo")
+    panel = offline_content(panels)
+    body = Markup(panel.pop("html"))
     data = {
-        "panel": panel.content,
-        "decided": panel.index(study.plan.threshold),
-        "figures": [json.loads(figure.to_json()) for figure in figures],
-        "config": CONFIG,
+        "panel": panel,
+        "calculator": calculator_content(result, panels),
+        "stage": stage(result, panels[0], handed.history),
     }
     page = render(
         "render/memo.html",
         language=spoken().code,
         report=report,
-        sections=sections,
-        charts=charts,
-        rule=RuleText(decision).summary(),
-        scale_note=scale_note(handed.result),
-        has_scores=study.has_scores,
+        brand=brand,
+        text_on=text_on,
+        boxes=boxes(result),
+        has_money=bool(handed.study.payoff),
+        has_slider=panels[0].slides,
+        panel=body,
+        effect=effect_section(result),
+        draw=partial(plot_html, brand=brand),
+        rule=RuleText(handed.decision).summary(),
+        scale_note=scale_note(result),
+        is_apart=result.versus.is_apart,
         gap=PRIVATE_GAP,
         data=_all_printable(data),
-        style=Markup(stylesheet("render/memo.css")),
-        panel_script=Markup(asset("live/panel.js")),
-        plotly_script=_PLOTLY,
+        style=Markup(stylesheet("live/stage.css", "render/plot.css", "render/memo.css")),
+        script=Markup("\n".join(map(asset, _SCRIPTS))),
     )
-    return printable(str(page)).replace(_PLOTLY, get_plotlyjs() if figures else "").encode()
+    return printable(str(page)).encode()
 
 
 def _all_printable(data: Any) -> Any:

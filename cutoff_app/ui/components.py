@@ -79,7 +79,13 @@ def presentation(visit: Visit) -> None:
     }
     st.html(f"<style>{asset('live/stage.css')}</style>")
     _hidden_link("threshold")
-    scripts = ("live/picture.js", "live/panel.js", "live/dots.js", "live/stage.js")
+    scripts = (
+        "live/picture.js",
+        "live/panel.js",
+        "live/dots.js",
+        "live/stage.js",
+        "live/stage_in_app.js",
+    )
     _mount("present", "stage", data, *scripts)
 
 

@@ -30,7 +30,7 @@ def assumptions_section(result: Evaluation) -> Section:
             "The profit is for {size} {cases}, on these terms.", size=size, cases=cases
         )
     lines = [*_assumptions(result), *filter(None, [break_even_note(result)])]
-    return Section("assumptions", msg("Assumptions"), conclusion, lines)
+    return Section("assumptions", msg("Assumptions"), conclusion, lines, is_terms=True)
 
 
 def further_section(result: Evaluation) -> Section:

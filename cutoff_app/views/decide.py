@@ -108,10 +108,15 @@ def _gain(versus: Versus) -> str:
     wording, gain = versus.study.wording, versus.gain
     if not gain.value and versus.is_today:
         return msg("the same profit as today")
+    return gain_over(versus, _more(wording, gain))
+
+
+def gain_over(versus: Versus, more: str) -> str:
+    """Such as "about $2.1M more than today". `more` comes written."""
     if versus.is_today:
-        return msg("about {gain} than today", gain=_more(wording, gain))
-    other = wording.cutoff(versus.other.threshold)
-    return msg("about {gain} than if you {rule}", gain=_more(wording, gain), rule=other)
+        return msg("about {gain} than today", gain=more)
+    other = versus.study.wording.cutoff(versus.other.threshold)
+    return msg("about {gain} than if you {rule}", gain=more, rule=other)
 
 
 def _more(wording: Wording, gain: Estimate) -> str:
@@ -320,7 +325,7 @@ def _gain_figure(versus: Versus) -> KeyFigure:
     return KeyFigure(name, style.with_sign().write(gain.value), likely)
 
 
-def _beside_today(versus: Versus) -> Grid:
+def compared_keys(versus: Versus) -> list[str]:
     """The volumes, the cells that matter or are paid, and the profit that they add up to."""
     study, wording = versus.study, versus.study.wording
     has_band = any(one.policy.has_band for one in versus.outcomes)
@@ -330,8 +335,13 @@ def _beside_today(versus: Versus) -> Grid:
         cells |= {cell for cell in CELLS if payoff.fixed[cell] or payoff.per_amount[cell]}
     keys = [wording.key(wording.words.bold), *(["reviewed"] if has_band else [])]
     keys += [cell for cell in map(wording.key, CELLS) if cell in cells]
-    rows = []
-    for key in [*keys, *(["profit"] if study.payoff else [])]:
+    return [*keys, *(["profit"] if study.payoff else [])]
+
+
+def _beside_today(versus: Versus) -> Grid:
+    study, wording = versus.study, versus.study.wording
+    has_band, rows = any(one.policy.has_band for one in versus.outcomes), []
+    for key in compared_keys(versus):
         style = wording.exact_money if key == "profit" else COUNT
         old, new, more = versus.figures(key)
         figures: list[Cell] = [style(old), style(new), style.with_sign()(more)]
@@ -345,10 +355,10 @@ def _beside_today(versus: Versus) -> Grid:
     return Grid(msg("Today and Proposed"), top, rows)
 
 
-def rows_name(versus: Versus) -> str:
-    """Which cases the figures are for."""
-    blanks = {"n": count(versus.total), "cases": versus.study.wording.words.cases}
-    if versus.is_held_out and not versus.volume:
+def rows_name(versus: Versus, size: str = "") -> str:
+    """Which cases the figures are for. `size` is another volume, and comes written."""
+    blanks = {"n": size or count(versus.total), "cases": versus.study.wording.words.cases}
+    if versus.is_held_out and not (versus.volume or size):
         name = msg("{n} held-out {cases}", **blanks)
     else:
         name = msg("For {n} {cases}", **blanks)

@@ -84,7 +84,7 @@ def along_the_cutoff(result: Evaluation, *, disclosed: bool) -> Chart:
             is_past = one.x[0] > peak if one.mark == "points" else falls
             return replace(one, label="bottom left" if is_past else "bottom right")
 
-        if result.versus.is_held_out or result.versus.is_partial:
+        if result.versus.is_apart:
             size, cases = count(result.study.volume), result.study.wording.words.cases
             rows = msg("{n} {cases} that choose", n=size, cases=cases)
             plot = replace(plot, x=replace(plot.x, title=bracketed(plot.x.title, rows)))

@@ -87,7 +87,9 @@ def rules_section(result: Evaluation) -> Section | None:
     conclusion = msg("The policy is to {rule}.", rule=rule(wording, policy))
     grid = _rules(wording, policy, result.study.rule_outcomes)
     grid = replace(grid, volume=volume_note(result.study, planned=True))
-    return Section("policy", msg("The policy"), conclusion, review_terms(result), [grid])
+    return Section(
+        "policy", msg("The policy"), conclusion, review_terms(result), [grid], is_terms=True
+    )
 
 
 def review_terms(result: Evaluation) -> list[str]:

@@ -72,8 +72,11 @@ class Grid:
     def is_numeric(self, column: int) -> bool:
         return column > 0 and any(isinstance(row.cells[column], Figure) for row in self.rows)
 
-    def html(self, *, buttons: bool = False) -> Markup:
-        return render("views/grid.html", grid=self, buttons=buttons)
+    def html(
+        self, *, buttons: bool = False, marks: dict[tuple[int, int], str] | None = None
+    ) -> Markup:
+        """`marks` are test ids for figures, by row and column, counting the headings too."""
+        return render("views/grid.html", grid=self, buttons=buttons, marks=marks or {})
 
     @property
     def keys(self) -> list[str]:
@@ -200,6 +203,8 @@ class Section:
     """Of a conclusion that is a verdict."""
     is_extra: bool = False
     """A medium that is short of room leaves such sections out, the last first."""
+    is_terms: bool = False
+    """It states terms and judges nothing, so it stays in view under a reader's own prices."""
     in_panel: bool = False
     """The live panel shows the same, so a medium that has the panel leaves this out."""
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metrics_core.choice import ROUNDING, Goal, Limit, Outcome, Policy
+from metrics_core.choice import ROUNDING, Goal, Limit, Outcome
 from metrics_core.money import (
     MONEY,
     ZONES,
@@ -23,7 +23,12 @@ from metrics_core.money import (
     profit,
 )
 from metrics_core.numeric import Array, ratio, round_step
-from metrics_core.study.disclosure import Disclosure, disclosure_of, may_show_stress
+from metrics_core.study.disclosure import (
+    Disclosure,
+    may_show_stress,
+    of_the_answer,
+    pooled_outcome,
+)
 from metrics_core.study.today import Versus
 from metrics_core.sweep import CELLS, PRIVATE_GAP, Points
 
@@ -107,19 +112,15 @@ class Calculator:
     @property
     def other(self) -> Tally:
         """Of Today's rule, or of acting on nobody."""
-        versus, study = self.versus, self.versus.study
-        own, other = study.plan.policy, versus.other.policy
-        is_alike = versus.other.model == study.plan.model and not versus.is_partial
-        if not (is_alike and (not other.groups or (other.by, other.names) == (own.by, own.names))):
-            return self._rounded(versus.outcomes[0])
-        policy = Policy(other.cutoffs, own.by, tuple((g, other.of(g)) for g in own.names))
-        pooled = self._judged.parts.scaled_to(versus.total).outcome(policy, study.plan.review)
-        return self._tally(pooled.points, self._profit(versus.outcomes[0].points))
+        exact = self.versus.outcomes[0]
+        if pooled := pooled_outcome(self.versus, self.versus.other):
+            return self._tally(pooled.points, self._profit(exact.points))
+        return self._rounded(exact)
 
     def along(self, group: str | None, stops: Array) -> Along:
         """The stops must be among the group's own in `disclosure`, and hold its cutoff."""
         versus, study = self.versus, self.versus.study
-        slider, payoff = self._judged.slider(study, group), study.payoff or Payoff()
+        slider, payoff = of_the_answer(versus).slider(study, group), study.payoff or Payoff()
         earned = [one.value for one in slider.profits(stops, payoff, versus.total)]
         tally = self._tally(slider.at(stops, versus.total), np.array(earned))
         at = int(np.searchsorted(stops, study.plan.policy.of(group).threshold))
@@ -130,7 +131,7 @@ class Calculator:
                 _through(tally.counts, at, agreed.counts), _through(tally.profit, at, agreed.profit)
             )
         points = self.disclosure.slider(study, group).at(stops, study.volume)
-        choosing = self._quantities(points, "profit") if self._is_apart else tally.profit
+        choosing = self._quantities(points, "profit") if self.versus.is_apart else tally.profit
         rates = tuple(x for x in study.goal.limits_with_margin if x.key not in MONEY)
         bounds = [self._bound(limit, points, at) for limit in study.goal.limits]
         return Along(tally, choosing, bounds, Goal(limits=rates).allows(points, payoff))
@@ -138,18 +139,7 @@ class Calculator:
     @property
     def choosing_volume(self) -> float:
         """How many cases `Along.choosing` is for."""
-        return self.versus.study.volume if self._is_apart else self.versus.total
-
-    @property
-    def _is_apart(self) -> bool:
-        return self.versus.is_held_out or self.versus.is_partial
-
-    @property
-    def _judged(self) -> Disclosure:
-        study = self.versus.study
-        return (
-            disclosure_of(study, study.holdout_data) if self.versus.is_held_out else self.disclosure
-        )
+        return self.versus.study.volume if self.versus.is_apart else self.versus.total
 
     def _profit(self, points: Points) -> Array:
         return profit(points, self.versus.study.payoff or Payoff())

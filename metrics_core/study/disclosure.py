@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from metrics_core.choice import GroupSweeps, Option, Policy, suggestions
+from metrics_core.choice import GroupSweeps, Option, Outcome, Pin, Policy, suggestions
 from metrics_core.money import ZONES, estimate, mean_amount, profit, zone
 from metrics_core.numeric import Array, digits
 from metrics_core.study.options import options_of
@@ -186,13 +186,38 @@ def disclosed_options(study: Scenario) -> list[Option]:
     return found
 
 
+def of_the_answer(versus: Versus) -> Disclosure:
+    """Of the held-out rows if the answer is theirs, and otherwise of those that choose."""
+    return disclosure_of(versus.study, versus.study.holdout_data if versus.is_held_out else None)
+
+
+def pooled_outcome(versus: Versus, rule: Pin) -> Outcome | None:
+    """What one of the two rules does to the answer's bins. None if they were not cut for it."""
+    plan, other = versus.study.plan, rule.policy
+    own = plan.policy
+    has_its_groups = not other.groups or (other.by, other.names) == (own.by, own.names)
+    if versus.is_partial or rule.model != plan.model or not has_its_groups:
+        return None
+    policy = Policy(other.cutoffs, own.by, tuple((name, other.of(name)) for name in own.names))
+    return of_the_answer(versus).parts.scaled_to(versus.total).outcome(policy, plan.review)
+
+
 def may_show_stress(versus: Versus) -> bool:
     """A stress parts the events' amounts from the others', so neither may be a handful's.
 
-    That holds within each zone of each rule, and for the cases between the two rules.
+    That holds within each zone of each rule, and for the cases between the two rules. Nor may the
+    sums differ from those of the bins, since the difference would be a handful's too.
     """
     if not (versus.study.payoff and versus.study.payoff.uses_amount):
         return True
+    for exact, rule in zip(
+        versus.outcomes, (versus.other, versus.study.plan.proposed), strict=True
+    ):
+        binned = pooled_outcome(versus, rule) or exact
+        if not np.allclose(
+            [*binned.points.sums(1, 1)], [*exact.points.sums(1, 1)], rtol=1e-9, atol=0
+        ):
+            return False
     zones = [[zone(one.points, name).sums(0) for name in ZONES] for one in versus.outcomes]
     old, new = np.array([[[cells.tp, cells.fp] for cells in rule] for rule in zones])
     rows_each = max(one.size / one.independent_size for one in versus.study.sweep.classes)

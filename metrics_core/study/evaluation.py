@@ -481,6 +481,11 @@ class Evaluation(Result):
         """The bins that stand for the cases."""
         return disclosure_of(self.study)
 
+    @cached_property
+    def disclosed_dots(self) -> Dots:
+        """As `dots`, each at the mean score of its bin."""
+        return Dots.of(self.study.facing(self.disclosure.whole))
+
     @property
     def calculator(self) -> Calculator:
         """The answer as prices times quantities."""

@@ -82,7 +82,7 @@ def gain_summary(versus: Versus) -> dict[str, str]:
     gain = study.wording.figure("profit", versus.gain).full
     over = "today" if versus.is_today else quoted(study.wording.cutoff(other.threshold))
     rows = f", on {count(versus.cases)} {'held-out' if versus.is_held_out else 'shared'} cases"
-    return {"Gain": f"{gain} over {over}{rows * (versus.is_held_out or versus.is_partial)}"}
+    return {"Gain": f"{gain} over {over}{rows * versus.is_apart}"}
 
 
 def findings_summary(findings: Iterable[Finding]) -> dict[str, str]:

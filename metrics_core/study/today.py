@@ -103,6 +103,11 @@ class Versus:
         whole = (study.holdout_data if self.is_held_out else None) or study.data
         return not math.isclose(self.cases, whole.sweep(study.plan.model).total)
 
+    @property
+    def is_apart(self) -> bool:
+        """Whether its rows are others than all those that choose."""
+        return self.is_held_out or self.is_partial
+
     @cached_property
     def outcomes(self) -> tuple[Outcome, Outcome]:
         """The other rule's, then Proposed's."""

@@ -1,0 +1,164 @@
+"""The memo's calculator: its boxes, its sentences, and the quantities that calculator.js prices."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from cutoff_app.live import frames
+from cutoff_app.live.panel import Panel
+from cutoff_app.views.assumptions import lever_name
+from cutoff_app.views.decide import compared_keys, gain_over, rows_name
+from metrics_core.base import msg, quoted, say, spoken, together
+from metrics_core.numeric import Array
+from metrics_core.study import REVIEW, Evaluation, Price
+from metrics_core.sweep import CELLS
+from metrics_core.wording import bracketed, money_form, sentence, symbol
+
+
+@dataclass(frozen=True)
+class Box:
+    """A figure that the reader may change."""
+
+    key: str
+    label: str
+    value: float
+    unit: str = ""
+    is_percent: bool = False
+
+    @property
+    def text(self) -> str:
+        """As it would be typed."""
+        value = round(self.value * 100 if self.is_percent else self.value, 10)
+        return f"{value:,.12g}" if value >= 1 else np.format_float_positional(value, trim="-")
+
+
+def boxes(result: Evaluation) -> list[Box]:
+    """One for each price, and last the volume."""
+    total = result.versus.total
+    volume = Box("volume", msg("Volume"), total, result.study.wording.words.cases)
+    return [*(_box(result, price) for price in result.calculator.prices), volume]
+
+
+def _box(result: Evaluation, price: Price) -> Box:
+    wording, terms = result.study.wording, result.study.plan.money
+    assert terms
+    if price.lever == REVIEW:
+        return Box(price.key, msg("Cost of a review"), price.value, symbol(wording.currency))
+    name = lever_name(wording, terms.kind, price.lever)
+    if price.lever in CELLS:
+        name = bracketed(
+            wording.name(price.lever), msg("cost of each") if price.is_cost else msg("gain on each")
+        )
+    name = msg("{name}, by amount", name=name) if price.is_by_amount else name
+    is_percent = price.is_by_amount or terms.kind == "credit"
+    unit = "%" if is_percent else symbol(wording.currency)
+    return Box(price.key, name, price.value, unit, is_percent)
+
+
+def calculator_content(result: Evaluation, panels: list[Panel]) -> dict[str, Any]:
+    """All that calculator.js needs. Each of the panels moves one group's cutoff."""
+    study, calculator, rows = result.study, result.calculator, compared_keys(result.versus)
+    other = calculator.other
+    return {
+        "agreed": {box.key: box.value for box in boxes(result)},
+        "rows": rows,
+        "other": {"counts": _listed(other.counts, rows), "profit": _listed(other.profit)},
+        "along": {one.content["group"]: _along(result, one, rows) for one in panels},
+        "volumes": {"choosing": calculator.choosing_volume, "limits": study.volume},
+        "money": vars(money_form(study.wording.currency, spoken().code)),
+        "words": _words(result),
+    }
+
+
+def _listed(figures: dict[str, Array], keys: list[str] | None = None) -> dict[str, list[float]]:
+    """Without the last digits, which are only floating point's."""
+    kept = {key: values for key, values in figures.items() if keys is None or key in keys}
+    scale = max((np.abs(values).max() for values in kept.values()), default=0) * 1e-14
+    return {
+        key: [float(f"{x:.14g}") if abs(x) > scale else 0 for x in values.tolist()]
+        for key, values in kept.items()
+    }
+
+
+def _along(result: Evaluation, panel: Panel, rows: list[str]) -> dict[str, Any]:
+    study, versus, policy = result.study, result.versus, result.policy
+    group = panel.subject.slider.group
+    along, other = result.calculator.along(group, panel.stops), versus.other
+    is_on_curve = versus.is_today and other.model == study.plan.model
+    is_on_curve = is_on_curve and policy.is_one_cutoff and other.policy.is_one_cutoff
+    near = result.near_best_cutoffs
+    return {
+        "counts": _listed(along.tally.counts, rows),
+        "profit": _listed(along.tally.profit),
+        "choosing": None if along.choosing is along.tally.profit else _listed(along.choosing),
+        "bounds": [
+            {
+                "load": _listed(one.load),
+                "most": one.most,
+                "grows": one.grows,
+                "broken": say(
+                    msg("This breaks the limit “{limit}”.", limit=study.wording.limit(one.limit))
+                ),
+            }
+            for one in along.bounds
+        ],
+        "hasMargin": along.has_margin.astype(int).tolist(),
+        "fewestLast": study.sweep.direction == "higher",
+        "today": min(panel.index(other.threshold), len(panel.stops) - 1) if is_on_curve else None,
+        "near": near and frames.places(panel.stops, np.array(near)).tolist(),
+        "rule": _blanks(lambda cutoff: _moved(result, group, cutoff)),
+    }
+
+
+def _moved(result: Evaluation, group: str | None, cutoff: str) -> str:
+    if not result.policy.groups:
+        return msg("With the cutoff at {cutoff}", cutoff=cutoff)
+    if group is None:
+        return msg("With everyone else at {cutoff}", cutoff=cutoff)
+    return msg("With {group} at {cutoff}", group=quoted(group), cutoff=cutoff)
+
+
+def _blanks(write: Callable[..., str]) -> list[str | int]:
+    """A message as its text, with a number in place of each thing that the browser fills in."""
+    marks = [f"\0{place}\0" for place in range(write.__code__.co_argcount)]
+    parts = re.split("\0(\\d)\0", say(write(*marks)))
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)]
+
+
+def _words(result: Evaluation) -> dict[str, object]:
+    study, versus, cases = result.study, result.versus, result.study.wording.words.cases
+
+    def gains(rule: str, gain: str) -> str:
+        if versus.is_held_out:
+            gain = msg("{gain}, on held-out {cases}", gain=gain, cases=cases)
+        return sentence(msg("{rule}: {gain}.", rule=rule, gain=gain))
+
+    def best(cutoff: str) -> str:
+        free = msg("At these figures the best cutoff is {cutoff}.", cutoff=cutoff)
+        held = msg("At these figures the best cutoff within the limits is {cutoff}.", cutoff=cutoff)
+        luck = msg("That is this data’s own peak, so it is partly luck.")
+        return together([held if study.goal.limits else free, luck])
+
+    def curve(size: str) -> str:
+        name = msg("Profit for {n} {cases}", n=size, cases=cases)
+        return bracketed(name, msg("on the rows that choose")) if versus.is_apart else name
+
+    more, less = (lambda x: msg("{size} more", size=x)), (lambda x: msg("{size} less", size=x))
+    return {
+        "more": _blanks(lambda rule, size: gains(rule, gain_over(versus, more(size)))),
+        "less": _blanks(lambda rule, size: gains(rule, gain_over(versus, less(size)))),
+        "same": _blanks(lambda rule: gains(rule, msg("no change in profit"))),
+        "best": _blanks(best),
+        "noBest": say(msg("At these figures no cutoff meets the limits.")),
+        "curve": _blanks(curve),
+        "cases": _blanks(lambda size: rows_name(versus, size)),
+        "sums": _blanks(
+            lambda profit, gain: msg("Profit {profit} ({gain})", profit=profit, gain=gain)
+        ),
+        "column": say(msg("Your what-if")),
+        "asAgreed": say(msg("With the agreed rule")),
+        "statesRule": result.policy.is_one_cutoff and study.has_scores,
+    }
