@@ -152,7 +152,7 @@ function mountCalculator(root, data, panelContent) {
     }
     const refused = boxes.find((box) => Number.isNaN(typed[box.name]));
     const isPriced = boxes.some((box) => typed[box.name] !== data.agreed[box.name]);
-    const along = data.along[own.group];
+    const along = data.along.find(({ group }) => group === own.group);
     const found = calculate(data, along, own.cutoffs.length, refused ? { ...typed, volume: NaN } : typed);
     best = found.best;
     const { classList } = document.body;

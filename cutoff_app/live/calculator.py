@@ -66,7 +66,7 @@ def calculator_content(result: Evaluation, panels: list[Panel]) -> dict[str, Any
         "agreed": {box.key: box.value for box in boxes(result)},
         "rows": rows,
         "other": {"counts": _listed(other.counts, rows), "profit": _listed(other.profit)},
-        "along": {one.content["group"]: _along(result, one, rows) for one in panels},
+        "along": [_along(result, one, rows) for one in panels],
         "volumes": {"choosing": calculator.choosing_volume, "limits": study.volume},
         "money": vars(money_form(study.wording.currency, spoken().code)),
         "words": _words(result),
@@ -91,6 +91,7 @@ def _along(result: Evaluation, panel: Panel, rows: list[str]) -> dict[str, Any]:
     is_on_curve = is_on_curve and policy.is_one_cutoff and other.policy.is_one_cutoff
     near = result.near_best_cutoffs
     return {
+        "group": panel.content["group"],
         "counts": _listed(along.tally.counts, rows),
         "profit": _listed(along.tally.profit),
         "choosing": None if along.choosing is along.tally.profit else _listed(along.choosing),

@@ -28,7 +28,12 @@ def _lineup(result: Evaluation, panel: Panel) -> tuple[Sweep, Dots]:
 
 
 def _of_the_model(
-    panel: Panel, sweep: Sweep, lineup: Sweep, dots: Dots, _language: Language
+    panel: Panel,
+    sweep: Sweep,
+    lineup: Sweep,
+    dots: Dots,
+    rows: tuple[str, str],
+    _language: Language,
 ) -> list[Scene]:
     """The scenes that a new cutoff leaves as they are. The sweeps' positives are the events."""
     wording, payoff, stops = (
@@ -36,13 +41,13 @@ def _of_the_model(
         panel.subject.payoff,
         scenes.lineup_stops(lineup, dots),
     )
-    shown = [scenes.line(panel, dots)]
+    shown = [scenes.line(panel, dots, rows[0])]
     if panel.slides and 0 < sweep.event_rate < 1:
         curve = scenes.curve(wording, lineup, sweep.roc_auc, dots, stops)
         pairs = scenes.pairs(wording, lineup, sweep.roc_auc, stops)
         shown = [scenes.score(wording, sweep), *shown, curve, pairs]
     if panel.slides and payoff:
-        shown.append(scenes.money(panel, payoff))
+        shown.append(scenes.money(panel, payoff, rows[1]))
     return shown
 
 
@@ -57,11 +62,12 @@ def scenes_of(result: Evaluation, panel: Panel, history: History | None = None) 
         tiers = (
             tiers.private if tiers and study.plan.tiers and "tiers" in study.plan.sections else None
         )
+    rows = scenes.whose(result, planned=False), scenes.whose(result, planned=True)
     shown = (
         scenes.answer(result),
         scenes.cases(study.wording, sweep, dots),
         scenes.doing_nothing(result) if 0 < sweep.event_rate < 1 else None,
-        *study.cached(_of_the_model, panel, sweep, lineup, dots, spoken()),
+        *study.cached(_of_the_model, panel, sweep, lineup, dots, rows, spoken()),
         scenes.choice(result, result.disclosed_options if disclosed else result.options),
         scenes.held_out(result),
         scenes.periods(study.wording, history, disclosed=disclosed),

@@ -15,7 +15,7 @@ from cutoff_app.views import over_time, recheck
 from cutoff_app.views.decide import answer_section, key_figures, rows_name, rule_headings
 from cutoff_app.views.holdout import holdout_verdict, what_happened
 from cutoff_app.views.options import option_name
-from cutoff_app.views.policy import rule
+from cutoff_app.views.policy import rule, volume_note
 from cutoff_app.views.tiers import spread
 from metrics_core.base import listed, msg, say, together
 from metrics_core.choice import Option
@@ -222,7 +222,16 @@ def _track(panel: Panel, slots: list[str], text: Track, places: Track) -> Track:
     }
 
 
-def line(panel: Panel, dots: Dots) -> Scene:
+def whose(result: Evaluation, *, planned: bool) -> str:
+    """Which cases a scene counts. It is empty if they are the answer's."""
+    study, versus = result.study, result.versus
+    size = study.volume if planned else study.sweep.total
+    if versus.is_apart:
+        return msg("{n} {cases} that choose", n=count(size), cases=study.wording.words.cases)
+    return "" if size == versus.total else volume_note(study, planned=planned)
+
+
+def line(panel: Panel, dots: Dots, rows: str) -> Scene:
     """The dots in the cells of the matrix, at each stop. Their positive class is the event."""
     subject, wording, policy = panel.subject, panel.subject.wording, panel.subject.slider.policy
     cells = cells_of(policy)
@@ -232,6 +241,7 @@ def line(panel: Panel, dots: Dots) -> Scene:
     track = _track(panel, [*cells, "accuracy"], {"title": panel.content["text"]["effect"]}, places)
     values = {
         "baseline": percent(subject.sweep.baseline_accuracy),
+        "whose": rows,
         "rows": matrix_layout(wording, policy)[1],
         "share": np.clip(dots.in_proportion[0] / dots.total, *_ROW_SHARES),
         "bars": bars(subject, panel.base, panel.stops) if panel.slides else None,
@@ -240,7 +250,7 @@ def line(panel: Panel, dots: Dots) -> Scene:
     return Scene("line", name, "line", "", "", values, track)
 
 
-def money(panel: Panel, payoff: Payoff) -> Scene:
+def money(panel: Panel, payoff: Payoff, rows: str) -> Scene:
     """The profit at each stop, beside that of picking as many at random."""
     subject, wording = panel.subject, panel.subject.wording
     style = wording.style("profit")
@@ -267,6 +277,7 @@ def money(panel: Panel, payoff: Payoff) -> Scene:
         {"y": scale(earned).clip(0).tolist(), "chance": scale(chance).clip(0).tolist()},
     )
     levels = multiples(round_step((scale.high - scale.low) / 4), scale.low, scale.high)
+    volume = msg("Profit for {n} {cases}", n=count(subject.volume), cases=wording.words.cases)
     values = {
         "model": frames.line(along, scale(earned)),
         "chance": frames.line(along, scale(chance)),
@@ -275,7 +286,7 @@ def money(panel: Panel, payoff: Payoff) -> Scene:
             for level in levels.tolist()
             if scale.low <= level <= scale.high
         ],
-        "volume": msg("Profit for {n} {cases}", n=count(subject.volume), cases=wording.words.cases),
+        "volume": bracketed(wording.name("profit"), rows) if rows else volume,
     }
     return Scene("money", captions.MONEY, "money", "", "", values, track)
 

@@ -16,7 +16,7 @@ from metrics_core.wording import PERCENT, Wording, between, change, count, perce
 def assumptions_section(result: Evaluation) -> Section:
     """The money, the volume and the goal that the figures rest on."""
     study, cases = result.study, result.study.wording.words.cases
-    size = count(study.volume)
+    size = count(result.versus.total)
     if not study.payoff:
         conclusion = msg(
             "The figures are for {size} {cases}, and put no price on a mistake.",
@@ -68,11 +68,19 @@ def _assumptions(result: Evaluation) -> list[str]:
     notes = _money_notes(study, wording, plan.money) if plan.money else []
     if plan.money and plan.money_is_assumed:
         notes.append(msg("These money figures are assumptions and have not been confirmed."))
-    size = count(study.volume)
+    blanks = {"size": count(result.versus.total), "cases": wording.words.cases}
+    volume = msg("Volume: {size} {cases}.", **blanks)
+    if result.versus.total != study.volume:
+        volume = msg(
+            "Volume: {size} {cases} in the answer. The options and the limits are for the "
+            "{own} that chose the rule.",
+            own=count(study.volume),
+            **blanks,
+        )
     return [
         *notes,
         *review,
-        msg("Volume: {size} {cases}.", size=size, cases=wording.words.cases),
+        volume,
         msg("Aim: {aim}.", aim=aim_name(wording, plan.goal.aim_given(study.payoff))),
         *(msg("Limit: {limit}.", limit=wording.limit(limit)) for limit in limits),
     ]

@@ -5,11 +5,11 @@ from the bins of `disclosure`, so that whatever shows them only multiplies, adds
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from metrics_core.choice import ROUNDING, Goal, Limit, Outcome
+from metrics_core.choice import ROUNDING, Goal, Limit
 from metrics_core.money import (
     MONEY,
     ZONES,
@@ -29,6 +29,7 @@ from metrics_core.study.disclosure import (
     of_the_answer,
     pooled_outcome,
 )
+from metrics_core.study.slider import Slider
 from metrics_core.study.today import Versus
 from metrics_core.sweep import CELLS, PRIVATE_GAP, Points
 
@@ -115,7 +116,7 @@ class Calculator:
         exact = self.versus.outcomes[0]
         if pooled := pooled_outcome(self.versus, self.versus.other):
             return self._tally(pooled.points, self._profit(exact.points))
-        return self._rounded(exact)
+        return self._rounded(exact.points)
 
     def along(self, group: str | None, stops: Array) -> Along:
         """The stops must be among the group's own in `disclosure`, and hold its cutoff."""
@@ -125,11 +126,7 @@ class Calculator:
         tally = self._tally(slider.at(stops, versus.total), np.array(earned))
         at = int(np.searchsorted(stops, study.plan.policy.of(group).threshold))
         if versus.is_partial:
-            # Bins of the shared rows, taken from those of all the rows, would give the rest away.
-            agreed = self._rounded(versus.outcomes[1])
-            tally = Tally(
-                _through(tally.counts, at, agreed.counts), _through(tally.profit, at, agreed.profit)
-            )
+            tally = self._on_shared_rows(tally, group, stops, at)
         points = self.disclosure.slider(study, group).at(stops, study.volume)
         choosing = self._quantities(points, "profit") if self.versus.is_apart else tally.profit
         rates = tuple(x for x in study.goal.limits_with_margin if x.key not in MONEY)
@@ -163,14 +160,13 @@ class Calculator:
         blurred: Callable[[Price, Array], Array] = lambda _, x: x,
     ) -> Tally:
         """What pooling left out of the `exact` profit stays fixed, so no price can part it."""
-        counts = {cell: points.cells[cell] for cell in CELLS} | {
-            z: measure(points, z) for z in ZONES
-        }
+        counts = dict(zip(CELLS, points.cells, strict=True))
+        counts |= {name: measure(points, name) for name in ZONES}
         found = self._quantities(points, "profit")
         found = {price.key: blurred(price, found[price.key]) for price in self.prices}
         return Tally(counts, found | {FIXED: exact - self._sum(found)} if found else {})
 
-    def _rounded(self, outcome: Outcome) -> Tally:
+    def _rounded(self, points: Points) -> Tally:
         """Of a rule with no bins. Where a handful's could be had, amounts are rounded."""
         versus, sweep = self.versus, self.versus.study.sweep
         each = mean_amount(sweep) * versus.total / sum(one.total(0) for one in sweep.classes)
@@ -181,7 +177,24 @@ class Calculator:
             is_kept = is_safe or not price.unit.uses_amount
             return quantity if is_kept else (quantity / step).round() * step
 
-        return self._tally(outcome.points, self._profit(outcome.points), blurred)
+        return self._tally(points, self._profit(points), blurred)
+
+    def _on_shared_rows(self, whole: Tally, group: str | None, stops: Array, at: int) -> Tally:
+        """All the rows' figures, bent to be the shared rows' at the agreed cutoff and the ends.
+
+        Bins of the shared rows themselves, taken from those of all, would give the rest away.
+        """
+        versus, places = self.versus, np.unique([0, at, len(stops) - 1])
+        shared = replace(Slider.of(versus.study, group), parts=versus.study.parts(data=versus.data))
+        known = self._rounded(shared.at(stops[places], versus.total))
+
+        def bent(values: Array, through: Array) -> Array:
+            return np.add(values, np.interp(range(len(stops)), places, through - values[places]))
+
+        return Tally(
+            {key: bent(x, known.counts[key]).clip(0) for key, x in whole.counts.items()},
+            {key: bent(x, known.profit[key]) for key, x in whole.profit.items()},
+        )
 
     def _bound(self, limit: Limit, points: Points, at: int) -> Bound:
         study = self.versus.study
@@ -219,11 +232,5 @@ def _prices(terms: Terms, event_is_positive: bool) -> list[Price]:
 
     fixed = {c: terms.fixed[c] for c in CELLS} if isinstance(terms, CellTerms) else terms.levers()
     shares = {} if isinstance(terms, CreditTerms) else terms.shares()
-    return [price(*one, is_by_amount=False) for one in fixed.items()] + [
-        price(*one, is_by_amount=True) for one in shares.items() if one[1]
-    ]
-
-
-def _through(along: dict[str, Array], at: int, known: dict[str, Array]) -> dict[str, Array]:
-    """Each of the figures, moved up or down so that it is the known one at a place."""
-    return {key: values - values[at] + known[key] for key, values in along.items()}
+    by_amount = [price(lever, x, is_by_amount=True) for lever, x in shares.items() if x]
+    return [*(price(lever, x, is_by_amount=False) for lever, x in fixed.items()), *by_amount]

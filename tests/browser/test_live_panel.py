@@ -184,7 +184,7 @@ def test_the_memo_has_the_picker_too(browser, tmp_path):
         one.page.get_by_label("Cutoff for", exact=True).select_option(group)
         one.slider.press("ArrowLeft")
         assert shown_matrix(one.page) == matrix(**{group: float(one.cutoff)}) != matrix()
-        one.page.get_by_role("button", name="Return to the decided cutoff").click()
+        one.page.get_by_role("button", name="Return to the agreed figures").click()
         assert shown_matrix(one.page) == matrix()
     assert one.errors == []
     one.page.context.close()
@@ -213,9 +213,9 @@ def test_the_memo_works_from_disk_with_no_request(browser, tmp_path):
         one.slider.press(key)
         assert one.cutoff != "0.24"
         assert_true_to(ROWS, one)
-    one.page.get_by_role("button", name="Return to the decided cutoff").click()
+    one.page.get_by_role("button", name="Return to the agreed figures").click()
     assert one.cutoff == "0.24"
-    assert one.page.locator(".chart .main-svg").count() > 0
+    assert one.page.locator(".co-plotted .column").count() > 0
     for media in ("screen", "print"):
         one.page.emulate_media(media=media)
         assert_legible(one.page)

@@ -8,7 +8,18 @@ from playwright.sync_api import expect
 from tests.browser.test_live_panel import LAPTOP, ROWS, assert_legible
 
 PROJECTOR = {"width": 1920, "height": 1080}
-SCENES = ["cases", "nothing", "score", "line", "curve", "pairs", "money", "choice", "tiers"]
+SCENES = [
+    "answer",
+    "cases",
+    "nothing",
+    "score",
+    "line",
+    "curve",
+    "pairs",
+    "money",
+    "choice",
+    "tiers",
+]
 OUTSIDE = """() => [...document.querySelectorAll(".scene *")].filter((one) => {
   const { left, right, top, bottom } = one.getBoundingClientRect();
   const floor = document.querySelector(".co-stage footer").getBoundingClientRect().top;
@@ -35,8 +46,8 @@ def test_every_scene_fits_the_screen_in_large_type(visit, viewport, scheme):
     for key, scene in (
         ("PageUp", "choice"),
         ("ArrowLeft", "money"),
-        ("Home", "cases"),
-        (" ", "nothing"),
+        ("Home", "answer"),
+        (" ", "cases"),
     ):
         one.page.keyboard.press(key)
         expect(one.page.get_by_test_id("scene")).to_have_attribute("data-scene", scene)

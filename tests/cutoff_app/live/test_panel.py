@@ -3,7 +3,7 @@ import pytest
 from pytest import approx
 
 from cutoff_app.live.frames import MATRIX
-from cutoff_app.live.panel import app_panel, memo_panel
+from cutoff_app.live.panel import app_panel, disclosed_panels
 from cutoff_app.projects.plan_edits import set_cutoff
 from metrics_core.choice import Cutoffs, Policy
 from metrics_core.wording.figures import money
@@ -18,7 +18,7 @@ def in_app(study):
 
 
 def in_memo(study):
-    return memo_panel(study.evaluate())
+    return disclosed_panels(study.evaluate(), "memo")
 
 
 def counts(content, index):
@@ -77,8 +77,7 @@ def test_the_rows_behind_a_cell_and_the_threshold_table_read_the_policy():
 
 
 def test_in_the_memo_each_groups_stops_lie_ten_cases_from_each_other_and_from_its_band():
-    first = in_memo(refined_study()).content
-    contents = {one["group"] or "post": one for one in (first, *first["groups"])}
+    contents = {one.content["group"] or "post": one.content for one in in_memo(refined_study())}
     assert set(contents) == set(EDGES)
     for channel, content in contents.items():
         assert counts(content, content["start"]) == matrix()
@@ -91,11 +90,11 @@ def test_in_the_memo_each_groups_stops_lie_ten_cases_from_each_other_and_from_it
 
 def test_the_memo_gives_no_small_group_away_by_subtraction():
     book = BOOK[(BOOK["channel"] != "post") | (BOOK.index < 12)]
-    assert in_memo(refined_study(book)).content["groups"] == []
+    assert len(in_memo(refined_study(book))) == 1
 
 
 @pytest.mark.parametrize("n", [4, 12, 25])
 def test_a_handful_of_rows_makes_a_memo_panel(n):
     y, p = np.resize([0, 1], n), calibrated(0, n)[1]
-    panel = in_memo(changed(study_of(outcome=y, score=p), threshold=0.2))
+    (panel,) = in_memo(changed(study_of(outcome=y, score=p), threshold=0.2))
     assert panel.content["text"]["tp"][panel.index(0.2)] == str(y[p >= 0.2].sum())

@@ -10,6 +10,7 @@ from sklearn.metrics import roc_auc_score
 from cutoff_app.live.panel import added_stops, app_panel
 from cutoff_app.live.present import scenes_of, stage
 from cutoff_app.projects.starting import TRAP
+from cutoff_app.views.decide import headline
 from cutoff_app.views.hand_over import Handover
 from metrics_core.base import speaking
 from metrics_core.choice import Policy
@@ -20,7 +21,7 @@ from tests.pseudo import PSEUDO, bypassing
 from tests.support import changed, pin, sample_study, study_of
 
 Y, P = BOOK["y"].to_numpy(), BOOK["p"].to_numpy()
-STORY = ["cases", "nothing", "score", "line", "curve", "pairs"]
+STORY = ["answer", "cases", "nothing", "score", "line", "curve", "pairs"]
 
 
 def panel_of(study):
@@ -40,7 +41,7 @@ def scenes(study):
     ("columns", "keys"),
     [
         ({"score": P}, [*STORY, "choice", "tiers"]),
-        ({"predicted": (P > 0.3).astype(int)}, ["cases", "nothing", "line", "choice"]),
+        ({"predicted": (P > 0.3).astype(int)}, ["answer", "cases", "nothing", "line", "choice"]),
         ({"score": np.resize([0.2, 0.2, 0.7], len(Y))}, [*STORY, "choice"]),
         (
             {"score": P, "split": np.resize(["validation", "test"], len(Y))},
@@ -104,6 +105,19 @@ def test_the_choice_stands_today_beside_proposed_and_ends_with_no_model():
     assert (names[:2], names[-1]) == (["Today", "Proposed"], "Decline everyone")
     approved = dict(values["rows"])["Approved"]
     assert approved[:2] == [f"{(cutoff > P).sum():,}" for cutoff in (0.5, 0.25)]
+
+
+@pytest.mark.parametrize("group", ["web", None])
+def test_it_opens_with_decides_answer_and_every_scene_has_its_profit(group):
+    study = refined_study(group=group, today=pin("", "p", 0.5), volume=3000)
+    found, start = scenes(study), panel_of(study).index(study.plan.policy.of(group).threshold)
+    opening, profit = next(iter(found.values())), money(2 * earned(), "")
+    today = money(2 * np.where(P < 0.5, 100 - 600 * Y, 0).sum(), "")
+    assert opening.title == headline(study.evaluate())
+    assert [bar.text for bar in opening.values["bars"]] == [today, profit]
+    assert [bar.text for bar in found["choice"].values["bars"][:2]] == [today, profit]
+    assert found["money"].track["text"]["profit"][start] == profit
+    assert found["line"].values["whose"] == "The figures are for the 1,500 applicants in the data."
 
 
 def test_users_words_stay_text():

@@ -1,7 +1,6 @@
 """Each medium draws a section of any shape, whatever it is about."""
 
 import io
-import json
 import re
 
 import openpyxl
@@ -47,13 +46,11 @@ def test_the_terminal(capsys):
 
 def test_the_memo(written):
     page = written(".html").decode()
-    body = page[page.index("<main>") : page.index("</main>")]
-    assert [said for said in (*SAID, "Ginkgo", "Hazel") if said not in body] == []
+    body = page[page.index('<section id="empty"') : page.index("</main>")]
+    assert [said for said in (*SAID, "Ginkgo line", "Hazel line") if said not in body] == []
     assert re.findall(r"<(h2|p|li)\b[^>]*></\1>", body) == []
     assert re.findall(r"co-alert (\w+)[^>]*>(\w+)", body) == [("warning", "Elm"), ("error", "Fir")]
-    figures = json.loads(re.search(r'id="data">(.*?)</script>', page)[1])["figures"]
-    drawn = [figures[int(place)] for place in re.findall(r'data-figure="(\d+)"', body)][1:]
-    assert [figure["data"][0]["name"] for figure in drawn] == ["Ginkgo line", "Hazel line"]
+    assert re.findall(r'role="img" aria-label="(\w+)"', body) == ["Ginkgo", "Hazel"]
 
 
 def test_the_slides(written):

@@ -9,7 +9,6 @@ from html import unescape
 
 import numpy as np
 import pytest
-from plotly.offline import get_plotlyjs
 
 from cutoff_app.render.memo import memo
 from cutoff_app.render.slides import slides
@@ -80,11 +79,10 @@ def office_text(data):
 
 
 def memo_text(data):
-    """The page, and the text that its panel and charts will draw. Plotly's code must be whole."""
-    before, after = data.decode().split(get_plotlyjs())
-    drawn = re.search(r'id="data">(.*?)</script>', before + after, re.DOTALL)[1]
+    """The page, and the text that its scripts will draw."""
+    drawn = re.search(r'id="data">(.*?)</script>', page := data.decode(), re.DOTALL)[1]
     texts = map(json.loads, re.findall(r'"(?:[^"\\]|\\.)*"', drawn))
-    text = unescape(" ".join([before, after, *texts]))
+    text = unescape(" ".join([page, *texts]))
     assert not re.search(UNREADABLE, text)
     return text
 

@@ -17,8 +17,6 @@ TIERS = [{"name": name, "action": "approve", "margin": None} for name in ("Bulk"
 
 class Memo:
     def __init__(self, text):
-        data = re.search(r'<script type="application/json" id="data">(.*?)</script>', text, re.S)
-        self.figures = json.loads(data[1])["figures"]
         self.body = re.sub(r"<(script|style).*?</\1>", "", text, flags=re.S)
 
     def rows(self, name):
@@ -30,11 +28,9 @@ class Memo:
 
     def chart(self, name):
         """The labels of the chart that shows this name, and the number of marks on it."""
-        for figure in self.figures:
-            for axis in ("xaxis", "yaxis"):
-                if name in (labels := figure["layout"][axis].get("ticktext", [])):
-                    bars = [t.get("error_x") or t.get("error_y") for t in figure["data"]]
-                    return set(labels), max(len(one["array"]) for one in bars if one)
+        for figure in re.findall(r'<figure class="co-plotted".*?</figure>', self.body, re.S):
+            if name in (labels := re.findall(r'<span style="--x[^>]*>([^<]*)', figure)):
+                return set(labels), figure.count('class="column"')
         raise AssertionError(f"No chart shows {name}.")
 
 

@@ -96,16 +96,16 @@ def workbook_text(study):
 
 
 def memo_text(study):
-    """With the panel, its frames, the charts' titles and names, and the hidden labels."""
+    """With the panel's frames, Present, the calculator's sentences and the hidden labels."""
     page = export(study, ".html").decode()
     data = json.loads(re.search(r'id="data">(.*?)</script>', page, re.DOTALL)[1])
-    markup = re.sub(r"<(script|style).*?</\1>", "", page, flags=re.DOTALL) + data["panel"]["html"]
+    markup = re.sub(r"<(script|style).*?</\1>", "", page, flags=re.DOTALL)
+    markup += data["panel"]["strip"] + data["stage"]["html"]
     texts = [html.unescape(re.sub(r"<[^>]*>", " ", markup))]
-    texts += re.findall(r'(?:aria-label|title)="([^"]*)"', markup)
+    texts += re.findall(r'(?:aria-label|title|data-refusal)="([^"]*)"', markup)
     texts += [text for frames in data["panel"]["text"].values() for text in frames]
-    for figure in data["figures"]:
-        texts += [trace.get("name", "") for trace in figure["data"]]
-        texts += [figure["layout"][a].get("title", {}).get("text", "") for a in ("xaxis", "yaxis")]
+    sentences = (one for one in data["calculator"]["words"].values() if not isinstance(one, bool))
+    texts += ["".join(map(str, parts)) for parts in sentences]
     return texts
 
 

@@ -13,13 +13,15 @@ import pytest
 from pptx import Presentation
 from pytest import approx
 
-from cutoff_app.live.panel import memo_panel
+from cutoff_app.live.panel import disclosed_panels
 from cutoff_app.render.formats import FORMATS
+from cutoff_app.text.languages import language
 from cutoff_app.views.hand_over import Handover
 from metrics_core import Cells
 from metrics_core.analysis import default_tiers
+from metrics_core.base import speaking
 from metrics_core.choice import Cutoffs, Policy
-from metrics_core.money import CellTerms
+from metrics_core.money import CellTerms, CreditTerms, Review
 from tests.support import calibrated, changed, pin, study_of
 
 FALSE_ALARM = 1000  # so that no sum is shortened to millions
@@ -49,12 +51,18 @@ def number(text):
     return float(re.sub(r"[^\d.-]", "", text.replace("−", "-")))
 
 
+def memo_data(study):
+    return json.loads(re.search(r'id="data">(.*?)</script>', written(study, ".html").decode())[1])
+
+
 def money_shown(study, n):
     """Each file's pairs of the cases flagged and the profit, wherever it gives both."""
-    data = re.search(r'id="data">(.*?)</script>', written(study, ".html").decode(), re.S)
-    memo = json.loads(data[1])
-    text = memo["panel"]["text"]
-    frames = zip(text["tp"], text["fp"], text["profit"], strict=True)
+    memo = memo_data(study)
+    text, prices = memo["panel"]["text"], memo["calculator"]["agreed"] | {"fixed": 1}
+    parts = memo["calculator"]["along"][0]["profit"]
+    sums = sum(prices[key] * np.array(each) for key, each in parts.items())
+    flagged = [number(tp) + number(fp) for tp, fp in zip(text["tp"], text["fp"], strict=True)]
+    played = map(number, memo["stage"]["tracks"]["money"]["text"]["profit"])
     charts = [
         shape.chart
         for slide in Presentation(io.BytesIO(written(study, ".pptx"))).slides
@@ -72,10 +80,9 @@ def money_shown(study, n):
     ]
     tables = sheets(study)
     table = tables["Thresholds"].dropna(subset=["Profit"])
-    traces = memo["figures"][0]["data"]
     return {
-        "panel": [(number(tp) + number(fp), number(profit)) for tp, fp, profit in frames],
-        "chart": [(x * n, y) for one in traces for x, y in zip(one["x"], one["y"], strict=True)],
+        "panel": list(zip(flagged, sums, strict=True)),
+        "present": list(zip(flagged, played, strict=True)),
         "slides": [(x * n, y) for points in drawn for x, y in points],
         "workbook": list(zip(table.iloc[:, 1] + table.iloc[:, 2], table["Profit"], strict=True)),
     }
@@ -141,7 +148,7 @@ def test_no_step_in_money_is_a_persons_amount_and_no_two_cuts_are_close(seed):
 
 def test_the_interval_at_the_cutoff_is_as_wide_as_the_amounts_make_it():
     study = study_on(loans(0))
-    panel = memo_panel(study.evaluate())
+    (panel,) = disclosed_panels(study.evaluate(), "notebook")
     ends = panel.content["text"]["profit_range"][panel.index(0.25)].split(" to ")
     assert list(map(number, ends)) == approx(study.evaluate().profit.interval, abs=1)
 
@@ -150,14 +157,12 @@ def test_everyones_curve_less_a_groups_slider_parts_no_bin_of_the_other_group():
     book = loans(0).assign(channel=["web", "shop"] * 500)
     policy = Policy(Cutoffs(0.2), "channel", (("web", Cutoffs(0.3)),))
     study = study_on(book, policy=policy)
-    first = memo_panel(study.evaluate()).content
+    panels = {one.content["group"]: one for one in disclosed_panels(study.evaluate(), "memo")}
     own = [
-        {(book["score"][book["channel"] == name] >= float(at)).sum() for at in panel["cutoffs"]}
-        for name, panel in zip(("web", "shop"), (first, *first["groups"]), strict=True)
+        {(book["score"][book["channel"] == name] >= at).sum() for at in panels[group].stops}
+        for name, group in (("web", "web"), ("shop", ""))
     ]
-    data = re.search(r'id="data">(.*?)</script>', written(study, ".html").decode(), re.S)
-    lines = (one["x"] for one in json.loads(data[1])["figures"][0]["data"])
-    everyone = np.unique(np.round(np.array(max(lines, key=len)) * 1000))
+    everyone = np.unique(study.evaluate().disclosed_curve()["flagged"].round())
     assert len(everyone) > 40
     assert np.diff(everyone).min() >= 10
     assert set(everyone) <= {web + shop for web in own[0] for shop in own[1]}
@@ -179,3 +184,56 @@ def test_the_workbook_gives_no_outcome_of_one_person_by_itself_or_by_subtraction
     assert len(shown) >= 2
     assert shown.min() >= 10
     assert not 0 < len(book) - shown.sum() < 10
+
+
+@pytest.mark.parametrize("case", ["between", "only one approved", "only one", "group", "rival"])
+def test_the_calculator_does_not_part_one_defaults_loan_from_the_rest(case):
+    book = loans(1).sort_values("score", ignore_index=True).assign(channel=["web", "shop"] * 500)
+    choices = {"money": CreditTerms(0.1, 0.5), "today": pin("", "score", 0.3), "model": "score"}
+    stretch, cutoff = book["score"].between(0.25, 0.3, inclusive="left"), 0.25
+    if case.startswith("only one"):
+        stretch, choices["today"] = book["score"] < (1 if case == "only one" else 0.25), None
+    elif case == "group":
+        stretch, cutoff = stretch & (book["channel"] == "web"), np.resize([0.25, 0.1], 1000)
+        choices["policy"] = Policy(Cutoffs(0.1), "channel", (("web", Cutoffs(0.25)),))
+    elif case == "rival":
+        book["rival"], choices["today"] = book["score"] ** 2, pin("", "rival", 0.09)
+    row = book.index[
+        stretch & (book["score"] < 0.27) & ((book["score"] < 0.25) == (not choices["today"]))
+    ][-3]
+    book.loc[stretch, "y"] = 1 * (book.index[stretch] == row)
+
+    def read_off(loan):
+        """What the quantities make of that loan, which lies between two rules or under one."""
+        book.loc[row, "amount"] = loan
+        study = study_on(book, **choices)
+        memo = memo_data(study)
+        data, start = memo["calculator"], memo["panel"]["start"]
+        prices, own = data["agreed"] | {"fixed": 1}, data["along"][0]["profit"]
+        profit = ((book["score"] < cutoff) * book["amount"] * (0.1 - 0.6 * book["y"])).sum()
+        assert sum(prices[key] * each[start] for key, each in own.items()) == approx(profit)
+        assert not study.evaluate().may_show_stress
+        return (data["other"]["profit"]["loss"][0] if choices["today"] else 0) - own["loss"][start]
+
+    assert abs(read_off(3000) - read_off(4000)) <= 100
+
+
+def test_the_memos_present_has_no_dot_or_step_for_one_case():
+    book = loans(0, 200)
+    stage = memo_data(study_on(book))["stage"]
+    dots = [*stage["dots"]["events"], *stage["dots"]["others"]]
+    assert len(dots) == 200
+    assert np.unique(dots, return_counts=True)[1].min() >= 10
+    curve, events = stage["tracks"]["curve"]["places"], book["y"].sum()
+    flagged = np.multiply(curve["y"], events) + np.multiply(curve["x"], 200 - events)
+    assert closest(flagged) >= 10
+    assert len(set(stage["tracks"]["pairs"]["places"]["event"])) <= 20
+
+
+def test_a_memo_with_fifty_groups_stays_under_two_megabytes():
+    book = loans(0, 60_000).assign(branch=np.resize([f"branch {n}" for n in range(50)], 60_000))
+    groups = tuple((f"branch {n}", Cutoffs(0.3 + n / 500, 0.2)) for n in range(49))
+    policy, today = Policy(Cutoffs(0.3, 0.2), "branch", groups), pin("", "score", 0.5)
+    study = study_on(book, policy=policy, review=Review(2, 0.9, 0.2), today=today)
+    with speaking(language("ja")):
+        assert len(written(study, ".html")) < 2_000_000
