@@ -12,7 +12,13 @@ from metrics_core.monitor.history import UNIT, History, dated_history, judge_per
 from metrics_core.monitor.judge import SEVERITY, Status, Verdict
 from metrics_core.monitor.later import later_predictions, later_roles
 from metrics_core.monitor.ledger import Answer, checked_answers
-from metrics_core.monitor.limits import PeriodLoads, dated_limit, loads_of, loosest_total
+from metrics_core.monitor.limits import (
+    PeriodLoads,
+    dated_limit,
+    loads_of,
+    loosest_total,
+    reached_along,
+)
 from metrics_core.monitor.outcomes import Outcomes, holds_only_outcomes, id_for
 from metrics_core.monitor.periods import (
     NEED_NO_OUTCOME,

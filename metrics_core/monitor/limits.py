@@ -11,7 +11,15 @@ import numpy as np
 from metrics_core.base import msg
 from metrics_core.choice import Limit, Policy, nearest
 from metrics_core.money import ZONES, Payoff, measure
-from metrics_core.monitor.periods import PENDING, Days, Decided, Span, counted_periods
+from metrics_core.monitor.periods import (
+    PENDING,
+    POSITIVE,
+    Days,
+    Decided,
+    Span,
+    counted_periods,
+    zone_points,
+)
 from metrics_core.numeric import Array
 from metrics_core.sweep import Points, Sweep
 from metrics_core.wording import Wording
@@ -100,6 +108,32 @@ def loads_of(limit: Limit, decided: Decided, days: Days, payoff: Payoff | None) 
     spans, places = days.calendar(limit.per)
     tally = decided.tally(places, len(spans))
     return PeriodLoads(limit, spans, measure(tally.everyone(), limit.key, payoff))
+
+
+def reached_along(
+    limit: Limit,
+    decided: Decided,
+    days: Days,
+    payoff: Payoff | None,
+    group: str | None,
+    stops: Array,
+) -> Array:
+    """What `PeriodLoads.reached` would be with one group's cutoff at each of the rising stops."""
+    assert limit.per, "the limit must name its period"
+    (spans, places), policy = days.calendar(limit.per), decided.policy
+    one_case = zone_points(lambda *_: np.eye(6).reshape(6, len(ZONES), 2), decided.review)
+    each = measure(one_case, limit.key, payoff).reshape(len(ZONES), 2)
+    bins, is_negative = decided.bins(tuple(stops.tolist())), decided.classes != POSITIVE
+
+    def up_to_each_stop(threshold: float) -> Array:
+        moved = policy.with_cutoffs(group, replace(policy.of(group), threshold=threshold))
+        actions = replace(decided, policy=moved).actions
+        by = (bins, len(stops) + 1), (actions, len(ZONES)), (is_negative, 2)
+        return np.tensordot(decided.added_up(places, len(spans), *by)(1, 0), each).cumsum(axis=1)
+
+    under, over = up_to_each_stop(math.inf), up_to_each_stop(-math.inf)
+    loads = (under + over[:, -1:] - over)[:, :-1]
+    return np.array([PeriodLoads(limit, spans, one).reached for one in loads.T])
 
 
 def loosest_total(limit: Limit, decided: Decided, days: Days) -> float:

@@ -22,6 +22,7 @@ from metrics_core.money import (
     measure,
     profit,
 )
+from metrics_core.monitor import Decided, reached_along
 from metrics_core.numeric import Array, ratio, round_step
 from metrics_core.study.disclosure import (
     Disclosure,
@@ -124,13 +125,12 @@ class Calculator:
         slider, payoff = of_the_answer(versus).slider(study, group), study.payoff or Payoff()
         earned = [one.value for one in slider.profits(stops, payoff, versus.total)]
         tally = self._tally(slider.at(stops, versus.total), np.array(earned))
-        at = int(np.searchsorted(stops, study.plan.policy.of(group).threshold))
         if versus.is_partial:
-            tally = self._on_shared_rows(tally, group, stops, at)
+            tally = self._on_shared_rows(tally, group, stops)
         points = self.disclosure.slider(study, group).at(stops, study.volume)
         choosing = self._quantities(points, "profit") if self.versus.is_apart else tally.profit
         rates = tuple(x for x in study.goal.limits_with_margin if x.key not in MONEY)
-        bounds = [self._bound(limit, points, at) for limit in study.goal.limits]
+        bounds = [self._bound(limit, points, group, stops) for limit in study.goal.limits]
         return Along(tally, choosing, bounds, Goal(limits=rates).allows(points, payoff))
 
     @property
@@ -179,12 +179,13 @@ class Calculator:
 
         return self._tally(points, self._profit(points), blurred)
 
-    def _on_shared_rows(self, whole: Tally, group: str | None, stops: Array, at: int) -> Tally:
+    def _on_shared_rows(self, whole: Tally, group: str | None, stops: Array) -> Tally:
         """All the rows' figures, bent to be the shared rows' at the agreed cutoff and the ends.
 
         Bins of the shared rows themselves, taken from those of all, would give the rest away.
         """
-        versus, places = self.versus, np.unique([0, at, len(stops) - 1])
+        versus, agreed = self.versus, self.versus.study.plan.policy.of(group).threshold
+        places = np.unique([0, np.searchsorted(stops, agreed), len(stops) - 1])
         shared = replace(Slider.of(versus.study, group), parts=versus.study.parts(data=versus.data))
         known = self._rounded(shared.at(stops[places], versus.total))
 
@@ -196,20 +197,20 @@ class Calculator:
             {key: bent(x, known.profit[key]) for key, x in whole.profit.items()},
         )
 
-    def _bound(self, limit: Limit, points: Points, at: int) -> Bound:
+    def _bound(self, limit: Limit, points: Points, group: str | None, stops: Array) -> Bound:
         study = self.versus.study
-        goal, total = study.goal.on_file, measure(points, limit.key, study.payoff)
-        if limit.per and not study.plan.policy.is_one_cutoff:
-            # Only the policy itself is counted by period. Elsewhere its load goes with the total.
-            own = next(one.reached for one in study.period_loads() if one.limit == limit)
-            reached = own * total / total[at] if total[at] else np.where(total, np.inf, own)
+        if limit.per:
+            plan = study.plan
+            rows = study.data, plan.model, plan.policy, plan.review, study.members(plan.policy.by)
+            reached = reached_along(limit, Decided(*rows), study.days(), study.payoff, group, stops)
         else:
-            reached = goal.reached(limit, points, study.payoff)
+            reached = study.goal.on_file.reached(limit, points, study.payoff)
         if limit.key not in MONEY and (limit.per or limit.key not in ZONES):
             return Bound(limit, {FIXED: 1.0 * ~limit.met(reached)}, 0, grows=False)
         load = self._quantities(points, limit.key) if limit.key in MONEY else {}
         if limit.per:
-            load = {key: one * np.nan_to_num(ratio(reached, total)) for key, one in load.items()}
+            share = np.nan_to_num(ratio(reached, measure(points, limit.key, study.payoff)))
+            load = {key: one * share for key, one in load.items()}
         load[FIXED] = np.nan_to_num(reached) - (self._sum(load) if load else 0)
         sign = -1 if limit.is_floor else 1
         slack = ROUNDING * (abs(limit.bound) or 1) * (1 if "=" in limit.comparison else -1)

@@ -206,7 +206,7 @@ def test_a_limit_per_period_is_kept_by_the_best_cutoff_as_the_rows_count_it(open
         study.evaluate().disclosure.stops[None],
         changed(study, money=CampaignTerms(10, 100)),
     )
-    best, further = float(one.cutoff), stops[stops < float(one.cutoff)][-4]
+    best, further = float(one.cutoff), stops[stops < float(one.cutoff)][-1]
     assert [theirs.period_loads(Policy.at(at))[0].met for at in (best, further)] == [True, False]
 
 

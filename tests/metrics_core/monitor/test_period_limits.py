@@ -8,16 +8,17 @@ import pytest
 
 from cutoff_app.projects.plan_edits import set_limit_per_period, set_limits_period
 from metrics_core import InputError, Limit
-from metrics_core.choice import TimeLimit, time_limited
+from metrics_core.choice import Cutoffs, Goal, Policy, TimeLimit, time_limited
 from metrics_core.choice.policy import knapsack
 from metrics_core.choice.policy.knapsack import Knapsack
 from metrics_core.choice.policy.search import GroupCounts
 from metrics_core.money import CampaignTerms, Review
+from metrics_core.monitor import Decided, reached_along
 from metrics_core.study import Decision, Study
 from metrics_core.study.search import searched
 from tests.dated import over_time, study_on, year
 from tests.policies import after, counted
-from tests.support import edited
+from tests.support import changed, edited
 
 CALLS = CampaignTerms(5, 100)
 DAYS = year(0, 4000, days=60)
@@ -171,3 +172,16 @@ def test_totals_that_stand_in_for_a_daily_limit_are_not_solved_to_the_last_cent(
     rows["score"], rows["channel"] = (rows["score"] * 40).round() / 40, rows.index % 12
     study = study_on(rows, limits=[Limit.parse("flagged<=150/day")])
     assert by_channel(study, holdout=study.data).feasible and not programs
+
+
+@pytest.mark.parametrize("text", ["reviewed<=3/day", "budget<=90/week", "passed>=40/week"])
+def test_the_load_along_a_groups_cutoff_is_that_of_each_policy_on_the_way(text):
+    policy = Policy(Cutoffs(0.4, 0.2), "channel", (("web", Cutoffs(0.3, 0.15)),))
+    study = study_on(year(0, 3000), policy, review=Review(2, 0.9, 0.2))
+    study = changed(study, money=CampaignTerms(6, 100), goal=Goal("profit", (Limit.parse(text),)))
+    stops, members = np.array([-np.inf, 0.1, 0.15, 0.3, 0.5, np.inf]), study.members("channel")
+    decided = Decided(study.data, study.plan.model, policy, study.plan.review, members)
+    along = reached_along(Limit.parse(text), decided, study.days(), study.payoff, "web", stops)
+    each = (study.period_loads(policy.with_cutoffs("web", Cutoffs(at, 0.15))) for at in stops)
+    assert along == pytest.approx([loads[0].reached for loads in each])
+    assert len(set(along.round(6))) > 2
