@@ -17,7 +17,7 @@ from rich.cells import cell_len
 
 from cutoff_app.render.formats import on_one_line, printable
 from cutoff_app.render.rules import RuleText
-from cutoff_app.render.slide_charts import put_chart
+from cutoff_app.render.slides.charts import put_chart
 from cutoff_app.text.languages import tag
 from cutoff_app.views.hand_over import Handover, report_of
 from cutoff_app.views.section import INTERVAL, Cell, Grid, Heading, Plot, Section
