@@ -2,11 +2,14 @@
 
 import io
 import re
+import struct
+import unicodedata
+import warnings
 from base64 import b64encode
 from dataclasses import dataclass, field
 
 import numpy as np
-from PIL import Image, ImageColor, ImageOps
+from PIL import Image, ImageCms, ImageColor, ImageFilter, ImageOps
 
 from cutoff_app.theme.palette import ACCENT, EVENT, NEUTRAL, OTHER, RIGHT, WRONG
 from metrics_core.base import InputError, msg, quoted
@@ -14,12 +17,18 @@ from metrics_core.intake import Source
 
 WHITE, BLACK, INK, NIGHT = "#ffffff", "#000000", "#22252b", "#16181d"
 """INK is text on white, and NIGHT is the dark theme's page."""
+_PAPER = "#fdfcfa"
+"""The light theme's page. What can be read on it can be read on white."""
 READABLE = 4.5
 """The contrast that WCAG asks of text."""
 _PICTURES = ("PNG", "JPEG", "GIF", "WEBP", "BMP")
 _MOST_BYTES, _MOST_PIXELS = 10_000_000, 40_000_000
 _LOGO_BOX = 560, 160
 """Sharp at the size that it is shown, and small enough for the memo."""
+_MOST_EMBEDDED = 150_000
+"""Bytes, which the memo's encoding makes a third more."""
+
+warnings.filterwarnings("error", category=Image.DecompressionBombWarning)
 
 
 def contrast(first: str, second: str) -> float:
@@ -61,10 +70,10 @@ def readable(colour: str, background: str = WHITE) -> str:
 
 def typed_colour(text: str) -> str:
     """A colour such as "#0B5FA5", "0b5fa5" or "#05a", in one form. Empty text stays empty."""
-    digits = text.strip().removeprefix("#")
+    digits = unicodedata.normalize("NFKC", text).strip().removeprefix("#")
     if text.strip() and not re.fullmatch(r"([0-9a-fA-F]{3}){1,2}", digits):
         raise InputError(
-            msg("{text} is not a colour. Write one as #0b5fa5.", text=quoted(text.strip()))
+            msg("{text} is not a colour code. Write one such as #1f6b94.", text=quoted(text))
         )
     return digits and "#" + bytes(_rgb(f"#{digits}")).hex()
 
@@ -81,20 +90,17 @@ class Logo:
     def of(cls, source: Source) -> "Logo":
         """Less its empty margins. Raises `InputError` for a file that cannot be used."""
         picture = _picture(source)
-        picture = picture.crop(picture.getbbox())
+        if not (drawn := _drawn_part(picture)):
+            raise InputError(msg("{file} is blank. Choose another logo.", file=quoted(source.name)))
+        is_cut_out = picture.getchannel("A").getextrema() != (255, 255)
+        picture = picture.crop(drawn)
         picture.thumbnail(_LOGO_BOX)
-        pixels = np.asarray(picture)
-        if not pixels[..., 3].any():
-            raise InputError(
-                msg("{file} is wholly transparent. Choose another logo.", file=quoted(source.name))
-            )
-        is_pale = np.average(_luminance(pixels[..., :3]) > 0.75, weights=pixels[..., 3]) > 0.5
-        if is_pale and pixels[..., 3].mean() < 0.8 * 255:  # it was drawn for a dark page
+        if is_cut_out and _needs_dark_ground(picture):
             picture = ImageOps.expand(picture, picture.height // 6 + 1)
             picture = Image.alpha_composite(Image.new("RGBA", picture.size, INK), picture)
-        clean = Image.frombytes("RGBA", picture.size, picture.tobytes())
-        clean.save(stream := io.BytesIO(), "PNG")
-        return cls(stream.getvalue(), *picture.size)
+        picture.info.clear()
+        png = _png(picture)
+        return cls(png if len(png) < _MOST_EMBEDDED else _png(picture.quantize()), *picture.size)
 
     @property
     def address(self) -> str:
@@ -102,28 +108,59 @@ class Logo:
         return "data:image/png;base64," + b64encode(self.png).decode()
 
 
+def _png(picture: Image.Image) -> bytes:
+    picture.save(stream := io.BytesIO(), "PNG")
+    return stream.getvalue()
+
+
 def _picture(source: Source) -> Image.Image:
     name = quoted(source.name)
-    too_large = InputError(
-        msg("{file} is too large for a logo. Use one under 10 MB and 40 megapixels.", file=name)
-    )
-    if len(source.data) > _MOST_BYTES:
-        raise too_large
     try:
         picture = Image.open(io.BytesIO(source.data), formats=_PICTURES)
-        if picture.width * picture.height > _MOST_PIXELS:
-            raise too_large
-        return ImageOps.exif_transpose(picture).convert("RGBA")
+        if len(source.data) <= _MOST_BYTES and picture.width * picture.height <= _MOST_PIXELS:
+            return _as_seen(picture)
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
-        raise too_large from None
-    except (OSError, SyntaxError, EOFError):
+        pass
+    except (OSError, ValueError, SyntaxError, EOFError, struct.error, ImageCms.PyCMSError):
         raise InputError(
             msg(
-                "{file} is not a picture that can be used as a logo. Save it as a PNG or a JPEG. "
-                "An SVG is not taken, since it can hold a script.",
+                "{file} cannot be read as a picture. Use a PNG or a JPEG. An SVG is not taken, "
+                "since it can hold a script.",
                 file=name,
             )
         ) from None
+    raise InputError(
+        msg("{file} is too large for a logo. Use one under 10 MB and 40 megapixels.", file=name)
+    )
+
+
+def _as_seen(picture: Image.Image) -> Image.Image:
+    """Upright, and in a screen's colours."""
+    ImageOps.exif_transpose(picture, in_place=True)
+    if picture.mode == "I;16":  # which `convert` would clip to white
+        picture = picture.point(lambda shade: shade / 257)
+    if picture.mode == "CMYK" and (inks := picture.info.get("icc_profile")):
+        screen = ImageCms.createProfile("sRGB")
+        picture = ImageCms.buildTransform(io.BytesIO(inks), screen, "CMYK", "RGB").point(picture)
+    return picture.convert("RGBA")
+
+
+def _drawn_part(picture: Image.Image) -> tuple[int, int, int, int] | None:
+    """The box within its margins, which are transparent, or else white."""
+    ink = picture.getchannel("A")
+    if ink.getextrema() == (255, 255):
+        ink = ImageOps.invert(picture.convert("L"))
+    return ink.point(lambda strength: strength > 12).getbbox()
+
+
+def _needs_dark_ground(picture: Image.Image) -> bool:
+    """Whether much of its outline would vanish on white, and less of it would on a dark ground."""
+    picture = ImageOps.expand(picture, 1)
+    alpha, light = picture.getchannel("A"), _luminance(np.asarray(picture)[..., :3])
+    is_drawn = np.asarray(alpha) > 64
+    is_outline = is_drawn & (np.asarray(alpha.filter(ImageFilter.MinFilter(3))) <= 64)
+    is_pale, is_dark = is_drawn & (light > 0.75), is_drawn & (light < 0.08)
+    return bool(is_pale[is_outline].sum() > is_outline.sum() / 5 and is_pale.sum() > is_dark.sum())
 
 
 @dataclass(frozen=True)
@@ -144,7 +181,7 @@ class Brand:
     @property
     def accent(self) -> str:
         """For text, lines and bars on white."""
-        return readable(self.fill)
+        return readable(self.fill, _PAPER)
 
     def recoloured(self, colour: str) -> str:
         """A chart's colour. The model's becomes the brand's, and those with a meaning stay."""
@@ -152,6 +189,5 @@ class Brand:
 
     def css_variables(self) -> str:
         """For a `style` attribute. The accent follows the page's light or dark scheme."""
-        dark = readable(self.colour, NIGHT) if self.colour else ACCENT
-        accent = f"light-dark({self.accent},{dark})"
+        accent = f"light-dark({self.accent},{readable(self.colour or ACCENT, NIGHT)})"
         return f"--co-accent:{accent};--co-fill:{self.fill};--co-on-fill:{text_on(self.fill)}"
