@@ -11,6 +11,7 @@ from weakref import WeakValueDictionary
 
 from cutoff_app.projects.project import Batch, File, Inputs, Project
 from cutoff_app.projects.store import Fetch
+from cutoff_app.theme.brand import Logo
 from metrics_core.base import InputError
 from metrics_core.intake import (
     Predictions,
@@ -86,6 +87,14 @@ class Reader:
 
     cache: FileCache
     fetch: Fetch
+
+    def source(self, file: File) -> Source:
+        """A file with its bytes."""
+        return self.cache.once(file, lambda: Source(file.name, self.fetch(file)))
+
+    def logo(self, file: File) -> Logo:
+        """Raises `InputError` for a picture that cannot be used."""
+        return self.cache.once((Logo, file.digest), lambda: Logo.of(self.source(file)))
 
     def table(self, given: Inputs | Batch) -> Table:
         """The joined files, with any held-out file's rows under them.

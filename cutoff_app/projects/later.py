@@ -74,4 +74,5 @@ def chosen_again(session: Session, cases: Cases, cutoff: float, name: str, when:
     study = Study(read, plan, loaded.cached).with_policy(Policy.at(cutoff))
     if study.following().plan.threshold == cutoff:
         study = study.following()
-    return Project(inputs, read.roles, study.plan, parent=Parent(session.keep(), when))
+    parent = Parent(session.keep(), when)
+    return Project(inputs, read.roles, study.plan, parent=parent, brand=session.project.brand)

@@ -68,6 +68,15 @@ class Parent:
 
 
 @dataclass(frozen=True)
+class Branding:
+    """The sender's logo, colour and slide template. `Session.brand` reads them."""
+
+    logo: File | None = None
+    colour: str = ""
+    template: File | None = None
+
+
+@dataclass(frozen=True)
 class Project:
     """One state of a piece of work. Each edit makes another."""
 
@@ -82,6 +91,7 @@ class Project:
     later: tuple[Batch, ...] = ()
     """In the order added. Each holds further cases, or outcomes that came late."""
     parent: Parent | None = None
+    brand: Branding = Branding()
 
     @property
     def files(self) -> set[File]:
@@ -90,7 +100,8 @@ class Project:
             self.inputs.proof,
             *(b.files for b in (self.new_scores, *self.later)),
         )
-        return set().union(*lists, [self.loaded] if self.loaded else [])
+        singles = filter(None, [self.loaded, self.brand.logo, self.brand.template])
+        return set(singles).union(*lists)
 
 
 class StoredProject(Stored):
@@ -104,6 +115,7 @@ class StoredProject(Stored):
     new_scores: Batch
     later: tuple[Batch, ...]
     parent: Parent | None = None
+    brand: Branding = Branding()
 
     @field_validator("roles", mode="before")
     @classmethod
@@ -156,6 +168,9 @@ _PARTS: tuple[tuple[Callable[[Project], object], str], ...] = (
     (lambda p: p.plan.notes, msg("the notes")),
     (lambda p: p.plan.view, msg("what a page shows")),
     (lambda p: p.plan.sections, msg("what is handed over")),
+    (lambda p: p.brand.logo, msg("the logo")),
+    (lambda p: p.brand.colour, msg("the colour")),
+    (lambda p: p.brand.template, msg("the slide template")),
 )
 
 

@@ -11,6 +11,7 @@ from cutoff_app.projects.project import Batch, File, Inputs, Project
 from cutoff_app.projects.starting import decision_in, from_files
 from cutoff_app.projects.store import ConflictError, FullError, Head, new_id, unstored
 from cutoff_app.projects.workspace import Browser, Workspace
+from cutoff_app.theme.brand import Brand
 from metrics_core.base import InputError, UnsureError, check_settled, doubts_in, msg
 from metrics_core.decision import Applied, Plan, Rule, score_column
 from metrics_core.intake import Roles, Source, Table
@@ -62,6 +63,8 @@ class Session:
         self._tables: dict[Batch, Table] = {}
         self._unread: dict[Batch, InputError] = {}
         self._study: tuple[Project, Study] | None = None
+        self._brand = Brand()
+        """The last one read, so that the cache keeps its logo and its template."""
 
     @property
     def project(self) -> Project:
@@ -98,7 +101,7 @@ class Session:
         """Let go of everything large. It is read again when it is next needed."""
         for entry in self._in_use:
             self.workspace.cache.linger(entry)
-        self._in_use, self._study = [], None
+        self._in_use, self._study, self._brand = [], None, Brand()
         if self.waiting_id:
             self.question = None
         self.drop_uploads()
@@ -136,6 +139,14 @@ class Session:
         """The one that is applied and checked: a loaded one, or else the project's own."""
         loaded = self.project.loaded
         return decision_in(loaded, self.reader) if loaded else self.decision()
+
+    def brand(self) -> Brand:
+        """The project's own. Raises `InputError` if a stored file is gone."""
+        kept = self.project.brand
+        logo = self.reader.logo(kept.logo) if kept.logo else None
+        template = self.reader.source(kept.template) if kept.template else None
+        self._brand = Brand(logo, kept.colour, template)
+        return self._brand
 
     def applied_to_own(self, rule: Rule) -> Applied:
         """What a rule does to the project's own rows."""

@@ -80,7 +80,7 @@ def _fitted(
 def _start(
     session: Session, decision: Decision, project: Project, differences: list[str]
 ) -> Notice:
-    session.start(project)
+    session.start(replace(project, brand=session.project.brand))
     return _restored(decision, differences)
 
 
