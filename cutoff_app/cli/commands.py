@@ -26,10 +26,11 @@ from cutoff_app.cli.options import (
     TiersOptions,
 )
 from cutoff_app.render.csv import csv_bytes, decided_csv
-from cutoff_app.render.formats import format_for
+from cutoff_app.render.formats import FORMATS, Format, format_for
 from cutoff_app.render.rules import RuleText, control_totals
 from cutoff_app.render.rules.dialects import STANDARD_CAUTION, dialect_named
 from cutoff_app.render.terminal import print_section
+from cutoff_app.theme.brand import Brand, Logo, typed_colour
 from cutoff_app.views import compare as compare_view
 from cutoff_app.views import decide, lists, over_time, segments
 from cutoff_app.views import policy as policy_view
@@ -51,7 +52,7 @@ from metrics_core.base import (
 )
 from metrics_core.choice import Limit, TimeLimit, is_solving, time_limited
 from metrics_core.decision import Applied
-from metrics_core.intake import CASE_COUNT, count_files, matching_files
+from metrics_core.intake import CASE_COUNT, Source, count_files, matching_files
 from metrics_core.money import Review
 from metrics_core.monitor import History, LaterFile, checked_answers
 from metrics_core.study import (
@@ -64,7 +65,7 @@ from metrics_core.study import (
     TierResult,
 )
 from metrics_core.sweep import CELLS
-from metrics_core.wording import count, typed_factors, typed_number, typed_numbers
+from metrics_core.wording import count, joined, typed_factors, typed_number, typed_numbers
 
 FAILED_CHECK = 4
 """The exit status of `recheck --fail-on`."""
@@ -176,7 +177,9 @@ def report(options: ReportOptions) -> None:
         raise InputError(
             msg("A dialect is for a file that ends in .sql, not {file}.", file=quoted(output.name))
         )
-    check_target(output, [options.decision, *options.paths(options.file), *(options.later or [])])
+    others = filter(None, [*(options.later or []), options.logo, options.template])
+    check_target(output, [options.decision, *options.paths(options.file), *others])
+    brand = _brand(options, kind)
     decision, asked = Decision.load(options.decision), ReadOptions.of(options.reading_keywords)
     with _reading(options.file):
         reading = decision.reading_for(options.file.name, asked.reading)
@@ -198,8 +201,30 @@ def report(options: ReportOptions) -> None:
         if problem := study.problem:
             raise problem
         later = _later_history(decision, study, options) if options.later else None
-        _write(output, kind.write(Handover(study, decision, later=later)))
+        _write(output, kind.write(Handover(study, decision, later=later, brand=brand)))
     _show(_said(msg("Wrote {file}.", file=output)))
+
+
+def _brand(options: ReportOptions, kind: Format) -> Brand:
+    """Raises `InputError` for a part that cannot be used, or that this format has no use for."""
+    for part in (field.name for field in fields(Brand)):
+        if getattr(options, part) and part not in kind.wears:
+            wearers = [suffix for suffix, one in FORMATS.items() if part in one.wears]
+            raise InputError(
+                msg(
+                    "{flag} is for a file that ends in {suffixes}, not {file}.",
+                    flag=f"--{part}",
+                    suffixes=joined(wearers, "or"),
+                    file=quoted(options.output.name),
+                )
+            )
+    logo = Logo.of(Source.from_path(options.logo)) if options.logo else None
+    template = Source.from_path(options.template) if options.template else None
+    if template:
+        from cutoff_app.render.slides import check_template  # python-pptx is slow to import
+
+        check_template(template)
+    return Brand(logo, typed_colour(options.colour or ""), template)
 
 
 def _later_history(decision: Decision, study: Study, options: ReportOptions) -> History | None:

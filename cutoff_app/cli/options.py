@@ -280,6 +280,15 @@ class ReportOptions(Command, FileOptions):
         Option(metavar="FILE", help="Later scores or outcomes, for Over time. May be repeated."),
     ] = None
     assume: Assume = None
+    logo: Annotated[
+        Path | None, Option(metavar="FILE", help="For the memo or the slides: a PNG or a JPEG.")
+    ] = None
+    colour: Annotated[
+        str | None, Option(metavar="HEX", help="For the memo or the slides, such as 1f6b94.")
+    ] = None
+    template: Annotated[
+        Path | None, Option(metavar="FILE", help="For the slides: a .pptx or .potx to build on.")
+    ] = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -22,6 +22,8 @@ class Format:
     name: str
     writer: str = ""
     """A function from a `Handover` to bytes, imported when needed. `RuleText` writes a rule."""
+    wears: tuple[str, ...] = ()
+    """The parts of a `Brand` that it can use."""
 
     @property
     def suffix(self) -> str:
@@ -40,8 +42,13 @@ class Format:
 FORMATS: dict[str, Format] = {
     one.suffix: one
     for one in (
-        Format("memo.html", msg("Memo"), "cutoff_app.render.memo:memo"),
-        Format("slides.pptx", msg("Slides"), "cutoff_app.render.slides:slides"),
+        Format("memo.html", msg("Memo"), "cutoff_app.render.memo:memo", ("logo", "colour")),
+        Format(
+            "slides.pptx",
+            msg("Slides"),
+            "cutoff_app.render.slides:slides",
+            ("logo", "colour", "template"),
+        ),
         Format("tables.xlsx", msg("Workbook"), "cutoff_app.render.workbook:workbook"),
         Format("rule.sql", msg("The rule in SQL")),
         Format("rule.py", msg("The rule in Python")),
