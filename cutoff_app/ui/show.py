@@ -11,6 +11,7 @@ from markupsafe import Markup
 from streamlit.delta_generator import DeltaGenerator
 
 from cutoff_app.paths import HOME
+from cutoff_app.theme.brand import Brand
 from cutoff_app.views.charts import figure_of, savable
 from cutoff_app.views.section import Grid, Section, Tone
 from metrics_core.base import msg, say, spoken
@@ -105,6 +106,15 @@ def alert(tone: Tone, message: str, *, asks: bool = False) -> None:
     """A message that is set off from the text. An error, or one that `asks`, comes into view."""
     role = "alert" if asks or tone == "error" else "status"
     _html('<p class="co-alert {}" role="{}">{}</p>', tone, role, message)
+
+
+def letterhead(brand: Brand, words: str) -> None:
+    """The logo on white, over some words on the colour. Nothing, if neither is set."""
+    image = Markup('<img src="{}" alt="{}">')
+    logo = image.format(brand.logo.address, say(msg("Your logo"))) if brand.logo else ""
+    if logo or brand.colour:
+        style = brand.css_variables()
+        _html('<div class="co-letterhead" style="{}">{}<p>{}</p></div>', style, logo, words)
 
 
 def grid(table: Grid) -> None:
