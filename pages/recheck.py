@@ -125,4 +125,5 @@ with st.container():
     later.files(visit, decision, found)
     if history and found.read:
         later.next_step(visit, is_empty=False)
-show.link("decide", msg("Next: choose again on Decide"))
+if not visit.project.loaded:  # Decide would show other data
+    show.link("decide", msg("Next: choose again on Decide"))

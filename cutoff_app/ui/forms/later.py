@@ -52,7 +52,7 @@ def _sample_file(visit: Visit, sample: Sample, name: str) -> Edit:
 def next_step(visit: Visit, *, is_empty: bool) -> None:
     """A button for the sample's next file, or with nothing to show, for a sample that has one."""
     project = visit.project
-    sample = SAMPLES.get(project.sample or "")
+    sample = None if project.loaded else SAMPLES.get(project.sample or "")
     held = {file.name for batch in project.later for file in batch.files}
     if sample and sample.later and sample.later not in held:
         label, name = msg("Add this sample’s later file"), sample.later
@@ -214,7 +214,8 @@ def _listed(cases: Cases, threshold: float) -> bytes:
 
 
 def _decide_again(visit: Visit, threshold: float, when: str, cases: Cases) -> None:
-    session, name = visit.session, say(bracketed(visit.title, when))
+    title = cases.decision.data.file if visit.project.loaded else visit.title
+    session, name = visit.session, say(bracketed(title, when))
     project = chosen_again(session, cases, threshold, name, say(when))
     visit.shelve()
     if same := [place for place, head in visit.shelf.items() if head.project == project]:
