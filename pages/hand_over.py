@@ -1,27 +1,33 @@
-"""What did we decide, and what exactly does operations code?"""
+"""What do we send the client, and what exactly does operations code?"""
 
 import streamlit as st
 
 from cutoff_app.projects.edits import set_field
 from cutoff_app.projects.uploads import load_decision
 from cutoff_app.ui import fields, show
+from cutoff_app.ui.forms import brand, operations
 from cutoff_app.ui.forms import hand_over as form
 from cutoff_app.ui.forms.decide import offer_recommendation
 from cutoff_app.ui.visit import current
 from cutoff_app.views.decide import headline
-from metrics_core.base import msg, quoted
+from cutoff_app.views.policy import rule
+from metrics_core.base import msg, quoted, say
 
 visit = current()
 study, loaded = visit.study, visit.project.loaded
 
 with st.container():
     if loaded:
+        decision = visit.session.decision_in_use()
         show.answer(
             msg(
                 "This is the rule of the saved decision {name}, which was made on {file}.",
                 name=quoted(loaded.name),
-                file=quoted(visit.session.decision_in_use().data.file),
+                file=quoted(decision.data.file),
             )
+        )
+        show.text(
+            msg("The policy is to {rule}.", rule=rule(decision.wording, decision.plan.policy))
         )
         show.small(msg("Upload that file in the sidebar to restore every page and write the memo."))
         fields.button(
@@ -37,22 +43,21 @@ with st.container():
 
 with st.container():
     if not loaded:
+        form.downloads(visit)
         form.notes(visit)
         form.topics(visit)
-        form.downloads(visit)
+        # It is drawn while closed, so that a colour typed just before a reload finds its box.
+        with st.expander(say(msg("Your logo, colour and slide template")), key="brand"):
+            brand.draw(visit)
 
-names = {
-    "rule": msg("The rule"),
-    "apply": msg("Apply to new scores"),
-    "load": msg("Load a decision"),
-}
-opened, tab = show.tabs("hand over", names)
-with tab:
-    if opened == "rule":
-        form.rule(visit)
-    elif opened == "apply":
-        form.new_scores(visit)
-    else:
+if box := show.expander("code", msg("The rule as code, for operations")):
+    with box:
+        operations.rule(visit)
+if box := show.expander("apply", msg("Apply to new scores")):
+    with box:
+        operations.new_scores(visit)
+if box := show.expander("load", msg("Load a decision")):
+    with box:
         show.text(
             msg("A saved decision applies to new scores. With its data, it restores every page.")
         )

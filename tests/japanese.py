@@ -7,7 +7,7 @@ import pandas as pd
 
 _KEPT = {
     *"Cutoff Excel Python Parquet Lines Youden Jeffreys DeLong Holm Wilson English".split(),
-    *"Language MySQL PostgreSQL Spark real Windows Shift Esc csv".split(),
+    *"Language MySQL PostgreSQL Spark real Windows Shift Esc csv pptx potx".split(),
     *"flagged action tier approve decline review".split(),  # what `apply` adds
 }
 

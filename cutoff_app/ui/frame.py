@@ -17,7 +17,7 @@ from cutoff_app.projects.plan_edits import (
     set_trade,
     use_model,
 )
-from cutoff_app.projects.project import change_between
+from cutoff_app.projects.project import File, change_between
 from cutoff_app.projects.session import Step
 from cutoff_app.projects.starting import SAMPLES
 from cutoff_app.projects.uploads import has_a_file_for_each_model, open_files
@@ -32,6 +32,9 @@ from cutoff_app.views.section import Notice
 from cutoff_app.views.threshold import typed_cutoff
 from metrics_core.base import InputError, Trade, msg, msg_in, quoted, say, spoken, together
 from metrics_core.intake import Source
+
+_OF_A_DECISION = ("hand_over", "recheck")
+"""The pages that show a loaded decision. The rest show the project's own data."""
 
 
 def run(page: StreamlitPage) -> None:
@@ -98,14 +101,24 @@ def _begin(visit: Visit, page: str) -> None:
     outbox.deliver(visit)
 
 
+def _loaded_on_show(visit: Visit) -> File | None:
+    """The saved decision that this page shows in place of the project's own."""
+    is_shown = visit.page in _OF_A_DECISION and not card.is_asking(visit)
+    return visit.project.loaded if is_shown else None
+
+
+def _subject(visit: Visit) -> list[str]:
+    """What the page is about."""
+    if card.is_asking(visit):
+        return [card.name(visit)]
+    if loaded := _loaded_on_show(visit):
+        return [msg("The saved decision {name}, without its data", name=quoted(loaded.name))]
+    return [visit.title, reading_and_rows(visit.study)]
+
+
 def _head(visit: Visit, title: str) -> None:
     with st.container(horizontal=True, wrap=False, gap="xsmall", key="head"):
-        about = (
-            [card.name(visit)]
-            if card.is_asking(visit)
-            else [visit.title, reading_and_rows(visit.study)]
-        )
-        show.page_head(title, about)
+        show.page_head(title, _subject(visit))
         _step(visit, -1)
         _step(visit, 1)
 
@@ -149,8 +162,16 @@ def _messages(visit: Visit, page: str) -> None:
                     show.alert(notice.tone, notice.message)
             fields.button("dismiss", msg("Dismiss"), None)
     card.draw(visit, with_pickers=page != "data")
-    if card.is_asking(visit):
+    if card.is_asking(visit) or _loaded_on_show(visit):
         return
+    if loaded := visit.project.loaded:
+        whose = msg(
+            "This page shows {title}, and not the saved decision {name}. That is on Hand over "
+            "and Over time.",
+            title=quoted(visit.title),
+            name=quoted(loaded.name),
+        )
+        show.alert("info", whose)
     if page not in ("data", "present"):
         closed_line(visit)
     if problem := visit.study.problem:
@@ -186,11 +207,15 @@ _NOUNS: dict[Noun, tuple[str, str]] = {
 def _sidebar(visit: Visit) -> None:
     _data(visit)
     with st.container():  # the browser rebuilds whatever changes its place
-        if not visit.study.predictions.doubts:
+        if _loaded_on_show(visit):
+            show.small(msg("This page shows a saved decision, and does not use the data above."))
+        elif not visit.study.predictions.doubts:
             _model(visit)
-    with st.expander(say(msg("Wording and classes")), key="wording"):
-        _trade(visit)
-        _classes(visit)
+    with st.container():
+        if not _loaded_on_show(visit):
+            with st.expander(say(msg("Wording and classes")), key="wording"):
+                _trade(visit)
+                _classes(visit)
     projects.draw(visit)
     languages.picker(visit)
 
@@ -240,12 +265,13 @@ def _model(visit: Visit) -> None:
     if study.has_scores:
         policy, group = study.plan.policy, study.plan.view.group
         group = group if group in policy.names else None
+        hint = msg("The proposed rule’s. Every page and export uses it.")
         fields.text(
             f"cutoff {model} {group}",
             msg("Current cutoff"),
             wording.cutoff(policy.of(group).threshold),
             lambda text: set_cutoff(model, typed_cutoff(wording, text), group),
-            help=msg("The proposed rule’s. Every page and export uses it."),
+            help=None if visit.project.loaded else hint,
         )
         if not policy.is_one_cutoff:
             whose = msg("It is that of: {group}.", group=group_name(policy, group))

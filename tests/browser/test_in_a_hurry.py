@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from pptx import Presentation
 
 from benchmarks.browser import type_into
+from tests.pictures import LOGO, SVG
 from tests.support import INPUTS, SAMPLES
 
 CREDIT = pd.read_csv(SAMPLES / "credit_default.csv")
@@ -30,6 +31,7 @@ def test_a_typed_cutoff_reaches_the_next_page_and_the_rule(visit, screen):
     one = visit(**screen).settle()
     type_into(one.page.get_by_label("Exact cutoff"), "0.35")
     assert saved_plan(one)["threshold"] == 0.35
+    one.page.get_by_text("The rule as code").click()
     assert b'"boosted" >= 0.35' in one.download("Download the SQL")
     expect(one.page.get_by_test_id("answer")).to_contain_text("Decline at 0.35 or more")
 
@@ -50,6 +52,7 @@ def test_what_was_just_typed_is_in_every_download(visit, screen):
         ("Reasons", "Save the decision", bytes.decode),
         ("Reasons", "Download the memo", bytes.decode),
         ("Owner", "Download the workbook", workbook_text),
+        ("Prepared for", "Download the memo", bytes.decode),
         ("Title", "Download the slides", slides_text),
     ):
         type_into(one.page.get_by_label(box, exact=True), typed := f"Typed before {button}")
@@ -155,6 +158,34 @@ def test_text_never_entered_survives_a_reload_and_can_be_undone_and_redone(visit
     assert (notes["reasons"], notes["owner"]) == ("Half a thought", "")
 
 
+@on_both
+def test_the_memo_and_the_slides_are_in_the_first_screen(visit, screen):
+    one = visit("hand_over", **screen).settle()
+    for name in ("Download the memo", "Download the slides"):
+        expect(one.page.get_by_role("button", name=name)).to_be_in_viewport(ratio=1)
+
+
+def test_a_logo_and_a_colour_never_entered_survive_a_refusal_a_reload_and_undo(visit):
+    one = visit("hand_over?sample=trap").settle()
+    section, logo = one.page.get_by_text("Your logo, colour"), one.page.get_by_alt_text("Your logo")
+    section.click()
+    for file, shown in ((LOGO, logo), (SVG, one.page.get_by_role("alert"))):
+        sent = {"name": file.name, "mimeType": "image/png", "buffer": file.data}
+        one.settle().page.locator(".st-key-brand input[type=file]").first.set_input_files(sent)
+        expect(shown).to_be_visible(timeout=20_000)
+    type_into(one.settle().page.get_by_label("Colour", exact=True), "fc0")
+    one.page.reload()
+    one.settle()
+    section.click()
+    band = one.page.get_by_text("Text on your colour")
+    expect(band).to_have_css("background-color", "rgb(255, 204, 0)", timeout=20_000)
+    expect(band).to_have_css("color", "rgb(0, 0, 0)")
+    one.page.get_by_role("button", name="Remove “logo.png”").dblclick()
+    expect(logo).to_have_count(0, timeout=20_000)
+    one.settle().page.get_by_role("button", name="Undo").click()
+    expect(logo).to_be_visible(timeout=20_000)
+
+
 def test_the_enter_of_an_input_method_submits_nothing(visit):
     one = visit("hand_over").settle()
     title = one.page.get_by_label("Title")
@@ -246,9 +277,9 @@ def test_a_scorecard_takes_one_click_and_a_refusal_is_in_view(visit, screen, tmp
 @on_both
 def test_a_refusal_of_new_scores_is_in_view(visit, screen, tmp_path):
     one = visit(**screen).settle().go("Hand over")
-    one.page.get_by_role("tab", name="Apply to new scores").click()
+    one.page.get_by_text("Apply to new scores").click()
     (junk := tmp_path / "junk.csv").write_bytes(bytes(range(256)) * 9)
-    uploader = one.settle().page.get_by_test_id("stMain").get_by_test_id("stFileUploader")
+    uploader = one.settle().page.get_by_test_id("stFileUploader").filter(has_text="New scores")
     uploader.evaluate("element => element.scrollIntoView(false)")
     uploader.locator("input").set_input_files(junk)
     expect(one.page.get_by_role("alert")).to_be_in_viewport(ratio=1, timeout=20_000)

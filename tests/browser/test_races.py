@@ -115,7 +115,8 @@ def test_a_file_that_other_visitors_runs_sweep_away_still_arrives_once(visit, ga
 
 def test_a_click_whose_run_is_overtaken_still_gives_its_file_once(visit, gate):
     one = visit("hand_over", at=gate.server).settle()
-    files = files_saved_by(one)
+    one.page.get_by_text("The rule as code").click()
+    files = files_saved_by(one.settle())
     gate.close()
     with one.page.expect_download():
         one.page.get_by_role("button", name="Download the SQL").click()

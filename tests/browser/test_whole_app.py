@@ -72,7 +72,8 @@ def test_recalibrate_and_edit_a_tier(visit):
     expect(one.settle().page.get_by_test_id("answer")).to_contain_text("consistent with")
     one.page.get_by_text("Name and price the tiers").click()
     type_into(one.page.get_by_label("Name for scores under"), "Prime")
-    expect(one.go("Hand over").page.get_by_text("Tier Prime").first).to_be_visible()
+    one.go("Hand over").page.get_by_text("The rule as code").click()
+    expect(one.settle().page.get_by_text("Tier Prime").first).to_be_visible()
 
 
 def test_odd_text_shows_literally(visit, tmp_path):

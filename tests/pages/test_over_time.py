@@ -68,6 +68,20 @@ def test_the_offered_cutoff_goes_to_decide_with_its_rows(loans, visit):
     assert len(loans.visit.session.browser.entries()) == projects
 
 
+def test_a_loaded_decision_chosen_again_is_named_for_its_own_data_and_keeps_the_brand(visit):
+    then, now = year(0, 6000, start="2024-01-01"), year(1, 6000, days=120, level=1.0)
+    then, now = (
+        Source(name, rows.to_csv(index=False).encode())
+        for name, rows in (("then.csv", then), ("now.csv", now))
+    )
+    result = visit().upload(then).study.evaluate(threshold=0.2, payoff={"fn": -4, "tn": 1})
+    visitor = visit().go("hand_over").set("Colour", "05a").go("recheck")
+    visitor.upload(Source("d.json", result.decision.to_bytes()), now, into="Later files")
+    (label,) = (one.label for one in visitor.app.button if one.label.startswith("Offer"))
+    assert visitor.click(label).visit.title.startswith("then.csv (")
+    assert visitor.visit.session.brand().colour == "#0055aa"
+
+
 def test_an_offer_that_rests_on_no_outcomes_gives_its_list_and_no_gain(visit):
     then, now = year(0, 3000, start="2024-01-01"), year(1, 3000, days=60, mix=0.8)
     visitor = visit().upload(Source("then.csv", then.to_csv(index=False).encode())).go("recheck")

@@ -160,7 +160,9 @@ def test_a_decision_waits_for_its_data_and_a_damaged_one_changes_nothing(visit):
     assert "damaged or cut short" in second.text
     assert second.visit.session.head.id == ""
     assert "upload “clean.csv”" in second.upload(Source("d.json", saved)).text
-    assert b'"score" >= 0.40' in second.go("hand_over").download("Download the SQL").data
+    assert (
+        b'"score" >= 0.40' in second.go("hand_over").open("code").download("Download the SQL").data
+    )
     second.go("threshold")
     assert counts(second.upload(INPUTS / "clean.csv")) == [7, 7, 1, 9]
 
@@ -178,7 +180,7 @@ def test_a_version_1_decision_opens_on_every_page(visit):
     assert "Board proposal" in visitor.go("decide").open("other options").text
     assert "cross-validated" in visitor.go("risk_tiers").text
     assert visitor.go("compare_models").study.plan.view.basis == "bad_rate"
-    assert "Tier B (review)" in visitor.go("hand_over").text
+    assert "Tier B (review)" in visitor.go("hand_over").open("code").text
 
 
 def scorecard():

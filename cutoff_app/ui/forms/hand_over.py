@@ -1,33 +1,24 @@
-"""The parts of Hand over: the notes, the files to send, the rule as code, and new scores."""
+"""The files to send, and the notes and topics that go into them."""
 
 import re
 import unicodedata
-from dataclasses import replace
 from datetime import date
 from functools import partial
-from typing import Literal
 
 import streamlit as st
 
-from cutoff_app.projects.edits import name_new_score, set_field, set_new_scores, set_top
+from cutoff_app.projects.edits import set_field
 from cutoff_app.projects.later import handed_history
 from cutoff_app.projects.plan_edits import include_topic
 from cutoff_app.projects.starting import SAMPLES
-from cutoff_app.render.csv import decided_csv
 from cutoff_app.render.formats import FORMATS
-from cutoff_app.render.rules import RuleText, control_totals, dialects
 from cutoff_app.text.languages import available, language
 from cutoff_app.ui import fields, show
-from cutoff_app.ui.components import copy_button
-from cutoff_app.ui.forms import reading
 from cutoff_app.ui.visit import Download, Visit
-from cutoff_app.views import lists
 from cutoff_app.views.hand_over import Handover
-from metrics_core.base import Doubt, InputError, msg, quoted, say, speaking, spoken
-from metrics_core.decision import Applied, Rule, Topic
-from metrics_core.intake import Table
+from metrics_core.base import InputError, msg, quoted, speaking, spoken
+from metrics_core.decision import Topic
 from metrics_core.study import Study
-from metrics_core.wording import joined
 
 
 def _review_date(text: str) -> date | None:
@@ -43,13 +34,16 @@ def _review_date(text: str) -> date | None:
 
 
 def notes(visit: Visit) -> None:
-    """The title, owner, day of review and reasons."""
+    """The title, client, owner, day of review and reasons."""
     written = visit.project.plan.notes
-    title, owner, review = st.columns([2, 1, 1])
+    title, client, owner, review = st.columns([2, 1.3, 1.3, 1])
     with title:
         example = msg("such as Card approvals, first quarter")
         edit = set_field("plan.notes.title")
         fields.text("title", msg("Title"), written.title, edit, placeholder=example, max_chars=200)
+    with client:
+        edit = set_field("plan.notes.client")
+        fields.text("client", msg("Prepared for"), written.client, edit, max_chars=200)
     with owner:
         edit = set_field("plan.notes.owner")
         fields.text("owner", msg("Owner"), written.owner, edit, max_chars=200)
@@ -70,252 +64,74 @@ def notes(visit: Visit) -> None:
 
 
 def topics(visit: Visit) -> None:
-    """A tick box for each topic that the hand-over could cover."""
+    """A tick box for each topic that the files could cover, and the language to write them in."""
     study = visit.study
     offered: dict[Topic, tuple[str, object]] = {
         "tiers": (msg("Include the tiers"), study.has_scores),
         "comparison": (msg("Include the comparison"), study.challengers),
         "segments": (msg("Include the segments"), study.segment_columns),
     }
-    with st.container(horizontal=True, gap="medium"):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         for topic, (label, is_possible) in offered.items():
             if is_possible:
                 edit = partial(include_topic, topic)
                 fields.checkbox(f"include {topic}", label, topic in study.plan.sections, edit)
+        if len(languages := available()) > 1:
+            fields.choice(
+                "export language",
+                msg("Language of these files"),
+                languages,
+                visit.export_language or spoken().code,
+                partial(setattr, visit, "export_language"),
+                width=220,
+            )
 
 
-_DOWNLOADS = {
+_LEADING: dict[str, tuple[str, str]] = {
     ".html": (
         msg("Download the memo"),
-        msg("To send. It works offline, has the live slider in it, and prints to A4."),
+        msg(
+            "A calculator to send. The reader types their own costs, or plays Present. It works "
+            "offline, and holds no rows."
+        ),
     ),
-    ".pptx": (msg("Download the slides"), msg("To show. Its charts and tables can be edited.")),
-    ".json": (
-        msg("Save the decision"),
-        msg("To reopen, apply and check later. It holds your choices, and no row of data."),
+    ".pptx": (
+        msg("Download the slides"),
+        msg("A deck to show, with the recommendation first. Its charts and text can be edited."),
     ),
-    ".xlsx": (
-        msg("Download the workbook"),
-        msg("For analysts: the options, thresholds and other tables, as numbers."),
-    ),
+}
+_FURTHER: dict[str, tuple[str, str]] = {
+    ".json": (msg("Save the decision"), msg("To reopen, apply and check later.")),
+    ".xlsx": (msg("Download the workbook"), msg("Every table, as numbers.")),
 }
 
 
 def _file(visit: Visit, suffix: str, study: Study) -> Download:
-    decision, sample = visit.session.decision(), SAMPLES.get(visit.project.sample or "")
-    words = re.findall(r"\w+", study.plan.notes.title.lower())[:8]
+    session, sample = visit.session, SAMPLES.get(visit.project.sample or "")
+    decision, words = session.decision(), re.findall(r"\w+", study.plan.notes.title.lower())[:8]
     if not (kind := FORMATS.get(suffix)):
         return Download("-".join([*words, "decision.json"]), decision.to_bytes())
     with speaking(language(visit.export_language) if visit.export_language else spoken()):
-        credit, later = sample.credit if sample else "", handed_history(visit.session)
-        data = kind.write(Handover(study.completed(), decision, credit, later))
+        credit, later = sample.credit if sample else "", handed_history(session)
+        data = kind.write(Handover(study.completed(), decision, credit, later, session.brand()))
     return Download("-".join([*words, kind.file]), data)
 
 
 def downloads(visit: Visit) -> None:
-    """A button for each file, and the language to write them in."""
+    """The memo and the slides, and under them a quieter button for each other file."""
+    with st.container(horizontal=True, key="leading"):
+        for suffix, (label, about) in _LEADING.items():
+            with st.container(border=True, gap="xsmall", height="stretch"):
+                show.heading(FORMATS[suffix].name)
+                show.text(about)
+                fields.download(suffix, label, partial(_file, visit, suffix), type="primary")
     others = {
         suffix: (msg("Download: {format}", format=kind.name), "")
         for suffix, kind in FORMATS.items()
-        if not kind.is_rule and suffix not in _DOWNLOADS
+        if not kind.is_rule and suffix not in _LEADING | _FURTHER
     }
-    grid = st.grid(4, min_column_width=190)
-    for place, (suffix, (label, about)) in enumerate((_DOWNLOADS | others).items()):
-        with grid.container(border=True):
-            look = "secondary" if place else "primary"
-            fields.download(
-                suffix, label, partial(_file, visit, suffix), type=look, width="stretch"
-            )
-            show.small(about)
-    if len(languages := available()) > 1:
-        fields.choice(
-            "export language",
-            msg("Language of these files"),
-            languages,
-            visit.export_language or spoken().code,
-            partial(setattr, visit, "export_language"),
-            width=220,
-        )
-
-
-# The rule as operations codes it, and running it on new scores.
-
-
-_LANGUAGES = {"sql": "SQL", "excel": "Excel", "py": "Python"}
-_DIALECT, _RANKED, _ALL_ROWS = "rule dialect", "ranked", "decide all rows"
-_LONG_CODE = 24
-
-
-def _text(visit: Visit) -> RuleText:
-    return RuleText(visit.session.decision_in_use())
-
-
-def _for_new_scores(visit: Visit) -> RuleText:
-    return replace(_text(visit), all_rows=bool(st.session_state.get(_all_rows_key(visit))))
-
-
-def _all_rows_key(visit: Visit) -> str:
-    """The choice is about these files, and does not carry over to the next."""
-    return f"{_ALL_ROWS} {[file.digest for file in visit.project.new_scores.files]}"
-
-
-def rule(visit: Visit) -> None:
-    """The rule in words and in code, with its check cases and control totals."""
-    text = _text(visit)
-    show.bullets(text.words())
-    code, checks = st.columns([1.6, 1], gap="large")
-    with code:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            kind = st.segmented_control(
-                say(msg("Language")),
-                list(_LANGUAGES),
-                default="sql",
-                required=True,
-                format_func=_LANGUAGES.__getitem__,
-                key="rule language",
-                label_visibility="collapsed",
-                persist_state="session",
-            )
-            if kind == "sql":
-                _dialect_picker()
-        if kind == "excel":
-            _formulas(text)
-        else:
-            _code(visit, text, kind)
-    with checks:
-        show.small(msg("Check cases: what any implementation must return."))
-        show.grid(text.check_cases())
-        if not visit.project.loaded:
-            show.small(msg("Control totals: what it must count on this data."))
-            show.grid(control_totals(text.wording, visit.session.applied_to_own(text.rule)))
-
-
-def _dialect_picker() -> None:
-    names = {dialects.STANDARD: say(msg("Standard SQL"))} | dialects.OFFERED
-    st.selectbox(
-        say(msg("Database")),
-        list(names),
-        format_func=names.__getitem__,
-        key=_DIALECT,
-        label_visibility="collapsed",
-        persist_state="session",
-        width=220,
-    )
-
-
-def _source(text: RuleText, kind: str) -> str:
-    return text.sql(st.session_state.get(_DIALECT)) if kind == "sql" else text.python()
-
-
-def _code(visit: Visit, text: RuleText, kind: str) -> None:
-    if kind == "sql" and (caution := dialects.caution(st.session_state[_DIALECT])):
-        show.small(caution)
-    source = _source(text, kind)
-    height: int | Literal["content"] = 520 if source.count("\n") > _LONG_CODE else "content"
-    st.code(source, _LANGUAGES[kind].lower(), wrap_lines=True, height=height)
-    copy_button("rule", msg("Copy the {language}", language=_LANGUAGES[kind]), source)
-    if kind == "sql":
-        query = text.check_query(st.session_state[_DIALECT])
-        copy_button("check query", msg("Copy the check query"), query)
-    fields.download(
-        f"rule {kind}",
-        msg("Download the {language}", language=_LANGUAGES[kind]),
-        lambda _: Download(f"rule.{kind}", _source(_text(visit), kind).encode()),
-    )
-
-
-def _formulas(text: RuleText) -> None:
-    try:
-        formulas = text.excel()
-    except InputError as error:
-        show.alert("info", error.message)
-        return
-    places = joined(
-        msg("{column} in {cell}", column=quoted(header), cell=cell)
-        for cell, header in text.excel_cells().items()
-    )
-    show.small(msg("With {places}, paste each formula in row 2 and fill it down.", places=places))
-    for name, formula in formulas.items():
-        with st.container(gap="xsmall"):
-            copy_button(name, msg("Copy the formula for {column}", column=quoted(name)), formula)
-            st.code(formula, "excel-formula", wrap_lines=True)
-    show.small(
-        msg(
-            "These are for Excel in English. Where numbers are written 0,5, change the commas to "
-            "semicolons and then the decimal points to commas. Excel in some languages has its own "
-            "names for the functions too, such as WENN for IF."
-        )
-    )
-
-
-def new_scores(visit: Visit) -> None:
-    """Upload new scores, see what the rule does to them, and download the list."""
-    text, batch = _text(visit), visit.project.new_scores
-    filtered = [condition.column for condition in text.rule.filters]
-    wanted = filter(None, [*text.rule.score.columns, text.rule.by, *filtered])
-    columns = joined(map(quoted, dict.fromkeys(wanted)))
-    show.text(msg("Upload a file with {columns}. It needs no outcomes.", columns=columns))
-    fields.uploader(
-        "new scores", msg("New scores"), lambda files: set_new_scores(visit.session.take(files))
-    )
-    if not batch.files:
-        return
-    table = visit.session.table_or_error(batch)
-    with st.expander(say(msg("How it is read")), isinstance(table, InputError)):
-        reading.of_batch(visit, batch, None)
-    if isinstance(table, InputError):
-        reading.batch_problem(batch, None, table)
-        return
-    if not _has_scores(visit, text.rule, table):
-        return
-    if filtered:
-        label = say(msg("Decide every row, outside the population too"))
-        st.checkbox(label, key=_all_rows_key(visit), persist_state="session")
-        text = _for_new_scores(visit)
-    try:
-        applied = visit.session.applied_to_new(text.rule)
-    except InputError as error:
-        reading.batch_problem(batch, None, error)
-        return
-    totals, choices = st.columns([1, 1.6], gap="large")
-    with totals:
-        show.small(msg("Decided: {file}.", file=quoted(table.name)))
-        for sentence in lists.sheets_read(table):
-            show.small(sentence)
-        show.grid(control_totals(text.wording, applied))
-    with choices:
-        _the_list(visit, text, applied)
-
-
-def _has_scores(visit: Visit, rule: Rule, table: Table) -> bool:
-    """Whether the score's column is found. If it has another name, that is asked for."""
-    if not visit.session.lacks_score_column(rule):
-        return True
-    column = visit.session.new_score_column(rule)
-    label = msg("This file has no column of that name. Which holds the score?")
-    fields.choice("new score column", label, list(table.columns), column, name_new_score)
-    return column is not None
-
-
-def _the_list(visit: Visit, text: RuleText, applied: Applied) -> None:
-    label = msg("The most rows to mark “{action}”", action=text.wording.verb(True))
-    most = visit.project.new_scores.top
-    fields.number("top", label, most, set_top, blank=msg("as many as the rule marks"), width=320)
-    if cut := lists.how_it_was_cut(text.wording, applied):
-        show.alert("info", cut)
-    for breach in lists.over_limits(text.wording, text.decision, applied):
-        show.alert("warning", breach)
-    for finding in (one for one in applied.findings if not isinstance(one, Doubt)):
-        is_serious = finding.code == "rows_left_out" or finding.kind.level == "warning"
-        show.alert("warning" if is_serious else "info", finding.message)
-    st.checkbox(say(msg("Put the best prospects first")), key=_RANKED, persist_state="session")
-    fields.download("decided list", msg("Download the decided list"), lambda _: _decided(visit))
-
-
-def _decided(visit: Visit) -> Download:
-    text, table = _for_new_scores(visit), visit.session.table(visit.project.new_scores)
-    is_ranked = bool(st.session_state.get(_RANKED))
-    content = decided_csv(
-        text.decision, table, visit.session.applied_to_new(text.rule), ranked=is_ranked
-    )
-    return Download("decided.csv", content)
+    with st.container(horizontal=True, key="further"):
+        for suffix, (label, about) in (_FURTHER | others).items():
+            with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+                fields.download(suffix, label, partial(_file, visit, suffix))
+                show.small(about)
