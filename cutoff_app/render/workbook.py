@@ -12,8 +12,10 @@ from rich.cells import cell_len
 
 from cutoff_app.render.formats import on_one_line, printable
 from cutoff_app.render.rules import RuleText, control_totals
+from cutoff_app.views.decide import rows_name
 from cutoff_app.views.hand_over import Handover, Report, report_of
-from cutoff_app.views.section import INTERVAL, Grid, Heading, Row, headings
+from cutoff_app.views.policy import volume_note
+from cutoff_app.views.section import INTERVAL, Grid, Heading, Row, Section, headings
 from cutoff_app.views.threshold import thresholds
 from metrics_core.base import msg, say
 from metrics_core.decision import Applied
@@ -27,12 +29,13 @@ def workbook(handed: Handover) -> bytes:
     handed = replace(handed, every_period=True)
     study, decision = handed.study, handed.decision
     rule, report = RuleText(decision), report_of(handed)
+    totals = control_totals(rule.wording, Applied.of(rule.rule, study.predictions.table))
     grids = [
-        _summary(report, rule),
-        *(grid for section in (report.answer, *report.sections) for grid in section.grids),
+        _summary(handed, report, rule),
+        *(grid for one in (report.answer, *report.sections) for grid in _grids(handed, one)),
         thresholds(handed.result),
-        rule.check_cases(),
-        control_totals(rule.wording, Applied.of(rule.rule, study.predictions.table)),
+        replace(rule.check_cases(), volume=msg("These cases are made up, to test the code.")),
+        replace(totals, volume=msg("The counts are of the file’s own rows.")),
     ]
     stream = io.BytesIO()
     with xlsxwriter.Workbook(stream, {"in_memory": True}) as book:
@@ -41,14 +44,37 @@ def workbook(handed: Handover) -> bytes:
     return stream.getvalue()
 
 
-def _summary(report: Report, rule: RuleText) -> Grid:
+def _volume(handed: Handover, section: Section) -> str:
+    """Which cases a section's figures are for, where its grids do not say."""
+    study, versus = handed.study, handed.result.versus
+    is_answer = section.key in ("answer", "stress")
+    if is_answer and (versus.is_held_out or versus.is_partial):
+        return msg("{rows}.", rows=rows_name(versus))
+    if section.key == "over_time":
+        return msg(
+            "The figures are for each period’s own {cases}.", cases=study.wording.words.cases
+        )
+    return volume_note(study, planned=is_answer)
+
+
+def _grids(handed: Handover, section: Section) -> list[Grid]:
+    """Each stands alone on a sheet, so each says its volume."""
+    return [replace(grid, volume=grid.volume or _volume(handed, section)) for grid in section.grids]
+
+
+def _summary(handed: Handover, report: Report, rule: RuleText) -> Grid:
+    """Each sentence once. A section that is for other cases than the answer says so."""
+    volume, told = _volume(handed, report.answer), {"", *report.answer.lines}
     said, heading = [], ""
     for section in report.sections:
         heading = section.heading or heading  # one with none goes on from the one before
-        said.append((heading, [section.conclusion, *section.lines]))
+        lines = [line for line in (section.conclusion, *section.lines) if line not in told]
+        told.update(lines)
+        own = [grid.volume for grid in _grids(handed, section)[:1]]
+        said.append((heading, lines + [one for one in own if one not in (volume, *section.method)]))
     entries = [
         (msg("Title"), [report.title, *report.byline]),
-        (msg("Decision"), [report.answer.conclusion, *report.answer.lines]),
+        (msg("Decision"), [report.answer.conclusion, *report.answer.lines, volume]),
         (msg("Reasons"), [report.reasons]),
         (msg("Rule"), rule.words()),
         *said,
@@ -114,4 +140,4 @@ def _write_sheet(book: Any, grid: Grid) -> None:
     if grid.volume:
         write(len(grid.rows) + 2, 0, grid.volume, book.add_format({"italic": 1}))
     sheet.set_row(0, 46)
-    sheet.freeze_panes(1, 1)
+    sheet.freeze_panes(1, 2 if grid.keys[:2] == ["group", "cutoff"] else 1)

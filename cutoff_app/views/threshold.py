@@ -11,10 +11,11 @@ import plotly.graph_objects as go
 
 from cutoff_app.theme.palette import DASHES, NEUTRAL, model_colour
 from cutoff_app.views.charts import add_line, canvas
-from cutoff_app.views.policy import sent, volume_note
+from cutoff_app.views.policy import group_name, rule, sent, volume_note
 from cutoff_app.views.section import (
     INTERVAL,
     Axis,
+    Cell,
     Chart,
     Grid,
     Heading,
@@ -35,6 +36,7 @@ from metrics_core.wording import (
     DECIMAL,
     Vocabulary,
     Wording,
+    bracketed,
     count,
     delong_note,
     percent,
@@ -300,19 +302,47 @@ def matrix(wording: Wording, point: Point, title: str = _MATRIX) -> Grid:
 
 
 def thresholds(result: Evaluation) -> Grid:
-    """The whole policy's figures at the memo's stops, for the cutoff that the slider moves."""
-    wording, decided = result.study.wording, result.policy.of(result.shown_group).threshold
-    frame = result.disclosed_slider_table().drop(columns="group", errors="ignore")
-    keys = [str(key) for key in frame.columns[1:]]
-    rows = [
-        Row(
-            [wording.cutoff_cell(cutoff), *map(wording.figure, keys, values)],
-            marked=cutoff == decided,
-        )
-        for cutoff, *values in frame.to_numpy().tolist()
-    ]
-    top = [Heading(msg("Cutoff"), key="cutoff"), *(Heading.of(wording, key) for key in keys)]
-    return Grid(msg("Thresholds"), top, rows, volume_note(result.study, planned=False))
+    """The whole policy's figures at the memo's stops, as each group's cutoff moves in turn."""
+    wording, policy, frame = result.study.wording, result.policy, result.disclosed_slider_table()
+    keys, rows = [str(key) for key in frame if key not in ("group", "threshold")], []
+    for line in frame.to_dict("records"):
+        group, cutoff = line.get("group") or None, line["threshold"]
+        cells = [group_name(policy, group)] if policy.groups else []
+        figures = (wording.figure(key, line[key]) for key in keys)
+        is_decided = cutoff == policy.of(group).threshold
+        rows.append(Row([*cells, _stop(result, group, cutoff), *figures], marked=is_decided))
+    top = [Heading(policy.by or "", msg("the group that moves"), "group")] if policy.groups else []
+    top += [Heading(msg("Cutoff"), key="cutoff"), *(Heading.of(wording, key) for key in keys)]
+    return Grid(msg("Thresholds"), top, rows, thresholds_note(result))
+
+
+def _stop(result: Evaluation, group: str | None, cutoff: float) -> Cell:
+    """A number, or at either end what is done, with any review that goes on there."""
+    study, policy, wording = result.study, result.policy, result.study.wording
+    if math.isfinite(cutoff):
+        return wording.cutoff_cell(cutoff)
+    own = policy.of(group).with_threshold(cutoff, study.sweep.direction)
+    done = rule(wording, Policy(own))
+    return bracketed(done, msg("in this group")) if policy.groups else done
+
+
+def thresholds_frame(result: Evaluation) -> pd.DataFrame:
+    """As `thresholds`, at every stop and under the engine's own names."""
+    everyone_else = say(group_name(result.policy, None))
+    return result.slider_table().replace({"group": {"": everyone_else}})
+
+
+def thresholds_note(result: Evaluation) -> str:
+    """What is held in a table of thresholds, and which cases its figures are for."""
+    groups = msg(
+        "Each row moves one group’s cutoff. The other groups are held as decided, and the figures "
+        "are the whole policy’s."
+    )
+    band = msg(
+        "The review band’s other edge is held, and the outcomes are as expected after review."
+    )
+    held = [groups] * bool(result.policy.groups) + [band] * result.policy.has_band
+    return together([*held, volume_note(result.study, planned=False)])
 
 
 def _metrics(

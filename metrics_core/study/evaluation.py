@@ -455,9 +455,10 @@ class Evaluation(Result):
         return self.study.cached(Dots.of, self.study.event_sweep)
 
     def slider_table(self) -> pd.DataFrame:
-        """The whole policy's counts and metrics at each stop of the slider."""
+        """The whole policy's counts and metrics at each stop of each group's slider."""
         stops = self.stops if self.study.has_scores else np.empty(0)
-        return table_along(self.study, self.slider(self.shown_group), stops)
+        tables = (table_along(self.study, self.slider(one), stops) for one in self.movable_groups)
+        return pd.concat(tables, ignore_index=True)
 
     def rows_in(self, zone: Zone, *, positive: bool) -> Array:
         """The positions of the rows of one class that the policy sends one way."""
@@ -501,11 +502,17 @@ class Evaluation(Result):
         whole = self.disclosure.whole.scaled_to(self.study.planned().total)
         return threshold_table(whole, self.disclosure.edges, keys, self.study.payoff)
 
-    def disclosed_slider_table(self) -> pd.DataFrame:
-        """As `slider_table`, at cutoffs that lie ten cases apart or more."""
-        disclosure, group = self.disclosure, self.shown_group
-        stops = disclosure.stops.get(group, np.empty(0))
-        return table_along(self.study, disclosure.slider(self.study, group), stops)
+    def disclosed_slider_table(self, most: int = 5000) -> pd.DataFrame:
+        """As `slider_table`, at cutoffs that lie ten cases apart or more.
+
+        The groups share about `most` rows, so where there are many, each keeps fewer stops.
+        """
+        study, disclosure, tables = self.study, self.disclosure, []
+        groups = disclosure.stops or {self.shown_group: np.empty(0)}
+        for group, stops in groups.items():
+            kept = np.linspace(0, len(stops) - 1, min(len(stops), most // len(groups)), dtype=int)
+            tables.append(table_along(study, disclosure.slider(study, group), stops[kept]))
+        return pd.concat(tables, ignore_index=True)
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each metric, and for profit, with its value and its 95% interval."""

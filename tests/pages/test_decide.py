@@ -132,7 +132,7 @@ def test_the_stress_is_saved_and_handed_over(lender):
     lender.open("stress").set("Your own factors", "+10%, 3x").go("hand_over")
     assert json.loads(lender.download("Save the decision").data)["plan"]["stress"] == [1.1, 3]
     book = openpyxl.load_workbook(io.BytesIO(lender.download("Download the workbook").data))
-    earned = [row[2] for row in book["If defaults rise"].values][1:]
+    earned = [row[2] for row in book["If defaults rise"].values][1:-2]
     cutoff = lender.study.plan.threshold
     assert earned == pytest.approx([profit(cutoff, times=times) for times in (1, 1.1, 3)], abs=1)
 

@@ -34,7 +34,7 @@ def test_the_workbook_has_real_numbers_and_no_formula():
     assert not [
         c for sheet in book for row in sheet for c in row if c.data_type == "f" or c.hyperlink
     ]
-    header, *rows = book["Segments"].values
+    header, *rows, _, _volume = book["Segments"].values
     assert {row[0] for row in rows} == set(ODD_TEXT)
     assert [row[header.index("Size")] for row in rows] == [100] * 6
     assert book["Segments"][2][header.index("Event rate")].number_format == "0.0%"
