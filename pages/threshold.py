@@ -44,7 +44,8 @@ sections = {
 offered = {k: name for k, name in sections.items() if study.has_scores or k in ("metrics", "rows")}
 section, tab = show.tabs("detail", offered)
 with tab:
-    if note := view.detail_note(result.policy, is_curve=section in ("gains", "by_cutoff")):
+    note = view.detail_note(result.policy, is_curve=section in ("gains", "by_cutoff"))
+    if note := view.thresholds_note(result) if section == "table" else note:
         show.small(note)
     if section == "metrics":
         show.section(view.metrics_section(result))
@@ -86,7 +87,9 @@ with tab:
             show.small(msg("There are no such rows."))
     else:
         show.text(msg("Exact counts and every metric, at each stop of the slider."))
-        label = msg("Download the threshold table")
         fields.csv_download(
-            "thresholds", label, "thresholds.csv", lambda study: study.evaluate().slider_table()
+            "thresholds",
+            msg("Download the threshold table"),
+            "thresholds.csv",
+            lambda study: view.thresholds_frame(study.evaluate()),
         )

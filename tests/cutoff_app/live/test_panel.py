@@ -5,6 +5,7 @@ from pytest import approx
 from cutoff_app.live.frames import MATRIX
 from cutoff_app.live.panel import app_panel, disclosed_panels
 from cutoff_app.projects.plan_edits import set_cutoff
+from cutoff_app.views.threshold import thresholds_frame
 from metrics_core.choice import Cutoffs, Policy
 from metrics_core.wording.figures import money
 from tests.policies import BOOK, EDGES, POLICY, earned, matrix, refined_study, zones
@@ -71,9 +72,11 @@ def test_the_rows_behind_a_cell_and_the_threshold_table_read_the_policy():
     for zone, is_positive in MATRIX.values():
         expected = np.flatnonzero((zones() == zone) & (BOOK["y"] == is_positive))
         assert study.evaluate().rows_in(zone, positive=is_positive).tolist() == expected.tolist()
-    row = study.evaluate().slider_table().set_index("threshold").loc[0.5]
-    assert (row["group"], row["reviewed"]) == ("shop", (zones(shop=0.5) == "reviewed").sum())
-    assert row["profit"] == approx(earned(shop=0.5))
+    table = thresholds_frame(study.evaluate()).set_index(["group", "threshold"])
+    for group, channel in (("web", "web"), ("shop", "shop"), ("Everyone else", "post")):
+        row, moved = table.loc[group].loc[0.5], {channel: 0.5}
+        assert row["reviewed"] == (zones(**moved) == "reviewed").sum()
+        assert row["profit"] == approx(earned(**moved))
 
 
 def test_in_the_memo_each_groups_stops_lie_ten_cases_from_each_other_and_from_its_band():
