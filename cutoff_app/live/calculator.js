@@ -113,12 +113,12 @@ function mountCalculator(root, data, panelContent) {
   const { words } = data;
   let [own, stop, best] = [panelContent, panelContent.start, undefined];
 
-  function showTable(found, volume) {
+  function showTable(found, along, volume) {
     const [name, ...columns] = table.tHead.rows[0].cells;
     const column = columns.at(-2) ?? columns[0];
     name.textContent = say(words.cases, write.count(volume));
     column.firstChild.data = words.column;
-    if (column.lastElementChild) column.lastElementChild.textContent = own.text.cutoff[stop];
+    if (column.lastElementChild) column.lastElementChild.textContent = along.names[stop];
     data.rows.forEach((key, place) => {
       const [, ...cells] = table.tBodies[0].rows[place].cells;
       const texts = found.row(key, stop).map((value, at) => write[key === "profit" ? "money" : "count"](value, at === 2));
@@ -127,19 +127,17 @@ function mountCalculator(root, data, panelContent) {
   }
 
   function showSentences(found, along, isPriced) {
-    const isMoved = stop !== own.start;
-    const rule = words.statesRule ? own.text.rule[stop] : isMoved ? say(along.rule, own.text.cutoff[stop]) : words.asAgreed;
     let [outcome, sums] = [own.text.effect[stop], ""];
     if (data.rows.includes("profit")) {
       const [, profit, gain] = found.row("profit", stop);
-      outcome = say(words[gain > 0 ? "more" : gain < 0 ? "less" : "same"], rule, write.rough(Math.abs(gain)));
+      outcome = say(words[gain > 0 ? "more" : gain < 0 ? "less" : "same"], along.rules[stop], write.rough(Math.abs(gain)));
       sums = say(words.sums, write.money(profit), write.money(gain, true));
     }
     part("outcome").textContent = outcome;
     part("sums").textContent = sums;
     part("broken").textContent = found.broken[stop].map(({ broken }) => broken).join(" ");
     part("best").hidden = !(isPriced && part("curve"));
-    part("best").firstElementChild.textContent = best === undefined ? words.noBest : say(words.best, own.text.cutoff[best]);
+    part("best").firstElementChild.textContent = best === undefined ? words.noBest : say(words.best, along.names[best]);
     part("take").hidden = best === undefined;
     part("take").disabled = best === stop;
   }
@@ -159,7 +157,7 @@ function mountCalculator(root, data, panelContent) {
     classList.toggle("priced", isPriced);
     classList.toggle("refused", Boolean(refused));
     table.innerHTML = agreedTable;
-    if (classList.toggle("what-if", isPriced || stop !== own.start)) showTable(found, typed.volume);
+    if (classList.toggle("what-if", isPriced || stop !== own.start)) showTable(found, along, typed.volume);
     showSentences(found, along, isPriced);
     part("refusal").textContent = refused?.dataset.refusal ?? "";
     if (!part("curve") || refused) return;

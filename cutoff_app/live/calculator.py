@@ -1,5 +1,6 @@
 """The memo's calculator: its boxes, its sentences, and the quantities that calculator.js prices."""
 
+import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,11 +12,13 @@ from cutoff_app.live import frames
 from cutoff_app.live.panel import Panel
 from cutoff_app.views.assumptions import lever_name
 from cutoff_app.views.decide import compared_keys, gain_over, rows_name
+from cutoff_app.views.section import written
+from cutoff_app.views.threshold import stop_name
 from metrics_core.base import msg, quoted, say, spoken, together
 from metrics_core.numeric import Array
 from metrics_core.study import REVIEW, Evaluation, Price
 from metrics_core.sweep import CELLS
-from metrics_core.wording import bracketed, money_form, sentence, symbol
+from metrics_core.wording import bracketed, money_form, score, sentence, symbol
 
 
 @dataclass(frozen=True)
@@ -110,16 +113,27 @@ def _along(result: Evaluation, panel: Panel, rows: list[str]) -> dict[str, Any]:
         "fewestLast": study.sweep.direction == "higher",
         "today": min(panel.index(other.threshold), len(panel.stops) - 1) if is_on_curve else None,
         "near": near and frames.places(panel.stops, np.array(near)).tolist(),
-        "rule": _blanks(lambda cutoff: _moved(result, group, cutoff)),
+        "rules": [say(_rule_at(result, group, at)) for at in panel.stops.tolist()],
+        "names": [written(stop_name(result, group, at)) for at in panel.stops.tolist()],
     }
 
 
-def _moved(result: Evaluation, group: str | None, cutoff: str) -> str:
-    if not result.policy.groups:
-        return msg("With the cutoff at {cutoff}", cutoff=cutoff)
+def _rule_at(result: Evaluation, group: str | None, cutoff: float) -> str:
+    """What opens the what-if's sentence, with one group's cutoff at a stop."""
+    policy, wording = result.policy, result.study.wording
+    if policy.is_one_cutoff:
+        return sentence(
+            wording.rule(cutoff) if result.study.has_scores else msg("follow the model")
+        )
+    if cutoff == policy.of(group).threshold:
+        return msg("With the agreed rule")
+    if math.isinf(cutoff):
+        return sentence(written(stop_name(result, group, cutoff)))
+    if not policy.groups:
+        return msg("With the cutoff at {cutoff}", cutoff=score(cutoff))
     if group is None:
-        return msg("With everyone else at {cutoff}", cutoff=cutoff)
-    return msg("With {group} at {cutoff}", group=quoted(group), cutoff=cutoff)
+        return msg("With everyone else at {cutoff}", cutoff=score(cutoff))
+    return msg("With {group} at {cutoff}", group=quoted(group), cutoff=score(cutoff))
 
 
 def _blanks(write: Callable[..., str]) -> list[str | int]:
@@ -135,7 +149,7 @@ def _words(result: Evaluation) -> dict[str, object]:
     def gains(rule: str, gain: str) -> str:
         if versus.is_held_out:
             gain = msg("{gain}, on held-out {cases}", gain=gain, cases=cases)
-        return sentence(msg("{rule}: {gain}.", rule=rule, gain=gain))
+        return msg("{rule}: {gain}.", rule=rule, gain=gain)
 
     def best(cutoff: str) -> str:
         free = msg("At these figures the best cutoff is {cutoff}.", cutoff=cutoff)
@@ -160,6 +174,4 @@ def _words(result: Evaluation) -> dict[str, object]:
             lambda profit, gain: msg("Profit {profit} ({gain})", profit=profit, gain=gain)
         ),
         "column": say(msg("Your what-if")),
-        "asAgreed": say(msg("With the agreed rule")),
-        "statesRule": result.policy.is_one_cutoff and study.has_scores,
     }

@@ -23,6 +23,8 @@ from metrics_core.sweep import METRICS, histogram, slider_stops, spread_cutoffs
 from metrics_core.wording import DECIMAL, Wording, count, delong_note, lowered, percent, sentence
 
 _MOST_ADDED = 20
+_MOST_STOPS = 1200
+"""Of all the sliders in one file, to keep it small."""
 Medium = Literal["app", "notebook", "memo"]
 _CURVE = ("fpr", "recall", "precision")
 
@@ -91,7 +93,7 @@ def disclosed_panels(result: Evaluation, medium: Medium) -> list[Panel]:
     The group that the app shows comes first. With no room, there is one panel, and no slider.
     """
     study, policy, disclosure = result.study, result.policy, result.disclosure
-    stops, pictures = disclosure.few_stops(study), None
+    stops, pictures = disclosure.few_stops(study, _MOST_STOPS), None
     if groups := tuple(stops):
         curve = result.disclosed_curve(_CURVE)
         pictures = _pictures(Subject.of(result, groups[0]), curve)

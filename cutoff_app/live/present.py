@@ -83,7 +83,11 @@ def _is_long(scene: Scene) -> bool:
 
 
 def stage(
-    result: Evaluation, panel: Panel, history: History | None = None, brand: Brand = _PLAIN
+    result: Evaluation,
+    panel: Panel,
+    history: History | None = None,
+    brand: Brand = _PLAIN,
+    footnote: str = "",
 ) -> dict[str, Any]:
     """All that stage.js needs. The line moves on the stops and frames of the `panel`."""
     study, group, policy = result.study, panel.subject.slider.group, result.policy
@@ -99,6 +103,7 @@ def stage(
         group=group_name(policy, group) if policy.groups else "",
         enlarged=enlarged_note(study.wording, sweep.event_rate) if dots.is_enlarged else "",
         brand=brand,
+        footnote=footnote,
     )
     return {
         "html": str(html),

@@ -11,7 +11,6 @@ from cutoff_app.live.present import stage
 from cutoff_app.render.formats import printable
 from cutoff_app.render.plot import plot_html
 from cutoff_app.render.rules import RuleText
-from cutoff_app.theme.brand import text_on
 from cutoff_app.theme.markup import asset, render, stylesheet
 from cutoff_app.views.hand_over import Handover, report_of
 from cutoff_app.views.threshold import effect_section, scale_note
@@ -43,7 +42,6 @@ def memo(handed: Handover) -> bytes:
         language=spoken().code,
         report=report,
         brand=brand,
-        text_on=text_on,
         boxes=boxes(result),
         has_money=bool(handed.study.payoff),
         has_slider=panels[0].slides,

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from PIL import Image, ImageCms, ImageColor, ImageFilter, ImageOps
 
-from cutoff_app.theme.palette import ACCENT, EVENT, NEUTRAL, OTHER, RIGHT, WRONG
+from cutoff_app.theme.palette import EVENT, NEUTRAL, OTHER, RIGHT, WRONG
 from metrics_core.base import InputError, msg, quoted
 from metrics_core.intake import Source
 
@@ -187,7 +187,9 @@ class Brand:
         """A chart's colour. The model's becomes the brand's, and those with a meaning stay."""
         return colour if colour in (NEUTRAL, EVENT, OTHER, RIGHT, WRONG) else self.accent
 
-    def css_variables(self) -> str:
-        """For a `style` attribute. The accent follows the page's light or dark scheme."""
-        accent = f"light-dark({self.accent},{readable(self.colour or ACCENT, NIGHT)})"
+    def css_variables(self, *, follows_theme: bool = False) -> str:
+        """For a `style` attribute, on white or on the app's light and dark pages."""
+        accent = self.accent
+        if follows_theme:
+            accent = f"light-dark({accent},{readable(self.fill, NIGHT)})"
         return f"--co-accent:{accent};--co-fill:{self.fill};--co-on-fill:{text_on(self.fill)}"

@@ -72,8 +72,9 @@ def presentation(visit: Visit) -> None:
     """Draw Present, over the whole window."""
     result = visit.study.evaluate()
     group, panel = result.shown_group, _panel(visit, result)
+    history, brand = handed_history(visit.session), visit.session.brand()
     data = {
-        "stage": packed(stage(result, panel, handed_history(visit.session))),
+        "stage": packed(stage(result, panel, history, brand, visit.loaded_elsewhere)),
         "index": panel.index(result.policy.of(group).threshold),
         "control": _slider(result.study.plan.model, group),
     }

@@ -164,14 +164,8 @@ def _messages(visit: Visit, page: str) -> None:
     card.draw(visit, with_pickers=page != "data")
     if card.is_asking(visit) or _loaded_on_show(visit):
         return
-    if loaded := visit.project.loaded:
-        whose = msg(
-            "This page shows {title}, and not the saved decision {name}. That is on Hand over "
-            "and Over time.",
-            title=quoted(visit.title),
-            name=quoted(loaded.name),
-        )
-        show.alert("info", whose)
+    if visit.loaded_elsewhere:
+        show.alert("info", visit.loaded_elsewhere)
     if page not in ("data", "present"):
         closed_line(visit)
     if problem := visit.study.problem:

@@ -132,6 +132,18 @@ class Visit:
         return self.session.study
 
     @property
+    def loaded_elsewhere(self) -> str:
+        """With a decision loaded, what a page that shows the project's own data says of that."""
+        if not (loaded := self.project.loaded):
+            return ""
+        return msg(
+            "This page shows {title}, and not the saved decision {name}. That is on Hand over "
+            "and Over time.",
+            title=quoted(self.title),
+            name=quoted(loaded.name),
+        )
+
+    @property
     def title(self) -> str:
         return title_of(self.session.head)
 

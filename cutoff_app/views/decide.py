@@ -296,7 +296,9 @@ def key_figures(result: Evaluation) -> list[KeyFigure]:
         name = wording.name(wording.key(key))
         name = bracketed(name, msg("outright")) if result.policy.has_band else name
         has_old = versus.is_today and not math.isnan(old)
-        return KeyFigure(name, percent(new), msg("today {n}", n=percent(old)) if has_old else "")
+        return KeyFigure(
+            name, percent(new), msg("today {share}", share=percent(old)) if has_old else ""
+        )
 
     rate = "false_omission_rate" if bold == "passed" else "precision"
     figures = [

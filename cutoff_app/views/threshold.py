@@ -310,13 +310,13 @@ def thresholds(result: Evaluation) -> Grid:
         cells = [group_name(policy, group)] if policy.groups else []
         figures = (wording.figure(key, line[key]) for key in keys)
         is_decided = cutoff == policy.of(group).threshold
-        rows.append(Row([*cells, _stop(result, group, cutoff), *figures], marked=is_decided))
+        rows.append(Row([*cells, stop_name(result, group, cutoff), *figures], marked=is_decided))
     top = [Heading(policy.by or "", msg("the group that moves"), "group")] if policy.groups else []
     top += [Heading(msg("Cutoff"), key="cutoff"), *(Heading.of(wording, key) for key in keys)]
     return Grid(msg("Thresholds"), top, rows, thresholds_note(result))
 
 
-def _stop(result: Evaluation, group: str | None, cutoff: float) -> Cell:
+def stop_name(result: Evaluation, group: str | None, cutoff: float) -> Cell:
     """A number, or at either end what is done, with any review that goes on there."""
     study, policy, wording = result.study, result.policy, result.study.wording
     if math.isfinite(cutoff):

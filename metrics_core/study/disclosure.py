@@ -30,8 +30,6 @@ from metrics_core.sweep import (
 )
 from metrics_core.wording import roughly
 
-_MOST_STOPS = 1200
-"""Of all the sliders in one file, to keep it small."""
 Cuts = tuple[tuple[float, ...], ...]
 """Scores at which to cut, for each of a policy's rules."""
 
@@ -69,11 +67,11 @@ class Disclosure:
         )
         return replace(slider, unpooled=tuple(zip(told, (exact - own).tolist(), strict=True)))
 
-    def few_stops(self, study: Scenario) -> dict[str | None, Array]:
-        """The stops of each group that has room to slide, the roundest if there are too many."""
+    def few_stops(self, study: Scenario, in_all: int) -> dict[str | None, Array]:
+        """The stops of each group with room to slide: the roundest, if there are too many."""
         stops = {group: own for group, own in self.stops.items() if len(own) > 2}
         for group, own in stops.items():
-            if len(own) > (most := _MOST_STOPS // len(stops)):
+            if len(own) > (most := in_all // len(stops)):
                 kept = [x.of(group).threshold for x in (study.plan.policy, *_today(study))]
                 kept += [
                     min(part.tolist(), key=digits) for part in np.array_split(own[1:-1], most - 2)

@@ -507,11 +507,9 @@ class Evaluation(Result):
 
         The groups share about `most` rows, so where there are many, each keeps fewer stops.
         """
-        study, disclosure, tables = self.study, self.disclosure, []
-        groups = disclosure.stops or {self.shown_group: np.empty(0)}
-        for group, stops in groups.items():
-            kept = np.linspace(0, len(stops) - 1, min(len(stops), most // len(groups)), dtype=int)
-            tables.append(table_along(study, disclosure.slider(study, group), stops[kept]))
+        study, disclosure = self.study, self.disclosure
+        stops = disclosure.few_stops(study, most) or {self.shown_group: np.empty(0)}
+        tables = (table_along(study, disclosure.slider(study, x), stops[x]) for x in stops)
         return pd.concat(tables, ignore_index=True)
 
     def to_frame(self) -> pd.DataFrame:

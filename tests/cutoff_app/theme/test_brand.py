@@ -133,7 +133,9 @@ def test_text_can_be_read_on_any_colour_and_in_any_colour():
     random = np.random.default_rng(0)
     drawn = ["#" + random.bytes(3).hex() for _ in range(300)]
     for colour in ["", "#ffffff", "#000000", "#777777", "#ffff00", *drawn]:
-        light, dark, fill, on_fill = re.findall(r"#\w{6}", Brand(colour=colour).css_variables())
+        light, dark, fill, on_fill = re.findall(
+            r"#\w{6}", Brand(colour=colour).css_variables(follows_theme=True)
+        )
         pairs = [(light, "#ffffff"), (light, "#fdfcfa"), (dark, "#15171c"), (on_fill, fill)]
         assert min(wcag(*pair) for pair in pairs) >= 4.5, colour
         if colour:
