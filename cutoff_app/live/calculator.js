@@ -60,7 +60,7 @@ function calculate(data, along, stops, typed) {
 
 function writers({ before, after, decimals }) {
   function write(value, options, { plus = false, money = false } = {}) {
-    const digits = Math.abs(value).toLocaleString(document.documentElement.lang, options);
+    const digits = Math.abs(value).toLocaleString(document.documentElement.lang, { useGrouping: true, ...options });
     const sign = /[1-9]/.test(digits) ? (value < 0 ? "−" : plus ? "+" : "") : "";
     return Number.isNaN(value) ? "–" : sign + (money ? before + digits + after : digits);
   }
@@ -113,12 +113,12 @@ function mountCalculator(root, data, panelContent) {
   const { words } = data;
   let [own, stop, best] = [panelContent, panelContent.start, undefined];
 
-  function showTable(found, along, volume) {
+  function showTable(found, volume) {
     const [name, ...columns] = table.tHead.rows[0].cells;
     const column = columns.at(-2) ?? columns[0];
     name.textContent = say(words.cases, write.count(volume));
     column.firstChild.data = words.column;
-    if (column.lastElementChild) column.lastElementChild.textContent = along.names[stop];
+    if (column.lastElementChild) column.lastElementChild.textContent = own.text.cutoff[stop];
     data.rows.forEach((key, place) => {
       const [, ...cells] = table.tBodies[0].rows[place].cells;
       const texts = found.row(key, stop).map((value, at) => write[key === "profit" ? "money" : "count"](value, at === 2));
@@ -137,7 +137,7 @@ function mountCalculator(root, data, panelContent) {
     part("sums").textContent = sums;
     part("broken").textContent = found.broken[stop].map(({ broken }) => broken).join(" ");
     part("best").hidden = !(isPriced && part("curve"));
-    part("best").firstElementChild.textContent = best === undefined ? words.noBest : say(words.best, along.names[best]);
+    part("best").firstElementChild.textContent = best === undefined ? words.noBest : say(words.best, own.text.cutoff[best]);
     part("take").hidden = best === undefined;
     part("take").disabled = best === stop;
   }
@@ -157,7 +157,7 @@ function mountCalculator(root, data, panelContent) {
     classList.toggle("priced", isPriced);
     classList.toggle("refused", Boolean(refused));
     table.innerHTML = agreedTable;
-    if (classList.toggle("what-if", isPriced || stop !== own.start)) showTable(found, along, typed.volume);
+    if (classList.toggle("what-if", isPriced || stop !== own.start)) showTable(found, typed.volume);
     showSentences(found, along, isPriced);
     part("refusal").textContent = refused?.dataset.refusal ?? "";
     if (!part("curve") || refused) return;

@@ -114,7 +114,6 @@ def _along(result: Evaluation, panel: Panel, rows: list[str]) -> dict[str, Any]:
         "today": min(panel.index(other.threshold), len(panel.stops) - 1) if is_on_curve else None,
         "near": near and frames.places(panel.stops, np.array(near)).tolist(),
         "rules": [say(_rule_at(result, group, at)) for at in panel.stops.tolist()],
-        "names": [written(stop_name(result, group, at)) for at in panel.stops.tolist()],
     }
 
 

@@ -13,7 +13,8 @@ from cutoff_app.live.frames import CARDS, Subject, cell_name, position_frames, t
 from cutoff_app.theme.markup import render
 from cutoff_app.theme.palette import model_colour
 from cutoff_app.views.policy import group_name
-from cutoff_app.views.threshold import auc_meaning, baseline_name
+from cutoff_app.views.section import written
+from cutoff_app.views.threshold import auc_meaning, baseline_name, stop_name
 from metrics_core.base import Language, cached_property, msg, spoken
 from metrics_core.choice import Policy
 from metrics_core.money import DRAWN, threshold_table
@@ -103,6 +104,8 @@ def disclosed_panels(result: Evaluation, medium: Medium) -> list[Panel]:
     for group in sorted(stops, key=lambda one: one != result.shown_group):
         subject = replace(Subject.of(result, group), slider=disclosure.slider(study, group))
         panel = _panel(subject, medium, model_colour(study), groups, stops[group], pictures)
+        names = (stop_name(result, group, at) for at in panel.stops.tolist())
+        panel.content["text"]["cutoff"] = list(map(written, names))
         panel.content.update(group=group or "", start=panel.index(policy.of(group).threshold))
         panels.append(panel)
     return panels

@@ -1,11 +1,13 @@
 """The sender's own look: a logo, one colour and a slide template. Text stays readable on any."""
 
+import colorsys
 import io
 import re
 import struct
 import unicodedata
 import warnings
 from base64 import b64encode
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -45,6 +47,10 @@ def _rgb(colour: str) -> tuple[int, ...]:
     return ImageColor.getrgb(colour)[:3]
 
 
+def _code(rgb: Iterable[float]) -> str:
+    return "#" + bytes(map(round, rgb)).hex()
+
+
 def _luminance(colours: np.ndarray) -> np.ndarray:
     shares = colours / 255
     light = np.where(shares <= 0.04045, shares / 12.92, ((shares + 0.055) / 1.055) ** 2.4)
@@ -54,7 +60,7 @@ def _luminance(colours: np.ndarray) -> np.ndarray:
 def mixed(colour: str, other: str, share: float) -> str:
     """A colour moved a share of the way to another."""
     pairs = zip(_rgb(colour), _rgb(other), strict=True)
-    return "#" + bytes(round(own + (theirs - own) * share) for own, theirs in pairs).hex()
+    return _code(own + (theirs - own) * share for own, theirs in pairs)
 
 
 def text_on(background: str) -> str:
@@ -64,7 +70,10 @@ def text_on(background: str) -> str:
 
 def readable(colour: str, background: str = WHITE) -> str:
     """The colour, darkened or lightened just enough to be read as text on the background."""
-    steps = (mixed(colour, text_on(background), step / 50) for step in range(51))
+    # Mixing in white would turn a navy grey, so only the lightness moves.
+    hue, light, saturation = colorsys.rgb_to_hls(*(part / 255 for part in _rgb(colour)))
+    lights = np.linspace(light, text_on(background) == WHITE, 101).tolist()
+    steps = (_code(255 * x for x in colorsys.hls_to_rgb(hue, one, saturation)) for one in lights)
     return next(one for one in steps if contrast(one, background) >= READABLE)
 
 
@@ -75,7 +84,7 @@ def typed_colour(text: str) -> str:
         raise InputError(
             msg("{text} is not a colour code. Write one such as #1f6b94.", text=quoted(text))
         )
-    return digits and "#" + bytes(_rgb(f"#{digits}")).hex()
+    return digits and _code(_rgb(f"#{digits}"))
 
 
 @dataclass(frozen=True)
