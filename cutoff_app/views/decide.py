@@ -189,7 +189,7 @@ def _how_sure(result: Evaluation) -> str:
         is_start = study.plan.follows or result.is_tuned
         return together([msg("This is only a starting point.") if is_start else "", ask])
     return together(
-        [_likely(result.versus), _near_best(result), _of_today(result), _optimism(result)]
+        [_likely(result.versus), near_best(result), _of_today(result), _optimism(result)]
     )
 
 
@@ -209,7 +209,8 @@ def _likely(versus: Versus) -> str:
     )
 
 
-def _near_best(result: Evaluation) -> str:
+def near_best(result: Evaluation) -> str:
+    """The cutoffs that do about as well as the proposed one, if it is among the best."""
     near, ends = result.advice.near_best, result.near_best_cutoffs
     if not (near and ends and ends[0] < ends[1]):
         return ""

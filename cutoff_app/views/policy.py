@@ -63,7 +63,7 @@ def verdict_section(result: PolicyResult) -> Section:
 
 def found_section(result: PolicyResult) -> Section:
     """The rules of the policy that was found."""
-    return Section("found", grids=[_rules(result.study.wording, result.policy, result.outcomes)])
+    return Section("found", grids=[rules_grid(result.study.wording, result.policy, result.outcomes)])
 
 
 def notes_section(result: PolicyResult) -> Section:
@@ -85,7 +85,7 @@ def rules_section(result: Evaluation) -> Section | None:
     if policy.is_one_cutoff:
         return None
     conclusion = msg("The policy is to {rule}.", rule=rule(wording, policy))
-    grid = _rules(wording, policy, result.study.rule_outcomes)
+    grid = rules_grid(wording, policy, result.study.rule_outcomes)
     grid = replace(grid, volume=volume_note(result.study, planned=True))
     return Section(
         "policy", msg("The policy"), conclusion, review_terms(result), [grid], is_terms=True
@@ -185,7 +185,7 @@ def rule(wording: Wording, policy: Policy) -> str:
     )
 
 
-def _rules(wording: Wording, policy: Policy, outcomes: Sequence[Outcome]) -> Grid:
+def rules_grid(wording: Wording, policy: Policy, outcomes: Sequence[Outcome]) -> Grid:
     """A row for each of the policy's rules. Each has one of `outcomes`."""
     words, zones = wording.words, ZONES if policy.has_band else ZONES[::2]
     verbs = {"flagged": words.act, "reviewed": words.review, "passed": words.leave}

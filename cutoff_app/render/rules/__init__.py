@@ -40,9 +40,9 @@ class RuleText:
             storage = Storage.of(self.table, rule.score, rule.by, rule.model_column, rule.filters)
         return Program(rule, storage, self.wording)
 
-    def summary(self) -> list[str]:
+    def summary(self, *, each_group: bool = True) -> list[str]:
         """The comparison first, then whatever else it takes to code it."""
-        return sentences.summary(self.program, self.decision.plan)
+        return sentences.summary(self.program, self.decision.plan, each_group=each_group)
 
     def words(self) -> list[str]:
         """The summary, and what the added columns hold."""

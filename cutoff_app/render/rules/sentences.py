@@ -13,11 +13,11 @@ from metrics_core.wording import bracketed, score, sentence, span
 _LONGEST = 200
 
 
-def summary(program: Program, plan: Plan) -> list[str]:
+def summary(program: Program, plan: Plan, *, each_group: bool = True) -> list[str]:
     """The comparison first, then whatever else it takes to code it."""
     missing = msg("A missing score gets no decision: the row is left blank for a person to handle.")
     return [
-        *_comparisons(program),
+        *_comparisons(program, each_group),
         *_conversions(program),
         *_restated(program, plan),
         *_rows(program),
@@ -65,17 +65,20 @@ def _compared_name(program: Program) -> str:
     return msg("{own} minus {other}", own=own, other=quoted(inputs["other"], _LONGEST))
 
 
-def _comparisons(program: Program) -> Iterator[str]:
+def _comparisons(program: Program, each_group: bool) -> Iterator[str]:
     rule = program.rule
     *own, rest = (_comparison(program, steps) for steps in rule.actions)
     if not own:
         yield rest
         return
     column = quoted(program.inputs["group"], _LONGEST)
-    yield msg("The cutoffs differ by {column}.", column=column)
-    for group, text in zip(rule.groups, own, strict=True):
-        yield msg("For {group}: {rule}", group=quoted(group, _LONGEST), rule=text)
-    yield msg("For everyone else, blank and new groups too: {rule}", rule=rest)
+    if each_group:
+        yield msg("The cutoffs differ by {column}.", column=column)
+        for group, text in zip(rule.groups, own, strict=True):
+            yield msg("For {group}: {rule}", group=quoted(group, _LONGEST), rule=text)
+        yield msg("For everyone else, blank and new groups too: {rule}", rule=rest)
+    else:
+        yield msg("Blank and new groups get the rule for everyone else.")
     yield msg(
         "In {column}, spaces around a value and the capitals A to Z make no difference.",
         column=column,
