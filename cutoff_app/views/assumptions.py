@@ -4,7 +4,7 @@ import math
 
 from cutoff_app.views.decide import aim_name, break_even_note
 from cutoff_app.views.policy import review_terms
-from cutoff_app.views.section import Section
+from cutoff_app.views.section import KeyFigure, Section
 from metrics_core.base import msg, quoted, together
 from metrics_core.choice import Extension, Sensitivity
 from metrics_core.money import CreditTerms, Terms
@@ -86,11 +86,20 @@ def _assumptions(result: Evaluation) -> list[str]:
     ]
 
 
-def _money_notes(study: Scenario, wording: Wording, terms: Terms) -> list[str]:
-    write = PERCENT.write if isinstance(terms, CreditTerms) else wording.money
-    notes: list[str] = [
-        msg("{name}: {value}.", name=lever_name(wording, terms.kind, lever), value=write(value))
+def money_figures(study: Scenario) -> list[KeyFigure]:
+    """Each of the terms' fixed figures. Empty without money."""
+    if not (terms := study.plan.money):
+        return []
+    write = PERCENT.write if isinstance(terms, CreditTerms) else study.wording.money
+    return [
+        KeyFigure(lever_name(study.wording, terms.kind, lever), write(value))
         for lever, value in terms.levers().items()
+    ]
+
+
+def _money_notes(study: Scenario, wording: Wording, terms: Terms) -> list[str]:
+    notes: list[str] = [
+        msg("{name}: {value}.", name=one.name, value=one.value) for one in money_figures(study)
     ]
     column = quoted(study.predictions.roles.amount)
     if isinstance(terms, CreditTerms) and terms.amount is None:
