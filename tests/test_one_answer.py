@@ -107,7 +107,8 @@ def of_html(markup):
 
 
 def of_slides(data):
-    shapes = [shape for slide in Presentation(io.BytesIO(data)).slides for shape in slide.shapes]
+    _cover, *slides = Presentation(io.BytesIO(data)).slides
+    shapes = [shape for slide in slides for shape in slide.shapes]
     texts = [shape.text for shape in shapes if shape.has_text_frame]
     tables = [
         [[cell.text for cell in row.cells] for row in shape.table.rows]

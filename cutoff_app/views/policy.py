@@ -63,7 +63,9 @@ def verdict_section(result: PolicyResult) -> Section:
 
 def found_section(result: PolicyResult) -> Section:
     """The rules of the policy that was found."""
-    return Section("found", grids=[rules_grid(result.study.wording, result.policy, result.outcomes)])
+    return Section(
+        "found", grids=[rules_grid(result.study.wording, result.policy, result.outcomes)]
+    )
 
 
 def notes_section(result: PolicyResult) -> Section:

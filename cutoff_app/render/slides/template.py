@@ -5,6 +5,7 @@ import zipfile
 import zlib
 from typing import Any
 
+from pptx.exc import PythonPptxError
 from pptx.opc.constants import CONTENT_TYPE as CT
 from pptx.opc.constants import RELATIONSHIP_TYPE as RT
 from pptx.opc.oxml import serialize_part_xml
@@ -12,6 +13,7 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import qn
 from pptx.package import Package
 
+from cutoff_app.render.slides.look import Look, look_of
 from metrics_core.base import InputError, msg, quoted
 from metrics_core.intake import Source
 
@@ -20,7 +22,7 @@ _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 """How both a .ppt and an encrypted .pptx begin."""
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, SyntaxError),
-    *(LookupError, ValueError, TypeError, AttributeError),
+    *(LookupError, ValueError, TypeError, AttributeError, PythonPptxError),
 )
 _KEPT = {
     RT.OFFICE_DOCUMENT: (CT.PML_PRESENTATION_MAIN,),
@@ -30,6 +32,7 @@ _KEPT = {
     RT.THEME_OVERRIDE: (CT.OFC_THEME_OVERRIDE,),
     RT.TABLE_STYLES: (CT.PML_TABLE_STYLES,),
     RT.PRES_PROPS: (CT.PML_PRES_PROPS,),
+    RT.VIEW_PROPS: (CT.PML_VIEW_PROPS,),
     RT.FONT: (CT.X_FONTDATA,),
     RT.IMAGE: (CT.PNG, CT.JPEG, "image/jpg", CT.GIF, CT.BMP, CT.TIFF, CT.X_EMF, CT.X_WMF),
 }
@@ -42,27 +45,22 @@ _HOLDERS = ("ext", "buBlip", "controls", "embeddedFont", "graphicFrame", "conten
 
 def check_template(source: Source) -> None:
     """Raises `InputError` for a file that slides cannot be made from."""
-    opened(source)
+    template_look(source)
 
 
-def opened(source: Source) -> Any:
+def template_look(source: Source, colour: str = "") -> Look:
     """With no slide, note or author, and nothing that runs or fetches."""
     name = quoted(source.name)
     try:
         _check_file(source)
         package = Package.open(io.BytesIO(source.data))
         main: Any = package.main_document_part
-        if "macroEnabled" in main.content_type and "powerpoint" in main.content_type:
+        kind, main._content_type = main._content_type, CT.PML_PRESENTATION_MAIN
+        if "macroEnabled" in kind and "powerpoint" in kind:
             raise InputError(
                 msg("{file} can hold macros. Save it as a .pptx or a .potx.", file=name)
             )
-        deck = main.presentation
-        main._content_type = CT.PML_PRESENTATION_MAIN
-        _empty(deck)
-        layouts = [one for master in deck.slide_masters for one in master.slide_layouts]
-        if not any(
-            one.element.xpath("//p:ph[@type='title' or @type='ctrTitle']") for one in layouts
-        ):
+        if not (look := look_of(emptied(main.presentation), colour)):
             raise InputError(
                 msg(
                     "{file} has no layout with a title and room under it. Add one in "
@@ -80,7 +78,7 @@ def opened(source: Source) -> Any:
                 file=name,
             )
         ) from None
-    return deck
+    return look
 
 
 def _check_file(source: Source) -> None:
@@ -91,8 +89,10 @@ def _check_file(source: Source) -> None:
         raise InputError(
             msg("{file} is in an old Office format. Save it as a .pptx or a .potx.", file=name)
         )
-    if len(data) > _MOST_BYTES or _MOST_UNPACKED < sum(
-        one.file_size for one in zipfile.ZipFile(io.BytesIO(data)).infolist()
+    if (
+        len(data) > _MOST_BYTES
+        or sum(one.file_size for one in zipfile.ZipFile(io.BytesIO(data)).infolist())
+        > _MOST_UNPACKED
     ):
         raise InputError(
             msg(
@@ -103,7 +103,8 @@ def _check_file(source: Source) -> None:
         )
 
 
-def _empty(deck: Any) -> None:
+def emptied(deck: Any) -> Any:
+    """The deck, left with only the masters, and what they need."""
     package = deck.part.package
     deck.element[:] = [one for one in deck.element if _tag(one) in _SETTINGS]
     _drop_links(package._rels)
@@ -113,10 +114,11 @@ def _empty(deck: Any) -> None:
             _drop_what_acts(part._element, part.rels)
         elif part.content_type.endswith("+xml"):
             root = parse_xml(part.blob)
-            if part.content_type == CT.PML_PRES_PROPS:
+            if part.content_type in (CT.PML_PRES_PROPS, CT.PML_VIEW_PROPS):  # they must be there
                 root.clear()
             _drop_what_acts(root, part.rels)
             part.blob = serialize_part_xml(root)
+    return deck
 
 
 def _drop_links(links: Any) -> None:

@@ -54,17 +54,19 @@ def test_the_memo(written):
 
 
 def test_the_slides(written):
-    _cover, _answer, _curve, *slides, _rule = Presentation(io.BytesIO(written(".pptx"))).slides
+    slides = list(Presentation(io.BytesIO(written(".pptx"))).slides)
     titles = [slide.shapes.title.text for slide in slides]
-    assert titles == ["Alder.", "Cedar", "Elm.", "Ginkgo", "Hazel"]
-    bodies = [list(slide.shapes)[1] for slide in slides]
-    assert [bodies[0].text, bodies[1].table.cell(1, 0).text, bodies[2].text] == [
-        "Beech.",
+    start = titles.index("Appendix") + 1
+    assert titles[start:] == ["Alder.", "Cedar", "Elm.", "Ginkgo", "Hazel"]
+    words, table, verdict, *charts = slides[start:]
+    assert [words.placeholders[15].text, table.placeholders[1].table.cell(1, 0).text] == [
+        "What it shows\nBeech.",
         "Damson",
-        "Fir.",
     ]
-    assert [body.chart.series[0].name for body in bodies[3:]] == ["Ginkgo line", "Hazel line"]
-    assert slides[3].notes_slide.notes_text_frame.text == "Ivy."
+    assert verdict.placeholders[15].text == "What it shows\nFir."
+    names = [slide.placeholders[1].chart.series[0].name for slide in charts]
+    assert names == ["Ginkgo line", "Hazel line"]
+    assert charts[0].notes_slide.notes_text_frame.text == "Ivy."
 
 
 def test_the_workbook(written):

@@ -100,8 +100,7 @@ WORDS = "title owner reasons people tier option web channel outcome model rival 
 def test_a_control_character_reads_as_a_break_or_a_space(write, read, sign):
     study = study_with(sign)
     text = read(write(Handover(study, study.evaluate().decision)))
-    shown = [word for word in WORDS if word != "option" or write is not slides]  # a full deck
-    assert [word for word in shown if not re.search(rf"{word}\s+(end|…)", text)] == []
+    assert [word for word in WORDS if not re.search(rf"{word}\s+(end|…)", text)] == []
     assert [word for word in WORDS if f"{word}end" in text] == []
 
 

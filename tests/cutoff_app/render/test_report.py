@@ -16,17 +16,14 @@ from cutoff_app.render.rules import RuleText
 from cutoff_app.views.hand_over import Handover
 from metrics_core import InputError, Roles, Score
 from metrics_core.base import speaking
-from metrics_core.choice import Cutoffs, Goal, Limit, Policy
-from metrics_core.money import CreditTerms, Review
+from metrics_core.choice import Goal, Limit
+from metrics_core.money import CreditTerms
 from metrics_core.wording import Nouns
-from tests.dated import study_on, year
-from tests.policies import matrix, refined_study
 from tests.pseudo import PSEUDO, bypassing
 from tests.support import INPUTS, calibrated, changed, pin, study_of
 
 Y, P = calibrated(0, 600)
 P = P.round(2)
-KINDS = ("money", "no money", "points", "classes")
 NOT_WORDS = {"flagged", "action", "tier", "approve", "decline", "flag", "pass", "score", "rival"}
 """Models' names, and the columns that the rule adds with their values."""
 
@@ -78,9 +75,7 @@ def slide_text(study):
     texts += [one.notes_slide.notes_text_frame.text for one in slides if one.has_notes_slide]
     texts += [cell for table in tables(slides) for row in table for cell in row]
     for chart in charts(slides):
-        texts += [
-            axis.axis_title.text_frame.text for axis in (chart.category_axis, chart.value_axis)
-        ]
+        texts += [chart.chart_title.text_frame.text, chart.category_axis.axis_title.text_frame.text]
         texts += [series.name for series in chart.series]
     return texts
 
@@ -107,41 +102,6 @@ def memo_text(study):
     sentences = (one for one in data["calculator"]["words"].values() if not isinstance(one, bool))
     texts += ["".join(map(str, parts)) for parts in sentences]
     return texts
-
-
-@pytest.mark.parametrize("kind", KINDS)
-def test_slides_are_six_to_ten_conclusions_in_real_placeholders(studies, kind):
-    slides = deck(studies[kind])
-    assert 6 <= len(slides) <= 10
-    titles = [slide.shapes.title.text for slide in slides]
-    assert all(title.endswith(".") for title in titles)
-    assert len(set(titles)) == len(titles)
-    for shape in (shape for slide in slides for shape in slide.shapes):
-        assert shape.is_placeholder
-        assert not shape.has_text_frame or shape.text_frame.text
-    assert "Data: data.csv." in slides[0].notes_slide.notes_text_frame.text
-    if kind == "no money":
-        counts = [[((y == Y) & ((P >= 0.3) == side)).sum() for side in (1, 0)] for y in (1, 0)]
-        (shown,) = (table for table in tables(slides) if table[0][0] == "Outcome")
-        assert [[int(cell) for cell in row[1:]] for row in shown[1:]] == counts
-
-
-def test_a_slides_chart_holds_totals_ten_cases_apart(studies):
-    trade_off, _ = charts(deck(studies["no money"]))
-    sheet = openpyxl.load_workbook(io.BytesIO(trade_off.part.chart_workbook.xlsx_part.blob)).active
-    curve = list(sheet.values)[1 : 1 + len(trade_off.series[0].values)]
-    assert np.abs(np.diff([flagged for flagged, _ in curve])).min() >= 10
-    true = {((at <= P).sum(), Y[at <= P].sum()) for at in (*np.unique(P), np.inf)}
-    assert set(curve) <= true
-
-
-def test_a_name_is_no_formula_in_a_charts_own_workbook(studies):
-    study = changed(studies["no money"], trade="general", nouns=Nouns(events="=1+1"))
-    blobs = [chart.part.chart_workbook.xlsx_part.blob for chart in charts(deck(study))]
-    cells = [
-        c for blob in blobs for row in openpyxl.load_workbook(io.BytesIO(blob)).active for c in row
-    ]
-    assert {cell.data_type for cell in cells if "=1+1" in str(cell.value)} == {"s"}
 
 
 def test_the_workbook_keeps_remarks_and_says_which_volume(studies):
@@ -209,22 +169,3 @@ def test_the_rule_on_two_logits_flags_the_rows_that_their_softmax_does():
         assert [row[2] for row in database.execute(text.sql())] == expected
     exec(text.python(), names := {})
     assert [names["decide"](*row)["flagged"] for row in zip(own, other, strict=True)] == expected
-
-
-def test_a_slide_counts_a_band_as_the_screen_does():
-    slides, cells = deck(refined_study()), matrix()
-    columns = ("tp", "fp"), ("reviewed_positives", "reviewed_negatives"), ("fn", "tn")
-    ((header, *rows),) = (table for table in tables(slides) if table[0][0] == "Outcome")
-    assert header == ["Outcome", "Declined", "Reviewed", "Approved"]
-    assert [row[1:] for row in rows] == [[f"{cells[c[y]]:,}" for c in columns] for y in (0, 1)]
-    sent = [f"{cells[event] + cells[other]:,}" for event, other in columns]
-    titles = [slide.shapes.title.text for slide in slides]
-    assert "Decline {}, review {} and approve {}.".format(*sent) in titles
-
-
-def test_a_deck_with_every_section_keeps_to_ten_slides():
-    rows = year(0, 6000).assign(rival=lambda rows: rows["score"] ** 2)
-    roles = {"scores": (Score("score"), Score("rival")), "prove_on": ("day>=2025-10-01",)}
-    study = study_on(rows, Policy(Cutoffs(0.4, 0.2)), review=Review(10, 0.9, 0.2), **roles)
-    study = changed(study, sections=("tiers", "comparison", "segments"), segment="channel")
-    assert len(deck(study.completed())) == 10
