@@ -61,7 +61,6 @@ def options_section(result: Evaluation) -> Section:
         [grid(result, shown)],
         method=[msg("A gain’s interval comes from the cases that two rules treat differently.")]
         * bool(study.payoff),
-        is_extra=True,
     )
 
 

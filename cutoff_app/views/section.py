@@ -201,8 +201,6 @@ class Section:
     """Shown with the sentences, and set off from them."""
     tone: Tone | None = None
     """Of a conclusion that is a verdict."""
-    is_extra: bool = False
-    """A medium that is short of room leaves such sections out, the last first."""
     is_terms: bool = False
     """It states terms and judges nothing, so it stays in view under a reader's own prices."""
     in_panel: bool = False

@@ -71,7 +71,6 @@ def effect_section(result: Evaluation) -> Section:
         [accuracy, review] if own.has_band else [accuracy],
         [replace(counts, volume=volume_note(study, planned=False))],
         method=[msg("Counts are exact for the data, and tied scores are never split.")],
-        is_extra=True,
         in_panel=True,
     )
 
@@ -92,9 +91,7 @@ def chance_section(result: Evaluation) -> Section:
     grids = [_metrics(wording, result.point, keys)]
     rates = msg("Intervals are 95%, and for rates they are Wilson’s.")
     if not study.has_scores:
-        return Section(
-            "chance", heading, conclusion, [], grids, method=[rates], is_extra=True, in_panel=True
-        )
+        return Section("chance", heading, conclusion, [], grids, method=[rates], in_panel=True)
     auc, plain = result.ranking.auc, delong_note(result.ranking)
     stated = msg("The AUC is {auc}, with DeLong’s interval.", auc=DECIMAL(auc).full)
     if plain:
@@ -108,7 +105,6 @@ def chance_section(result: Evaluation) -> Section:
         grids,
         [Chart(msg("Gains curve"), lambda: _by_volume(result, result.disclosed_curve(), x, y))],
         [rates, stated],
-        is_extra=True,
         in_panel=True,
     )
 
