@@ -40,7 +40,7 @@ class StepFunction(Generic[T]):
         return np.searchsorted(in_precision(self.boundaries, scores.dtype), scores, side="right")
 
     def at(self, score: float) -> T:
-        return self.values[int(self.index(np.array([score]))[0])]
+        return self.values[int(self.index(np.array([score], dtype=float))[0])]
 
     def mapped(self, change: Callable[[T], U]) -> "StepFunction[U]":
         return StepFunction(self.boundaries, tuple(map(change, self.values)))
