@@ -76,7 +76,7 @@ def money_shown(study, n):
         )
         for chart in charts
         for one in chart.plots[0].series
-        if min(one.values) < -1
+        if min(one.values) < -1 and one.name != "Picking at random"  # a straight line, and no cut
     ]
     tables = sheets(study)
     table = tables["Thresholds"].dropna(subset=["Profit"])
