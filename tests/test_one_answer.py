@@ -148,7 +148,7 @@ def test_the_same_rule_and_the_same_money_everywhere(name):
         for zone in ("approve", "review")[: 1 + project.band]
     }
     memo, slides, workbook, sql = (
-        visitor.go("hand_over").download(f"Download the {what}").data
+        visitor.go("hand_over").open("code").download(f"Download the {what}").data
         for what in ("memo", "slides", "workbook", "SQL")
     )
     decision = Decision.from_bytes(visitor.download("Save the decision").data)

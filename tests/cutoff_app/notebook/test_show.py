@@ -39,9 +39,7 @@ def panels(shown):
 
 def counts(shown, place=0):
     panel = panels(shown)[place]
-    return [
-        int(panel["content"]["text"][cell][panel["start"]]) for cell in ("tp", "fp", "fn", "tn")
-    ]
+    return [int(panel["text"][cell][panel["start"]]) for cell in ("tp", "fp", "fn", "tn")]
 
 
 def counted(outcome, flagged):
@@ -192,7 +190,7 @@ def test_no_single_case_can_be_read_off():
     ids = [f"person-{n // 2}" for n in range(400)]
     shown = show(FRAME.assign(id=ids), threshold=0.2345)
     assert "400 rows of 200 cases" in shown._repr_html_()
-    text = panels(shown)[0]["content"]["text"]
+    text = panels(shown)[0]["text"]
     steps = np.abs(np.diff(np.array(text["tp"], int) + np.array(text["fp"], int)))
     assert steps.min() >= 20
     assert "person-" not in shown._repr_html_()
@@ -236,8 +234,8 @@ REVIEW = {"cost": 1, "catch": 0.95, "false_alarm": 0.05}
 
 def profit(shown, place=0):
     panel = panels(shown)[place]
-    assert 'data-text="profit"' in panel["content"]["html"]
-    return panel["content"]["text"]["profit"][panel["start"]]
+    assert 'data-text="profit"' in panel["html"]
+    return panel["text"]["profit"][panel["start"]]
 
 
 def test_with_money_each_model_starts_at_its_recommended_cutoff():
@@ -248,7 +246,7 @@ def test_with_money_each_model_starts_at_its_recommended_cutoff():
         best = np.where(Y, 90, -10)[own >= cutoff].sum()
         tp, fp, _, _ = counts(shown, place)
         assert (90 * tp - 10 * fp, profit(shown, place)) == (best, f"{best:,}")
-    assert "profit" not in panels(show(Y, P))[0]["content"]["text"]
+    assert "profit" not in panels(show(Y, P))[0]["text"]
 
 
 def test_money_by_amount_at_a_cutoff_that_is_given():
