@@ -2,6 +2,9 @@
 
 import io
 import math
+import subprocess
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from PIL import Image
@@ -11,6 +14,7 @@ from benchmarks.browser import CUTOFF, Visit, launch, serving
 from cutoff_app.paths import HOME
 
 _DOCS = HOME / "docs"
+_LAPTOP = {"width": 1280, "height": 720}
 _FRAMES, _START = 30, 0.245
 
 
@@ -39,12 +43,29 @@ def slider(visit: Visit) -> None:
     first.save(_DOCS / "slider.gif", save_all=True, append_images=rest, duration=pauses, loop=0)
 
 
-def decide(browser: Browser, url: str) -> None:
+def decide(browser: Browser, url: str) -> Visit:
     visit = Visit(browser, f"{url}decide", viewport={"width": 1280, "height": 760}).settle()
     visit.type("Margin on a repaid loan (%)", "15").type("Loss on a default (%)", "60")
     visit.type("Today’s cutoff", "0.3").page.keyboard.press("Tab")
     visit.page.get_by_test_id("answer").click()
     _palette(_shot(visit.settle().page, ".stApp")).save(_DOCS / "decide.png", optimize=True)
+    return visit
+
+
+def handed_over(browser: Browser, visit: Visit, folder: Path) -> None:
+    visit.go("Hand over").type("Title", "Card approvals, first quarter")
+    (folder / "slides.pptx").write_bytes(visit.download("Download the slides"))
+    (folder / "memo.html").write_bytes(visit.download("Download the memo"))
+    for command in (
+        ["soffice", "--headless", "--convert-to", "pdf", "slides.pptx"],
+        ["pdftoppm", "-f", "4", "-singlefile", "-scale-to", "1280", "-png", "slides.pdf", "slide"],
+    ):
+        subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    _palette(Image.open(folder / "slide.png")).save(_DOCS / "slide.png", optimize=True)
+    page = Visit(browser, (folder / "memo.html").as_uri(), viewport=_LAPTOP).page
+    page.get_by_test_id("price-loss").fill("80")
+    picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+    _palette(picture).save(_DOCS / "memo.png", optimize=True)
 
 
 def present(visit: Visit) -> None:
@@ -54,12 +75,12 @@ def present(visit: Visit) -> None:
 
 
 def main() -> None:
-    laptop = {"viewport": {"width": 1280, "height": 720}, "reduced_motion": "reduce"}
-    with serving(CUTOFF) as server, sync_playwright() as playwright:
+    laptop = {"viewport": _LAPTOP, "reduced_motion": "reduce"}
+    with serving(CUTOFF) as server, sync_playwright() as playwright, TemporaryDirectory() as folder:
         browser = launch(playwright)
         visit = Visit(browser, server.url, **laptop).settle()
         slider(visit)
-        decide(browser, server.url)
+        handed_over(browser, decide(browser, server.url), Path(folder))
         present(Visit(browser, f"{server.url}present", **laptop))
 
 

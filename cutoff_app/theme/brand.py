@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from PIL import Image, ImageCms, ImageColor, ImageFilter, ImageOps
 
-from cutoff_app.theme.palette import EVENT, NEUTRAL, OTHER, RIGHT, WRONG
+from cutoff_app.theme.palette import MEANT
 from metrics_core.base import InputError, msg, quoted
 from metrics_core.intake import Source
 
@@ -193,8 +193,8 @@ class Brand:
         return readable(self.fill, _PAPER)
 
     def recoloured(self, colour: str) -> str:
-        """A chart's colour. The model's becomes the brand's, and those with a meaning stay."""
-        return colour if colour in (NEUTRAL, EVENT, OTHER, RIGHT, WRONG) else self.accent
+        """A chart's colour, on white."""
+        return colour if colour in MEANT else self.accent
 
     def css_variables(self, *, follows_theme: bool = False) -> str:
         """For a `style` attribute, on white or on the app's light and dark pages."""

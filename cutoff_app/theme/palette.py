@@ -5,6 +5,8 @@ from metrics_core.study import Scenario
 EVENT, OTHER = "#d9771e", "#5b8db8"
 RIGHT, WRONG = "#1f9a8a", "#d0476b"
 ACCENT, NEUTRAL = "#6f6fd8", "#85898f"
+MEANT = (EVENT, OTHER, RIGHT, WRONG, NEUTRAL)
+"""Those that keep their meaning under a brand. Any other is a model's, and becomes the brand's."""
 MODELS = (
     *(ACCENT, "#b08f00", "#2aa3cc", "#c465b5", "#7d9a3c", "#a8714f", "#e0604a", "#3a8f6b"),
     *("#a35ce0", "#708394", "#3d7be0", "#c9868e", "#8c7d3a", "#4a9ea0", "#d94f9b", "#9a8cc4"),

@@ -146,7 +146,7 @@ class Report:
 def report_of(handed: Handover) -> Report:
     """Everything that is said in the hand-over. No figure in it describes a handful of cases."""
     study, result, notes = handed.study, handed.result, handed.study.plan.notes
-    byline = [msg("For {name}", name=notes.client)] if notes.client else []
+    byline = [msg("Prepared for {name}", name=notes.client)] if notes.client else []
     byline.append(day(date.today()))
     if notes.owner:
         byline.append(msg("Owner: {name}", name=notes.owner))

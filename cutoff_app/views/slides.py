@@ -250,7 +250,7 @@ def _held_out(result: Evaluation) -> Iterator[Slide]:
 def _stress(stress: Section | None, result: Evaluation) -> Iterator[Slide]:
     if stress:
         blocks = [
-            Block(stress.heading, stress.lines),
+            Block(msg("What it shows"), stress.lines),
             Block(msg("Method"), stress.method, is_spare=True),
         ]
         yield Slide(

@@ -62,7 +62,7 @@ def disclosed_bars(history: History, key: str, title: str) -> Plot:
     actual, short = history.disclosed(key), history.fell_short(key)
     first, promised = max(len(line.spans) - _CROWDED, 0), history.expected(key).value
     series = []
-    for name, kept, colour in ((msg("Actual"), ~short, ACCENT), (msg("Changed"), short, WRONG)):
+    for name, kept, colour in ((msg("Actual"), ~short, NEUTRAL), (msg("Changed"), short, WRONG)):
         if places := np.flatnonzero((actual.known & kept)[first:]).tolist():
             found = [actual[first + at] for at in places]
             heights = [one.value for one in found]

@@ -17,7 +17,7 @@ from xlsxwriter.utility import xl_col_to_name
 
 from cutoff_app.render.slides.look import Colours, xml
 from cutoff_app.render.slides.text import SMALLEST, Box, Paragraph, height_of, plain, width_of
-from cutoff_app.theme.palette import EVENT, NEUTRAL, OTHER, RIGHT, WRONG
+from cutoff_app.theme.palette import MEANT
 from cutoff_app.views.charts import short_names
 from cutoff_app.views.section import Axis, Plot, Series
 from metrics_core.base import spoken
@@ -157,9 +157,8 @@ def _drawn(series: Series, place: int, names: list[str], y: Ticks, colours: Colo
         for where, one in zip(series.x, series.intervals, strict=True):
             reach[:, round(where)] = one.high - one.value, one.value - one.low
         columns += np.nan_to_num(reach).tolist()
-    is_meant = series.colour in (NEUTRAL, EVENT, OTHER, RIGHT, WRONG)
     letters = [xl_col_to_name(4 * place + i) for i in range(len(columns))]
-    colour = series.colour if is_meant else colours.accent
+    colour = series.colour if series.colour in MEANT else colours.accent
     return Drawn(series, plain(series.name), colour, columns, letters)
 
 

@@ -13,6 +13,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from openxml_audit import OpenXmlValidator
 from PIL import Image
 from pptx import Presentation
 from pptx.opc.constants import RELATIONSHIP_TYPE as RT
@@ -421,6 +422,12 @@ def test_the_package_has_none_of_the_faults_that_powerpoint_repairs(own):
         places = [one.placeholder_format.idx for one in slide.placeholders]
         assert len(set(places)) == len(places)
         assert set(places) <= {x.placeholder_format.idx for x in slide.slide_layout.placeholders}
+
+
+@pytest.mark.parametrize(("kind", "code", "own"), [("money", "en", None), *DECKS[-3:]])
+def test_every_part_meets_the_formats_schema(tmp_path, kind, code, own):
+    (file := tmp_path / "slides.pptx").write_bytes(written(kind, code, template=own, logo=logo()))
+    assert [str(error) for error in OpenXmlValidator().validate(file).errors] == []
 
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
