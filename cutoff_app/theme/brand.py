@@ -197,7 +197,7 @@ class Brand:
         return colour if colour in MEANT else self.accent
 
     def css_variables(self, *, follows_theme: bool = False) -> str:
-        """For a `style` attribute, on white or on the app's light and dark pages."""
+        """As CSS declarations, for white or for the app's light and dark pages."""
         accent = self.accent
         if follows_theme:
             accent = f"light-dark({accent},{readable(self.fill, NIGHT)})"
