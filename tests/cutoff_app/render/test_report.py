@@ -14,11 +14,13 @@ from pptx import Presentation
 from cutoff_app.render.formats import FORMATS, format_for
 from cutoff_app.render.rules import RuleText
 from cutoff_app.views.hand_over import Handover
+from cutoff_app.views.threshold import chance_section
 from metrics_core import InputError, Roles, Score
 from metrics_core.base import speaking
 from metrics_core.choice import Goal, Limit
 from metrics_core.money import CreditTerms
 from metrics_core.wording import Nouns
+from tests.policies import BOOK, matrix, refined_study
 from tests.pseudo import PSEUDO, bypassing
 from tests.support import INPUTS, calibrated, changed, pin, study_of
 
@@ -169,3 +171,20 @@ def test_the_rule_on_two_logits_flags_the_rows_that_their_softmax_does():
         assert [row[2] for row in database.execute(text.sql())] == expected
     exec(text.python(), names := {})
     assert [names["decide"](*row)["flagged"] for row in zip(own, other, strict=True)] == expected
+
+
+def test_a_band_is_set_against_picking_as_many_as_it_declines_after_review():
+    cells, section = matrix(), chance_section(refined_study().evaluate())
+    stopped = cells["tp"] + 0.9 * cells["reviewed_positives"]
+    share = (stopped + cells["fp"] + 0.2 * cells["reviewed_negatives"]) / len(BOOK)
+    assert section.conclusion.endswith(f"picked at random would hold {share:.1%}.")
+    *_, mark = section.charts[0].draw().series
+    assert [*mark.x, *mark.y] == pytest.approx([share, stopped / BOOK["y"].sum()])
+
+
+@pytest.mark.parametrize("read", [memo_text, workbook_text, slide_text])
+def test_every_file_gives_the_terms_of_a_review(read):
+    text = " ".join(read(refined_study(goal=Goal("profit", (Limit.parse("reviewed<=500"),)))))
+    assert "Cost of a review: 2." in text
+    assert "decline 90.0% of the defaults that they see, and 20.0% of the good loans" in text
+    assert "Review capacity: 500 of 1,500 applicants." in text
