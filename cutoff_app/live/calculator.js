@@ -17,6 +17,8 @@ function typedNumber(typed) {
 function figureIn(box, agreed) {
   const typed = box.value.trim() ? typedNumber(box.value) : 0;
   if (typed === typedNumber(box.defaultValue)) return agreed;
+  // A bare 0.6 could mean 60%.
+  if ("percent" in box.dataset && typed > 0 && typed < 1 && !/[%％]/.test(box.value)) return NaN;
   const isInRange = typed <= (box.dataset.most ?? LARGEST) && (typed > 0 || box.name !== "volume");
   return isInRange ? typed / ("percent" in box.dataset ? 100 : 1) : NaN;
 }
@@ -135,9 +137,11 @@ function mountCalculator(root, data, panelContent) {
     }
     part("outcome").textContent = outcome;
     part("sums").textContent = sums;
-    part("broken").textContent = found.broken[stop].map(({ broken }) => broken).join(" ");
+    const size = write.count(found.choosingVolume);
+    part("broken").textContent = found.broken[stop].map(({ broken }) => say(broken, size)).join(" ");
+    const isEnd = own.cutoffs[best]?.endsWith("inf");
     part("best").hidden = !(isPriced && part("curve"));
-    part("best").firstElementChild.textContent = best === undefined ? words.noBest : say(words.best, own.text.cutoff[best]);
+    part("best").firstElementChild.textContent = best === undefined ? words.noBest : say(isEnd ? along.bestEnd : along.best, own.text.cutoff[best], size);
     part("take").hidden = best === undefined;
     part("take").disabled = best === stop;
   }
@@ -171,7 +175,14 @@ function mountCalculator(root, data, panelContent) {
     [own, stop] = [content, index];
     update();
   });
-  for (const box of boxes) Object.assign(box, { readOnly: false, oninput: update, onfocus: () => box.select() });
+  for (const box of boxes) {
+    box.readOnly = false;
+    box.onfocus = () => box.select();
+    box.oninput = () => {
+      update();
+      box.scrollIntoView({ block: "nearest" }); // from under the notice, which may just have come
+    };
+  }
   part("take").onclick = () => panel.show(best);
   part("back").onclick = () => {
     for (const box of boxes) box.value = box.defaultValue;

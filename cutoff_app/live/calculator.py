@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from cutoff_app.views.decide import compared_keys, gain_over, rows_name
 from cutoff_app.views.section import written
 from cutoff_app.views.threshold import stop_name
 from metrics_core.base import msg, quoted, say, spoken, together
+from metrics_core.choice import Limit
 from metrics_core.numeric import Array
 from metrics_core.study import REVIEW, Evaluation, Price
 from metrics_core.sweep import CELLS
@@ -34,15 +36,19 @@ class Box:
     @property
     def text(self) -> str:
         """As it would be typed."""
-        value = round(self.value * 100 if self.is_percent else self.value, 10)
-        return f"{value:,.12g}" if value >= 1 else np.format_float_positional(value, trim="-")
+        value = round(self.value * 100 if self.is_percent else self.value, 9)
+        if value >= 1 or not value:
+            return f"{value:,.15g}"
+        return np.format_float_positional(value, trim="-") + "%" * self.is_percent
 
 
 def boxes(result: Evaluation) -> list[Box]:
     """One for each price, and last the volume."""
-    total = result.versus.total
-    volume = Box("volume", msg("Volume"), total, result.study.wording.words.cases)
-    return [*(_box(result, price) for price in result.calculator.prices), volume]
+    volume = bracketed(msg("Volume"), result.study.wording.words.cases)
+    prices = result.calculator.prices
+    if any(price.is_by_amount for price in prices):  # they would be lost among the unused ones
+        prices.sort(key=lambda price: not price.value)
+    return [*(_box(result, price) for price in prices), Box("volume", volume, result.versus.total)]
 
 
 def _box(result: Evaluation, price: Price) -> Box:
@@ -52,10 +58,11 @@ def _box(result: Evaluation, price: Price) -> Box:
         return Box(price.key, msg("Cost of a review"), price.value, symbol(wording.currency))
     name = lever_name(wording, terms.kind, price.lever)
     if price.lever in CELLS:
-        name = bracketed(
-            wording.name(price.lever), msg("cost of each") if price.is_cost else msg("gain on each")
-        )
-    name = msg("{name}, by amount", name=name) if price.is_by_amount else name
+        fixed = msg("cost of each") if price.is_cost else msg("gain on each")
+        shared = msg("cost, by amount") if price.is_cost else msg("gain, by amount")
+        name = bracketed(wording.name(price.lever), shared if price.is_by_amount else fixed)
+    elif price.is_by_amount:
+        name = msg("{name}, by amount", name=name)
     is_percent = price.is_by_amount or terms.kind == "credit"
     unit = "%" if is_percent else symbol(wording.currency)
     return Box(price.key, name, price.value, unit, is_percent)
@@ -103,9 +110,7 @@ def _along(result: Evaluation, panel: Panel, rows: list[str]) -> dict[str, Any]:
                 "load": _listed(one.load),
                 "most": one.most,
                 "grows": one.grows,
-                "broken": say(
-                    msg("This breaks the limit “{limit}”.", limit=study.wording.limit(one.limit))
-                ),
+                "broken": _blanks(partial(_breaks, result, one.limit), 1),
             }
             for one in along.bounds
         ],
@@ -113,6 +118,8 @@ def _along(result: Evaluation, panel: Panel, rows: list[str]) -> dict[str, Any]:
         "fewestLast": study.sweep.direction == "higher",
         "today": min(panel.index(other.threshold), len(panel.stops) - 1) if is_on_curve else None,
         "near": near and frames.places(panel.stops, np.array(near)).tolist(),
+        "best": _blanks(partial(_best, result, group), 2),
+        "bestEnd": _blanks(partial(_best, result, group, is_end=True), 2),
         "rules": [say(_rule_at(result, group, at)) for at in panel.stops.tolist()],
     }
 
@@ -135,26 +142,52 @@ def _rule_at(result: Evaluation, group: str | None, cutoff: float) -> str:
     return msg("With {group} at {cutoff}", group=quoted(group), cutoff=score(cutoff))
 
 
-def _blanks(write: Callable[..., str]) -> list[str | int]:
+def _breaks(result: Evaluation, limit: Limit, size: str) -> str:
+    said = msg("This breaks the limit “{limit}”.", limit=result.study.wording.limit(limit))
+    return together([said, _judged_on(result, size)])
+
+
+def _judged_on(result: Evaluation, size: str) -> str:
+    """Said where the limits and the best cutoff are of other rows than the table."""
+    cases = result.study.wording.words.cases
+    said = msg("That is by the rows that choose, for {n} {cases}.", n=size, cases=cases)
+    return said if result.versus.is_apart else ""
+
+
+def _best(
+    result: Evaluation, group: str | None, cutoff: str, size: str, *, is_end: bool = False
+) -> str:
+    """The cutoff and the volume come written. At either end, the cutoff is what is done."""
+    best = (
+        msg("it is best to {rule}", rule=cutoff)
+        if is_end
+        else msg("the best cutoff is {cutoff}", cutoff=cutoff)
+    )
+    free = msg("At these figures {best}.", best=best)
+    held = msg("At these figures and within the limits, {best}.", best=best)
+    name = quoted(group) if group else msg("everyone else")
+    whose = msg("That is for {group}, with the other groups as agreed.", group=name)
+    notes = [whose] * bool(result.policy.groups) + [_judged_on(result, size)]
+    luck = msg("That is this data’s own peak, so it is partly luck.")
+    return together(
+        [held if result.study.goal.limits else free, together(notes) if any(notes) else luck]
+    )
+
+
+def _blanks(write: Callable[..., str], blanks: int) -> list[str | int]:
     """A message as its text, with a number in place of each thing that the browser fills in."""
-    marks = [f"\0{place}\0" for place in range(write.__code__.co_argcount)]
+    marks = [f"\0{place}\0" for place in range(blanks)]
     parts = re.split("\0(\\d)\0", say(write(*marks)))
     return [int(part) if place % 2 else part for place, part in enumerate(parts)]
 
 
 def _words(result: Evaluation) -> dict[str, object]:
-    study, versus, cases = result.study, result.versus, result.study.wording.words.cases
+    versus, cases = result.versus, result.study.wording.words.cases
 
     def gains(rule: str, gain: str) -> str:
         if versus.is_held_out:
             gain = msg("{gain}, on held-out {cases}", gain=gain, cases=cases)
         return msg("{rule}: {gain}.", rule=rule, gain=gain)
-
-    def best(cutoff: str) -> str:
-        free = msg("At these figures the best cutoff is {cutoff}.", cutoff=cutoff)
-        held = msg("At these figures the best cutoff within the limits is {cutoff}.", cutoff=cutoff)
-        luck = msg("That is this data’s own peak, so it is partly luck.")
-        return together([held if study.goal.limits else free, luck])
 
     def curve(size: str) -> str:
         name = msg("Profit for {n} {cases}", n=size, cases=cases)
@@ -162,15 +195,14 @@ def _words(result: Evaluation) -> dict[str, object]:
 
     more, less = (lambda x: msg("{size} more", size=x)), (lambda x: msg("{size} less", size=x))
     return {
-        "more": _blanks(lambda rule, size: gains(rule, gain_over(versus, more(size)))),
-        "less": _blanks(lambda rule, size: gains(rule, gain_over(versus, less(size)))),
-        "same": _blanks(lambda rule: gains(rule, msg("no change in profit"))),
-        "best": _blanks(best),
+        "more": _blanks(lambda rule, size: gains(rule, gain_over(versus, more(size))), 2),
+        "less": _blanks(lambda rule, size: gains(rule, gain_over(versus, less(size))), 2),
+        "same": _blanks(lambda rule: gains(rule, msg("no change in profit")), 1),
         "noBest": say(msg("At these figures no cutoff meets the limits.")),
-        "curve": _blanks(curve),
-        "cases": _blanks(lambda size: rows_name(versus, size)),
+        "curve": _blanks(curve, 1),
+        "cases": _blanks(lambda size: rows_name(versus, size), 1),
         "sums": _blanks(
-            lambda profit, gain: msg("Profit {profit} ({gain})", profit=profit, gain=gain)
+            lambda profit, gain: msg("Profit {profit} ({gain})", profit=profit, gain=gain), 2
         ),
         "column": say(msg("Your what-if")),
     }

@@ -91,17 +91,19 @@ def _app_panel(
 def disclosed_panels(result: Evaluation, medium: Medium) -> list[Panel]:
     """A panel for each group that has room to slide. No case can be read off them.
 
-    The group that the app shows comes first. With no room, there is one panel, and no slider.
+    The largest group comes first. With no room, there is one panel, and no slider.
     """
     study, policy, disclosure = result.study, result.policy, result.disclosure
     stops, pictures = disclosure.few_stops(study, _MOST_STOPS), None
+    if medium == "memo":
+        stops = {group: own for group, own in stops.items() if result.calculator.may_move(group)}
     if groups := tuple(stops):
         curve = result.disclosed_curve(_CURVE)
         pictures = _pictures(Subject.of(result, groups[0]), curve)
     else:
         stops = {result.shown_group: np.array([policy.of(result.shown_group).threshold])}
     panels = []
-    for group in sorted(stops, key=lambda one: one != result.shown_group):
+    for group in sorted(stops, key=lambda one: -result.slider(one).sweep.total):
         subject = replace(Subject.of(result, group), slider=disclosure.slider(study, group))
         panel = _panel(subject, medium, model_colour(study), groups, stops[group], pictures)
         names = (stop_name(result, group, at) for at in panel.stops.tolist())

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
 from cutoff_app.live.calculator import boxes, calculator_content
@@ -52,7 +53,7 @@ def memo(handed: Handover) -> bytes:
         scale_note=scale_note(result),
         is_apart=result.versus.is_apart,
         gap=PRIVATE_GAP,
-        data=_all_printable(data),
+        data=htmlsafe_json_dumps(_all_printable(data), ensure_ascii=False, separators=(",", ":")),
         style=Markup(stylesheet("live/stage.css", "render/plot.css", "render/memo.css")),
         script=Markup("\n".join(map(asset, _SCRIPTS))),
     )

@@ -10,7 +10,7 @@ from metrics_core.choice import Extension, Sensitivity
 from metrics_core.money import CreditTerms, Terms
 from metrics_core.study import Evaluation, Scenario
 from metrics_core.sweep import CELLS
-from metrics_core.wording import PERCENT, Wording, between, change, count, percent
+from metrics_core.wording import PERCENT, Wording, between, change, count, given_percent
 
 
 def assumptions_section(result: Evaluation) -> Section:
@@ -90,7 +90,7 @@ def money_figures(study: Scenario) -> list[KeyFigure]:
     """Each of the terms' fixed figures. Empty without money."""
     if not (terms := study.plan.money):
         return []
-    write = PERCENT.write if isinstance(terms, CreditTerms) else study.wording.money
+    write = given_percent if isinstance(terms, CreditTerms) else study.wording.price
     return [
         KeyFigure(lever_name(study.wording, terms.kind, lever), write(value))
         for lever, value in terms.levers().items()
@@ -105,7 +105,7 @@ def _money_notes(study: Scenario, wording: Wording, terms: Terms) -> list[str]:
     if isinstance(terms, CreditTerms) and terms.amount is None:
         notes.append(msg("Size of a loan: each row’s {column}.", column=column))
     elif isinstance(terms, CreditTerms):
-        notes.append(msg("Size of a loan: {money}.", money=wording.money(terms.amount or 0)))
+        notes.append(msg("Size of a loan: {money}.", money=wording.price(terms.amount or 0)))
     else:
         notes += [
             msg(
@@ -113,7 +113,7 @@ def _money_notes(study: Scenario, wording: Wording, terms: Terms) -> list[str]:
                 name=wording.name(lever)
                 if lever in CELLS
                 else lever_name(wording, terms.kind, lever),
-                rate=percent(rate),
+                rate=given_percent(rate),
                 column=column,
             )
             for lever, rate in terms.shares().items()

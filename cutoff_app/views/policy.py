@@ -27,6 +27,7 @@ from metrics_core.wording import (
     change,
     count,
     each_period,
+    given_percent,
     joined,
     no_policy,
     percent,
@@ -104,9 +105,9 @@ def review_terms(result: Evaluation) -> list[str]:
         "Reviewers are taken to {act} {catch} of the {events} that they see, and {false_alarm} of "
         "the {others}.",
         act=words.act,
-        catch=percent(review.catch),
+        catch=given_percent(review.catch),
         events=words.events,
-        false_alarm=percent(review.false_alarm),
+        false_alarm=given_percent(review.false_alarm),
         others=words.others,
     )
     caps = [
@@ -114,7 +115,7 @@ def review_terms(result: Evaluation) -> list[str]:
         for limit in study.plan.goal.limits
         if limit.key in ("reviewed", "reviewed_share") and not limit.is_floor
     ]
-    cost = msg("Cost of a review: {money}.", money=wording.money(review.cost))
+    cost = msg("Cost of a review: {money}.", money=wording.price(review.cost))
     return [cost, accuracy, *(caps or [msg("The number of reviews has no limit.")])]
 
 

@@ -14,7 +14,10 @@ from metrics_core.sweep import (
     CELLS,
     FLAGGED,
     METRICS,
+    NEGATIVE,
     PASSED,
+    POSITIVE,
+    PRIVATE_GAP,
     Points,
     Sweep,
     add,
@@ -142,13 +145,16 @@ def may_show(points: Points, key: str, payoff: Payoff | None) -> Array:
     """A mask of the groups or periods that have enough known outcomes to share this figure.
 
     `points` has a matrix for each. A figure that depends on the policy needs ten cases in each
-    zone, and money by amount needs ten in the cells that it is paid on.
+    zone, and money by amount needs ten in the cells that it is paid on. An AUC needs ten of each
+    class, since it gives the ranks of a few.
     """
     cases = points.people()
     blank = too_few(cases[:, None])
     if key not in _OF_A_WHOLE_ROW:
         zones = [zone(points, name).people(FLAGGED) for name in ZONES]
         blank = too_few(np.column_stack(zones), blank)
+    if key == "roc_auc":
+        blank |= np.minimum(points.people(POSITIVE), points.people(NEGATIVE)) < PRIVATE_GAP
     if key == "profit" and payoff and payoff.uses_amount:
         paid = tuple(cell for cell in CELLS if payoff.per_amount[cell])
         blank = too_few(points.people(paid)[:, None], blank)

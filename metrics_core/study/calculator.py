@@ -119,6 +119,10 @@ class Calculator:
             return self._tally(pooled.points, self._profit(exact.points))
         return self._rounded(exact.points)
 
+    def may_move(self, group: str | None) -> bool:
+        """False for a group that would show a handful of the answer's own cases."""
+        return group in of_the_answer(self.versus).stops
+
     def along(self, group: str | None, stops: Array) -> Along:
         """The stops must be among the group's own in `disclosure`, and hold its cutoff."""
         versus, study = self.versus, self.versus.study

@@ -5,6 +5,7 @@ more of one class. Whatever cuts the score in such a file is worked out from tho
 and so all its tables and curves share their edges.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -22,16 +23,18 @@ from metrics_core.sweep import (
     Dataset,
     Sweep,
     merged,
+    people_between,
     pooled,
     private_cutoffs,
     private_stops,
     slider_stops,
+    too_few,
     with_usual_amounts,
 )
 from metrics_core.wording import roughly
 
 Cuts = tuple[tuple[float, ...], ...]
-"""Scores at which to cut, for each of a policy's rules."""
+"""Scores at which to cut, for each of a policy's rules. Each policy gives two: its zones' edges."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +50,7 @@ class Disclosure:
     unpooled: GroupSweeps
     """The cases that `parts` stands for."""
     stops: dict[str | None, Array]
-    """Where each group's cutoff may be moved to. A group of a handful has no entry."""
+    """Where each group's cutoff may be moved to. One that would show a handful has no entry."""
 
     def slider(self, study: Scenario, group: str | None) -> Slider:
         """One group's cutoff on the move, over the bins. The answer's own profits stay exact."""
@@ -87,7 +90,7 @@ def _today(study: Scenario) -> list[Policy]:
 
 
 def disclosure_of(study: Scenario, data: Dataset | None = None) -> Disclosure:
-    """Exact at Proposed and Today, and at each tier's edge and option that lies clear of those.
+    """Exact at Proposed, and without groups at Today. So too at tiers and options clear of those.
 
     `data` is other rows than those that choose, of which only Proposed and Today are shown.
     """
@@ -132,10 +135,15 @@ def _disclosed(
         private_stops(own, base, kept[0], private_cutoffs(own, kept, more))
         for own, kept, more in zip(parts.sweeps, exact, wanted, strict=True)
     ]
-    edges = {
-        p: np.union1d(stops[p], exact[p])
-        for p in (_with_sliders(parts.sweeps, stops) if groups else [0])
-    }
+    sliding = [0]
+    if groups:
+        # With the other groups moved to Today's cutoffs, the rest of Today's total would be one
+        # group's. So the stops keep their distance from those, and no bin is cut there.
+        avoided = [set(filter(math.isfinite, cuts[2:])) - {*cuts[:2]} for cuts in exact]
+        stops = [np.setdiff1d(own, [*cuts]) for own, cuts in zip(stops, avoided, strict=True)]
+        exact = tuple(cuts[:2] for cuts in exact)
+        sliding = _with_sliders(parts.sweeps, exact, stops)
+    edges = {p: np.union1d(stops[p], exact[p]) for p in sliding}
     usual = roughly(sum(mean_amount(x) * x.total for x in parts.sweeps if x.total) / parts.total)
     masked = [with_usual_amounts(one, usual) for one in parts.sweeps]
     binned = {p: pooled(masked[p], own, exact[p], wanted[p]) for p, own in edges.items()}
@@ -154,13 +162,14 @@ def _disclosed(
     )
 
 
-def _with_sliders(sweeps: Sequence[Sweep], stops: Sequence[Array]) -> list[int]:
-    """The groups with room to slide. The rest can be had by subtraction, so it is no handful."""
-    sizes = [sum(one.total(0) for one in sweep.by_person.classes) for sweep in sweeps]
-    places = [place for place, own in enumerate(stops) if len(own) > 2 and sizes[place]]
-    if places and 0 < sum(sizes) - sum(sizes[place] for place in places) < PRIVATE_GAP:
-        places.remove(min(places, key=sizes.__getitem__))
-    return places
+def _with_sliders(sweeps: Sequence[Sweep], cuts: Cuts, stops: Sequence[Array]) -> list[int]:
+    """The groups with room to slide, and no handful in a zone.
+
+    The zones of the rest can be had by subtraction, so they hold no handful between them either.
+    """
+    zones = np.array(list(map(people_between, sweeps, cuts)))
+    is_stuck = np.array([len(own) <= 2 for own in stops]) | ~zones.any(axis=1)
+    return [int(place) for place in np.flatnonzero(~too_few(zones, is_stuck))]
 
 
 def disclosed_options(study: Scenario) -> list[Option]:
@@ -191,13 +200,11 @@ def of_the_answer(versus: Versus) -> Disclosure:
 
 def pooled_outcome(versus: Versus, rule: Pin) -> Outcome | None:
     """What one of the two rules does to the answer's bins. None if they were not cut for it."""
-    plan, other = versus.study.plan, rule.policy
-    own = plan.policy
-    has_its_groups = not other.groups or (other.by, other.names) == (own.by, own.names)
-    if versus.is_partial or rule.model != plan.model or not has_its_groups:
+    plan = versus.study.plan
+    has_its_cuts = rule.policy == plan.policy or not (rule.policy.groups or plan.policy.groups)
+    if versus.is_partial or rule.model != plan.model or not has_its_cuts:
         return None
-    policy = Policy(other.cutoffs, own.by, tuple((name, other.of(name)) for name in own.names))
-    return of_the_answer(versus).parts.scaled_to(versus.total).outcome(policy, plan.review)
+    return of_the_answer(versus).parts.scaled_to(versus.total).outcome(rule.policy, plan.review)
 
 
 def may_show_stress(versus: Versus) -> bool:

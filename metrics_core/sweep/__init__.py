@@ -41,6 +41,7 @@ from metrics_core.sweep.points import Point, Points, rule_name
 from metrics_core.sweep.privacy import (
     PRIVATE_GAP,
     merged,
+    people_between,
     pooled,
     private_cutoffs,
     private_stops,

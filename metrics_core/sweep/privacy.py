@@ -23,6 +23,11 @@ def _cases_under(sweep: Sweep, cutoffs: Sequence[float] | Array) -> Array:
     return np.add(cases.fn, cases.tn) if sweep.direction == "higher" else cases.tp + cases.fp
 
 
+def people_between(sweep: Sweep, cutoffs: Sequence[float]) -> Array:
+    """How many lie in each stretch of score that the cutoffs make, the lowest first."""
+    return np.diff(np.sort(_cases_under(sweep, [-np.inf, *cutoffs, np.inf])))
+
+
 def private_cutoffs(sweep: Sweep, exact: Sequence[float], wanted: Sequence[float]) -> list[float]:
     """`exact`, and in turn each of `wanted` that lies ten cases from the ends and those before."""
     cutoffs = list(exact)

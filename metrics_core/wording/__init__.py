@@ -22,6 +22,7 @@ from metrics_core.wording.figures import (
     counts_in_thousands,
     day,
     decimal,
+    given_percent,
     in_hundred,
     joined,
     lowered,

@@ -20,7 +20,7 @@ from babel.dates import format_date, format_skeleton
 
 from metrics_core.base import ENGLISH, InputError, Language, Text, listed, msg, msg_in, quoted, say
 from metrics_core.intake import Mark, number
-from metrics_core.numeric import Estimate
+from metrics_core.numeric import Estimate, decimal_places
 
 UNDEFINED = "–"
 Digits = Literal["rough", "short", "exact"]
@@ -108,6 +108,16 @@ def percent(value: float, places: int | None = None) -> Text:
     if places is None:
         return PERCENT.write(value)
     return Text(partial(_formatted, f",.{places}%", value))
+
+
+def given_percent(value: float) -> Text:
+    """A share that was typed, with every digit that it has.
+
+    >>> given_percent(0.12), given_percent(0.1225)
+    ('12.0%', '12.25%')
+    """
+    places = decimal_places(np.array([round(value, 12)]), 12) or 0
+    return percent(value, max(places - 2, 1)) if places else percent(value)
 
 
 def decimal(value: float, places: int = 3) -> Text:

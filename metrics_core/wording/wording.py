@@ -4,10 +4,12 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
 from metrics_core.analysis import best_first
 from metrics_core.base import Trade, cached_property, msg, together
 from metrics_core.choice import Action, Choice, Limit, Refinement
-from metrics_core.numeric import Direction, Estimate, Period
+from metrics_core.numeric import Direction, Estimate, Period, decimal_places
 from metrics_core.sweep import CELLS, METRICS, Event, rule_name
 from metrics_core.wording import figures
 from metrics_core.wording.figures import Figure, Style, joined, lowered
@@ -86,6 +88,11 @@ class Wording:
     def money(self, value: float) -> str:
         """A sum in the plan's currency."""
         return figures.money(value, self.currency)
+
+    def price(self, value: float) -> str:
+        """A figure of the money, with every digit that it was given."""
+        places = decimal_places(np.array([value]), _MOST_PLACES)
+        return figures.money(value, self.currency, places and max(places, 2))
 
     @property
     def rough_money(self) -> Style:

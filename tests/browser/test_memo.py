@@ -247,6 +247,15 @@ def test_a_figure_is_read_as_people_type_it_or_is_refused(opened):
         expect(page.get_by_role("alert")).to_contain_text("Missed (cost of each): type a number")
 
 
+def test_a_percentage_under_one_needs_its_sign(opened):
+    page = opened(study_for("loans")).page
+    type_in(page, "price-loss", "0.6")
+    expect(page.get_by_role("alert")).to_contain_text("needs its % sign")
+    page.keyboard.type("%")
+    profit = earned(BOOK.assign(w=1), of_loans, {"margin": 10, "loss": 0.6}, Policy.at(0.25))
+    assert number(page, "profit") == approx(profit, abs=0.51)
+
+
 def test_it_plays_present_and_comes_back(opened):
     one = opened(study_for("groups"), Brand(colour="#ffff00"), reduced_motion="reduce")
     page, answer = one.page, one.page.get_by_test_id("answer").inner_text()

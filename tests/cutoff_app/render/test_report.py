@@ -18,7 +18,7 @@ from cutoff_app.views.threshold import chance_section
 from metrics_core import InputError, Roles, Score
 from metrics_core.base import speaking
 from metrics_core.choice import Goal, Limit
-from metrics_core.money import CreditTerms
+from metrics_core.money import CampaignTerms, CreditTerms
 from metrics_core.wording import Nouns
 from tests.policies import BOOK, matrix, refined_study
 from tests.pseudo import PSEUDO, bypassing
@@ -188,3 +188,9 @@ def test_every_file_gives_the_terms_of_a_review(read):
     assert "Cost of a review: 2." in text
     assert "decline 90.0% of the defaults that they see, and 20.0% of the good loans" in text
     assert "Review capacity: 500 of 1,500 applicants." in text
+
+
+@pytest.mark.parametrize("read", [memo_text, workbook_text, slide_text])
+def test_a_price_keeps_every_digit(studies, read):
+    text = " ".join(read(changed(studies["no money"], money=CampaignTerms(0.004, 125.5))))
+    assert ("0.004" in text, "125.50" in text) == (True, True)

@@ -233,7 +233,7 @@ def test_nothing_that_the_decision_rests_on_is_left_off_the_slides():
     said = text_of(*pages)
     wanted = ["Cost of a review: 2.", "decline 90.0% of the defaults", "capacity: 10.0% of 3,000"]
     wanted += ["10.0% Margin on a repaid loan", "50.0% Loss on a default", "Size of a loan: 1,000"]
-    wanted += ["breaks the limit", "For A client", "Ann Owner", *report.caveats]
+    wanted += ["breaks the limit", "Prepared for A client", "Ann Owner", *report.caveats]
     assert [one for one in wanted if one not in said] == []
     blocks = [x.text for slide in pages for x in slide.shapes if x.name == "Text 0"]
     assert " ".join(x[len("Reasons\n") :] for x in blocks if x.startswith("Reasons\n")) == REASONS

@@ -218,6 +218,42 @@ def test_the_calculator_does_not_part_one_defaults_loan_from_the_rest(case):
     assert abs(read_off(3000) - read_off(4000)) <= 100
 
 
+def by_channel(book, web, **choices):
+    cutoffs = (("web", Cutoffs(web)), ("post", Cutoffs(0.15)))
+    book["channel"] = np.resize(["web", "shop", "shop", "post", "shop", "post"], len(book))
+    return memo_data(study_on(book, policy=Policy(Cutoffs(0.1), "channel", cutoffs), **choices))
+
+
+def test_no_group_can_be_moved_to_todays_cutoff_to_leave_anothers_handful():
+    book = loans(0, 6000).round(2)
+    data = by_channel(book, 0.305, today=pin("", "score", 0.3))
+    panels = [data["panel"], *data["panel"]["groups"]]
+    assert [one["group"] for one in panels] == ["", "post", "web"]
+    for name, panel in zip(("shop", "post"), panels, strict=False):
+        own = np.sort(book["score"][book["channel"] == name])
+        under = np.searchsorted(own, list(map(float, panel["cutoffs"])))
+        assert np.abs(under - np.searchsorted(own, 0.3)).min() >= 10
+
+
+@pytest.mark.parametrize("held_out", [False, True])
+def test_a_group_that_flags_one_case_has_no_slider_and_another_hides_it(held_out):
+    book = loans(0, 6000)
+    web = book["score"][::6]
+    if held_out:
+        book["split"] = np.where(book.index < 600, "test", "validation")
+        web = web[web.index < 600]
+    data = by_channel(book, web.max())
+    assert [one["group"] for one in data["calculator"]["along"]] == [""]
+
+
+def test_a_groups_auc_needs_ten_of_each_class():
+    book = loans(0, 625).assign(branch=np.repeat(["a", "b", "c"], [300, 300, 25]))
+    book.loc[600:, "y"] = [1] + [0] * 24
+    table = sheets(study_on(book, sections=("segments",), segment="branch"))["Segments"]
+    aucs = pd.to_numeric(table.set_index("Group")["AUC"], "coerce")
+    assert aucs.dropna().index.tolist() == ["a", "b"]
+
+
 def test_the_memos_present_has_no_dot_or_step_for_one_case():
     book = loans(0, 200)
     stage = memo_data(study_on(book))["stage"]
@@ -234,6 +270,7 @@ def test_a_memo_with_fifty_groups_stays_under_two_megabytes():
     book = loans(0, 60_000).assign(branch=np.resize([f"branch {n}" for n in range(50)], 60_000))
     groups = tuple((f"branch {n}", Cutoffs(0.3 + n / 500, 0.2)) for n in range(49))
     policy, today = Policy(Cutoffs(0.3, 0.2), "branch", groups), pin("", "score", 0.5)
+    book["split"] = np.repeat(["validation", "test"], 30_000)
     study = study_on(book, policy=policy, review=Review(2, 0.9, 0.2), today=today)
     with speaking(language("ja")):
         assert len(written(study, ".html")) < 2_000_000
