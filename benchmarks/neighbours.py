@@ -1,7 +1,7 @@
 """How long one visitor's edit takes while another keeps the server busy."""
 
 from collections.abc import Callable, Iterator
-from itertools import cycle
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +28,9 @@ _NEXT_RUN = """() => {
 
 
 def neighbours(folder: Path) -> Iterator[Result]:
-    file, margins = write_file(folder / "predictions.csv", MILLION), cycle(range(5, 95))
+    file = write_file(folder / "predictions.csv", MILLION)
+    # Each lies far from the last, or the rounded answer might not change.
+    margins = (5 + 37 * turn % 90 for turn in count())
     with chromium() as browser, serving(CUTOFF) as server:
         first, second = Visit(browser, server.url), Visit(browser, server.url)
         first.upload(file).go("Hand over")
