@@ -36,11 +36,8 @@ def _of_the_model(
     _language: Language,
 ) -> list[Scene]:
     """The scenes that a new cutoff leaves as they are. The sweeps' positives are the events."""
-    wording, payoff, stops = (
-        panel.subject.wording,
-        panel.subject.payoff,
-        scenes.lineup_stops(lineup, dots),
-    )
+    wording, payoff = panel.subject.wording, panel.subject.payoff
+    stops = scenes.lineup_stops(lineup, dots)
     shown = [scenes.line(panel, dots, rows[0])]
     if panel.slides and 0 < sweep.event_rate < 1:
         curve = scenes.curve(wording, lineup, sweep.roc_auc, dots, stops)
@@ -59,9 +56,8 @@ def scenes_of(result: Evaluation, panel: Panel, history: History | None = None) 
     study, sweep, (lineup, dots) = result.study, result.study.event_sweep, _lineup(result, panel)
     disclosed, tiers = panel.medium != "app", result.tiers
     if disclosed:
-        tiers = (
-            tiers.private if tiers and study.plan.tiers and "tiers" in study.plan.sections else None
-        )
+        is_handed_over = study.plan.tiers and "tiers" in study.plan.sections
+        tiers = tiers.private if tiers and is_handed_over else None
     rows = scenes.whose(result, planned=False), scenes.whose(result, planned=True)
     shown = (
         scenes.answer(result),

@@ -12,7 +12,14 @@ from cutoff_app.live import captions, frames
 from cutoff_app.live.frames import MATRIX, cells_of, pattern, written
 from cutoff_app.live.panel import Panel, bars, matrix_layout
 from cutoff_app.views import over_time, recheck
-from cutoff_app.views.decide import answer_section, key_figures, rows_name, rule_headings
+from cutoff_app.views.decide import (
+    alerts_of,
+    headline,
+    key_figures,
+    rows_name,
+    rule_headings,
+    what_changes,
+)
 from cutoff_app.views.holdout import holdout_verdict, what_happened
 from cutoff_app.views.options import option_name
 from cutoff_app.views.policy import rule, volume_note
@@ -255,9 +262,8 @@ def money(panel: Panel, payoff: Payoff, rows: str) -> Scene:
     subject, wording = panel.subject, panel.subject.wording
     style = wording.style("profit")
     points = subject.slider.at(panel.stops, subject.volume)
-    earned = np.array(
-        [x.value for x in subject.slider.profits(panel.stops, payoff, subject.volume)]
-    )
+    profits = subject.slider.profits(panel.stops, payoff, subject.volume)
+    earned = np.array([one.value for one in profits])
     chance = profit_at_random(subject.sweep.scaled_to(subject.volume), points, payoff)
     gaps = np.where(np.isclose(earned, chance, rtol=1e-9), 0, earned - chance)
     forms = {
@@ -310,7 +316,7 @@ def _charted(bars: Sequence[_Bar], caption: str, level: _Bar | None = None) -> d
 
 def answer(result: Evaluation) -> Scene:
     """Decide's headline, over what the two rules earn or catch, and the key figures."""
-    versus, wording, said = result.versus, result.study.wording, answer_section(result)
+    versus, wording = result.versus, result.study.wording
     key = "profit" if result.study.payoff else wording.key("tp")
     both = zip(rule_headings(versus), versus.figures(key), ("today", "proposed"), strict=False)
     bars = [
@@ -319,8 +325,8 @@ def answer(result: Evaluation) -> Scene:
     ]
     caption = bracketed(wording.name(key), lowered(rows_name(versus)))
     values = _charted(bars, caption) | {"figures": key_figures(result)}
-    warning = together(one.message for one in said.alerts if one.tone != "good")
-    title, note = said.conclusion, said.sentences[0]
+    warning = together(one.message for one in alerts_of(result) if one.tone != "good")
+    title, note = headline(result), what_changes(result)
     return Scene("answer", captions.ANSWER, "answer", title, note, values, warning=warning)
 
 

@@ -50,7 +50,7 @@ def answer_section(result: Evaluation, *, disclosed: bool = False) -> Section:
 
     If `disclosed`, the curve is one that gives no case away.
     """
-    lines = [_what_changes(result), _how_sure(result), together(limit_notes(result))]
+    lines = [what_changes(result), _how_sure(result), together(limit_notes(result))]
     return Section(
         "answer",
         msg("The decision"),
@@ -58,7 +58,7 @@ def answer_section(result: Evaluation, *, disclosed: bool = False) -> Section:
         [line for line in lines if line],
         [_beside_today(result.versus)],
         [along_the_cutoff(result, disclosed=disclosed)] if result.study.has_scores else [],
-        alerts=_alerts(result),
+        alerts=alerts_of(result),
     )
 
 
@@ -144,7 +144,7 @@ def _catch(versus: Versus) -> str:
     )
 
 
-def _what_changes(result: Evaluation) -> str:
+def what_changes(result: Evaluation) -> str:
     """How many in 100 are on the side that the trade asks about, and how they turn out."""
     versus, words = result.versus, result.study.wording.words
     old, new = map(result.study.event.as_positive, versus.outcomes)
@@ -251,7 +251,7 @@ def _optimism(result: Evaluation) -> str:
     )
 
 
-def _alerts(result: Evaluation) -> list[Notice]:
+def alerts_of(result: Evaluation) -> list[Notice]:
     """Limits that are not met, doubts about the model or the money, and the held-out verdict."""
     study, wording, warnings = result.study, result.study.wording, result.broken_limits
     if result.breaches and result.policy.is_one_cutoff and study.has_scores:

@@ -9,15 +9,20 @@ import sqlite3
 import numpy as np
 import openpyxl
 import pytest
+from PIL import Image
 from pptx import Presentation
 
+from cutoff_app.live.panel import app_panel
+from cutoff_app.live.present import stage
 from cutoff_app.render.formats import FORMATS, format_for
 from cutoff_app.render.rules import RuleText
+from cutoff_app.theme.brand import Brand, Logo
 from cutoff_app.views.hand_over import Handover
 from cutoff_app.views.threshold import chance_section
 from metrics_core import InputError, Roles, Score
 from metrics_core.base import speaking
 from metrics_core.choice import Goal, Limit
+from metrics_core.intake import Source
 from metrics_core.money import CampaignTerms, CreditTerms
 from metrics_core.wording import Nouns
 from tests.policies import BOOK, matrix, refined_study
@@ -194,3 +199,13 @@ def test_every_file_gives_the_terms_of_a_review(read):
 def test_a_price_keeps_every_digit(studies, read):
     text = " ".join(read(changed(studies["no money"], money=CampaignTerms(0.004, 125.5))))
     assert ("0.004" in text, "125.50" in text) == (True, True)
+
+
+def test_the_memo_and_present_wear_the_logo_and_the_colour(studies):
+    Image.new("RGB", (90, 30), "#123456").save(picture := io.BytesIO(), "PNG")
+    brand = Brand(Logo.of(Source("logo.png", picture.getvalue())), "#0b6e4f")
+    result = studies["money"].evaluate()
+    page = FORMATS[".html"].write(Handover(result.study, result.decision, brand=brand)).decode()
+    played = stage(result, app_panel(result, ()), brand=brand)["html"]
+    for markup in (page, played):
+        assert (markup.count(brand.logo.address), "--co-fill:#0b6e4f" in markup) == (1, True)
