@@ -9,6 +9,7 @@ from metrics_core.study import Holdout
 from metrics_core.wording import Wording, count, decimal, percent, roughly
 
 ANSWER = msg_in("scene", "The recommendation")
+PROPOSAL = msg_in("scene", "The proposal")
 CASES = msg_in("scene", "The cases")
 NOTHING = msg_in("scene", "Doing nothing")
 SCORE = msg_in("scene", "The score")

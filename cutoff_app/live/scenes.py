@@ -327,7 +327,8 @@ def answer(result: Evaluation) -> Scene:
     values = _charted(bars, caption) | {"figures": key_figures(result)}
     warning = together(one.message for one in alerts_of(result) if one.tone != "good")
     title, note = headline(result), what_changes(result)
-    return Scene("answer", captions.ANSWER, "answer", title, note, values, warning=warning)
+    name = captions.ANSWER if result.is_advised and result.is_at_best else captions.PROPOSAL
+    return Scene("answer", name, "answer", title, note, values, warning=warning)
 
 
 def _shown_options(options: Sequence[Option]) -> list[Option]:

@@ -83,7 +83,7 @@ def test_no_page_shows_english_even_with_an_error(visit, loans):
     one.page.keyboard.press("Escape")
 
     one.go(TITLES["threshold"]).page.get_by_role("button", name="プレゼン").click()
-    one.page.get_by_test_id("scene").filter(has_text="ご提案").wait_for()
+    one.page.get_by_test_id("scene").filter(has_text="推奨案").wait_for()
     for _ in range(10):
         assert_all_japanese(one)
         one.page.keyboard.press("PageDown")

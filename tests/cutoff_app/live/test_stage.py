@@ -113,7 +113,8 @@ def test_it_opens_with_decides_answer_and_every_scene_has_its_profit(group):
     found, start = scenes(study), panel_of(study).index(study.plan.policy.of(group).threshold)
     opening, profit = next(iter(found.values())), money(2 * earned(), "")
     today = money(2 * np.where(P < 0.5, 100 - 600 * Y, 0).sum(), "")
-    assert opening.title == headline(study.evaluate())
+    assert (opening.name, opening.title) == ("The proposal", headline(study.evaluate()))
+    assert scenes(study.following())["answer"].name == "The recommendation"
     assert [bar.text for bar in opening.values["bars"]] == [today, profit]
     assert [bar.text for bar in found["choice"].values["bars"][:2]] == [today, profit]
     assert found["money"].track["text"]["profit"][start] == profit
