@@ -1,15 +1,13 @@
 """The memo's calculator: its boxes, its sentences, and the quantities that calculator.js prices."""
 
 import math
-import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from cutoff_app.live import frames
+from cutoff_app.live.frames import parts_of, places
 from cutoff_app.live.panel import Panel
 from cutoff_app.views.assumptions import lever_name
 from cutoff_app.views.decide import compared_keys, gain_over, rows_name
@@ -47,7 +45,7 @@ def boxes(result: Evaluation) -> list[Box]:
     volume = bracketed(msg("Volume"), result.study.wording.words.cases)
     prices = result.calculator.prices
     if any(price.is_by_amount for price in prices):  # they would be lost among the unused ones
-        prices.sort(key=lambda price: not price.value)
+        prices = sorted(prices, key=lambda price: not price.value)
     return [*(_box(result, price) for price in prices), Box("volume", volume, result.versus.total)]
 
 
@@ -110,16 +108,16 @@ def _along(result: Evaluation, panel: Panel, rows: list[str]) -> dict[str, Any]:
                 "load": _listed(one.load),
                 "most": one.most,
                 "grows": one.grows,
-                "broken": _blanks(partial(_breaks, result, one.limit), 1),
+                "broken": parts_of(partial(_breaks, result, one.limit), 1),
             }
             for one in along.bounds
         ],
         "hasMargin": along.has_margin.astype(int).tolist(),
         "fewestLast": study.sweep.direction == "higher",
         "today": min(panel.index(other.threshold), len(panel.stops) - 1) if is_on_curve else None,
-        "near": near and frames.places(panel.stops, np.array(near)).tolist(),
-        "best": _blanks(partial(_best, result, group), 2),
-        "bestEnd": _blanks(partial(_best, result, group, is_end=True), 2),
+        "near": near and places(panel.stops, np.array(near)).tolist(),
+        "best": parts_of(partial(_best, result, group), 2),
+        "bestEnd": parts_of(partial(_best, result, group, is_end=True), 2),
         "rules": [say(_rule_at(result, group, at)) for at in panel.stops.tolist()],
     }
 
@@ -174,13 +172,6 @@ def _best(
     )
 
 
-def _blanks(write: Callable[..., str], blanks: int) -> list[str | int]:
-    """A message as its text, with a number in place of each thing that the browser fills in."""
-    marks = [f"\0{place}\0" for place in range(blanks)]
-    parts = re.split("\0(\\d)\0", say(write(*marks)))
-    return [int(part) if place % 2 else part for place, part in enumerate(parts)]
-
-
 def _words(result: Evaluation) -> dict[str, object]:
     versus, cases = result.versus, result.study.wording.words.cases
 
@@ -195,13 +186,13 @@ def _words(result: Evaluation) -> dict[str, object]:
 
     more, less = (lambda x: msg("{size} more", size=x)), (lambda x: msg("{size} less", size=x))
     return {
-        "more": _blanks(lambda rule, size: gains(rule, gain_over(versus, more(size))), 2),
-        "less": _blanks(lambda rule, size: gains(rule, gain_over(versus, less(size))), 2),
-        "same": _blanks(lambda rule: gains(rule, msg("no change in profit")), 1),
+        "more": parts_of(lambda rule, size: gains(rule, gain_over(versus, more(size))), 2),
+        "less": parts_of(lambda rule, size: gains(rule, gain_over(versus, less(size))), 2),
+        "same": parts_of(lambda rule: gains(rule, msg("no change in profit")), 1),
         "noBest": say(msg("At these figures no cutoff meets the limits.")),
-        "curve": _blanks(curve, 1),
-        "cases": _blanks(lambda size: rows_name(versus, size), 1),
-        "sums": _blanks(
+        "curve": parts_of(curve, 1),
+        "cases": parts_of(lambda size: rows_name(versus, size), 1),
+        "sums": parts_of(
             lambda profit, gain: msg("Profit {profit} ({gain})", profit=profit, gain=gain), 2
         ),
         "column": say(msg("Your what-if")),

@@ -4,6 +4,7 @@ A frame is finished text and positions, so the browser only looks them up.
 """
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
@@ -119,7 +120,7 @@ def text_frames(subject: Subject, stops: Array) -> dict[str, list[str]]:
     for key in (*CARDS, *(["profit"] if payoff else [])):
         style = wording.style(key)
         if payoff and key == "profit":
-            found = slider.profits(stops, payoff, subject.volume)
+            found = slider.profit_estimates(stops, payoff, subject.volume)
         else:
             found = estimates(points, key)
         frames[key] = [style.plain(one.value, to) for one in found]
@@ -127,13 +128,19 @@ def text_frames(subject: Subject, stops: Array) -> dict[str, list[str]]:
     return frames
 
 
+def parts_of(write: Callable[..., str], blanks: int) -> list[str | int]:
+    """A message said once, as its text with the number of each blank in between."""
+    marks = [f"\0{place}\1" for place in range(blanks)]
+    parts = re.split(f"({'|'.join(marks)})", say(write(*marks)))
+    return [marks.index(part) if place % 2 else part for place, part in enumerate(parts)]
+
+
 def pattern(write: Callable[..., str], blanks: int) -> Callable[..., str]:
     """A message said once, to be filled in at every stop. Braces in users' words stay as text."""
-    marks = [f"\0{place}\1" for place in range(blanks)]
-    said = say(write(*marks)).replace("{", "{{").replace("}", "}}")
-    for place, mark in enumerate(marks):
-        said = said.replace(mark, f"{{{place}}}")
-    return said.format
+    return "".join(
+        f"{{{part}}}" if isinstance(part, int) else part.replace("{", "{{").replace("}", "}}")
+        for part in parts_of(write, blanks)
+    ).format
 
 
 def written(style: Style, values: Array) -> list[str]:

@@ -262,8 +262,7 @@ def money(panel: Panel, payoff: Payoff, rows: str) -> Scene:
     subject, wording = panel.subject, panel.subject.wording
     style = wording.style("profit")
     points = subject.slider.at(panel.stops, subject.volume)
-    profits = subject.slider.profits(panel.stops, payoff, subject.volume)
-    earned = np.array([one.value for one in profits])
+    earned = subject.slider.profits(panel.stops, payoff, subject.volume)
     chance = profit_at_random(subject.sweep.scaled_to(subject.volume), points, payoff)
     gaps = np.where(np.isclose(earned, chance, rtol=1e-9), 0, earned - chance)
     forms = {

@@ -48,7 +48,7 @@ def _volume(handed: Handover, section: Section) -> str:
     """Which cases a section's figures are for, where its grids do not say."""
     study, versus = handed.study, handed.result.versus
     is_answer = section.key in ("answer", "stress")
-    if is_answer and (versus.is_held_out or versus.is_partial):
+    if is_answer and versus.is_apart:
         return msg("{rows}.", rows=rows_name(versus))
     if section.key == "over_time":
         return msg(

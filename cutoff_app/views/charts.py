@@ -14,7 +14,6 @@ from metrics_core.base import say, spoken
 from metrics_core.numeric import Estimate, multiples, round_step
 from metrics_core.wording import Wording, compact_unit, counts_in_thousands
 
-CONFIG = {"displayModeBar": False, "showSendToCloud": False, "responsive": True}
 IN_A_PICKER = 21
 """The longest name that a narrow picker shows without cutting off its end."""
 _TITLE_ROOM = 30
@@ -101,13 +100,15 @@ def savable(figure: go.Figure, title: str) -> tuple[go.Figure, dict[str, object]
         margin_t=max(figure.layout.margin.t or 0, room),
         modebar={"bgcolor": "rgba(0,0,0,0)", "color": NEUTRAL, "activecolor": ACCENT},
     )
-    button = {
+    config = {
+        "showSendToCloud": False,
+        "responsive": True,
         "displayModeBar": True,
         "displaylogo": False,
         "modeBarButtons": [["toImage"]],
         "toImageButtonOptions": {"filename": say(title), "scale": 2},
     }
-    return titled, CONFIG | button
+    return titled, config
 
 
 def axis(wording: Wording, key: str) -> dict[str, object]:

@@ -136,8 +136,6 @@ class Series:
     """Of points, by Plotly's name."""
     intervals: Sequence[Estimate] = ()
     """Of bars."""
-    short_name: str = ""
-    """For a format that draws no intervals, if the name speaks of them."""
     label: Literal["top", "bottom left", "bottom right"] | None = None
     """Where its name is written beside it, in place of a legend."""
 

@@ -341,8 +341,7 @@ def _bars(result: SegmentResult) -> Plot:
     shown, every = np.flatnonzero(groups.may_show(key)), groups.estimates(key)
     found, names = [every[at] for at in shown], tuple(groups.names[at] for at in shown)
     name, heights = msg("Observed, with 95% interval"), [one.value for one in found]
-    places, short = range(len(shown)), msg("Observed")
-    bars = Series("bars", name, places, heights, ACCENT, intervals=found, short_name=short)
+    bars = Series("bars", name, range(len(shown)), heights, ACCENT, intervals=found)
     x = Axis(groups.grouped.groups.column, "categories", categories=names)
     y = Axis.of(wording, key) if key == "profit" else Axis(figure_name(wording, key), "rate")
     return Plot(x, y, [bars])

@@ -16,8 +16,6 @@ from metrics_core.numeric import Estimate
 from metrics_core.study import Evaluation
 from metrics_core.wording import PERCENT, bracketed, count, percent, roughly, score, sentence
 
-_MOST_BARS = 12
-"""A bar for each of more groups than this would leave no room for their names."""
 _SHORT = 360
 """The most letters of reasons that share the decision's slide."""
 
@@ -299,7 +297,7 @@ def _assumed(assumptions: Section, report: Report, result: Evaluation) -> Slide:
     said |= {msg("Volume: {size} {cases}.", size=size, cases=cases), _break_even(result)}
     said |= set(policy.review_terms(result))
     figures.append(KeyFigure(sentence(cases), size))
-    if not (result.versus.is_held_out or result.versus.is_partial):  # it is of the same rows
+    if not result.versus.is_apart:  # it is of the same rows
         figures.append(KeyFigure(words.names["event_rate"], percent(study.event_sweep.event_rate)))
     blocks = [
         Block(msg("What was assumed"), [line for line in assumptions.lines if line not in said]),
@@ -319,10 +317,7 @@ def _appendix(section: Section, result: Evaluation) -> Iterator[Slide]:
         return
     drawn = [(chart.title, chart.draw()) for chart in section.charts]
     shown: list[tuple[str, Plot | Grid | None]] = [
-        (title, plot)
-        for title, plot in drawn
-        if isinstance(plot, Plot)
-        and not (section.key == "segments" and len(plot.x.categories) > _MOST_BARS)
+        (title, plot) for title, plot in drawn if isinstance(plot, Plot)
     ]
     is_told = section.key == "chance" and bool(shown)  # its curve stands for its table
     shown += [(grid.title, grid) for grid in section.grids if not is_told]

@@ -420,9 +420,7 @@ def _rates_plot(result: TierResult) -> Plot:
     shown = [i for i in wording.tier_order(len(tiers)) if tiers[i].raw_cases >= result.smallest]
     places, observed = range(len(shown)), [tiers[i].observed for i in shown]
     name, heights = msg("Observed, with 95% interval"), [one.value for one in observed]
-    series = [
-        Series("bars", name, places, heights, EVENT, intervals=observed, short_name=msg("Observed"))
-    ]
+    series = [Series("bars", name, places, heights, EVENT, intervals=observed)]
     if not all(map(math.isnan, predicted := [tiers[i].predicted for i in shown])):
         series.append(Series("points", msg("Predicted"), places, predicted, ACCENT, "diamond"))
     x = Axis(msg("Tier"), "categories", categories=tuple(plan.offers[i].name for i in shown))

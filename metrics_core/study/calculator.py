@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from metrics_core.base import cached_property
 from metrics_core.choice import ROUNDING, Goal, Limit
 from metrics_core.money import (
     MONEY,
@@ -100,7 +101,7 @@ class Calculator:
     disclosure: Disclosure
     """Of the rows that choose."""
 
-    @property
+    @cached_property
     def prices(self) -> list[Price]:
         """Those of the money, and the cost of a review if either rule has a band."""
         study = self.versus.study
@@ -121,14 +122,14 @@ class Calculator:
 
     def may_move(self, group: str | None) -> bool:
         """False for a group that would show a handful of the answer's own cases."""
-        return group in of_the_answer(self.versus).stops
+        return group in self._judged.stops
 
     def along(self, group: str | None, stops: Array) -> Along:
         """The stops must be among the group's own in `disclosure`, and hold its cutoff."""
         versus, study = self.versus, self.versus.study
-        slider, payoff = of_the_answer(versus).slider(study, group), study.payoff or Payoff()
-        earned = [one.value for one in slider.profits(stops, payoff, versus.total)]
-        tally = self._tally(slider.at(stops, versus.total), np.array(earned))
+        slider, payoff = self._judged.slider(study, group), study.payoff or Payoff()
+        earned = slider.profits(stops, payoff, versus.total)
+        tally = self._tally(slider.at(stops, versus.total), earned)
         if versus.is_partial:
             tally = self._on_shared_rows(tally, group, stops)
         points = self.disclosure.slider(study, group).at(stops, study.volume)
@@ -141,6 +142,10 @@ class Calculator:
     def choosing_volume(self) -> float:
         """How many cases `Along.choosing` is for."""
         return self.versus.study.volume if self.versus.is_apart else self.versus.total
+
+    @cached_property
+    def _judged(self) -> Disclosure:
+        return of_the_answer(self.versus)
 
     def _profit(self, points: Points) -> Array:
         return profit(points, self.versus.study.payoff or Payoff())

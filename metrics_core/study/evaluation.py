@@ -487,7 +487,7 @@ class Evaluation(Result):
         """As `dots`, each at the mean score of its bin."""
         return Dots.of(self.study.facing(self.disclosure.whole))
 
-    @property
+    @cached_property
     def calculator(self) -> Calculator:
         """The answer as prices times quantities."""
         return Calculator(self.versus, self.disclosure)

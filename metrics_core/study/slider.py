@@ -61,14 +61,18 @@ class Slider:
         """The whole policy's matrix at each position."""
         return self.parts.scaled_to(volume).along(self.policy, self.review, self.group, cutoffs)
 
-    def profits(
-        self, cutoffs: Array, payoff: Payoff, volume: float | None = None
-    ) -> list[Estimate]:
+    def profits(self, cutoffs: Array, payoff: Payoff, volume: float | None = None) -> Array:
         """The whole policy's at each position."""
-        found, more = estimates(self.at(cutoffs, volume), "profit", payoff), dict(self.unpooled)
-        scale = volume / self.parts.total if volume else 1
-        pairs = zip(cutoffs.tolist(), found, strict=True)
-        return [one.shifted(more[at] * scale) if at in more else one for at, one in pairs]
+        return np.add(profit(self.at(cutoffs, volume), payoff), self._left_out(cutoffs, volume))
+
+    def profit_estimates(self, cutoffs: Array, payoff: Payoff, volume: float) -> list[Estimate]:
+        """As `profits`, with their intervals."""
+        found = estimates(self.at(cutoffs, volume), "profit", payoff)
+        return list(map(Estimate.shifted, found, self._left_out(cutoffs, volume)))
+
+    def _left_out(self, cutoffs: Array, volume: float | None) -> list[float]:
+        more, scale = dict(self.unpooled), volume / self.parts.total if volume else 1
+        return [more.get(at, 0) * scale for at in cutoffs.tolist()]
 
     def reach(self, cutoffs: Array) -> Array:
         """The band's other edge at each position, or the cutoff itself where there is no band."""
@@ -89,7 +93,7 @@ def table_along(study: Scenario, slider: Slider, stops: Array) -> pd.DataFrame:
     cells = dict(zip(CELLS, points.cells, strict=True))
     figures = {key: measure(points, key) for key in keys}
     if study.payoff:
-        figures["profit"] = np.array([one.value for one in slider.profits(cutoffs, study.payoff)])
+        figures["profit"] = slider.profits(cutoffs, study.payoff)
     return pd.DataFrame({**moved, "threshold": cutoffs, **cells, **figures})
 
 

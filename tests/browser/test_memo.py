@@ -18,6 +18,7 @@ from metrics_core import Cells, Roles, Score
 from metrics_core.choice import Cutoffs, Goal, Limit, Policy
 from metrics_core.money import CampaignTerms, CellTerms, CreditTerms, Review
 from tests.browser.test_live_panel import LAPTOP, PHONE, assert_legible
+from tests.browser.test_present import SCENES
 from tests.dated import study_on, year
 from tests.support import calibrated, changed, pin, study_of
 
@@ -265,17 +266,7 @@ def test_it_plays_present_and_comes_back(opened):
     for _ in range(9):
         seen.append(scene.get_attribute("data-scene"))
         page.keyboard.press("PageDown")
-    assert seen == [
-        "answer",
-        "cases",
-        "nothing",
-        "score",
-        "line",
-        "curve",
-        "pairs",
-        "money",
-        "choice",
-    ]
+    assert seen == SCENES[: SCENES.index("choice") + 1]
     page.keyboard.press("Escape")
     expect(scene).to_have_count(0)
     type_in(page, "price-review", "3")
