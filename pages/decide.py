@@ -5,12 +5,13 @@ from contextlib import nullcontext
 import streamlit as st
 
 from cutoff_app.ui import show
+from cutoff_app.ui.forms import cases, policy, stakes
 from cutoff_app.ui.forms import decide as form
-from cutoff_app.ui.forms import policy, stakes
 from cutoff_app.ui.forms.data import sample_holdout
 from cutoff_app.ui.forms.later import parent_line
 from cutoff_app.ui.visit import current
 from cutoff_app.views.decide import answer_section
+from cutoff_app.views.screening import predictive_section
 from metrics_core.base import msg
 
 visit = current()
@@ -32,6 +33,8 @@ with picture:
     show.charts(answer)
 with figures:
     show.grid(*answer.grids)
+    if predictive := predictive_section(result):
+        show.grid(*predictive.grids)
     form.lists(result)
 with offers:  # last, since it may have to judge every other model
     form.offers(result)
@@ -39,7 +42,9 @@ with offers:  # last, since it may have to judge every other model
 with st.container():
     stakes.show_period_limits(study.wording, study.period_loads())
 with st.container(gap="xsmall"):
-    form.stress(result)
+    cases.that_change(result)
+    if study.wording.is_money and not result.screening:
+        form.stress(result)
     if study.has_scores:
         form.options(visit, result)
         policy.review(visit, result)

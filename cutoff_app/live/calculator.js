@@ -19,13 +19,15 @@ function figureIn(box, agreed) {
   if (typed === typedNumber(box.defaultValue)) return agreed;
   // A bare 0.6 could mean 60%.
   if ("percent" in box.dataset && typed > 0 && typed < 1 && !/[%％]/.test(box.value)) return NaN;
-  const isInRange = typed <= (box.dataset.most ?? LARGEST) && (typed > 0 || box.name !== "volume");
+  const isInRange = typed <= (box.dataset.most ?? LARGEST) && (typed > 0 || !("overZero" in box.dataset));
   return isInRange ? typed / ("percent" in box.dataset ? 100 : 1) : NaN;
 }
 
-/** Σ price × quantity at a stop. A quantity with no price is a fixed sum. */
+/** Σ price × quantity at a stop. A key such as "value*kept" or "/worth" names several prices, or a divisor. */
 function priced(quantities, prices, stop) {
-  return Object.entries(quantities).reduce((sum, [key, each]) => sum + (prices[key] ?? 1) * each[stop], 0);
+  const factor = (name) => (name[0] === "/" ? 1 / prices[name.slice(1)] : (prices[name] ?? 1));
+  const price = (key) => key.split("*").reduce((product, name) => product * factor(name), 1);
+  return Object.entries(quantities).reduce((sum, [key, each]) => sum + price(key) * each[stop], 0);
 }
 
 /** The same cases, summed in another order, differ in their last digits. That is no change. */
@@ -60,7 +62,8 @@ function calculate(data, along, stops, typed) {
   };
 }
 
-function writers({ before, after, decimals }) {
+/** A net benefit has no currency, and is written as a count. */
+function writers({ before = "", after = "", decimals = 1 }) {
   function write(value, options, { plus = false, money = false } = {}) {
     const digits = Math.abs(value).toLocaleString(document.documentElement.lang, { useGrouping: true, ...options });
     const sign = /[1-9]/.test(digits) ? (value < 0 ? "−" : plus ? "+" : "") : "";
@@ -122,7 +125,10 @@ function mountCalculator(root, data, panelContent) {
     column.firstChild.data = words.column;
     if (column.lastElementChild) column.lastElementChild.textContent = own.text.cutoff[stop];
     data.rows.forEach((key, place) => {
-      const [, ...cells] = table.tBodies[0].rows[place].cells;
+      const row = table.tBodies[0].rows[place];
+      row.hidden = !key; // it is no sum of prices and quantities
+      if (!key) return;
+      const [, ...cells] = row.cells;
       const texts = found.row(key, stop).map((value, at) => write[key === "profit" ? "money" : "count"](value, at === 2));
       cells.forEach((cell, at) => (cell.textContent = texts[cells.length > 1 ? at : 1]));
     });

@@ -9,7 +9,6 @@ import numpy as np
 
 from cutoff_app.live.frames import parts_of, places
 from cutoff_app.live.panel import Panel
-from cutoff_app.views.assumptions import lever_name
 from cutoff_app.views.decide import compared_keys, gain_over, rows_name
 from cutoff_app.views.section import written
 from cutoff_app.views.threshold import stop_name
@@ -30,6 +29,7 @@ class Box:
     value: float
     unit: str = ""
     is_percent: bool = False
+    may_be_zero: bool = True
 
     @property
     def text(self) -> str:
@@ -46,7 +46,10 @@ def boxes(result: Evaluation) -> list[Box]:
     prices = result.calculator.prices
     if any(price.is_by_amount for price in prices):  # they would be lost among the unused ones
         prices = sorted(prices, key=lambda price: not price.value)
-    return [*(_box(result, price) for price in prices), Box("volume", volume, result.versus.total)]
+    return [
+        *(_box(result, price) for price in prices),
+        Box("volume", volume, result.versus.total, may_be_zero=False),
+    ]
 
 
 def _box(result: Evaluation, price: Price) -> Box:
@@ -54,29 +57,31 @@ def _box(result: Evaluation, price: Price) -> Box:
     assert terms
     if price.lever == REVIEW:
         return Box(price.key, msg("Cost of a review"), price.value, symbol(wording.currency))
-    name = lever_name(wording, terms.kind, price.lever)
+    lever = terms.lever(price.lever)
+    name = wording.lever_name(lever)
     if price.lever in CELLS:
         fixed = msg("cost of each") if price.is_cost else msg("gain on each")
         shared = msg("cost, by amount") if price.is_cost else msg("gain, by amount")
         name = bracketed(wording.name(price.lever), shared if price.is_by_amount else fixed)
     elif price.is_by_amount:
         name = msg("{name}, by amount", name=name)
-    is_percent = price.is_by_amount or terms.kind == "credit"
+    is_percent = price.is_by_amount or lever.unit == "share"
     unit = "%" if is_percent else symbol(wording.currency)
-    return Box(price.key, name, price.value, unit, is_percent)
+    return Box(price.key, name, abs(price.value), unit, is_percent, lever.unit != "count")
 
 
 def calculator_content(result: Evaluation, panels: list[Panel]) -> dict[str, Any]:
     """All that calculator.js needs. Each of the panels moves one group's cutoff."""
-    study, calculator, rows = result.study, result.calculator, compared_keys(result.versus)
-    other = calculator.other
+    study, calculator, other = result.study, result.calculator, result.calculator.other
+    keys = compared_keys(result.versus, disclosed=True)
+    rows = [key for key in keys if key in (*other.counts, "profit")]
     return {
         "agreed": {box.key: box.value for box in boxes(result)},
-        "rows": rows,
+        "rows": [key if key in rows else None for key in keys],
         "other": {"counts": _listed(other.counts, rows), "profit": _listed(other.profit)},
         "along": [_along(result, one, rows) for one in panels],
         "volumes": {"choosing": calculator.choosing_volume, "limits": study.volume},
-        "money": vars(money_form(study.wording.currency, spoken().code)),
+        "money": study.wording.is_money and vars(money_form(study.wording.currency, spoken().code)),
         "words": _words(result),
     }
 
@@ -173,7 +178,8 @@ def _best(
 
 
 def _words(result: Evaluation) -> dict[str, object]:
-    versus, cases = result.versus, result.study.wording.words.cases
+    versus, wording, cases = result.versus, result.study.wording, result.study.wording.words.cases
+    named = wording.name("profit")
 
     def gains(rule: str, gain: str) -> str:
         if versus.is_held_out:
@@ -181,19 +187,22 @@ def _words(result: Evaluation) -> dict[str, object]:
         return msg("{rule}: {gain}.", rule=rule, gain=gain)
 
     def curve(size: str) -> str:
-        name = msg("Profit for {n} {cases}", n=size, cases=cases)
+        name = msg("{profit} for {n} {cases}", profit=named, n=size, cases=cases)
         return bracketed(name, msg("on the rows that choose")) if versus.is_apart else name
 
-    more, less = (lambda x: msg("{size} more", size=x)), (lambda x: msg("{size} less", size=x))
+    same = msg("no change in {profit}", profit=wording.in_sentence("profit"))
     return {
-        "more": parts_of(lambda rule, size: gains(rule, gain_over(versus, more(size))), 2),
-        "less": parts_of(lambda rule, size: gains(rule, gain_over(versus, less(size))), 2),
-        "same": parts_of(lambda rule: gains(rule, msg("no change in profit")), 1),
+        "more": parts_of(lambda rule, size: gains(rule, gain_over(versus, size, is_more=True)), 2),
+        "less": parts_of(lambda rule, size: gains(rule, gain_over(versus, size, is_more=False)), 2),
+        "same": parts_of(lambda rule: gains(rule, same), 1),
         "noBest": say(msg("At these figures no cutoff meets the limits.")),
         "curve": parts_of(curve, 1),
         "cases": parts_of(lambda size: rows_name(versus, size), 1),
         "sums": parts_of(
-            lambda profit, gain: msg("Profit {profit} ({gain})", profit=profit, gain=gain), 2
+            lambda profit, gain: msg(
+                "{name} {profit} ({gain})", name=named, profit=profit, gain=gain
+            ),
+            2,
         ),
         "column": say(msg("Your what-if")),
     }

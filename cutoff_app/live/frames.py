@@ -37,7 +37,6 @@ from metrics_core.sweep import (
 )
 from metrics_core.wording import COUNT, PERCENT, Style, Wording, between, percent, score, sentence
 
-CARDS = ("precision", "recall", "specificity", "f1", "accuracy")
 MATRIX: dict[str, tuple[Zone, bool]] = {
     "tp": ("flagged", True),
     "fp": ("flagged", False),
@@ -117,7 +116,7 @@ def text_frames(subject: Subject, stops: Array) -> dict[str, list[str]]:
         cases, shares = _in_cell(points, cell)
         frames[cell] = written(COUNT, cases)
         frames[f"{cell}_share"] = list(map(of_row, written(PERCENT, shares)))
-    for key in (*CARDS, *(["profit"] if payoff else [])):
+    for key in (*wording.record.cards, *(["profit"] if payoff else [])):
         style = wording.style(key)
         if payoff and key == "profit":
             found = slider.profit_estimates(stops, payoff, subject.volume)

@@ -1,5 +1,20 @@
 // The app's side of the panel. It follows panel.js in one module, and reports through the outbox.
 
+const DOUBLE_CLICK_MS = 400;
+const ARRIVAL_MS = 5000;
+
+/** Bring the rows into view as they arrive, and take the keyboard there. */
+function goToCases() {
+  const box = document.querySelector(".st-key-cases");
+  if (!box) return;
+  const watcher = new ResizeObserver(() => box.scrollIntoView({ block: "start" }));
+  watcher.observe(box);
+  box.querySelector("summary").focus({ preventScroll: true });
+  const stop = () => watcher.disconnect();
+  setTimeout(stop, ARRIVAL_MS);
+  for (const name of ["wheel", "pointerdown", "keydown"]) addEventListener(name, stop, { once: true });
+}
+
 export default function ({ parentElement, data }) {
   const root = parentElement.querySelector(".co-live");
   const { controls } = data;
@@ -29,6 +44,13 @@ export default function ({ parentElement, data }) {
     });
     if (focused) [...root.querySelectorAll("input, select")].find(({ type }) => type === focused)?.focus();
     offerPictures(root, () => root.querySelector("[data-text=effect]").textContent);
+    for (const button of root.querySelectorAll(".co-matrix button")) {
+      button.onclick = ({ detail }) => {
+        if (detail > 1) return;
+        outbox().post(controls.cell, button.value);
+        setTimeout(goToCases, DOUBLE_CLICK_MS); // or a second click would land on something else
+      };
+    }
     root.querySelector("[data-role=present]").onclick = () => {
       document.documentElement.requestFullscreen?.().catch(() => {}); // it works in a window too
       document.querySelector(".st-key-way a").click();

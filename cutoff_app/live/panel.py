@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from cutoff_app.live import frames
-from cutoff_app.live.frames import CARDS, Subject, cell_name, position_frames, text_frames
+from cutoff_app.live.frames import Subject, cell_name, position_frames, text_frames
 from cutoff_app.theme.markup import render
 from cutoff_app.theme.palette import model_colour
 from cutoff_app.views.policy import group_name
@@ -166,9 +166,11 @@ def _panel(
         group_name=group_name,
     )
     columns, rows = matrix_layout(wording, slider.policy)
-    is_scaled = subject.volume != sweep.total
+    is_scaled, name = subject.volume != sweep.total, wording.name("profit")
     profit = {
-        "name": msg("Profit on these rows, scaled") if is_scaled else msg("Profit on these rows"),
+        "name": msg("{profit} on these rows, scaled", profit=name)
+        if is_scaled
+        else msg("{profit} on these rows", profit=name),
         "meaning": _profit_meaning(wording, subject.volume),
     }
     html = render(
@@ -176,7 +178,7 @@ def _panel(
         **parts,
         strip=strip,
         metrics=METRICS,
-        cards=CARDS,
+        cards=wording.record.cards,
         columns=columns,
         rows=rows,
         pictures=pictures,

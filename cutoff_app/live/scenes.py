@@ -151,7 +151,9 @@ def doing_nothing(result: Evaluation) -> Scene:
         (sentence(msg("{rare} that it gets wrong", rare=rare)), everyone, tone),
     ]
     if result.study.payoff and (lost := result.gain_over_no_model) > 0:
-        name = msg("Profit lost on these rows, against the proposed rule")
+        name = msg(
+            "{profit} lost on these rows, against the proposed rule", profit=wording.name("profit")
+        )
         figures.append((name, wording.money(lost), "wrong"))
     title = captions.nothing_title(wording, rate, accuracy)
     note = captions.nothing_note(rare, common, accuracy)
@@ -282,7 +284,12 @@ def money(panel: Panel, payoff: Payoff, rows: str) -> Scene:
         {"y": scale(earned).clip(0).tolist(), "chance": scale(chance).clip(0).tolist()},
     )
     levels = multiples(round_step((scale.high - scale.low) / 4), scale.low, scale.high)
-    volume = msg("Profit for {n} {cases}", n=count(subject.volume), cases=wording.words.cases)
+    volume = msg(
+        "{profit} for {n} {cases}",
+        profit=wording.name("profit"),
+        n=count(subject.volume),
+        cases=wording.words.cases,
+    )
     values = {
         "model": frames.line(along, scale(earned)),
         "chance": frames.line(along, scale(chance)),
@@ -371,7 +378,8 @@ def choice(result: Evaluation, offered: Sequence[Option]) -> Scene:
     name = wording.name(wording.key("tp"))
     if study.payoff:
         has_holdout = study.predictions.holdout is not None
-        name = msg("Profit on the rows that choose") if has_holdout else wording.name("profit")
+        name = wording.name("profit")
+        name = bracketed(name, msg("on the rows that choose")) if has_holdout else name
     volume = msg("For {n} {cases}", n=count(study.volume), cases=wording.words.cases)
     proposed = next(one for one in options if one.kind == "proposed")
     return Scene(

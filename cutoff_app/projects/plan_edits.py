@@ -13,17 +13,14 @@ from metrics_core.base import InputError, Trade, msg, quoted, say
 from metrics_core.choice import Cutoffs, Kind, Limit, Operator, Pin, Policy, Step, checked_factors
 from metrics_core.decision import Binning, Plan, TierMethod, Topic
 from metrics_core.intake import likely_event
-from metrics_core.money import CampaignTerms, CellTerms, CreditTerms, Terms, mean_amount
+from metrics_core.money import CellTerms, CreditTerms, FraudTerms, Terms, mean_amount
 from metrics_core.numeric import Period, checked_volume
 from metrics_core.study import PolicyResult, Study
-from metrics_core.sweep import CELLS, Cells, check_at_edges
+from metrics_core.sweep import check_at_edges
+from metrics_core.wording import TRADES
 
 MOST_PINS = 12
 
-LEVERS = {"credit": ("margin", "loss"), "campaign": ("cost", "margin"), "general": CELLS}
-"""The figures that each kind of money asks for."""
-
-MoneyKind = Literal["credit", "campaign", "general"]
 ReviewTerm = Literal["cost", "catch", "false_alarm"]
 Noun = Literal["cases", "events", "others", "act", "leave", "review"]
 
@@ -157,61 +154,71 @@ set_step = set_field("plan.view.step", checked_volume)
 
 
 @_plan_edit
-def set_money_kind(study: Study, kind: MoneyKind | None) -> Plan:
+def set_money_kind(study: Study, kind: Trade | None) -> Plan:
     """Change the kind of money, keeping the figures typed for the others.
 
-    Loans and campaigns bring their own words.
+    A trade's own money brings its words.
     """
+    if kind == (study.plan.money and study.plan.money.kind):
+        return study.plan
+    worded = study if kind in (None, "general") else study.under(_worded(study, kind))
+    return _with_money_of(worded, kind, assumes=True)
+
+
+def _with_money_of(study: Study, kind: Trade | None, *, assumes: bool) -> Plan:
+    """With the figures typed for that kind before, or else with placeholders if it `assumes`."""
     old = study.plan
-    if kind == (old.money and old.money.kind):
-        return old
     typed = {terms.kind: terms for terms in old.other_money}
     if old.money and not old.money_is_assumed:
         typed[old.money.kind] = old.money
     earlier = typed.pop(kind, None) if kind else None
+    assumed = _placeholders(study, kind) if kind and assumes and not earlier else None
     return replace(
-        _in_trade(study, kind) if kind == "credit" or kind == "campaign" else old,
-        money=earlier or (_placeholders(study, kind) if kind else None),
-        money_is_assumed=kind is not None and earlier is None,
+        old,
+        money=earlier or assumed,
+        money_is_assumed=bool(assumed),
         other_money=tuple(typed.values()),
     )
 
 
-def _placeholders(study: Study, kind: MoneyKind) -> Terms:
-    if kind == "credit":
-        return CreditTerms(0.1, 0.6, None if study.predictions.roles.amount else 10_000.0)
-    if kind == "campaign":
-        return CampaignTerms(5, 100)
-    if study.payoff:
+def _placeholders(study: Study, kind: Trade) -> Terms:
+    if kind == "general" and study.payoff:
         return CellTerms.like(study.payoff, mean_amount(study.sweep))
-    return CellTerms(Cells(90.0, -10.0, 0.0, 0.0))
+    return TRADES[kind].terms(bool(study.predictions.roles.amount))
 
 
 @_plan_edit
-def set_term(study: Study, kind: MoneyKind, lever: str, value: float | None) -> Plan:
+def set_term(study: Study, kind: Trade, lever: str, value: float | None) -> Plan:
     """Set one figure of the money, which must still be of this kind. None is 0.
 
-    Without money, a loan's or a campaign's first figure waits for the second, so that no answer
-    rests on one that was never typed.
+    Without money, a trade's first figures wait for the rest, so that no answer rests on one that
+    was never typed.
     """
     plan, value = study.plan, value or 0.0
     if plan.money or kind != plan.trade:
         return _with_terms(plan, _terms(plan, kind).with_lever(lever, value))
-    terms = CellTerms() if kind == "general" else _placeholders(study, kind)
-    if (first := plan.view.first_term) and first[0] != lever:
-        terms = terms.with_lever(*first)
-    typed = _with_terms(_in_view(plan, first_term=None), terms.with_lever(lever, value))
-    if kind == "general" or (first and first[0] != lever):
-        return typed
-    return _in_view(plan, first_term=(lever, value))
+    terms = CellTerms() if kind == "general" else study.trade_terms
+    typed = dict(plan.view.first_terms) | {lever: value}
+    for key, figure in typed.items():
+        terms = terms.with_lever(key, figure)
+    done = _with_terms(_in_view(plan, first_terms=()), terms)
+    is_whole = typed.keys() >= terms.levers().keys()
+    return done if is_whole else _in_view(plan, first_terms=tuple(typed.items()))
 
 
 @_plan_edit
-def set_share(study: Study, kind: Literal["campaign", "general"], lever: str, share: float) -> Plan:
-    """The part of a figure that grows with each row's amount. A loan's figures all do already."""
-    terms = _terms(study.plan, kind)
-    assert not isinstance(terms, CreditTerms)
-    return _with_terms(study.plan, terms.with_share(lever, share))
+def set_share(study: Study, kind: Trade, lever: str, share: float) -> Plan:
+    """The part of a figure that grows with each row's amount."""
+    return _with_terms(study.plan, _terms(study.plan, kind).with_share(lever, share))
+
+
+@_plan_edit
+def set_loss_by_amount(study: Study, by_amount: bool) -> Plan:
+    """Say whether a fraud loses a share of its amount, or one sum. That figure starts afresh."""
+    terms = _terms(study.plan, "fraud")
+    assert isinstance(terms, FraudTerms)
+    fresh = TRADES["fraud"].terms(by_amount).with_lever("cost", terms.cost)
+    return replace(study.plan, money=fresh, money_is_assumed=True)
 
 
 @_plan_edit
@@ -222,7 +229,7 @@ def set_typical_loan(study: Study, amount: float | None) -> Plan:
     return _with_terms(study.plan, replace(terms, amount=amount))
 
 
-def _terms(plan: Plan, kind: MoneyKind) -> Terms:
+def _terms(plan: Plan, kind: Trade) -> Terms:
     if plan.money is None or plan.money.kind != kind:
         raise InputError(msg("The money is now of another kind, so that figure was not set."))
     return plan.money
@@ -447,21 +454,30 @@ def include_topic(study: Study, topic: Topic, wanted: bool = True) -> Plan:
 
 @_plan_edit
 def set_trade(study: Study, trade: Trade) -> Plan:
-    """Choose whose words are used: a lender's, a marketer's or general ones."""
-    return _in_trade(study, trade)
+    """Change the words and what is asked. Figures that were typed wait for their own trade."""
+    worded = study.under(_worded(study, trade))
+    if study.plan.money and study.plan.money.kind == trade:
+        return worded.plan
+    return _with_money_of(worded, trade, assumes=study.plan.money_is_assumed)
 
 
-def _in_trade(study: Study, trade: Trade) -> Plan:
-    study = study.under(_in_view(study.plan, first_term=None))
+@_plan_edit
+def set_wording(study: Study, trade: Trade) -> Plan:
+    """Choose whose words are used. No figure changes."""
+    return _worded(study, trade)
+
+
+def _worded(study: Study, trade: Trade) -> Plan:
+    plan = replace(_in_view(study.plan, first_terms=()), trade=trade)
     # Once there is money, the event says which outcome pays, and no wording may move it.
-    if study.plan.money or trade == "general":
-        return replace(study.plan, trade=trade)
-    return replace(study.plan, trade=trade, event=likely_event(study.predictions, trade))
+    if plan.money or plan.other_money or trade == "general":
+        return plan
+    return replace(plan, event=likely_event(study.predictions, trade))
 
 
 @_plan_edit
 def set_event(study: Study, outcome: str) -> Plan:
-    """Say which outcome is the default, or the sale. Limits keep the names they were set under."""
+    """Say which outcome is the event. Limits keep the names they were set under."""
     new = study.with_choices(event=outcome)
     return (
         new.plan if new.event == study.event else replace(new.plan, goal=new.plan.goal.mirrored())

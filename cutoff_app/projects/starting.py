@@ -16,7 +16,14 @@ from metrics_core.base import Trade, msg
 from metrics_core.choice import Policy
 from metrics_core.decision import ModelPlan, Plan, StoredPlan, loaded_plan
 from metrics_core.intake import IN_HOLDOUT_FILE, Predictions, Reading, Roles
-from metrics_core.money import CampaignTerms, CreditTerms, Terms
+from metrics_core.money import (
+    CampaignTerms,
+    CreditTerms,
+    FraudTerms,
+    RetentionTerms,
+    ScreeningTerms,
+    Terms,
+)
 from metrics_core.study import Cache, Decision, Study
 
 OPEN_VARIABLE = "CUTOFF_OPEN"
@@ -93,7 +100,28 @@ LOANS = Sample(
     "simulated_loans_later.csv",
     "simulated_loans_outcomes.csv",
 )
-SAMPLES = {sample.key: sample for sample in (CREDIT, BANK, TRAP, LOANS)}
+CHURN = Sample(
+    "churn",
+    msg("Simulated churn"),
+    "simulated_churn.csv",
+    msg("The customers are simulated."),
+    _plan("score", "retention", "1", RetentionTerms(600, 50, 0.3), "USD"),
+)
+FRAUD = Sample(
+    "fraud",
+    msg("Simulated fraud"),
+    "simulated_fraud.csv",
+    msg("The transactions are simulated."),
+    _plan("score", "fraud", "1", FraudTerms(1, 15, by_amount=True), "USD"),
+)
+SCREENING = Sample(
+    "screening",
+    msg("Simulated screening"),
+    "simulated_screening.csv",
+    msg("The patients are simulated."),
+    _plan("risk", "screening", "1", ScreeningTerms(9), ""),
+)
+SAMPLES = {one.key: one for one in (CREDIT, BANK, CHURN, FRAUD, SCREENING, TRAP, LOANS)}
 
 
 @dataclass(frozen=True)

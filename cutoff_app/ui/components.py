@@ -43,8 +43,8 @@ def _hidden_link(page: str) -> None:
         show.link(page, page)
 
 
-def live_panel(visit: Visit, key: str = "panel") -> None:
-    """Draw the slider with its matrix and curves. Letting go of it sets the cutoff."""
+def live_panel(visit: Visit, on_cell: str) -> None:
+    """Draw the slider with its matrix and curves. `on_cell` is the control that a cell clicks."""
     result, wording = visit.study.evaluate(), visit.study.wording
     model, group = result.study.plan.model, result.shown_group
     threshold = result.policy.of(group).threshold
@@ -60,11 +60,16 @@ def live_panel(visit: Visit, key: str = "panel") -> None:
     data = {
         "content": panel.packed,
         "index": panel.index(threshold),
-        "controls": {"slider": _slider(model, group), "exact": box, "group": picker},
+        "controls": {
+            "slider": _slider(model, group),
+            "exact": box,
+            "group": picker,
+            "cell": on_cell,
+        },
         "complaint": complaint and [say(complaint), typed],
         "turn": visit.turn,
     }
-    _mount("live", key, data, "live/picture.js", "live/panel.js", "live/in_app.js")
+    _mount("live", "panel", data, "live/picture.js", "live/panel.js", "live/in_app.js")
     _hidden_link("present")
 
 

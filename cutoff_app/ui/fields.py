@@ -178,6 +178,22 @@ def choice(
     )
 
 
+def radio(
+    key: str, label: str, options: Mapping[T, str], value: T, act: Callable[[T], Outcome]
+) -> None:
+    """A few options side by side, with no label in sight."""
+    names = {option: show.literal(name) for option, name in options.items()}
+    st.radio(
+        show.literal(label),
+        list(names),
+        list(names).index(value),
+        names.__getitem__,
+        _picker(key, value, names, act),
+        horizontal=True,
+        label_visibility="collapsed",
+    )
+
+
 def choices(
     key: str,
     label: str,

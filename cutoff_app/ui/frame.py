@@ -14,7 +14,7 @@ from cutoff_app.projects.plan_edits import (
     set_cutoff,
     set_event,
     set_noun,
-    set_trade,
+    set_wording,
     use_model,
 )
 from cutoff_app.projects.project import File, change_between
@@ -30,8 +30,9 @@ from cutoff_app.views.data import event_class, reading_and_rows
 from cutoff_app.views.policy import group_name
 from cutoff_app.views.section import Notice
 from cutoff_app.views.threshold import typed_cutoff
-from metrics_core.base import InputError, Trade, msg, msg_in, quoted, say, spoken, together
+from metrics_core.base import InputError, msg, quoted, say, spoken, together
 from metrics_core.intake import Source
+from metrics_core.wording import TRADES, sentence
 
 _OF_A_DECISION = ("hand_over", "recheck")
 """The pages that show a loaded decision. The rest show the project's own data."""
@@ -183,11 +184,6 @@ def _refusals(visit: Visit) -> None:
 # The sidebar: the data, the model, the cutoff, the wording and the projects
 
 
-_TRADES: dict[Trade, str] = {
-    "general": msg_in("wording", "General"),
-    "credit": msg_in("wording", "Credit"),
-    "campaign": msg_in("wording", "Campaign"),
-}
 _NOUNS: dict[Noun, tuple[str, str]] = {
     "cases": (msg("What is scored"), msg("such as transactions")),
     "events": (msg("What you look for"), msg("such as frauds")),
@@ -275,7 +271,8 @@ def _model(visit: Visit) -> None:
 
 def _trade(visit: Visit) -> None:
     plan = visit.study.plan
-    fields.choice("wording", msg("Wording"), _TRADES, plan.trade, set_trade)
+    titles = {trade: one.title for trade, one in TRADES.items()}
+    fields.choice("wording", msg("Wording"), titles, plan.trade, set_wording)
     for noun, (label, example) in _NOUNS.items():
         if noun != "review" or plan.review:
             word = getattr(plan.nouns, noun)
@@ -293,5 +290,5 @@ def _classes(visit: Visit) -> None:
     label = msg("Positive class")
     fields.choice("positive class", label, classes, roles.positive, make_positive, help=hint)
     if trade != "general":
-        label = msg("A default is") if trade == "credit" else msg("A sale is")
+        label = sentence(msg("{event} is", event=TRADES[trade].event))
         fields.choice("event", label, classes, event_class(study), set_event)

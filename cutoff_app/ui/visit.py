@@ -118,6 +118,9 @@ class Visit:
     changing: str = ""
     """The line of the card whose pickers are open."""
     pin_name: str = ""
+    cell: str = ""
+    """The cell of the matrix whose rows are shown."""
+    nearest_first: bool = True
     language: str = ""
     """As chosen in this tab. Until it is, the browser decides."""
     export_language: str = ""

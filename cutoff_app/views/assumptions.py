@@ -9,14 +9,21 @@ from metrics_core.base import msg, quoted, together
 from metrics_core.choice import Extension, Sensitivity
 from metrics_core.money import CreditTerms, Terms
 from metrics_core.study import Evaluation, Scenario
-from metrics_core.sweep import CELLS
-from metrics_core.wording import PERCENT, Wording, between, change, count, given_percent
+from metrics_core.wording import (
+    PERCENT,
+    Wording,
+    between,
+    change,
+    count,
+    given_percent,
+    within_noise,
+)
 
 
 def assumptions_section(result: Evaluation) -> Section:
     """The money, the volume and the goal that the figures rest on."""
     study, cases = result.study, result.study.wording.words.cases
-    size = count(result.versus.total)
+    size, profit = count(result.versus.total), study.wording.in_sentence("profit")
     if not study.payoff:
         conclusion = msg(
             "The figures are for {size} {cases}, and put no price on a mistake.",
@@ -24,10 +31,15 @@ def assumptions_section(result: Evaluation) -> Section:
             cases=cases,
         )
     elif study.plan.money_is_assumed:
-        conclusion = msg("The profit rests on money figures that are still to be confirmed.")
+        conclusion = msg(
+            "The {profit} rests on figures that are still to be confirmed.", profit=profit
+        )
     else:
         conclusion = msg(
-            "The profit is for {size} {cases}, on these terms.", size=size, cases=cases
+            "The {profit} is for {size} {cases}, on these terms.",
+            profit=profit,
+            size=size,
+            cases=cases,
         )
     lines = [*_assumptions(result), *filter(None, [break_even_note(result)])]
     return Section("assumptions", msg("Assumptions"), conclusion, lines, is_terms=True)
@@ -50,15 +62,6 @@ def sensitivity_section(result: Evaluation) -> Section | None:
     return Section("sensitivity", heading, said, rooms)
 
 
-def lever_name(wording: Wording, kind: str, lever: str) -> str:
-    """The name of one of the figures of a kind of money."""
-    if lever in CELLS:
-        return msg("{cell}, each", cell=wording.name(lever))
-    if kind == "campaign":
-        return {"cost": msg("Cost of a contact"), "margin": msg("Margin on a sale")}[lever]
-    return {"loss": msg("Loss on a default"), "margin": msg("Margin on a repaid loan")}[lever]
-
-
 def _assumptions(result: Evaluation) -> list[str]:
     study, review = result.study, review_terms(result)
     wording, plan = study.wording, study.plan
@@ -67,7 +70,7 @@ def _assumptions(result: Evaluation) -> list[str]:
     ]
     notes = _money_notes(study, wording, plan.money) if plan.money else []
     if plan.money and plan.money_is_assumed:
-        notes.append(msg("These money figures are assumptions and have not been confirmed."))
+        notes.append(msg("These figures are assumptions and have not been confirmed."))
     blanks = {"size": count(result.versus.total), "cases": wording.words.cases}
     volume = msg("Volume: {size} {cases}.", **blanks)
     if result.versus.total != study.volume:
@@ -90,10 +93,11 @@ def money_figures(study: Scenario) -> list[KeyFigure]:
     """Each of the terms' fixed figures. Empty without money."""
     if not (terms := study.plan.money):
         return []
-    write = given_percent if isinstance(terms, CreditTerms) else study.wording.price
+    wording, typed = study.wording, terms.levers()
     return [
-        KeyFigure(lever_name(study.wording, terms.kind, lever), write(value))
-        for lever, value in terms.levers().items()
+        KeyFigure(wording.lever_name(lever), wording.lever_value(lever, typed[lever.key]))
+        for lever in terms.asks
+        if lever.key in typed
     ]
 
 
@@ -110,9 +114,7 @@ def _money_notes(study: Scenario, wording: Wording, terms: Terms) -> list[str]:
         notes += [
             msg(
                 "{name}: {rate} of {column}.",
-                name=wording.name(lever)
-                if lever in CELLS
-                else lever_name(wording, terms.kind, lever),
+                name=terms.lever(lever).name or wording.name(lever),
                 rate=given_percent(rate),
                 column=column,
             )
@@ -143,7 +145,7 @@ def _extension(wording: Wording, more: Extension) -> str:
     size, events = count(more.positives), words.events
     if not more.profit:
         return together([step, msg("They bring {size} more {events}.", size=size, events=events)])
-    money = change(wording.style("profit"), more.profit, "less")
+    money = change(wording.rough_money, within_noise(more.profit), "less")
     brings = msg(
         "They bring {size} more {events}, and you earn {money}.",
         size=size,
@@ -154,9 +156,10 @@ def _extension(wording: Wording, more: Extension) -> str:
 
 
 def _room(wording: Wording, terms: Terms, one: Sensitivity) -> str:
-    write = PERCENT.write if isinstance(terms, CreditTerms) else wording.money
+    lever = terms.lever(one.lever)
+    write = PERCENT.write if lever.unit == "share" else wording.money
     room = (
         between(write(one.low), write(one.high)) if one.low < one.high else msg("no room to move")
     )
-    name = lever_name(wording, terms.kind, one.lever)
+    name = wording.lever_name(lever)
     return msg("{name}: {room} (now {now}).", name=name, room=room, now=write(one.value))

@@ -10,21 +10,25 @@ from cutoff_app.views.compare import model_name
 from cutoff_app.views.holdout import holdout_verdict
 from cutoff_app.views.options import along_the_cutoff
 from cutoff_app.views.policy import rule
+from cutoff_app.views.screening import predictive_section
 from cutoff_app.views.section import Cell, Grid, Heading, KeyFigure, Notice, Row, Section
 from cutoff_app.views.threshold import effect, figures_section
 from metrics_core.base import msg, msg_in, together
 from metrics_core.choice import LimitReport, Pin
-from metrics_core.money import CellTerms
+from metrics_core.money import ZONES, FraudTerms
 from metrics_core.numeric import Estimate
 from metrics_core.study import Evaluation, Margin, Scenario, Versus, unshared_today
 from metrics_core.sweep import CELLS
 from metrics_core.wording import (
     COUNT,
+    PERCENT,
+    POINTS,
     Wording,
     between,
     bracketed,
     change,
     count,
+    each_period,
     in_hundred,
     lowered,
     no_cutoff,
@@ -36,8 +40,7 @@ from metrics_core.wording import (
 )
 
 _AIMS = {
-    "profit": msg("Most profit"),
-    "youden": msg("Best separation (Youden’s J)"),
+    "youden": msg("Best separation"),
     "f1": msg("Best balance (F1)"),
     "mcc": msg("Best correlation (MCC)"),
 }
@@ -56,7 +59,7 @@ def answer_section(result: Evaluation, *, disclosed: bool = False) -> Section:
         msg("The decision"),
         headline(result),
         [line for line in lines if line],
-        [_beside_today(result.versus)],
+        [_beside_today(result.versus, disclosed=disclosed)],
         [along_the_cutoff(result, disclosed=disclosed)] if result.study.has_scores else [],
         alerts=alerts_of(result),
     )
@@ -77,11 +80,13 @@ def details(result: Evaluation) -> list[Section]:
         aim = aim_name(wording, study.goal.aim_given(study.payoff))
         lines.insert(0, msg("Aim: {aim}.", aim=aim))
     if study.payoff:
+        name = msg("{profit} on these rows", profit=wording.name("profit"))
         profit = wording.figure("profit", result.profit).full
-        lines.append(msg("Profit on these rows: {profit}.", profit=profit))
+        lines.append(msg("{name}: {value}.", name=name, value=profit))
     heading = msg("The rows that choose") if result.versus.is_held_out else ""
     lines.append(break_even_note(result) if result.is_tuned else "")
-    return [Section("cutoff", heading, sentences=lines), figures_section(result)]
+    sections = Section("cutoff", heading, sentences=lines), figures_section(result)
+    return [*filter(None, [predictive_section(result)]), *sections]
 
 
 # The headline and the sentences under it
@@ -107,16 +112,23 @@ def headline(result: Evaluation) -> str:
 def _gain(versus: Versus) -> str:
     wording, gain = versus.study.wording, versus.gain
     if not gain.value and versus.is_today:
-        return msg("the same profit as today")
-    return gain_over(versus, _more(wording, gain))
+        return msg("the same {profit} as today", profit=wording.in_sentence("profit"))
+    size = wording.rough_money.write(abs(within_noise(gain).value))
+    return gain_over(versus, size, is_more=gain.value >= 0)
 
 
-def gain_over(versus: Versus, more: str) -> str:
-    """Such as "about $2.1M more than today". `more` comes written."""
+def gain_over(versus: Versus, size: str, *, is_more: bool) -> str:
+    """Such as "about $2.1M more than today". `size` comes written."""
+    wording = versus.study.wording
+    gain = msg("{size} more", size=size) if is_more else msg("{size} less", size=size)
+    if versus.is_today and wording.is_money:
+        return msg("about {gain} than today", gain=gain)
     if versus.is_today:
-        return msg("about {gain} than today", gain=more)
-    other = versus.study.wording.cutoff(versus.other.threshold)
-    return msg("about {gain} than if you {rule}", gain=more, rule=other)
+        return msg("about {gain} than today, in true cases net of needless work-ups", gain=gain)
+    blanks = {"gain": gain, "rule": wording.cutoff(versus.other.threshold)}
+    if wording.is_money:
+        return msg("about {gain} than if you {rule}", **blanks)
+    return msg("about {gain} than if you {rule}, in true cases net of needless work-ups", **blanks)
 
 
 def _more(wording: Wording, gain: Estimate) -> str:
@@ -185,7 +197,7 @@ def _how_sure(result: Evaluation) -> str:
         fixed = msg("These are predicted classes, so there is no other cutoff to choose.")
         return together([_likely(result.versus), fixed])
     if not study.has_stakes:
-        ask = msg("Say what is at stake, in money or as a limit, and Cutoff finds the best cutoff.")
+        ask = msg("Say what is at stake, or set a limit, and Cutoff finds the best cutoff.")
         is_start = study.plan.follows or result.is_tuned
         return together([msg("This is only a starting point.") if is_start else "", ask])
     return together(
@@ -215,8 +227,10 @@ def near_best(result: Evaluation) -> str:
     if not (near and ends and ends[0] < ends[1]):
         return ""
     low, high = map(score, ends)
-    if near.shortfall_share <= _NEARLY:
+    if near.shortfall_share <= _NEARLY and result.study.wording.is_money:
         return msg("Any cutoff from {low} to {high} earns nearly as much.", low=low, high=high)
+    if near.shortfall_share <= _NEARLY:
+        return msg("Any cutoff from {low} to {high} does nearly as well.", low=low, high=high)
     return msg("This data cannot tell the cutoffs from {low} to {high} apart.", low=low, high=high)
 
 
@@ -231,6 +245,8 @@ def _of_today(result: Evaluation) -> str:
 def _optimism(result: Evaluation) -> str:
     study, wording = result.study, result.study.wording
     aim, cases = study.goal.aim_given(study.payoff), wording.words.cases
+    if not (study.payoff or study.goal.aim):  # nobody asked for Youden's J
+        return ""
     if aim != "profit" and result.policy.is_one_cutoff:
         seen, expected = map(wording.style(aim).write, result.optimism(aim))
         note = msg(
@@ -322,35 +338,45 @@ def _gain_figure(versus: Versus) -> KeyFigure:
         aside = msg("today {n}", n=count(old)) if versus.is_today else ""
         return KeyFigure(wording.name(wording.key("tp")), count(new), aside)
     gain, style = within_noise(versus.gain), wording.rough_money
-    name = msg("Profit, against “{rule}”", rule=wording.cutoff(versus.other.threshold))
-    name = msg("Profit, against today") if versus.is_today else name
+    profit, other = wording.name("profit"), wording.cutoff(versus.other.threshold)
+    name = msg("{profit}, against “{rule}”", profit=profit, rule=other)
+    name = msg("{profit}, against today", profit=profit) if versus.is_today else name
     likely = msg("likely {range}", range=ends) if (ends := style.interval(gain)) else ""
     return KeyFigure(name, style.with_sign().write(gain.value), likely)
 
 
-def compared_keys(versus: Versus) -> list[str]:
-    """The volumes, the cells that matter or are paid, and the profit that they add up to."""
-    study, wording = versus.study, versus.study.wording
-    has_band = any(one.policy.has_band for one in versus.outcomes)
-    usual = {"credit": ["fn"], "campaign": ["tp"]}.get(wording.trade, ["tp", "fp"])
-    cells = set(map(wording.key, usual))
-    if (payoff := study.payoff) and (has_band or isinstance(study.plan.money, CellTerms)):
-        cells |= {cell for cell in CELLS if payoff.fixed[cell] or payoff.per_amount[cell]}
-    keys = [wording.key(wording.words.bold), *(["reviewed"] if has_band else [])]
-    keys += [cell for cell in map(wording.key, CELLS) if cell in cells]
-    return [*keys, *(["profit"] if study.payoff else [])]
+def compared_keys(versus: Versus, *, disclosed: bool) -> list[str]:
+    """The trade's leading figures, any other cells that are paid, and the profit.
+
+    If `disclosed`, the value caught is left out, unless the profit shows it anyway.
+    """
+    study, wording, terms = versus.study, versus.study.wording, versus.study.plan.money
+    keys, has_band = versus.leads, any(one.policy.has_band for one in versus.outcomes)
+    if disclosed and not (isinstance(terms, FraudTerms) and terms.by_amount and terms.loss):
+        keys = [key for key in keys if key != "value_caught"]
+    if has_band:
+        keys.insert(keys[0] in ZONES, "reviewed")
+    if (payoff := study.payoff) and terms and (has_band or terms.kind == "general"):
+        cells = map(wording.key, CELLS)
+        keys += [cell for cell in cells if payoff.fixed[cell] or payoff.per_amount[cell]]
+    return [*dict.fromkeys(keys), *(["profit"] if study.payoff else [])]
 
 
-def _beside_today(versus: Versus) -> Grid:
+def _beside_today(versus: Versus, *, disclosed: bool) -> Grid:
     study, wording = versus.study, versus.study.wording
     has_band, rows = any(one.policy.has_band for one in versus.outcomes), []
-    for key in compared_keys(versus):
-        style = wording.exact_money if key == "profit" else COUNT
+    for key in compared_keys(versus, disclosed=disclosed):
+        style = wording.exact_money if key in ("profit", "value_caught") else wording.style(key)
         old, new, more = versus.figures(key)
-        figures: list[Cell] = [style(old), style(new), style.with_sign()(more)]
-        name = wording.name(key)
+        signed = (POINTS if style is PERCENT else style).with_sign()
+        figures: list[Cell] = [style(old), style(new), signed(more)]
+        is_volume = key in (*ZONES, "flagged_per_period")
+        if key == "flagged_per_period" and versus.period:
+            name = each_period(wording.words.names["flagged"], versus.period)
+        else:
+            name = wording.name(key)
         if has_band and key not in ("reviewed", "profit"):
-            name = bracketed(name, msg("after review") if key in CELLS else msg("outright"))
+            name = bracketed(name, msg("outright") if is_volume else msg("after review"))
         rows.append(Row([name, *figures], marked=key == "profit"))
     top = [Heading(rows_name(versus), key="figure"), *rule_headings(versus)]
     if not (versus.is_today or study.payoff):  # acting on nobody is then only a column of zeros
@@ -398,8 +424,10 @@ def aim_name(wording: Wording, aim: str) -> str:
     if aim in ("flagged", "passed"):
         verb = wording.verb(aim == "flagged")
         return sentence(msg("{verb} as many as the limits allow", verb=verb))
+    if aim == "profit":
+        return msg("Most {what}", what=wording.in_sentence(aim))
     if wording.key(aim) == "recall":
-        most = wording.words.names["tp" if wording.words.phrasing == "own" else "recall"]
+        most = wording.words.names["tp" if wording.words.phrasing == "any" else "recall"]
         return msg("Most {what}", what=lowered(most))
     name = wording.technical(aim)
     return _AIMS.get(aim) or msg(

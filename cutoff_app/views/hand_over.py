@@ -12,6 +12,7 @@ from cutoff_app.views import (
     options,
     over_time,
     policy,
+    screening,
     segments,
     stress,
     threshold,
@@ -67,7 +68,7 @@ def _as_one(*sections: Section | None) -> list[Section]:
 
 
 def _stress(of: Handover) -> list[Section]:
-    is_shown = of.study.payoff and of.result.may_show_stress
+    is_shown = of.study.payoff and of.study.wording.is_money and of.result.may_show_stress
     return [stress.stress_section(of.result)] if is_shown else []
 
 
@@ -109,6 +110,7 @@ def _over_time(of: Handover) -> list[Section]:
 
 
 SECTIONS: tuple[Callable[[Handover], Sequence[Section | None]], ...] = (
+    lambda of: [screening.predictive_section(of.result)],
     _stress,
     lambda of: [policy.rules_section(of.result)],
     lambda of: [options.options_section(of.result)],

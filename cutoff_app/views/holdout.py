@@ -31,7 +31,7 @@ def what_happened(wording: Wording, holdout: Holdout) -> str:
         rows = msg("{n} later {cases}", n=cases, cases=words.cases)
     else:
         rows = msg("{n} other {cases}", n=cases, cases=words.cases)
-    if wording.trade == "credit":
+    if words.bold == "passed":
         return msg(
             "On {rows} that played no part in the choice, you would {leave} {share}, and {rate} "
             "of those would be {events}.",
@@ -53,7 +53,7 @@ def what_happened(wording: Wording, holdout: Holdout) -> str:
 
 
 def _gap(wording: Wording, holdout: Holdout) -> str:
-    """A total has no figures here, since the two sets of rows differ in size."""
+    """Without figures for Youden's J, or for a total, since the two sets of rows differ in size."""
     aim = holdout.aim
     if not holdout.is_judged:
         return msg("There are too few rows to judge the held-out ones against those that chose.")
@@ -62,7 +62,7 @@ def _gap(wording: Wording, holdout: Holdout) -> str:
         0: msg("The held-out rows agree with those that chose, within noise."),
         1: msg("The held-out rows do better than those that chose, by more than noise."),
     }
-    if aim in (*MONEY, *VOLUMES) or not holdout.verdict:
+    if aim in (*MONEY, *VOLUMES, "youden") or not holdout.verdict:
         return readings[holdout.verdict]
     write = wording.style(aim).write
     figures = msg(

@@ -8,6 +8,7 @@ import pandas as pd
 
 from cutoff_app.theme.palette import NEUTRAL, model_colour
 from cutoff_app.views.policy import volume_note
+from cutoff_app.views.screening import decision_plot
 from cutoff_app.views.section import (
     Axis,
     Cell,
@@ -65,19 +66,28 @@ def options_section(result: Evaluation) -> Section:
 
 
 def along_the_cutoff(result: Evaluation, *, disclosed: bool) -> Chart:
-    """The profit at each cutoff, or without money the trade-off, with Today and Proposed named."""
+    """The profit at each cutoff, or without money the trade-off, with Today and Proposed named.
+
+    A screening study on probabilities has its decision curve instead.
+    """
+    has_curve = bool(result.screening and result.screening.has_curve)
+    is_decision_curve = has_curve and not (result.study.payoff and result.study.wording.is_money)
 
     def draw() -> Plot:
-        table = result.disclosed_curve() if disclosed else result.curve(planned=True)
-        own = [result.options[0], *(one for one in result.options if one.kind == "today")]
-        plot = (_profit_plot if result.study.payoff else _trade_off_plot)(result, table, own)
+        if is_decision_curve:
+            plot = decision_plot(result, disclosed=disclosed)
+        else:
+            table = result.disclosed_curve() if disclosed else result.curve(planned=True)
+            own = [result.options[0], *(one for one in result.options if one.kind == "today")]
+            plot = (_profit_plot if result.study.payoff else _trade_off_plot)(result, table, own)
         # The higher mark is named above, and the other under the curve, so no two names meet.
         curve = next(one for one in plot.series if one.mark == "line")
-        higher = max((one for one in plot.series if one.mark == "points"), key=lambda x: x.y[0])
+        marks = [one for one in plot.series if one.mark == "points"]
+        higher = max(marks, key=lambda x: x.y[0], default=None)
         peak = curve.x[int(np.nan_to_num(curve.y, nan=-np.inf).argmax())]
 
         def named(one: Series) -> Series:
-            if one is higher or one is curve:
+            if one is higher or not one.name:
                 return replace(one, label="top" if one.name else None)
             falls = (one.x[-1] - one.x[0]) * (one.y[-1] - one.y[0]) < 0
             is_past = one.x[0] > peak if one.mark == "points" else falls
@@ -89,7 +99,10 @@ def along_the_cutoff(result: Evaluation, *, disclosed: bool) -> Chart:
             plot = replace(plot, x=replace(plot.x, title=bracketed(plot.x.title, rows)))
         return replace(plot, series=list(map(named, plot.series)), legend=False, height=270)
 
-    return Chart(msg("Profit curve") if result.study.payoff else msg("Trade-off curve"), draw)
+    if is_decision_curve:
+        return Chart(msg("Decision curve"), draw)
+    profit = msg("{name} curve", name=result.study.wording.name("profit"))
+    return Chart(profit if result.study.payoff else msg("Trade-off curve"), draw)
 
 
 def trade_off_section(result: Evaluation) -> Section:
@@ -121,7 +134,7 @@ def option_name(study: Scenario, option: Option) -> str:
 def grid(result: Evaluation, found: list[Option]) -> Grid:
     """A row for each option. What decides comes first, to be in view on a narrow screen."""
     study, wording = result.study, result.study.wording
-    rate = "false_omission_rate" if wording.trade == "credit" else "precision"
+    rate = "false_omission_rate" if wording.words.bold == "passed" else "precision"
     keys = [wording.key(key) for key in (rate, "tp", "fp")]
     top = [
         Heading(msg("Rule"), key="option"),
@@ -183,15 +196,17 @@ def _profit_plot(result: Evaluation, table: pd.DataFrame, options: list[Option])
     """Profit against volume, with the near-best range shaded and picking at random dotted."""
     wording = result.study.wording
     share = wording.key(f"{wording.words.bold}_share")
-    plot, ends = _plot(result, share, "profit", table, options), table.iloc[[0, -1]]
-    random = Series(
-        "guide", msg("Picking at random"), ends[share].tolist(), ends["profit"].tolist(), NEUTRAL
-    )
+    ends, marked = table.iloc[[0, -1]], _plot(result, share, "profit", table, options).series[1:]
     # A ruinous end is cut off, or it would flatten the part where the choice lies.
-    alike, marked = ends["profit"].max(), [one.y[0] for one in plot.series[1:]]
-    top, lowest = max(table["profit"].max(), *marked), min(table["profit"].min(), *marked)
-    floor = max(lowest, min(alike - 1.5 * (top - alike), *marked)) if top > alike else lowest
+    alike, heights = ends["profit"].max(), [one.y[0] for one in marked]
+    top, lowest = max(table["profit"].max(), *heights), min(table["profit"].min(), *heights)
+    floor = max(lowest, min(alike - 1.5 * (top - alike), *heights)) if top > alike else lowest
     room = (top - floor) * 0.16 or 1
+    in_view = np.flatnonzero(table["profit"] >= floor - room)
+    shown = table.iloc[max(in_view[0] - 1, 0) : in_view[-1] + 2]
+    plot, across = _plot(result, share, "profit", shown, options), shown[share].iloc[[0, -1]]
+    by_chance = np.interp(across, *ends.sort_values(share)[[share, "profit"]].to_numpy().T)
+    random = Series("guide", msg("Picking at random"), across.tolist(), by_chance.tolist(), NEUTRAL)
     near = [getattr(point, share) for point in result.near_best_points]
     return replace(
         plot,
@@ -205,7 +220,9 @@ def _trade_off_plot(result: Evaluation, table: pd.DataFrame, options: list[Optio
     """Approval rate against bad rate for loans, and otherwise flags against catches."""
     wording = result.study.wording
     keys = (
-        ("passed_share", "false_omission_rate") if wording.trade == "credit" else ("flagged", "tp")
+        ("passed_share", "false_omission_rate")
+        if wording.words.bold == "passed"
+        else ("flagged", "tp")
     )
     x, y = map(wording.key, keys)
     return _plot(result, x, y, table, options)

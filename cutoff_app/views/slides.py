@@ -187,7 +187,9 @@ def _earns(result: Evaluation) -> str:
         return result.study.wording.rough_money.write(roughly(profit.value, 3))
 
     said = msg("Proposed earns about {profit}", profit=written(own.profit))
-    if result.near_best_cutoffs and not result.study.goal.limits:
+    if not result.study.wording.is_money:
+        said = msg("Proposed has a net benefit of about {n} true cases", n=written(own.profit))
+    elif result.near_best_cutoffs and not result.study.goal.limits:
         said = msg(
             "Proposed lies near the peak of profit, at about {profit}", profit=written(own.profit)
         )

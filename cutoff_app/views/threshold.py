@@ -258,15 +258,6 @@ def typed_cutoff(wording: Wording, text: str) -> float:
     return ends[words] if words in ends else typed_number(text)
 
 
-def detail_note(policy: Policy, *, is_curve: bool) -> str:
-    """How the details under the panel stand to a policy that is more than one cutoff."""
-    if is_curve and not policy.is_one_cutoff:
-        return msg("The curves are for one cutoff for everyone, with no review.")
-    if policy.has_band:
-        return msg("The matrix and its rows are before review. Metrics are as expected after it.")
-    return ""
-
-
 def scale_note(result: Evaluation) -> str:
     """Which counts are the data's own, when a volume has been planned."""
     study = result.study

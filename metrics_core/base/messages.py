@@ -17,7 +17,7 @@ from functools import partial
 from gettext import NullTranslations
 from typing import Any, Literal, TypeVar
 
-Trade = Literal["general", "credit", "campaign"]
+Trade = Literal["general", "credit", "campaign", "retention", "fraud", "screening"]
 """The lines of business that have their own words for the cells and rates."""
 
 

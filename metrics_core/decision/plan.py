@@ -76,8 +76,8 @@ class View:
     groupings: tuple[Binning, ...] = ()
     period: Period | None = None
     limits_period: Period | None = None
-    first_term: tuple[str, float] | None = None
-    """A lever of the trade's money and its figure, which wait for the other to be typed."""
+    first_terms: tuple[tuple[str, float], ...] = ()
+    """Levers of the trade's money and their figures, which wait for the rest to be typed."""
     today_model: str | None = None
     """The model that a cutoff typed for today is on. None is the current one."""
 
@@ -202,7 +202,11 @@ class Plan:
     def wording(self, positive: str | None, direction: Direction) -> Wording:
         """The words for a model that flags in this direction."""
         event = self.spoken_event(positive)
-        return Wording(self.trade, event, event.direction(direction), self.currency, self.nouns)
+        is_money = self.money is None or self.money.is_money
+        currency = self.currency if is_money else ""
+        return Wording(
+            self.trade, event, event.direction(direction), currency, self.nouns, is_money
+        )
 
     def payoff(self, positive: str | None) -> Payoff | None:
         """Raises `InputError` if the terms are nonsense."""

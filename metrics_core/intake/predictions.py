@@ -265,13 +265,24 @@ class Predictions:
         return [Finding("repeated_ids", message, self.roles.cluster)] if repeats else []
 
 
+_TRADE_NAMES: dict[Trade, names.Vocabulary] = {
+    "retention": names.RETENTION,  # before the rest, since "subscription_cancelled" is no sale
+    "fraud": names.FRAUD,
+    "credit": names.CREDIT,
+    "screening": names.SCREENING,
+    "campaign": names.CAMPAIGN,
+}
+
+
 def likely_trade(predictions: Predictions) -> Trade:
-    """Whether the names of the outcome and scores suggest credit, a campaign or neither."""
+    """The trade that the outcome's name suggests, or else its classes, the scores or the id."""
     roles = predictions.roles
     texts = [roles.label, roles.positive, roles.negative, *(s.column for s in roles.scores)]
-    if any(text in names.CREDIT for text in texts if text):
-        return "credit"
-    return "campaign" if any(text in names.CAMPAIGN for text in texts if text) else "general"
+    named = (t for text in texts if text for t, words in _TRADE_NAMES.items() if text in words)
+    is_of_patients = any(name in names.PATIENT for name in (roles.id, roles.cluster) if name)
+    trade = next(named, None)
+    # A patient's "response" is no sale.
+    return "screening" if is_of_patients and trade in (None, "campaign") else trade or "general"
 
 
 def likely_currency(predictions: Predictions) -> str:
@@ -281,7 +292,7 @@ def likely_currency(predictions: Predictions) -> str:
 
 
 def likely_event(predictions: Predictions, trade: Trade) -> str | None:
-    """The class that is the default or the sale, which need not be the positive class.
+    """The class that is the default, the sale or the fraud, which need not be the positive class.
 
     Lenders often call the repaid loan positive.
     """
@@ -289,13 +300,16 @@ def likely_event(predictions: Predictions, trade: Trade) -> str | None:
     positive, negative = str(roles.positive), roles.negative
     if trade == "general" or negative is None:
         return positive
+    own = _TRADE_NAMES[trade]
     if truth(positive) is not None and truth(negative) is not None:
         yes, no = (positive, negative) if truth(positive) else (negative, positive)
-        if trade == "campaign":
+        if trade != "campaign" and str(roles.label) in names.NO_EVENT:
+            return no
+        if trade in ("campaign", "screening") or str(roles.label) in own:
             return yes
-        if str(roles.label) in names.NO_EVENT or str(roles.label) in names.CREDIT:
-            return no if str(roles.label) in names.NO_EVENT else yes
     elif (positive in names.NO_EVENT) != (negative in names.NO_EVENT):
         return negative if positive in names.NO_EVENT else positive
+    elif (positive in own) != (negative in own):
+        return positive if positive in own else negative
     common = predictions.data.sweep(roles.scores[0].column).event_rate > 0.5
     return negative if common else positive

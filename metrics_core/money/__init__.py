@@ -30,4 +30,15 @@ from metrics_core.money.payoff import (
     squared_pay,
 )
 from metrics_core.money.review import SHARES, ZONES, Review, Reviewed, Zone, added, volume, zone
-from metrics_core.money.terms import CampaignTerms, CellTerms, CreditTerms, Terms
+from metrics_core.money.terms import (
+    CampaignTerms,
+    CellTerms,
+    CreditTerms,
+    FraudTerms,
+    Lever,
+    Product,
+    RetentionTerms,
+    ScreeningTerms,
+    Terms,
+    is_cost,
+)

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from metrics_core.base import Finding, InputError, msg, together
+from metrics_core.base import Finding, InputError, msg, msg_in, together
 from metrics_core.money.review import by_review_cost
 from metrics_core.numeric import LARGEST, Z95, Array, Estimate, kish, ratio
 from metrics_core.sweep import CELLS, FLAGGED, NEGATIVE, PASSED, POSITIVE, Cells, Points, Sweep, add
@@ -257,71 +257,28 @@ def check_payoff(sweep: Sweep, payoff: Payoff | None) -> None:
         )
 
 
-_NEVER_PAYS = {
-    "flagging": msg(
-        "With these figures flagging never pays, even when it is right, "
-        "so flagging nobody always wins."
-    ),
-    "passing": msg(
-        "With these figures passing never pays, even when it is right, "
-        "so passing nobody always wins."
-    ),
-    "declining": msg(
-        "With these figures declining never pays, even when it is right, "
-        "so declining nobody always wins."
-    ),
-    "approving": msg(
-        "With these figures approving never pays, even when it is right, "
-        "so approving nobody always wins."
-    ),
-    "contacting": msg(
-        "With these figures contacting never pays, even when it is right, "
-        "so contacting nobody always wins."
-    ),
-    "skipping": msg(
-        "With these figures skipping never pays, even when it is right, "
-        "so skipping nobody always wins."
-    ),
-}
-_NEVER_COSTS = {
-    "flagging": msg(
-        "With these figures flagging never costs, even when it is wrong, "
-        "so flagging everyone always wins."
-    ),
-    "passing": msg(
-        "With these figures passing never costs, even when it is wrong, "
-        "so passing everyone always wins."
-    ),
-    "declining": msg(
-        "With these figures declining never costs, even when it is wrong, "
-        "so declining everyone always wins."
-    ),
-    "approving": msg(
-        "With these figures approving never costs, even when it is wrong, "
-        "so approving everyone always wins."
-    ),
-    "contacting": msg(
-        "With these figures contacting never costs, even when it is wrong, "
-        "so contacting everyone always wins."
-    ),
-    "skipping": msg(
-        "With these figures skipping never costs, even when it is wrong, "
-        "so skipping everyone always wins."
-    ),
-}
+_FLAGGING = msg_in("verb", "flagging")
 
 
-def payoff_findings(sweep: Sweep, payoff: Payoff, flagging: str = "flagging") -> list[Finding]:
-    """Costs under which the scores do not matter. `flagging` is the key of the trade's verb."""
+def payoff_findings(sweep: Sweep, payoff: Payoff, flagging: str = _FLAGGING) -> list[Finding]:
+    """Costs under which the scores do not matter. `flagging` is the trade's word for that."""
     amounts = [a for one in sweep.classes if (a := one.amount) is not None and len(a)]
     ends = [float(end) for a in amounts for end in (a.min(), a.max())] or [1.0]
     positive, negative = np.array([payoff.gains(amount) for amount in ends]).T
     if not positive.any() and not negative.any():
         why = msg("With these figures a case pays the same on either side of the cutoff.")
     elif positive.max() <= 0 and negative.max() <= 0:
-        why = _NEVER_PAYS[flagging]
+        why = msg(
+            "With these figures {acting} never pays, even when it is right, so {acting} nobody "
+            "always wins.",
+            acting=flagging,
+        )
     elif positive.min() >= 0 and negative.min() >= 0:
-        why = _NEVER_COSTS[flagging]
+        why = msg(
+            "With these figures {acting} never costs, even when it is wrong, so {acting} "
+            "everyone always wins.",
+            acting=flagging,
+        )
     elif positive.max() <= 0 <= negative.min():
         why = msg("With these figures wrong answers pay better than right ones.")
     else:

@@ -1,6 +1,7 @@
 """`Study`, `Decision`, and the result of each question. Start at study.py."""
 
 from metrics_core.study.calculator import REVIEW, Along, Calculator, Price
+from metrics_core.study.cases import Cases, Move
 from metrics_core.study.comparison import ComparisonResult, Standing, Switch
 from metrics_core.study.decision import Decision
 from metrics_core.study.evaluation import Evaluation, Margin

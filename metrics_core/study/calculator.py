@@ -14,11 +14,9 @@ from metrics_core.choice import ROUNDING, Goal, Limit
 from metrics_core.money import (
     MONEY,
     ZONES,
-    CampaignTerms,
-    CellTerms,
-    CreditTerms,
     Payoff,
-    Terms,
+    Product,
+    is_cost,
     mean_amount,
     measure,
     profit,
@@ -36,19 +34,17 @@ from metrics_core.study.today import Versus
 from metrics_core.sweep import CELLS, PRIVATE_GAP, Points
 
 Quantities = dict[str, Array]
-"""By the key of the price that multiplies each. The price of `FIXED` is always 1."""
+"""By the key of the `Product` of prices that multiplies each. The price of `FIXED` is always 1."""
 FIXED, REVIEW = "fixed", "review"
 
 
 @dataclass(frozen=True)
 class Price:
-    """One figure of the money, as a size. Its quantity carries the sign."""
+    """One figure of the money, as it was typed."""
 
     lever: str
     """A lever of the plan's terms, or `REVIEW`."""
     value: float
-    unit: Payoff
-    """What each cell pays when this price is 1, and all others are 0."""
     is_by_amount: bool = False
     """Whether it is a share of the amount, on top of the lever's fixed sum."""
 
@@ -58,7 +54,8 @@ class Price:
 
     @property
     def is_cost(self) -> bool:
-        return sum((*self.unit.fixed, *self.unit.per_amount)) < 0
+        """Whether it is typed as negative. Its quantity then carries the sign."""
+        return is_cost(self.lever, self.value)
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,12 +101,22 @@ class Calculator:
     @cached_property
     def prices(self) -> list[Price]:
         """Those of the money, and the cost of a review if either rule has a band."""
-        study = self.versus.study
-        if not (study.plan.money and study.payoff):
+        if not (self.versus.study.payoff and (terms := self.versus.study.plan.money)):
             return []
-        found = _prices(study.plan.money, study.money_event.is_positive)
+        found = [Price(one.key, terms.value_of(one.key)) for one in terms.asks]
+        found += [Price(key, x, is_by_amount=True) for key, x in terms.shares().items() if x]
+        return found + [Price(x.key, x.value) for x in self._products if x.key == REVIEW]
+
+    @cached_property
+    def _products(self) -> list[Product]:
+        study, terms = self.versus.study, self.versus.study.plan.money
+        if not (terms and study.payoff):
+            return []
+        found = terms.products()
+        if not study.money_faces_event:
+            found = [replace(one, unit=one.unit.swapped()) for one in found]
         if study.plan.review and any(one.policy.has_band for one in self.versus.outcomes):
-            found.append(Price(REVIEW, study.plan.review.cost, Payoff()))
+            found.append(Product(REVIEW, study.plan.review.cost, Payoff()))
         return found
 
     @property
@@ -155,24 +162,24 @@ class Calculator:
         reviews = measure(points, "reviewed") * (-1 if key == "profit" else 1)
         unpriced = measure(points, key, Payoff())  # the reviews' cost, which every payoff bears
         return {
-            x.key: reviews if x.lever == REVIEW else measure(points, key, x.unit) - unpriced
-            for x in self.prices
+            x.key: reviews if x.key == REVIEW else measure(points, key, x.unit) - unpriced
+            for x in self._products
         }
 
     def _sum(self, quantities: Quantities) -> Array | int:
-        return sum(price.value * quantities[price.key] for price in self.prices)
+        return sum(one.value * quantities[one.key] for one in self._products)
 
     def _tally(
         self,
         points: Points,
         exact: Array,
-        blurred: Callable[[Price, Array], Array] = lambda _, x: x,
+        blurred: Callable[[Product, Array], Array] = lambda _, x: x,
     ) -> Tally:
         """What pooling left out of the `exact` profit stays fixed, so no price can part it."""
         counts = dict(zip(CELLS, points.cells, strict=True))
         counts |= {name: measure(points, name) for name in ZONES}
         found = self._quantities(points, "profit")
-        found = {price.key: blurred(price, found[price.key]) for price in self.prices}
+        found = {one.key: blurred(one, found[one.key]) for one in self._products}
         return Tally(counts, found | {FIXED: exact - self._sum(found)} if found else {})
 
     def _rounded(self, points: Points) -> Tally:
@@ -182,8 +189,8 @@ class Calculator:
         step = float(round_step(abs(each) * PRIVATE_GAP or 1))
         is_safe = may_show_stress(versus) and not versus.is_partial
 
-        def blurred(price: Price, quantity: Array) -> Array:
-            is_kept = is_safe or not price.unit.uses_amount
+        def blurred(product: Product, quantity: Array) -> Array:
+            is_kept = is_safe or not product.unit.uses_amount
             return quantity if is_kept else (quantity / step).round() * step
 
         return self._tally(points, self._profit(points), blurred)
@@ -225,22 +232,3 @@ class Calculator:
         slack = ROUNDING * (abs(limit.bound) or 1) * (1 if "=" in limit.comparison else -1)
         load = {key: sign * one for key, one in load.items()}
         return Bound(limit, load, sign * limit.bound + slack, grows=not limit.per)
-
-
-def _prices(terms: Terms, event_is_positive: bool) -> list[Price]:
-    """With money by the cell, every cell has one: a gain if it is right, and a cost if wrong."""
-
-    def price(lever: str, value: float, *, is_by_amount: bool) -> Price:
-        sign = np.sign(value) or (-1 if lever in ("fp", "fn") else 1)
-        unit: Terms
-        if isinstance(terms, CreditTerms):
-            unit = CreditTerms(0, 0, terms.amount).with_lever(lever, sign)
-        else:
-            zero = CellTerms() if isinstance(terms, CellTerms) else CampaignTerms(0, 0)
-            unit = (zero.with_share if is_by_amount else zero.with_lever)(lever, sign)
-        return Price(lever, abs(value), unit.payoff(event_is_positive), is_by_amount)
-
-    fixed = {c: terms.fixed[c] for c in CELLS} if isinstance(terms, CellTerms) else terms.levers()
-    shares = {} if isinstance(terms, CreditTerms) else terms.shares()
-    by_amount = [price(lever, x, is_by_amount=True) for lever, x in shares.items() if x]
-    return [*(price(lever, x, is_by_amount=False) for lever, x in fixed.items()), *by_amount]

@@ -35,6 +35,7 @@ from metrics_core.money import (
 from metrics_core.monitor import History, dated_history, gather
 from metrics_core.numeric import Array, Estimate, Period, multiples, round_step
 from metrics_core.study.calculator import Calculator
+from metrics_core.study.cases import Cases, Move, cases_in, moves_of
 from metrics_core.study.decision import Decision, decide
 from metrics_core.study.disclosure import (
     Disclosure,
@@ -59,6 +60,7 @@ from metrics_core.study.result import (
     today_json,
 )
 from metrics_core.study.scenario import Scenario
+from metrics_core.study.screening import Screening
 from metrics_core.study.segments import SegmentResult
 from metrics_core.study.shortlist import Shortlist, shortlist
 from metrics_core.study.slider import Dots, Slider, table_along
@@ -66,8 +68,6 @@ from metrics_core.study.tiers import TierResult, tier_plan
 from metrics_core.study.today import Versus, against_today, better_model
 from metrics_core.sweep import METRICS, Point, Ranking, cutoff_findings, slider_stops
 from metrics_core.wording import PERCENT, count, percent
-
-_ACTIONS = {"flagged": Action.FLAGGED, "reviewed": Action.REVIEWED, "passed": Action.PASSED}
 
 
 @dataclass(frozen=True)
@@ -172,6 +172,12 @@ class Evaluation(Result):
     def better_model(self) -> Versus | None:
         """Another model at its recommended cutoff, if it earns more than this beyond noise."""
         return better_model(self.study)
+
+    @property
+    def screening(self) -> Screening | None:
+        """Predictive values and the decision curve, in a trade that asks for the prevalence."""
+        is_asked = "prevalence" in self.study.wording.record.asks_first
+        return Screening(self.versus) if is_asked else None
 
     @property
     def advice(self) -> Advice:
@@ -460,11 +466,14 @@ class Evaluation(Result):
         tables = (table_along(self.study, self.slider(one), stops) for one in self.movable_groups)
         return pd.concat(tables, ignore_index=True)
 
-    def rows_in(self, zone: Zone, *, positive: bool) -> Array:
-        """The positions of the rows of one class that the policy sends one way."""
-        study, data = self.study, self.study.data
-        is_sent = study.actions == _ACTIONS[zone]
-        return np.flatnonzero(data.used(study.plan.model) & is_sent & (data.outcome == positive))
+    def cases_in(self, zone: Zone, *, positive: bool) -> Cases:
+        """The rows of one class that the policy sends one way."""
+        return cases_in(self.study, zone, positive=positive)
+
+    @cached_property
+    def moves(self) -> dict[tuple[Zone, Zone], Move]:
+        """The rows that the policy treats otherwise than today's rule, by old zone and new."""
+        return moves_of(self.versus)
 
     def shortlist(self, action: Action | None = None) -> Shortlist:
         """Whom the policy sends one way, within its limits. By default the trade's own side."""
@@ -547,7 +556,7 @@ class Evaluation(Result):
         for key in ("precision", "recall"):
             lines[METRICS[key].name] = point.why_undefined(key) or PERCENT(point.estimate(key)).full
         if study.payoff:
-            lines["Profit"] = wording.figure("profit", self.profit).full
+            lines[wording.name("profit")] = wording.figure("profit", self.profit).full
         lines |= gain_summary(self.versus)
         if held := self.holdout:
             own = estimate(held.outcome.points, held.aim, study.payoff)

@@ -27,7 +27,7 @@ from metrics_core.choice import (
 )
 from metrics_core.decision import Plan, recalibrated
 from metrics_core.intake import Column, Predictions, Reading, RowCounts, RowUse
-from metrics_core.money import Payoff, Review, can_measure, check_payoff
+from metrics_core.money import Payoff, Review, Terms, can_measure, check_payoff
 from metrics_core.monitor import Days, Decided, PeriodLoads, dated_limit, loads_of
 from metrics_core.numeric import Array, Period
 from metrics_core.sweep import Dataset, Event, Sweep, sample_findings, score_findings
@@ -251,6 +251,11 @@ class Scenario:
 
     # What is at stake
 
+    @property
+    def trade_terms(self) -> Terms:
+        """What the trade asks of this file, with placeholders for figures."""
+        return self.wording.record.terms(bool(self.predictions.roles.amount))
+
     @cached_property
     def _money(self) -> Payoff | InputError | None:
         try:
@@ -372,7 +377,11 @@ class Scenario:
     @property
     def periods(self) -> tuple[Period, ...]:
         """Those that a limit can be set for. There are none without dates that can be read."""
-        days = self._days(self.data)
+        return self.periods_of(self.data)
+
+    def periods_of(self, data: Dataset) -> tuple[Period, ...]:
+        """As `periods`, of other rows."""
+        days = self._days(data)
         return days.offered if isinstance(days, Days) else ()
 
     @property
@@ -408,10 +417,14 @@ class Scenario:
         """How a policy, by default the current one, fares against each limit per period."""
         plan, data = self.plan, data or self.data
         policy, limits = policy or plan.policy, [x for x in self.goal.limits if x.per]
-        if not limits or isinstance(days := self._days(data), InputError):
+        if not limits or isinstance(self._days(data), InputError):
             return []
-        rows = data, plan.model, policy, plan.review, self.members(policy.by)
-        return [self.cached(_loads, limit, rows, days, self.payoff) for limit in limits]
+        return [self.loads(limit, plan.model, policy, data) for limit in limits]
+
+    def loads(self, limit: Limit, model: str, policy: Policy, data: Dataset) -> PeriodLoads:
+        """What any rule asks of one limit in each period. The rows must have dates."""
+        rows = data, model, policy, self.plan.review, self.members(policy.by)
+        return self.cached(_loads, limit, rows, self.days(data), self.payoff)
 
     def broken_limits(
         self, outcome: Outcome, goal: Goal | None = None, *, data: Dataset | None = None

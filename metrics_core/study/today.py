@@ -11,6 +11,7 @@ from metrics_core.analysis import SharedRows
 from metrics_core.base import cached_property, msg, quoted
 from metrics_core.choice import (
     Choice,
+    Limit,
     Members,
     Outcome,
     Pin,
@@ -20,12 +21,11 @@ from metrics_core.choice import (
     break_even,
     stressed_profit,
 )
-from metrics_core.money import CampaignTerms, Payoff, Review, measure
-from metrics_core.numeric import Array, Estimate, z_for
+from metrics_core.money import Payoff, RetentionTerms, Review, measure
+from metrics_core.numeric import Array, Estimate, Period, z_for
 from metrics_core.study.scenario import HARD_CUTOFF, Scenario
 from metrics_core.sweep import Dataset, Event
 
-_RISING, _FALLING = (1.25, 1.5, 2.0), (0.8, 0.65, 0.5)
 NO_STRESS = msg("A stress is worked out in money, so first say what each outcome costs or earns.")
 _Rule = tuple[str, Policy, Members | None]
 
@@ -120,19 +120,55 @@ class Versus:
         return old, new
 
     @property
+    def actions(self) -> list[Array]:
+        """Each row's `Action` under the other rule, and under Proposed."""
+        return _actions(self.data, self._rules)
+
+    @property
     def is_same(self) -> bool:
         """Whether the two rules treat every case alike."""
         return self._paired.is_same
 
     def figures(self, key: str) -> tuple[float, float, float]:
-        """A cell, a zone or the profit: under the other rule, under Proposed, and the change."""
+        """A cell, a measure or a lead: under the other rule, under Proposed, and the change."""
         old, new = (
-            measure(one.points, key, self.study.payoff).item()
-            if key == "profit"
-            else getattr(one, key)
-            for one in self.outcomes
+            self._figure(key, *pair) for pair in zip(self.outcomes, self._rules, strict=True)
         )
         return old, new, float(_change(old, new))
+
+    def _figure(self, key: str, outcome: Outcome, rule: _Rule) -> float:
+        study, terms = self.study, self.study.plan.money
+        match key:
+            case "profit":
+                return measure(outcome.points, key, study.payoff).item()
+            case "kept" if isinstance(terms, RetentionTerms):
+                return terms.kept * self.event.as_positive(outcome).tp
+            case "value_caught":
+                return study.event.as_positive(outcome).points.sums(1, 1).tp.item()
+            case "flagged_per_period" if self.period:
+                limit = Limit(study.event.key("flagged"), "<=", math.inf, self.period)
+                return float(study.loads(limit, *rule[:2], self.data).loads.mean())
+        return getattr(outcome, key)
+
+    @property
+    def leads(self) -> list[str]:
+        """The engine's keys of the trade's leading figures, less any that this data cannot give."""
+        study, found = self.study, self.study.predictions
+        is_unusable = any(one.code == "amount_unusable" for one in found.findings)
+        lacking = {
+            "kept": not isinstance(study.plan.money, RetentionTerms),
+            "value_caught": not found.roles.amount or is_unusable,
+            "lift": not study.event.is_positive,
+        }
+        keys = (key for key in study.wording.record.leads if not lacking.get(key))
+        per_period = "flagged_per_period" if self.period else "flagged"
+        return [study.event.key(per_period if key == "flagged_per_period" else key) for key in keys]
+
+    @property
+    def period(self) -> Period | None:
+        """The shortest that these rows' dates allow. None without dates, or at another volume."""
+        periods = () if self.volume else self.study.periods_of(self.data)
+        return periods[0] if periods else None
 
     @property
     def gain(self) -> Estimate:
@@ -165,9 +201,9 @@ class Versus:
 
     @property
     def factors(self) -> tuple[float, ...]:
-        """The plan's own, or the usual ones. A campaign's bad times bring fewer of its events."""
+        """The plan's own, or the usual ones for its money."""
         plan = self.study.plan
-        return plan.stress or (_FALLING if isinstance(plan.money, CampaignTerms) else _RISING)
+        return plan.stress or (plan.money or self.study.trade_terms).bad_times
 
     @property
     def fears_rise(self) -> bool:
@@ -204,6 +240,13 @@ def _change(old: float | Array, new: float | Array) -> Array:
     return np.where(np.isclose(old, new, rtol=1e-12, atol=0), 0, np.subtract(new, old))
 
 
+def _actions(data: Dataset, rules: tuple[_Rule, _Rule]) -> list[Array]:
+    return [
+        policy.actions(data.models[model].scores, data.models[model].direction, members)
+        for model, policy, members in rules
+    ]
+
+
 def _paired(
     data: Dataset,
     rules: tuple[_Rule, _Rule],
@@ -212,11 +255,7 @@ def _paired(
     review: Review | None,
     event: Event,
 ) -> _Paired:
-    old, new = (
-        policy.actions(data.models[model].scores, data.models[model].direction, members)
-        for model, policy, members in rules
-    )
-    swaps = Swaps.of(data, rules[1][0], total, old, new)
+    swaps = Swaps.of(data, rules[1][0], total, *_actions(data, rules))
     money = (swaps.gain(payoff, review), swaps.break_even(payoff, review, event)) if payoff else ()
     return _Paired(not len(swaps.old), *money)
 

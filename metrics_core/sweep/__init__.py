@@ -12,9 +12,12 @@ from metrics_core.sweep.clusters import ClusterSums
 from metrics_core.sweep.curves import (
     Histogram,
     cutoffs_in_order,
+    decision_curve,
     gains_curve,
     histogram,
     lift_curve,
+    net_benefit,
+    net_benefits,
     pr_curve,
     roc_curve,
     slider_stops,

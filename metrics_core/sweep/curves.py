@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from metrics_core.base import InputError, msg
 from metrics_core.numeric import Array, decimal_places, multiples, ratio, round_step
+from metrics_core.sweep.metrics import Cells, add
 from metrics_core.sweep.sweep import Sweep, takes_sweep
 
 STOPS = 1000
@@ -81,6 +83,47 @@ def lift_curve(sweep: Sweep, thresholds: ArrayLike | None = None) -> pd.DataFram
     [[0.9, 0.25, 2.0], [0.6, 0.5, 1.0]]
     """
     return _curve(sweep, thresholds, "flagged_share", "lift")
+
+
+@takes_sweep
+def decision_curve(sweep: Sweep, thresholds: ArrayLike | None = None) -> pd.DataFrame:
+    """Columns `threshold`, `net_benefit` and `flag_everyone`, in the order of the thresholds.
+
+    At a risk threshold `t`, cases with `s >= t` are flagged, and the net benefit is
+    `TP/n − FP/n · t/(1 − t)`. `flag_everyone` is that of flagging all, and flagging none has 0.
+
+    Args:
+        sweep: The model, whose scores must be probabilities of the positive class.
+        thresholds: Each from 0 to under 1. By default 0.01, 0.02 and so on up to 0.99.
+
+    >>> sweep = Sweep.from_predictions([1, 0, 1, 0], [0.9, 0.6, 0.4, 0.1])
+    >>> decision_curve(sweep, [0.2, 0.5]).to_numpy().tolist()
+    [[0.2, 0.4375, 0.375], [0.5, 0.0, 0.0]]
+    """
+    if not (sweep.is_probability and sweep.direction == "higher"):
+        raise InputError(
+            msg(
+                "A decision curve needs probabilities of the positive class, from 0 to 1. "
+                "Recalibrate other scores first."
+            )
+        )
+    risks = np.arange(1, 100) / 100 if thresholds is None else np.array(thresholds, float).ravel()
+    if len(outside := risks[~((risks >= 0) & (risks < 1))]):
+        raise InputError(
+            msg("A risk threshold must be from 0 to under 1, not {value:,.10g}.", value=outside[0])
+        )
+    return net_benefits(sweep, risks, risks)
+
+
+def net_benefits(sweep: Sweep, cutoffs: Array, risks: Array) -> pd.DataFrame:
+    """As `decision_curve`, where each risk threshold is met at a cutoff of its own."""
+    own, everyone = (net_benefit(sweep.at_each(at).cells, risks) for at in (cutoffs, [-np.inf]))
+    return pd.DataFrame({"threshold": risks, "net_benefit": own, "flag_everyone": everyone})
+
+
+def net_benefit(cells: Cells[Array], risk: Array | float) -> Array:
+    """True positives per case, less false ones at the odds of the risk threshold."""
+    return ratio(cells.tp - cells.fp * risk / (1 - risk), add(cells))
 
 
 def _curve(sweep: Sweep, thresholds: ArrayLike | None, x: str, y: str) -> pd.DataFrame:

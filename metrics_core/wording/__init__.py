@@ -8,6 +8,7 @@ from metrics_core.wording.figures import (
     FINE,
     P_VALUE,
     PERCENT,
+    POINTS,
     SCORE,
     TIMES,
     UNDEFINED,
@@ -40,5 +41,6 @@ from metrics_core.wording.figures import (
     typed_numbers,
     within_noise,
 )
+from metrics_core.wording.trades import TRADES, TradeRecord
 from metrics_core.wording.vocabulary import Nouns, Vocabulary
 from metrics_core.wording.wording import Wording, each_period, no_cutoff, no_policy

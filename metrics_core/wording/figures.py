@@ -62,6 +62,11 @@ def _percent(value: float, to: Language) -> str:
     return _marked(_signed(value, f"{size:,.{min(max(places, 1), 8)}%}"), to)
 
 
+def _points(value: float, to: Language) -> str:
+    size = _percent(value, to)
+    return size if math.isnan(value) else say(msg("{number} pts", number=size.rstrip("%")), to)
+
+
 def _formatted(spec: str, value: float, to: Language) -> str:
     return UNDEFINED if math.isnan(value) else _marked(_signed(value, format(abs(value), spec)), to)
 
@@ -245,6 +250,8 @@ class Figure:
 COUNT = Style(_count, "#,##0")
 WHOLE = Style(partial(_formatted, ",.0f"), "#,##0")
 PERCENT = Style(_percent, "0.0%")
+POINTS = Style(_points, "0.0%")
+"""For the difference between two rates."""
 DECIMAL = Style(partial(_formatted, ",.3f"), "0.000")
 FINE = Style(partial(_formatted, ",.4f"), "0.0000")
 TIMES = Style(_times, '0.00"×"')

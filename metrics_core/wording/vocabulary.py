@@ -1,19 +1,19 @@
-"""Ways to name the same cells and rates. Each takes its event as the positive class."""
+"""Words for the cells and the rates, and how the user's own take the place of a trade's."""
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
-from metrics_core.base import Noun, Trade, msg, msg_in
+from metrics_core.base import Noun, msg, msg_in
 from metrics_core.wording.figures import sentence
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Vocabulary:
-    """One trade's nouns, verbs and names for figures."""
+    """Nouns, verbs and names for figures, with the event as the positive class."""
 
-    phrasing: Trade | Literal["own"]
-    """Which sentences suit these words. The user's own need ones that fit any noun and verb."""
+    phrasing: Literal["general", "credit", "campaign", "any"] = "any"
+    """A few sentences are written for one trade's words. The others fit any noun and verb."""
     cases: str
     events: str
     others: str
@@ -30,9 +30,9 @@ class Vocabulary:
     """The verb for the other side."""
     catches: str
     likelier: str
-    bold: Literal["flagged", "passed"]
+    bold: Literal["flagged", "passed"] = "flagged"
     """The side that a bold option enlarges, which is also the side that people ask about."""
-    favourable: str
+    favourable: str = "passed_share"
     """The share that is good news for a customer."""
     caveat: str
     names: dict[str, str]
@@ -45,138 +45,12 @@ class Vocabulary:
         return self.leave if self.bold == "passed" else self.act
 
 
-GENERAL = Vocabulary(
-    phrasing="general",
-    cases=Noun(msg_in("noun", "cases"), "case"),
-    events=Noun(msg_in("noun", "positives"), "positive"),
-    others=Noun(msg_in("noun", "negatives"), "negative"),
-    classes=(msg("Positive"), msg("Negative")),
-    act=msg_in("verb", "flag"),
-    acts=msg_in("verb", "flags"),
-    acting=msg_in("verb", "flagging"),
-    acted=msg_in("verb", "flagged"),
-    leave=msg_in("verb", "pass"),
-    leaving=msg_in("verb", "passing"),
-    left=msg_in("verb", "passed"),
-    catches=msg_in("verb", "catches"),
-    likelier=msg("likelier to be positive"),
-    bold="flagged",
-    favourable="passed_share",
-    caveat=msg(
-        "These figures hold for new cases only as far as they resemble the ones in this data."
-    ),
-    names={
-        "tp": msg("Caught"),
-        "fp": msg("False alarms"),
-        "fn": msg("Missed"),
-        "tn": msg("Rightly passed"),
-        "flagged": msg("Flagged"),
-        "passed": msg("Passed"),
-        "precision": msg("Flags that are right"),
-        "recall": msg("Positives caught"),
-        "specificity": msg("Negatives passed"),
-        "npv": msg("Passes that are right"),
-        "fpr": msg("False-alarm rate"),
-        "fnr": msg("Positives missed"),
-        "false_omission_rate": msg("Positives among the passed"),
-        "false_discovery_rate": msg("Flags that are wrong"),
-        "flagged_share": msg("Share flagged"),
-        "passed_share": msg("Share passed"),
-        "event_rate": msg("Event rate"),
-    },
-)
-CREDIT = Vocabulary(
-    phrasing="credit",
-    cases=Noun(msg_in("noun", "applicants"), "applicant"),
-    events=Noun(msg_in("noun", "defaults"), "default"),
-    others=Noun(msg_in("noun", "good loans"), "good loan"),
-    classes=(msg("Defaulted"), msg("Repaid")),
-    act=msg_in("verb", "decline"),
-    acts=msg_in("verb", "declines"),
-    acting=msg_in("verb", "declining"),
-    acted=msg_in("verb", "declined"),
-    leave=msg_in("verb", "approve"),
-    leaving=msg_in("verb", "approving"),
-    left=msg_in("verb", "approved"),
-    catches=msg_in("verb", "stops"),
-    likelier=msg("riskier"),
-    bold="passed",
-    favourable="passed_share",
-    caveat=msg(
-        "Outcomes usually exist only for applicants who were approved in the past. Those once "
-        "declined may do worse than their scores suggest, so loosen a cutoff with care."
-    ),
-    names={
-        "tp": msg("Defaults declined"),
-        "fp": msg("Good loans declined"),
-        "fn": msg("Defaults approved"),
-        "tn": msg("Good loans approved"),
-        "flagged": msg("Declined"),
-        "passed": msg("Approved"),
-        "precision": msg("Declines that are right"),
-        "recall": msg("Defaults stopped"),
-        "specificity": msg("Good loans kept"),
-        "npv": msg("Approved who repay"),
-        "fpr": msg("Good loans lost"),
-        "fnr": msg("Defaults let through"),
-        "false_omission_rate": msg("Bad rate among the approved"),
-        "false_discovery_rate": msg("Declines that are wrong"),
-        "flagged_share": msg("Decline rate"),
-        "passed_share": msg("Approval rate"),
-        "event_rate": msg("Default rate"),
-    },
-)
-CAMPAIGN = Vocabulary(
-    phrasing="campaign",
-    cases=Noun(msg_in("noun", "customers"), "customer"),
-    events=Noun(msg_in("noun", "sales"), "sale"),
-    others=Noun(msg_in("noun", "non-buyers"), "non-buyer"),
-    classes=(msg("Bought"), msg("Did not buy")),
-    act=msg_in("verb", "contact"),
-    acts=msg_in("verb", "contacts"),
-    acting=msg_in("verb", "contacting"),
-    acted=msg_in("verb", "contacted"),
-    leave=msg_in("verb", "skip"),
-    leaving=msg_in("verb", "skipping"),
-    left=msg_in("verb", "skipped"),
-    catches=msg_in("verb", "wins"),
-    likelier=msg("likelier to buy"),
-    bold="flagged",
-    favourable="flagged_share",
-    caveat=msg(
-        "A response is not proof that the contact caused it: some would have bought anyway. "
-        "Only a group left uncontacted at random can show the true gain."
-    ),
-    names={
-        "tp": msg("Sales"),
-        "fp": msg("Wasted contacts"),
-        "fn": msg("Missed sales"),
-        "tn": msg("Rightly skipped"),
-        "flagged": msg("Contacts"),
-        "passed": msg("Skipped"),
-        "precision": msg("Response rate"),
-        "recall": msg("Buyers reached"),
-        "specificity": msg("Non-buyers spared"),
-        "npv": msg("Skips that are right"),
-        "fpr": msg("Non-buyers contacted"),
-        "fnr": msg("Buyers missed"),
-        "false_omission_rate": msg("Buyers among the skipped"),
-        "false_discovery_rate": msg("Contacts wasted"),
-        "flagged_share": msg("Share contacted"),
-        "passed_share": msg("Share skipped"),
-        "event_rate": msg("Share who buy"),
-    },
-)
-VOCABULARIES: dict[Trade, Vocabulary] = {
-    "general": GENERAL,
-    "credit": CREDIT,
-    "campaign": CAMPAIGN,
-}
 SHARED_NAMES: dict[str, str] = {
     "accuracy": msg("Decisions right"),
     "f1": msg("Balanced score"),
-    "profit": msg("Profit"),
     "budget": msg("Spending"),
+    "kept": msg("Customers kept"),
+    "value_caught": msg("Value caught"),
     "roc_auc": msg("Ranking (AUC)"),
 }
 
@@ -194,12 +68,11 @@ class Nouns:
 
 
 @lru_cache(maxsize=64)
-def vocabulary(trade: Trade, nouns: Nouns) -> Vocabulary:
+def with_nouns(words: Vocabulary, nouns: Nouns) -> Vocabulary:
     """A trade's vocabulary, with the user's own words in place of its own.
 
     Nobody can inflect a stranger's word in every language, so it is used only as it was given.
     """
-    words = VOCABULARIES[trade]
     cases, events, others = (
         Noun(own, f"of the {own}") if (own := getattr(nouns, name)) else getattr(words, name)
         for name in ("cases", "events", "others")
@@ -220,7 +93,7 @@ def vocabulary(trade: Trade, nouns: Nouns) -> Vocabulary:
         return words
     return replace(
         words,
-        phrasing="own",
+        phrasing="any",
         classes=(sentence(words.events), sentence(words.others)),
         likelier=msg("likelier to be among the {events}", events=words.events),
         names={key: sentence(name) for key, name in _own_names(words).items()},

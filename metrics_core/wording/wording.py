@@ -9,11 +9,13 @@ import numpy as np
 from metrics_core.analysis import best_first
 from metrics_core.base import Trade, cached_property, msg, together
 from metrics_core.choice import Action, Choice, Limit, Refinement
+from metrics_core.money import Lever
 from metrics_core.numeric import Direction, Estimate, Period, decimal_places
 from metrics_core.sweep import CELLS, METRICS, Event, rule_name
 from metrics_core.wording import figures
 from metrics_core.wording.figures import Figure, Style, joined, lowered
-from metrics_core.wording.vocabulary import SHARED_NAMES, Nouns, Vocabulary, vocabulary
+from metrics_core.wording.trades import TRADES, TradeRecord
+from metrics_core.wording.vocabulary import SHARED_NAMES, Nouns, Vocabulary, with_nouns
 
 _MOST_PLACES = 12
 _OF_REVIEWS = {"reviewed": msg("Sent to review"), "reviewed_share": msg("Share sent to review")}
@@ -44,10 +46,16 @@ class Wording:
     """The way that scores go as the event gets likelier."""
     currency: str = ""
     nouns: Nouns = Nouns()
+    is_money: bool = True
+    """False where the profit is a net benefit, which is counted in true cases."""
+
+    @property
+    def record(self) -> TradeRecord:
+        return TRADES[self.trade]
 
     @cached_property
     def words(self) -> Vocabulary:
-        return vocabulary(self.trade, self.nouns)
+        return with_nouns(self.record.words, self.nouns)
 
     def key(self, key: str) -> str:
         """From a key that takes the event as positive to the engine's key, or back."""
@@ -58,6 +66,8 @@ class Wording:
         if key == "event_rate":
             others = msg("Share of {what}", what=self.words.others)
             return self.event.first(self.words.names[key], others)[0]
+        if key == "profit":
+            return msg("Profit") if self.is_money else msg("Net benefit")
         if key in _OF_REVIEWS:
             return _OF_REVIEWS[key]
         return self.words.names.get(self.key(key)) or SHARED_NAMES.get(key) or METRICS[key].name
@@ -65,7 +75,7 @@ class Wording:
     def technical(self, key: str) -> str:
         """The name that goes beside the plain one, if it adds anything."""
         name = key.upper() if key in CELLS else METRICS[key].name if key in METRICS else ""
-        return "" if name == self.name(key) else name
+        return "" if name.lower() == self.name(key).lower().replace("-", " ") else name
 
     def in_sentence(self, key: str) -> str:
         """A measure's name, fit for the middle of a sentence."""
@@ -74,10 +84,12 @@ class Wording:
 
     def style(self, key: str) -> Style:
         """How a measure's numbers are written."""
-        if key in ("profit", "budget"):
-            return figures.money_style(self.currency)
-        if key in (*CELLS, "flagged", "reviewed", "passed"):
+        if key in ("profit", "budget", "value_caught"):
+            return self._money_style("short")
+        if key in (*CELLS, "flagged", "reviewed", "passed", "flagged_per_period"):
             return figures.COUNT
+        if key == "kept":
+            return figures.WHOLE
         scale = METRICS[key].scale if key in METRICS else "decimal" if key == "roc_auc" else "rate"
         return {"rate": figures.PERCENT, "decimal": figures.DECIMAL, "times": figures.TIMES}[scale]
 
@@ -87,22 +99,33 @@ class Wording:
 
     def money(self, value: float) -> str:
         """A sum in the plan's currency."""
-        return figures.money(value, self.currency)
+        return self.style("profit").write(value)
 
     def price(self, value: float) -> str:
         """A figure of the money, with every digit that it was given."""
         places = decimal_places(np.array([value]), _MOST_PLACES)
         return figures.money(value, self.currency, places and max(places, 2))
 
+    def lever_name(self, lever: Lever) -> str:
+        """The name of one of the figures that the terms ask for."""
+        return lever.name or msg("{cell}, each", cell=self.name(lever.key))
+
+    def lever_value(self, lever: Lever, value: float) -> str:
+        """Such a figure as it was given."""
+        return figures.given_percent(value) if lever.unit == "share" else self.price(value)
+
     @property
     def rough_money(self) -> Style:
         """For a sum that has been rounded, with no digit that it lacks."""
-        return figures.money_style(self.currency, "rough")
+        return self._money_style("rough")
 
     @property
     def exact_money(self) -> Style:
         """Every digit, for a table that a calculator may check."""
-        return figures.money_style(self.currency, "exact")
+        return self._money_style("exact")
+
+    def _money_style(self, digits: figures.Digits) -> Style:
+        return figures.money_style(self.currency, digits) if self.is_money else figures.COUNT
 
     def limit(self, limit: Limit, reached: float | None = None) -> str:
         """With `reached`, the bound has as many digits as `missing` gives that value."""
@@ -177,7 +200,7 @@ class Wording:
         if math.isfinite(threshold):
             return figures.score(threshold)
         words, is_all = self.words, rule_name(threshold, self.risk) == "everyone"
-        if is_all or self.trade == "credit":
+        if is_all or words.bold == "passed":
             verb = words.act if is_all else words.leave
             if self.nouns.cases:
                 return msg("{verb} all {cases}", verb=verb, cases=words.cases)
@@ -197,7 +220,7 @@ class Wording:
 
     def rule_at(self, score: str) -> str:
         """As `rule`, for a cutoff that is already written."""
-        if self.risk == "lower" and self.trade != "credit":
+        if self.risk == "lower" and self.words.bold == "flagged":
             return msg("{verb} under {score}", verb=self.words.act, score=score)
         verb = self.words.act if self.risk == "higher" else self.words.leave
         return msg("{verb} at {score} or more", verb=verb, score=score)

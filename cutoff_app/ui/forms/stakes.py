@@ -1,4 +1,4 @@
-"""What Decide asks: the trade's money and today's cutoff, and under More the limits."""
+"""What Decide asks: the trade, its money and today's cutoff, and under More the limits."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -9,41 +9,37 @@ from streamlit.delta_generator import DeltaGenerator
 
 from cutoff_app.projects.edits import Edit, set_field
 from cutoff_app.projects.plan_edits import (
-    LEVERS,
     set_limit,
     set_limit_per_period,
     set_limits_period,
+    set_loss_by_amount,
     set_margin,
     set_money_kind,
     set_share,
     set_term,
     set_today,
     set_today_model,
+    set_trade,
     set_typical_loan,
     set_volume,
 )
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.findings import show_findings
 from cutoff_app.ui.visit import Visit
-from cutoff_app.views.assumptions import lever_name
 from cutoff_app.views.decide import aim_name
 from cutoff_app.views.over_time import PERIOD_NAMES, broken_periods
 from cutoff_app.views.threshold import typed_cutoff
 from cutoff_app.views.timelines import loads
-from metrics_core.base import InputError, Trade, msg, msg_in, plural, quoted
+from metrics_core.base import InputError, msg, msg_in, plural, quoted
 from metrics_core.choice import Limit, Operator
-from metrics_core.money import CampaignTerms, CellTerms, CreditTerms
+from metrics_core.money import CellTerms, CreditTerms, FraudTerms, Terms
 from metrics_core.monitor import PeriodLoads
 from metrics_core.study import Study
 from metrics_core.sweep import CELLS, METRICS
-from metrics_core.wording import CURRENCIES, Wording, count
+from metrics_core.wording import CURRENCIES, TRADES, Wording, count, each_period
 
-_KINDS: dict[Any, str] = {
-    "none": msg("Not set"),
-    "credit": msg("Loans"),
-    "campaign": msg("Campaign"),
-    "general": msg("Per outcome"),
-}
+_TRADES = {trade: one.title for trade, one in TRADES.items()}
+_KINDS: dict[Any, str] = {"none": msg("Not set"), **_TRADES, "general": msg("Per outcome")}
 _MARGINS: dict[Any, str] = {
     "usual": msg_in("allowance for noise", "Usual"),
     "safe": msg_in("allowance for noise", "Safe"),
@@ -55,17 +51,13 @@ _LIMITS: dict[str, Operator] = {
     "budget": "<=",
     "recall": ">=",
     "precision": ">=",
+    "fpr": "<=",
+    "specificity": ">=",
     "false_omission_rate": "<=",
     "passed": "<=",
     "passed_share": ">=",
 }
 """The limits on offer, with the event as positive."""
-_USUAL: dict[Trade, tuple[str, ...]] = {
-    "general": ("flagged", "recall", "precision"),
-    "credit": ("false_omission_rate", "passed_share", "recall"),
-    "campaign": ("flagged", "budget", "precision"),
-}
-"""Each trade shows these three, and folds the rest away."""
 _AIMS = ("flagged", "passed", "recall", "precision", "youden", "f1", "mcc")
 """The aims on offer besides profit, with the event as positive."""
 _LISTED = 40
@@ -73,16 +65,22 @@ _LISTED = 40
 
 
 def form(visit: Visit) -> None:
-    """One row: the money's figures, today's cutoff, and all else under More."""
+    """The trade, over one row: its figures, today's cutoff, and all else under More."""
     study, plan = visit.study, visit.study.plan
     with st.container(gap="xxsmall"):
+        with st.container(key="trade"):
+            fields.radio("trade", msg("Trade"), _TRADES, plan.trade, set_trade)
         with st.container(horizontal=True, vertical_alignment="bottom", key="stakes"):
             _terms(study)
+            for entry in _asked_first(study):
+                _limit(study, *entry, has_help=False)
+            if "prevalence" in study.wording.record.asks_first:
+                _prevalence(study)
             _today(study)
             # After the rest, so that its coming moves no box in which someone is typing.
             if isinstance(plan.money, CreditTerms) and not study.predictions.roles.amount:
                 _typical_loan(study, plan.money)
-            limits = sum(bool(x.per) or "reviewed" not in x.key for x in plan.goal.limits)
+            limits = sum(bool(x.per) for x in plan.goal.limits) + len(_set_under_more(study))
             more = (
                 plural("More ({n} limit)", "More ({n} limits)", limits) if limits else msg("More")
             )
@@ -98,7 +96,7 @@ def form(visit: Visit) -> None:
             found = study.predictions.findings
             show_findings(visit, (one for one in found if one.code == "amount_unusable"))
         if plan.money and plan.money_is_assumed:
-            show.small(msg("These money figures are assumptions. Replace them with your own."))
+            show.small(msg("These figures are assumptions. Replace them with your own."))
 
 
 def _terms(study: Study) -> None:
@@ -107,17 +105,47 @@ def _terms(study: Study) -> None:
     They have no help buttons, at which Tab would stop.
     """
     plan = study.plan
-    kind = plan.money.kind if plan.money else plan.trade
-    typed = plan.money.levers() if plan.money else dict(filter(None, [plan.view.first_term]))
-    for lever in LEVERS[kind]:
+    terms = plan.money or study.trade_terms
+    typed = plan.money.levers() if plan.money else dict(plan.view.first_terms)
+    for lever in terms.asks:
         fields.number(
-            f"term {kind} {lever}",
-            lever_name(study.wording, kind, lever),
-            typed.get(lever),
-            partial(set_term, kind, lever),
-            percent=kind == "credit",
-            blank="0" if lever in CELLS else None,
+            f"term {terms.kind} {lever.key} {lever.unit}",
+            study.wording.lever_name(lever),
+            typed.get(lever.key),
+            partial(set_term, terms.kind, lever.key),
+            percent=lever.unit == "share",
+            blank="0" if lever.key in CELLS else None,
         )
+
+
+def _asked_first(study: Study) -> list[tuple[str, Operator]]:
+    keys = (key for key in study.wording.record.asks_first if key in _LIMITS)
+    return _offered(study, keys) if study.has_scores else []
+
+
+def _set_under_more(study: Study) -> list[Limit]:
+    """The limits in force that have no box elsewhere, less those per period."""
+    return [
+        x
+        for x in study.plan.goal.limits
+        if not (x.per or "reviewed" in x.key or (x.key, x.comparison) in _asked_first(study))
+    ]
+
+
+def _prevalence(study: Study) -> None:
+    """The Data page's real event rate, which is held for the positive class."""
+
+    def turned(rate: float | None) -> float | None:
+        return None if rate is None else round(study.event.rate(rate), 15)
+
+    fields.number(
+        f"prevalence {study.event.is_positive}",
+        msg("Your prevalence"),
+        turned(study.predictions.roles.prevalence),
+        lambda rate: set_field("inputs.roles.prevalence")(turned(rate)),
+        percent=True,
+        blank=msg("as in the file"),
+    )
 
 
 def _typical_loan(study: Study, terms: CreditTerms) -> None:
@@ -185,13 +213,16 @@ def _more(study: Study) -> None:
     if isinstance(terms, CreditTerms) and study.predictions.roles.amount:
         with grid.container():
             _typical_loan(study, terms)
+    if isinstance(terms, FraudTerms) and (study.predictions.roles.amount or terms.by_amount):
+        label = msg("A fraud loses a share of its own amount")
+        fields.checkbox("loss by amount", label, terms.by_amount, set_loss_by_amount)
     if study.has_scores:
         _further_limits(study)
-    if terms and not isinstance(terms, CreditTerms):
+    if terms and terms.shares():
         _shares(study, terms)
 
 
-def _shares(study: Study, terms: CampaignTerms | CellTerms) -> None:
+def _shares(study: Study, terms: Terms) -> None:
     """Folded away, and not offered at all to a file without amounts."""
     column, shares = study.predictions.roles.amount, terms.shares()
     used = sum(map(bool, shares.values()))
@@ -209,7 +240,7 @@ def _shares(study: Study, terms: CampaignTerms | CellTerms) -> None:
         for lever, share in shares.items():
             fields.number(
                 f"share {terms.kind} {lever}",
-                msg("{name}, by amount", name=lever_name(study.wording, terms.kind, lever)),
+                msg("{name}, by amount", name=study.wording.lever_name(terms.lever(lever))),
                 share,
                 partial(set_share, terms.kind, lever),
                 percent=True,
@@ -226,9 +257,12 @@ def _offered(study: Study, keys: Iterable[str]) -> list[tuple[str, Operator]]:
 def _goal(study: Study, grid: DeltaGenerator) -> None:
     """The trade's usual limits, the aim and the margin."""
     wording, goal = study.wording, study.goal
-    for entry in _offered(study, _USUAL[wording.trade]):
+    for entry in _offered(study, wording.record.limits):
         with grid.container():
             _limit(study, *entry)
+    if study.periods:
+        with grid.container():
+            _period_limit(study, wording.key(wording.words.bold), "<=")
     aim = goal.aim_given(study.payoff)
     aims = dict.fromkeys([*(["profit"] if study.payoff else []), *map(wording.key, _AIMS), aim])
     with grid.container():
@@ -247,15 +281,23 @@ def _goal(study: Study, grid: DeltaGenerator) -> None:
 
 def _further_limits(study: Study) -> None:
     wording = study.wording
-    asked = [x for x in study.plan.goal.limits if not (x.per or "reviewed" in x.key)]
-    usual, in_force = _offered(study, _USUAL[wording.trade]), [(x.key, x.comparison) for x in asked]
+    asked = _set_under_more(study)
+    usual = [*_asked_first(study), *_offered(study, wording.record.limits)]
+    in_force = [(x.key, x.comparison) for x in asked]
     rest = [x for x in dict.fromkeys([*_offered(study, _LIMITS), *in_force]) if x not in usual]
-    hidden = sum(entry in in_force for entry in rest) + sum(bool(x.per) for x in study.goal.limits)
+    per_period = _further_period_limits(study)
+    hidden = sum(entry in in_force for entry in rest)
+    hidden += sum((x.key, x.comparison) in per_period for x in study.goal.limits if x.per)
     more = plural("{n} more set", "{n} more set", hidden) if hidden else msg("More limits")
     with st.expander(show.literal(more), key="more limits"):
         for entry in rest:
             _limit(study, *entry)
-        _period_limits(study)
+        for entry in per_period:
+            _period_limit(study, *entry)
+        if study.periods:
+            names = {period: PERIOD_NAMES[period] for period in study.days().periods}
+            label = msg("Period of the limits")
+            fields.choice("limits period", label, names, study.limits_period, set_limits_period)
     for limit in (x for x in asked if x not in study.goal.limits and not x.is_on_ranking):
         waits = msg(
             "The limit “{limit}” is kept, but this money gives it nothing to count.",
@@ -275,7 +317,7 @@ def _set_limit(wording: Wording, key: str, comparison: Operator, bound: float | 
     return set_limit(key, comparison, bound)
 
 
-def _limit(study: Study, key: str, comparison: Operator) -> None:
+def _limit(study: Study, key: str, comparison: Operator, *, has_help: bool = True) -> None:
     limits, wording = study.plan.goal.limits, study.wording
     bound = next(
         (x.bound for x in limits if (x.key, x.comparison, x.per) == (key, comparison, None)), None
@@ -289,36 +331,34 @@ def _limit(study: Study, key: str, comparison: Operator) -> None:
         partial(_set_limit, wording, key, comparison),
         percent=bool(metric and metric.out_of),
         blank=msg("no limit"),
-        help=metric and msg("{name}. {meaning}", name=metric.name, meaning=metric.meaning),
+        help=has_help
+        and metric
+        and msg("{name}. {meaning}", name=metric.name, meaning=metric.meaning),
     )
 
 
-def _period_limits(study: Study) -> None:
-    """Without dates, only the limits that are already set are drawn."""
-    wording = study.wording
-    asked = [limit for limit in study.plan.goal.limits if limit.per]
-    periods = study.days().periods if study.periods else ()
-    if periods:
-        names = {period: PERIOD_NAMES[period] for period in periods}
-        hint = msg("Each must hold in 19 of 20 periods, at the volumes in this data.")
-        label = msg("Period of the limits below")
-        fields.choice(
-            "limits period", label, names, study.limits_period, set_limits_period, help=hint
-        )
-    keys = [wording.key(wording.words.bold)]
-    keys += ["budget"] if study.payoff and any(study.payoff.outlay) else []
-    offered: list[tuple[str, Operator]] = [(key, "<=") for key in keys if periods]
-    bounds = {(limit.key, limit.comparison): limit.bound for limit in asked}
-    for key, comparison in dict.fromkeys([*offered, *bounds]):
-        name = msg("Budget") if key == "budget" else wording.name(key)
-        floor = msg("{name} per period, at least", name=name)
-        fields.number(
-            f"limit per period {key} {comparison}",
-            floor if comparison.startswith(">") else msg("{name} per period, at most", name=name),
-            bounds.get((key, comparison)),
-            partial(set_limit_per_period, key, comparison),
-            blank=msg("no limit"),
-        )
+def _further_period_limits(study: Study) -> list[tuple[str, Operator]]:
+    """All but the usual one. Without dates, they are only those that are already set."""
+    usual = [(study.wording.key(study.wording.words.bold), "<=")] if study.periods else []
+    asked = [(x.key, x.comparison) for x in study.plan.goal.limits if x.per]
+    offered = _offered(study, ["budget"]) if study.periods else []
+    return [entry for entry in dict.fromkeys([*offered, *asked]) if entry not in usual]
+
+
+def _period_limit(study: Study, key: str, comparison: Operator) -> None:
+    limits = (x for x in study.plan.goal.limits if (x.key, x.comparison) == (key, comparison))
+    limit = next((x for x in limits if x.per), None)
+    name = msg("Budget") if key == "budget" else study.wording.name(key)
+    name = each_period(name, (limit and limit.per) or study.limits_period)
+    floor, cap = msg("{name}, at least", name=name), msg("{name}, at most", name=name)
+    fields.number(
+        f"limit per period {key} {comparison}",
+        floor if comparison.startswith(">") else cap,
+        limit.bound if limit else None,
+        partial(set_limit_per_period, key, comparison),
+        blank=msg("no limit"),
+        help=msg("It must hold in 19 of 20 periods, at the volumes in this data."),
+    )
 
 
 def show_period_limits(wording: Wording, period_loads: Sequence[PeriodLoads]) -> None:

@@ -55,9 +55,17 @@ CREDIT = Vocabulary(
 CAMPAIGN = Vocabulary(
     "subscri* respon* purchas* convert* conversion bought sale propensity *kauf* *成約* *購入*"
 )
+_RETENTION = "churn* exited attrition cancell?ed gekündigt *解約* *退会* *流失*"
+_FRAUD = "fraud* frode *不正*"
+_SCREENING = "readmi* died death mortality"
 EVENT = Vocabulary(
-    "churn* fraud* survived exited attrition spam defect defective click clicked cancell?ed "
-    "readmi* died death mortality gekündigt frode *解約* *退会* *不正* *流失* *违约*"
+    f"{_RETENTION} {_FRAUD} {_SCREENING} survived spam defect defective click clicked *违约*"
+)
+RETENTION = Vocabulary(f"{_RETENTION} attrited lapsed? unsubscri* leaver *離反*")
+FRAUD = Vocabulary(f"{_FRAUD} isfraud chargebacks? *betrug*")
+SCREENING = Vocabulary(
+    f"{_SCREENING} disease* diagnos* cancer* carcinoma malignan* tumou?r sepsis diabet* biopsy "
+    "*疾患* *診断* *罹患* *がん* *癌*"
 )
 NO_EVENT = Vocabulary("good repaid paid performing current non not no gut kein* nicht *なし 非*")
 FEATURE = Vocabulary(

@@ -70,14 +70,14 @@ EDITS = st.one_of(
     named(
         set_money_kind,
         st.none() | KINDS,
-        touches=["plan.*money*", "plan.trade", "plan.event", "plan.view.first_term"],
+        touches=["plan.*money*", "plan.trade", "plan.event", "plan.view.first_terms"],
     ),
     named(
         set_term,
         st.sampled_from(["credit", "campaign"]),
         st.just("margin"),
         SHARES,
-        touches=["plan.money.margin", "plan.money_is_assumed", "plan.view.first_term"],
+        touches=["plan.money.margin", "plan.money_is_assumed", "plan.view.first_terms"],
     ),
     named(set_volume, st.sampled_from([None, -5, 900]), touches=["plan.volume"]),
     named(set_field("plan.goal.aim"), st.sampled_from(["f1", "profit"]), touches=["plan.goal.aim"]),
@@ -99,7 +99,7 @@ EDITS = st.one_of(
     named(
         set_trade,
         st.sampled_from(["general", "campaign"]),
-        touches=["plan.trade", "plan.event", "plan.view.first_term"],
+        touches=["plan.trade", "plan.event", "plan.view.first_terms"],
     ),
     named(set_noun, st.just("cases"), TEXTS, touches=["plan.nouns.cases"]),
     named(set_note, st.sampled_from(["title", "reasons"]), TEXTS, touches=["*.notes.{0}"]),

@@ -1,0 +1,72 @@
+"""A screening study's own figures: PPV and NPV at each prevalence, and the decision curve."""
+
+import math
+
+from cutoff_app.theme.palette import NEUTRAL, model_colour
+from cutoff_app.views.section import INTERVAL, Axis, Grid, Heading, Plot, Row, Section, Series
+from metrics_core.base import msg, msg_in
+from metrics_core.study import Evaluation
+from metrics_core.wording import PERCENT, percent, sentence
+
+
+def predictive_section(result: Evaluation) -> Section | None:
+    """PPV and NPV at the file's prevalence, beside the user's own. None in any other trade."""
+    if not (screening := result.screening):
+        return None
+    wording, columns = result.study.wording, screening.by_prevalence
+    names = msg("In this data"), msg("At your prevalence")
+    top = [Heading(msg("Proposed"), INTERVAL)]
+    top += [
+        Heading(name, msg("prevalence {rate}", rate=percent(rate)))
+        for name, (rate, _) in zip(names, columns, strict=False)
+    ]
+    rows = [
+        Row([wording.words.names[key], *(PERCENT(one.estimate(key)) for _, one in columns)])
+        for key in ("precision", "npv")
+    ]
+    heading = msg("Predictive values")
+    return Section("predictive", heading, grids=[Grid(heading, top, rows)])
+
+
+def decision_plot(result: Evaluation, *, disclosed: bool) -> Plot:
+    """Net benefit by risk threshold, beside acting on everyone or nobody. Needs `has_curve`."""
+    study, screening = result.study, result.screening
+    assert screening
+    wording, colour = study.wording, model_colour(study)
+    marks = [Series("points", msg("Proposed"), *_at(screening.mark(result.point)), colour)]
+    if (today := study.plan.today) and result.versus.is_today and today.model == study.plan.model:
+        at = _at(screening.mark(study.outcome(today.policy)))
+        marks.append(Series("points", msg_in("rule", "Today"), *at, NEUTRAL, "square"))
+    marks = [one for one in marks if not math.isnan(one.x[0])]
+    table = screening.curve([one.x[0] for one in marks], disclosed=disclosed)
+    risks, top = table["threshold"].tolist(), table["flag_everyone"].max()
+    low = min([-0.25 * top, *(one.y[0] - 0.15 * top for one in marks)])
+    shown = table[table["flag_everyone"] >= low]
+    everyone, nobody = (sentence(wording.cutoff(end)) for end in (-math.inf, math.inf))
+    # Each is named along its last stretch, where the curve and the marks leave room.
+    guides = [
+        (everyone, shown["threshold"].tolist(), shown["flag_everyone"].tolist()),
+        (nobody, risks, [0] * len(risks)),
+    ]
+    series = [
+        *(
+            Series("guide", label, x[part], y[part], NEUTRAL)
+            for name, x, y in guides
+            for label, part in (("", slice(_last(x) + 1)), (name, slice(_last(x), None)))
+        ),
+        Series("line", "", risks, table["net_benefit"].tolist(), colour),
+        *marks,
+    ]
+    across = msg("Risk threshold")
+    if screening.odds_factor != 1:
+        across = msg("Risk threshold, with scores adjusted to your prevalence")
+    x, y = Axis(across, "rate"), Axis(msg("Net benefit"), "rate")
+    return Plot(x, y, series, y_range=(low, 1.15 * top))
+
+
+def _last(values: list[float]) -> int:
+    return len(values) * 3 // 4
+
+
+def _at(point: tuple[float, float]) -> tuple[list[float], list[float]]:
+    return [point[0]], [point[1]]
