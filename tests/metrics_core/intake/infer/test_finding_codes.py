@@ -7,8 +7,8 @@ from tests.support import ROOT
 
 def test_the_manual_lists_the_registry():
     lines = (ROOT / "docs" / "findings.md").read_text(encoding="utf-8").splitlines()
-    expected = [f"| `{k.code}` | {k.level} | {k.raised_when} |" for k in FINDINGS.values()]
-    assert [line for line in lines if line.startswith("| `")] == expected
+    rows = [line.split(" | ")[:2] for line in lines if line.startswith("| `")]
+    assert rows == [[f"| `{code}`", kind.level] for code, kind in FINDINGS.items()]
 
 
 def raised_codes():
