@@ -1,6 +1,6 @@
 """Which column holds the outcome: the evidence for each, and what speaks against the best."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,7 +12,6 @@ from metrics_core.base import (
     InputError,
     Objection,
     cached_property,
-    listing,
     msg,
     no_guess,
     plural,
@@ -38,6 +37,7 @@ from metrics_core.intake.table.column import (
     class_count,
     classes_of,
     has_draws,
+    names_of,
 )
 from metrics_core.numeric import Array
 
@@ -57,6 +57,10 @@ class _Outputs:
     def values(self) -> list[Array]:
         return [s.sample_values for s in self.scores[:4]] + [*map(class_codes, self.predicted[:1])]
 
+    @cached_property
+    def probabilities(self) -> list[Array]:
+        return [score.sample_values for score in self.scores[:4] if score.is_probability]
+
     def are_named_after(self, column: Column) -> bool:
         """By the words' stems, so that "purchase_prob" is named after "purchased"."""
         own, *theirs = (
@@ -75,9 +79,9 @@ class _Classed:
 
     @cached_property
     def naming(self) -> int:
-        return names.outcome_rank(self.column.name) + names.TELLING * self.outputs.are_named_after(
-            self.column
-        )
+        """How surely its own name, and the scores' names, make it the outcome."""
+        is_quoted = self.outputs.are_named_after(self.column)
+        return names.outcome_rank(self.column.name) + names.TELLING * is_quoted
 
     @cached_property
     def fit(self) -> Fit:
@@ -93,7 +97,7 @@ class _Classed:
         classes = classes_of(self.column.sample)
         if [truth(label) for label in classes.labels] != [False, True]:
             return False
-        values = (s.sample_values for s in self.outputs.scores[:4] if s.is_probability)
+        values = self.outputs.probabilities
         fits = [Fit.between(classes.codes == 1, classes.codes >= 0, one) for one in values]
         return bool(fits) and all(fit.is_clear and fit.auc < 0.5 for fit in fits)
 
@@ -101,7 +105,7 @@ class _Classed:
     def is_calibrated(self) -> bool:
         """A probability foretells how often it happens, as it hardly does for a feature."""
         codes = class_codes(self.column)
-        for values in (s.sample_values for s in self.outputs.scores[:4] if s.is_probability):
+        for values in self.outputs.probabilities:
             known = ~np.isnan(codes + values)
             if any(is_calibrated(codes[known] == code, values[known]) for code in (0, 1)):
                 return self.size == 2 and self.fit.is_clear
@@ -153,84 +157,63 @@ def _clues(
 
 def _objections(
     own: _Classed, others: list[_Classed], columns: list[Column], is_own_file: bool
-) -> list[Objection]:
-    """Each is raised by the columns that it names."""
+) -> Iterator[str]:
+    """Each reason not to take this column as the outcome without asking."""
     column, outputs, name = own.column, own.outputs, quoted(own.column.name)
+    if found := [one.column for one in others if own.is_outdone_by(one)]:
+        yield msg("The scores fit {others} better.", others=names_of(found, 5))
+    if found := [o.column for o in others if o.is_plausible and o.naming > max(own.naming, 1)]:
+        yield msg("By name, it could be {others}.", others=names_of(found, 5))
+    found = [o.column for o in others if o.size == 2 and outputs.are_named_after(o.column)]
+    if found and not (outputs.are_named_after(column) or own.is_calibrated):
+        yield msg("The scores are named after {others}.", others=names_of(found, 5))
+    found = [score for score in outputs.scores[:1] if _names_a_subject(score)]
+    if found and not (own.naming or own.is_calibrated or is_own_file):
+        yield msg(
+            "If {column} is not what {score} predicts, add a file of what happened.",
+            column=name,
+            score=names_of(found),
+        )
+    found = [one.column for one in others if one.size == 1 and _says_yes_or_no(one.column)]
+    if found and not own.naming:
+        yield msg("The outcome could be {others}, with only one class.", others=names_of(found, 5))
+    yield from _signs_of_a_prediction(own, columns)
+    if column.name == LISTED:
+        yield msg(
+            "{file} seems to list only the cases to which it happened. If so, it did not happen to "
+            "any other.",
+            file=quoted(column.file),
+        )
 
-    def raised(applies: object, by: Iterable[Column], says: Callable[[str], str]) -> Objection:
-        found = [one.name for one in by] if applies else []
-        return Objection(found, says(listing(found, 5)))
 
+def _signs_of_a_prediction(own: _Classed, columns: list[Column]) -> Iterator[str]:
+    """Each reason to think that this column is a model's answer, and not what happened."""
+    column, outputs, name = own.column, own.outputs, quoted(own.column.name)
+    others = (one for one in columns if one is not column)
+    if own.naming < names.SURE and (found := list(filter(_holds_records, others))):
+        yield msg(
+            "{column} may be another model’s answer, and what happened may be among the records in "
+            "{others}.",
+            column=name,
+            others=names_of(found, 5),
+        )
     is_true = column.name in names.TRUTH or names.words(column.name)[:1] == ("y",)
-    return [
-        raised(
-            True,
-            (one.column for one in others if own.is_outdone_by(one)),
-            lambda by: msg("The scores fit {others} better.", others=by),
-        ),
-        raised(
-            True,
-            (o.column for o in others if o.is_plausible and o.naming > max(own.naming, 1)),
-            lambda by: msg("By name, it could be {others}.", others=by),
-        ),
-        raised(
-            not (outputs.are_named_after(column) or own.is_calibrated),
-            (one.column for one in others if one.size == 2 and outputs.are_named_after(one.column)),
-            lambda by: msg("The scores are named after {others}.", others=by),
-        ),
-        raised(
-            not (own.naming or own.is_calibrated or is_own_file),
-            filter(_names_a_subject, outputs.scores[:1]),
-            lambda by: msg(
-                "If {column} is not what {score} predicts, add a file of what happened.",
-                column=name,
-                score=by,
-            ),
-        ),
-        raised(
-            not own.naming,
-            (one.column for one in others if one.size == 1 and _says_yes_or_no(one.column)),
-            lambda by: msg("The outcome could be {others}, with only one class.", others=by),
-        ),
-        raised(
-            own.naming < names.SURE,
-            (one for one in columns if one is not column and _holds_records(one)),
-            lambda by: msg(
-                "{column} may be another model’s answer, and what happened may be among the "
-                "records in {others}.",
-                column=name,
-                others=by,
-            ),
-        ),
-        raised(
-            not (outputs.predicted or is_true) and len(column.data) >= _MANY_ROWS,
-            filter(is_never_under_half, outputs.scores[:1]),
-            lambda by: msg(
-                "{score} is never under a half, so {column} may be the model’s own answer. If so, "
-                "add a file of what happened.",
-                score=by,
-                column=name,
-            ),
-        ),
-        raised(
-            names.outcome_rank(column.name) < names.TELLING,
-            (score for score in outputs.scores[:4] if is_cut_from(column, score)),
-            lambda by: msg(
-                "A cutoff on {score} gives {column} exactly, so it may be the model’s own answer. "
-                "If so, add a file of what happened.",
-                score=by,
-                column=name,
-            ),
-        ),
-        Objection(
-            column.name == LISTED,
-            msg(
-                "{file} seems to list only the cases to which it happened. If so, it did not "
-                "happen to any other.",
-                file=quoted(column.file),
-            ),
-        ),
-    ]
+    found = [score for score in outputs.scores[:1] if is_never_under_half(score)]
+    if found and not (outputs.predicted or is_true) and len(column.data) >= _MANY_ROWS:
+        yield msg(
+            "{score} is never under a half, so {column} may be the model’s own answer. If so, add "
+            "a file of what happened.",
+            score=names_of(found),
+            column=name,
+        )
+    is_vague = names.outcome_rank(column.name) < names.TELLING
+    if is_vague and (found := [s for s in outputs.scores[:4] if is_cut_from(column, s)]):
+        yield msg(
+            "A cutoff on {score} gives {column} exactly, so it may be the model’s own answer. If "
+            "so, add a file of what happened.",
+            score=names_of(found),
+            column=name,
+        )
 
 
 def _names_a_subject(score: Column) -> bool:
@@ -292,7 +275,8 @@ def guess_outcome(
     rivals = [
         o for o in others if o.is_plausible and (o.size == 2 or (o.size > 2 and not first.naming))
     ]
-    evidence = [*candidates[first].evidence, *_objections(first, others, columns, is_own_file)]
+    against = _objections(first, others, columns, is_own_file)
+    evidence = [*candidates[first].evidence, *(Objection(True, reason) for reason in against)]
     _, doubts = weigh(
         "label",
         [replace(candidates[first], evidence=evidence), *(candidates[one] for one in rivals)],
@@ -304,31 +288,30 @@ def guess_outcome(
 def _no_outcome(
     columns: list[Column], predicted: list[Column], candidates: dict[_Classed, Candidate]
 ) -> InputError:
-    fitting = [one.column.name for one in candidates if one.fit.is_clear]
-    unfit = [one.column.name for one in candidates if one.size == 2 and one.fit.is_absent]
-    answers = listing(column.name for column in predicted)
     sentences = [
         msg(
             "No column looks like the outcome: what really happened, in two classes such as 0 "
             "and 1."
-        ),
-        plural(
+        )
+    ]
+    if predicted:
+        answers = plural(
             "{columns} is the model’s own answer.",
             "{columns} are the model’s own answers.",
             len(predicted),
-            columns=answers,
+            columns=names_of(predicted),
         )
-        if predicted
-        else "",
-        msg("It may be {columns}, which the scores fit.", columns=listing(fitting, 5))
-        if fitting
-        else "",
-        msg("The scores say nothing about {columns}.", columns=listing(unfit, 5)) if unfit else "",
-        msg(
-            "The columns are {columns}. Choose the outcome, or add a file that holds it.",
-            columns=listing((column.name for column in columns), 20),
-        ),
-    ]
+        sentences.append(answers)
+    if fitting := [one.column for one in candidates if one.fit.is_clear]:
+        shown = names_of(fitting, 5)
+        sentences.append(msg("It may be {columns}, which the scores fit.", columns=shown))
+    if unfit := [one.column for one in candidates if one.size == 2 and one.fit.is_absent]:
+        sentences.append(msg("The scores say nothing about {columns}.", columns=names_of(unfit, 5)))
+    advice = msg(
+        "The columns are {columns}. Choose the outcome, or add a file that holds it.",
+        columns=names_of(columns, 20),
+    )
+    why = together([*sentences, advice])
     if offered := [own for one, own in candidates.items() if one.size > 1 and one.fit.is_likely]:
-        return no_guess("label", together(sentences), offered[:6])
-    return InputError(together(sentences), asks="label")
+        return no_guess("label", why, offered[:6])
+    return InputError(why, asks="label")

@@ -4,16 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from metrics_core.base import (
-    Candidate,
-    Clue,
-    Finding,
-    Objection,
-    listing,
-    msg,
-    quoted,
-    weigh,
-)
+from metrics_core.base import Candidate, Doubt, Finding, listing, msg, quoted, together
 from metrics_core.intake.infer.fit import Fit
 from metrics_core.intake.infer.positive import class_named
 from metrics_core.intake.infer.roles import Roles, Score
@@ -72,15 +63,15 @@ def guess_directions(
     first = roles.score(backwards[0])
     seen, lower, higher = _in_words(first, backwards, roles, data.sweep(first.column).roc_auc)
 
-    def candidate(title: str, scores: tuple[Score, ...], *evidence: Clue | Objection) -> Candidate:
+    def candidate(title: str, scores: tuple[Score, ...]) -> Candidate:
         each = tuple(score.effective_direction for score in scores)
         options: dict[str, object] = {"direction": each[0] if len(set(each)) == 1 else each}
         if len(set(each)) > 1 and not are_named:
             options = {"score": tuple(score.column for score in scores)} | options
-        return Candidate(title, {"scores": scores}, evidence, backwards[0], options)
+        return Candidate(title, {"scores": scores}, column=backwards[0], options=options)
 
-    guess = candidate(lower, turned, Clue(True, 2), Objection(True, seen))
-    return turned, weigh("direction", [guess, candidate(higher, kept)])[1]
+    answers = [candidate(lower, turned), candidate(higher, kept)]
+    return turned, [Doubt.of("direction", seen, answers)]
 
 
 def _in_words(first: Score, columns: list[str], roles: Roles, auc: float) -> tuple[str, str, str]:
@@ -105,7 +96,7 @@ def _in_words(first: Score, columns: list[str], roles: Roles, auc: float) -> tup
 
 def pairing_doubts(table: Table, roles: Roles, data: Dataset) -> list[Finding]:
     """For files that were joined by position. Only a clear fit shows that their rows match."""
-    label, objections = table.column(str(roles.label)), []
+    label, reasons = table.column(str(roles.label)), []
     for score in roles.scores:
         if (file := table.column(score.columns[0]).file) == label.file:
             continue
@@ -113,26 +104,22 @@ def pairing_doubts(table: Table, roles: Roles, data: Dataset) -> list[Finding]:
         columns = {file: data.models[score.column].scores[used], label.file: data.outcome[used]}
         in_order = [name for name, values in columns.items() if _is_sorted(values)]
         files = {"left": quoted(file), "right": quoted(label.file)}
-        objections += [
-            Objection(
-                len(in_order) > fit.is_clear,
-                msg(
-                    "{left} and {right} share no id, and the rows of {sorted} are sorted. If the "
-                    "two are not in the same order, give both an id.",
-                    sorted=listing(in_order),
-                    **files,
-                ),
-            ),
-            Objection(
-                fit.is_absent and not in_order,
-                msg(
-                    "{left} and {right} share no id, and paired in order, the scores say nothing "
-                    "about the outcomes. If the two are not in the same order, give both an id.",
-                    **files,
-                ),
-            ),
-        ]
-    return weigh("join", [replace(IN_ORDER, evidence=[Clue(True, 1), *objections])])[1]
+        if len(in_order) > fit.is_clear:
+            reason = msg(
+                "{left} and {right} share no id, and the rows of {sorted} are sorted. If the two "
+                "are not in the same order, give both an id.",
+                sorted=listing(in_order),
+                **files,
+            )
+            reasons.append(reason)
+        elif fit.is_absent:
+            reason = msg(
+                "{left} and {right} share no id, and paired in order, the scores say nothing about "
+                "the outcomes. If the two are not in the same order, give both an id.",
+                **files,
+            )
+            reasons.append(reason)
+    return [Doubt.of("join", together(dict.fromkeys(reasons)), [IN_ORDER])] if reasons else []
 
 
 def _is_sorted(values: Array) -> bool:

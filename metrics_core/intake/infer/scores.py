@@ -31,6 +31,7 @@ from metrics_core.intake.table.column import (
     classes_of,
     has_classes,
     has_draws,
+    names_of,
 )
 from metrics_core.intake.table.grades import GRADE
 from metrics_core.intake.table.table import CASE_COUNT
@@ -296,50 +297,44 @@ def _in_order(reader: ScoreReader, models: list[_Output]) -> list[_Output]:
     )
 
 
+def _rivals(models: list[_Output], others: list[_Output]) -> list[_Output]:
+    """The columns that could as well be the score as the first model could."""
+    first, fitting = models[0], [output for output in others if output.fit.is_clear]
+    if first.score.form == "class":
+        return [one for one in others if one.rank >= _NAMED or one.score.form == "class"]
+    if first.rank == 1:
+        return others
+    if first.rank < _NAMED:
+        # With no name to go by, a feature that the model uses fits the outcome too.
+        unlike = [c for c in models[1:] if rank_correlation(first.values, c.values) < _TWINS]
+        return unlike + [c for c in fitting if c.fit.strength > first.fit.strength]
+    if any(output.fit.is_likely for output in models):
+        # Beside hardly any features, a column that fits about as well is likely to be a model.
+        as_good = [c for c in fitting if c.fit.strength > 0.8 * first.fit.strength]
+        return as_good if len(others) <= 2 else []
+    return fitting
+
+
 def _doubts(reader: ScoreReader, models: list[_Output], others: list[_Output]) -> list[Finding]:
     first, name = models[0], quoted(models[0].column.name)
-    fitting = [output for output in others if output.fit.is_clear]
-    if first.score.form == "class":
-        rivals = [one for one in others if one.rank >= _NAMED or one.score.form == "class"]
-    elif first.rank == 1:
-        rivals = others
-    elif first.rank < _NAMED:
-        # With no name to go by, a feature that the model uses fits the outcome too.
-        rivals = [c for c in models[1:] if rank_correlation(first.values, c.values) < _TWINS]
-        rivals += [c for c in fitting if c.fit.strength > first.fit.strength]
-    elif any(output.fit.is_likely for output in models):
-        # Beside hardly any features, a column that fits about as well is likely to be a model.
-        rivals = [
-            c for c in fitting if len(others) <= 2 and c.fit.strength > 0.8 * first.fit.strength
-        ]
-    else:
-        rivals = fitting
-    rivals = sorted(rivals, key=lambda output: -output.points)[:5]
-    unmatched = [c.name for c in reader.other_answers if is_never_under_half(first.column)]
+    rivals = sorted(_rivals(models, others), key=lambda output: -output.points)[:5]
+    unmatched = reader.other_answers if is_never_under_half(first.column) else []
+    elsewhere = msg(
+        "A model’s scores could also be in {others}.", others=names_of(c.column for c in rivals)
+    )
+    no_scores = msg(
+        "No column holds scores. {column} may be the model’s own answer, or a feature.", column=name
+    )
+    confidence = msg(
+        "{column} may be the model’s confidence in {answers}, whose classes do not match the "
+        "outcome’s.",
+        column=name,
+        answers=names_of(unmatched),
+    )
     objections = [
-        Objection(
-            rivals,
-            msg(
-                "A model’s scores could also be in {others}.",
-                others=listing(output.column.name for output in rivals),
-            ),
-        ),
-        Objection(
-            first.rank < _NAMED and first.score.form in ("class", "grade"),
-            msg(
-                "No column holds scores. {column} may be the model’s own answer, or a feature.",
-                column=name,
-            ),
-        ),
-        Objection(
-            unmatched and first.score.form == "plain",
-            msg(
-                "{column} may be the model’s confidence in {answers}, whose classes do not match "
-                "the outcome’s.",
-                column=name,
-                answers=listing(unmatched),
-            ),
-        ),
+        Objection(rivals, elsewhere),
+        Objection(first.rank < _NAMED and first.score.form in ("class", "grade"), no_scores),
+        Objection(unmatched and first.score.form == "plain", confidence),
     ]
     answers = [_candidate([output], output.evidence) for output in rivals]
     if rivals and first.score.form != "class":
@@ -395,7 +390,7 @@ def _no_score(reader: ScoreReader) -> InputError:
     sentences.append(
         msg(
             "The columns are {columns}. Choose the score, or add a file that holds it.",
-            columns=listing((column.name for column in columns), 20),
+            columns=names_of(columns, 20),
         )
     )
     return InputError(together(sentences), asks="score")

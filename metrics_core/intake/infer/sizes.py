@@ -1,7 +1,6 @@
 """Which columns say how much a row counts for: its sampling weight, its cases and its amount."""
 
 import re
-from collections.abc import Iterable
 from typing import Literal
 
 import numpy as np
@@ -13,14 +12,13 @@ from metrics_core.base import (
     Finding,
     InputError,
     Subject,
-    listing,
     msg,
     quoted,
     together,
     weigh,
 )
 from metrics_core.intake.table import names
-from metrics_core.intake.table.column import FEW_CLASSES, Column
+from metrics_core.intake.table.column import FEW_CLASSES, Column, names_of
 from metrics_core.numeric import LARGEST, Array, unfit_sizes
 
 Size = Literal["count", "weight", "amount"]
@@ -82,7 +80,7 @@ def guess_weight(columns: list[Column]) -> tuple[Column | None, list[Finding]]:
         ]
 
     named = {column: clues(column) for column in columns if _is_named_weight(column)}
-    why = msg("{columns} may correct for sampling, or be a feature.", columns=_listed(named))
+    why = msg("{columns} may correct for sampling, or be a feature.", columns=names_of(named))
     weight, doubts = _one_or_none("weight", named, why)
     if doubts or not weight:
         return weight, doubts
@@ -117,17 +115,14 @@ def guess_count(
     words = [column for column in columns if not column.is_numeric]
     is_grouped = repeats > 0.1 and are_distinct([*outputs, *words])
     named = {column: clues(column) for column in counts}
-    why = msg("{columns} may count cases, or be a feature.", columns=_listed(named))
+    why = msg("{columns} may count cases, or be a feature.", columns=names_of(named))
     return _one_or_none("count", named, why)
-
-
-def _listed(columns: Iterable[Column]) -> str:
-    return listing(column.name for column in columns)
 
 
 def _one_or_none(
     role: Subject, clues: dict[Column, list[Clue]], why: str
 ) -> tuple[Column | None, list[Finding]]:
+    """The column that its clues speak for, or None if they speak too little. And any doubt."""
     columns = {
         Candidate(quoted(c.name), {role: c.name}, own, c.name): c for c, own in clues.items()
     }
@@ -156,12 +151,8 @@ def guess_amount(columns: list[Column], lines: Array) -> tuple[Column | None, li
     for column in amounts:
         try:
             numbers = column.numbers
-            check_sizes(
-                column,
-                np.where(numbers.unreadable, -1, np.nan_to_num(numbers.values)),
-                "amount",
-                lines,
-            )
+            values = np.where(numbers.unreadable, -1, np.nan_to_num(numbers.values))
+            check_sizes(column, values, "amount", lines)
         except InputError as error:
             unused = msg("{column} is not used as the amount.", column=quoted(column.name))
             faults.append(

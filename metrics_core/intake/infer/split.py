@@ -8,9 +8,9 @@ import numpy as np
 
 from metrics_core.base import (
     Candidate,
+    Doubt,
     Finding,
     InputError,
-    Objection,
     Question,
     cached_property,
     listed,
@@ -20,7 +20,6 @@ from metrics_core.base import (
     plural,
     quoted,
     together,
-    weigh,
 )
 from metrics_core.intake.infer.roles import Roles
 from metrics_core.intake.infer.stacked import one_part_each
@@ -320,7 +319,7 @@ def guess_split(table: Table, asked: Roles) -> tuple[Roles, list[Finding]]:
         holdout = _holdout(_Split(split.column, present), training_chooses=bool(trains))
         roles = replace(roles, prove_on=holdout)
     if not (split.is_sure or on_split or asked.all_rows) and asked.split is None:
-        notes += _doubts(split, roles)
+        notes.append(_split_in_doubt(split, roles))
     return roles, notes
 
 
@@ -375,22 +374,21 @@ def training_doubts(findings: Sequence[Finding], asked: Roles) -> list[Finding]:
     if not used or asked.all_rows or names.plain(str(used.column)) in named:
         return []
     why = together([msg("No other row has an outcome."), used.message])
-    evidence = [Objection(True, why)]
-    only = Candidate(msg("The training rows"), {"all_rows": True}, evidence, used.column)
-    return weigh("split", [only])[1]
+    only = Candidate(msg("The training rows"), {"all_rows": True}, column=used.column)
+    return [Doubt.of("split", why, [only])]
 
 
-def _doubts(split: _Split, roles: Roles) -> list[Finding]:
+def _split_in_doubt(split: _Split, roles: Roles) -> Doubt:
     name = split.column.name
     why = msg(
         "{column} may mark training and test rows. It holds {values}.",
         column=quoted(name),
         values=listing(value for value in split.parts if value not in roles.strays),
     )
-    evidence, pooled = [Objection(True, why)], {"all_rows": True, "prove_on": ""}
-    answers = [Candidate(msg("Every row"), {"split": "", "training": ()}, evidence, name, pooled)]
+    pooled = {"all_rows": True, "prove_on": ""}
+    answers = [Candidate(msg("Every row"), {"split": "", "training": ()}, (), name, pooled)]
     if roles.training:
         title = msg("All but {values}", values=listing(roles.training))
         rest = {"where": (Condition(name, "!=", roles.training),)}
-        answers.insert(0, Candidate(title, {"split": name}, evidence, name, rest))
-    return weigh("split", answers[:1], others=[*answers[1:], *one_part_each(split.column)])[1]
+        answers.insert(0, Candidate(title, {"split": name}, (), name, rest))
+    return Doubt.of("split", why, [*answers, *one_part_each(split.column)])

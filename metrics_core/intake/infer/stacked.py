@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from metrics_core.base import (
     Candidate,
     Clue,
+    Doubt,
     Evidence,
     Finding,
     InputError,
@@ -346,7 +347,7 @@ def guess_stack(table: Table, roles: Roles) -> tuple[Roles, list[Finding]]:
         if chosen is None or column is chosen:
             doubts += own
         elif (own or column in models) and not _follows(column, chosen):
-            doubts += _runs(column, chosen, scores)
+            doubts.append(_runs_in_doubt(column, chosen, scores))
     if chosen and search.key:
         roles = replace(roles, id=search.key.name)
     return replace(roles, model_column=chosen.name if chosen else "", scores=scores), doubts[:1]
@@ -387,7 +388,7 @@ def _models_or_one(column: Column, kind: Kind) -> tuple[Candidate, list[Finding]
     return weigh("models", [one, *[models] * same], why=why, others=others)
 
 
-def _runs(column: Column, models: Column, scores: tuple[Score, ...]) -> list[Finding]:
+def _runs_in_doubt(column: Column, models: Column, scores: tuple[Score, ...]) -> Doubt:
     """The doubt about a second column that parts the rows of each model."""
     why = msg(
         "{column} may name different models, runs or tasks ({values}).",
@@ -397,8 +398,8 @@ def _runs(column: Column, models: Column, scores: tuple[Score, ...]) -> list[Fin
     # Models that are named one by one leave nothing about their rows to be guessed again.
     change = {"model_column": models.name, "scores": scores}
     title = msg("Every {column} together", column=quoted(column.name))
-    pooled = Candidate(title, change, [Objection(True, why)], column.name, {"yes": True})
-    return weigh("models", [pooled], others=one_part_each(column))[1]
+    pooled = Candidate(title, change, column=column.name, options={"yes": True})
+    return Doubt.of("models", why, [pooled, *one_part_each(column)])
 
 
 def _follows(column: Column, chosen: Column) -> bool:

@@ -12,9 +12,9 @@ from itertools import pairwise, product
 import numpy as np
 import pyarrow as pa
 
-from metrics_core.base import Finding, InputError, listing, msg, quoted, together
+from metrics_core.base import Finding, InputError, msg, quoted, together
 from metrics_core.intake.table import names
-from metrics_core.intake.table.column import Column
+from metrics_core.intake.table.column import Column, names_of
 from metrics_core.intake.table.names import Vocabulary
 from metrics_core.intake.table.numbers import number
 from metrics_core.intake.table.table import CASE_COUNT, Table
@@ -307,7 +307,7 @@ def _the_one(columns: list[Column]) -> Column:
             msg(
                 "This is a table of score bands, but its counts could come from any of {columns}. "
                 "Keep one of those columns, and remove the rest.",
-                columns=listing(column.name for column in columns),
+                columns=names_of(columns),
             )
         )
     return columns[0]

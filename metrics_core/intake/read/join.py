@@ -9,17 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from metrics_core.base import (
-    Candidate,
-    Finding,
-    InputError,
-    Objection,
-    listing,
-    msg,
-    plural,
-    quoted,
-    weigh,
-)
+from metrics_core.base import Candidate, Doubt, Finding, InputError, listing, msg, plural, quoted
 from metrics_core.intake.read.twins import (
     add_column,
     filled_from,
@@ -97,7 +87,7 @@ def _join(left: Table, right: Table, id_name: str | None, outcomes: set[str], li
     if id_name is None and (not keys or _are_counters(*keys)):
         _check_ids_agree(columns, added)
         if keys and (left_rows != right_rows).any():
-            findings += _counter_in_doubt(left, right, keys)
+            findings.append(_counter_in_doubt(left, right, keys))
         elif keys and is_index(keys[0]):  # a file is often numbered afresh once it is sorted
             findings = _in_order(left, right, outcomes)[2]
     key = None
@@ -180,7 +170,7 @@ def _check_ids_agree(ours: dict[str, Column], theirs: dict[str, Column]) -> None
             raise InputError(message, asks="id")
 
 
-def _counter_in_doubt(left: Table, right: Table, keys: Keys) -> list[Finding]:
+def _counter_in_doubt(left: Table, right: Table, keys: Keys) -> Doubt:
     name = keys[0].name
     why = msg(
         "{left} and {right} share only {column}, which looks like a row number. It pairs them "
@@ -190,8 +180,8 @@ def _counter_in_doubt(left: Table, right: Table, keys: Keys) -> list[Finding]:
         column=quoted(name),
     )
     title = msg("Those with the same {column}", column=quoted(name))
-    by_number = Candidate(title, {"id": name}, [Objection(True, why)], name)
-    return weigh("join", [by_number], others=[IN_ORDER] * (len(left) == len(right)))[1]
+    by_number = Candidate(title, {"id": name}, column=name)
+    return Doubt.of("join", why, [by_number, IN_ORDER] if len(left) == len(right) else [by_number])
 
 
 def _by_id(

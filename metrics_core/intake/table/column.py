@@ -1,5 +1,6 @@
 """One column as it was saved, and how it reads as text, numbers, dates or classes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -269,6 +270,11 @@ def has_draws(column: Column) -> bool:
         return False
     values = set(column.known_values)
     return len(values) == 3 and {0, 1} < values and column.classes is not None
+
+
+def names_of(columns: Iterable[Column], most: int = 12) -> str:
+    """The columns' names as a quoted list, to stand in a message."""
+    return listing((column.name for column in columns), most)
 
 
 def classes_of(column: Column) -> Classes:
