@@ -1,6 +1,6 @@
 """From files or a frame to `Predictions`: guess the open roles, then read the table by them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -27,7 +27,7 @@ from metrics_core.intake.infer.roles import Roles, Score
 from metrics_core.intake.infer.score_values import code_findings, score_values
 from metrics_core.intake.infer.sizes import Size, check_sizes
 from metrics_core.intake.infer.split import Selection, guess_split, row_findings, training_doubts
-from metrics_core.intake.infer.stacked import Stack, model_column, other_models_rows
+from metrics_core.intake.infer.stacked import Stack, other_models_rows
 from metrics_core.intake.predictions import (
     FILTERED,
     OTHER_MODEL,
@@ -98,10 +98,8 @@ def read_predictions(
         named["outcomes"] = outcomes
     if not named:
         raise InputError(msg("Give a file or a frame of predictions."))
-    tables = _as_tables(named, reading)
-    outcome_file = tables[-1].name if "outcomes" in named else None
-    table = as_cases(join_tables(tables, roles.id))
-    del tables  # a join copies them
+    table = _read_and_join(named, reading, roles.id, keep_rows=False)
+    outcome_file = table.layouts[-1].file if "outcomes" in named else None
     predictions = predictions_from(table, roles, outcome_file)
     check_settled(predictions.doubts, yes=yes)
     return predictions
@@ -112,9 +110,9 @@ def _named(files: Sequence[Input]) -> dict[str, Input]:
     return {f"data {n}" if len(files) > 1 else "data": f for n, f in enumerate(files, 1)}
 
 
-def _as_tables(
-    named: dict[str, Input], reading: Reading | None, keep_rows: bool = False
-) -> list[Table]:
+def _read_and_join(
+    named: dict[str, Input], reading: Reading | None, id_name: str | None, *, keep_rows: bool
+) -> Table:
     """Files of the same name, as when each model has a folder, go by their folders too."""
     paths = {Path(file) for file in named.values() if isinstance(file, str | Path)}
 
@@ -126,22 +124,18 @@ def _as_tables(
             source = replace(source, name=f"{Path(file).absolute().parent.name}/{source.name}")
         return read_table(source, reading, keep_rows=keep_rows)
 
-    return [read(name, file) for name, file in named.items()]
+    tables = [read(name, file) for name, file in named.items()]
+    return as_cases(join_tables(tables, id_name, lists=not keep_rows))
 
 
 def read_tables(
-    files: Sequence[Input],
-    reading: Reading | None,
-    id_name: str | None,
-    *,
-    keep_rows: bool = False,
+    files: Sequence[Input], reading: Reading | None, id_name: str | None, *, keep_rows: bool = False
 ) -> Table:
     """Read each file, and join them into one table by `id_name`, which None leaves to a guess.
 
     With `keep_rows`, as for applying a rule, a line that could be a case is never set aside.
     """
-    tables = _as_tables(_named(files), reading, keep_rows)
-    return as_cases(join_tables(tables, id_name, lists=not keep_rows))
+    return _read_and_join(_named(files), reading, id_name, keep_rows=keep_rows)
 
 
 def predictions_from(table: Table, asked: Roles, outcome_file: str | None = None) -> Predictions:
@@ -152,16 +146,22 @@ def predictions_from(table: Table, asked: Roles, outcome_file: str | None = None
     """
     table, asked = _scores_of_each_file(table, asked)
     roles, notes = guess_split(table, asked)
+
+    def read(given: Roles) -> Predictions:
+        rows = Selection.of(table, given)
+        if not (rows.kept & ~rows.held_out).any():
+            raise _nothing_to_choose_on(rows)
+        filled, guessed = guess_roles(rows.part, given, outcome_file)
+        return _read_rows(rows, filled, [*notes, *guessed])
+
     try:
-        predictions = _guess_and_read(table, roles, notes, outcome_file)
+        predictions = read(roles)
         if asked.prove_on is None and roles.prove_on and _missing_outcome_error(predictions):
-            predictions = _guess_and_read(table, replace(roles, prove_on=()), notes, outcome_file)
+            predictions = read(replace(roles, prove_on=()))
         if problem := _missing_outcome_error(predictions):
             raise problem
     except InputError as error:
-        if asked.training is None and (
-            only := _read_training_rows(table, roles, notes, outcome_file)
-        ):
+        if asked.training is None and (only := _read_training_rows(table, roles, read)):
             return _with_last_doubts(table, only, asked)
         if isinstance(error, UnsureError):  # every question is put at once
             raise UnsureError.of([*doubts_in((*table.findings, *notes)), *error.doubts]) from None
@@ -173,9 +173,7 @@ def _scores_of_each_file(table: Table, asked: Roles) -> tuple[Table, Roles]:
     """A score that is named as the joined files name it is a model from each of them."""
     named = [name for score in asked.scores for name in score.columns]
     meant = {name: meant_by(table, name, named) for name in named}
-    if lone := {each[0]: name for name, each in meant.items() if len(each) == 1}:
-        columns = (replace(c, name=lone.get(c.name, c.name)) for c in table.columns.values())
-        table = replace(table, columns={column.name: column for column in columns})
+    table = table.with_names({each[0]: name for name, each in meant.items() if len(each) == 1})
     scores = (
         replace(score, column=name)
         for score in asked.scores
@@ -212,45 +210,27 @@ def _with_overlap_doubt(predictions: Predictions) -> Predictions:
         return predictions
     apart, use = predictions.without_overlap(), predictions.row_use(roles.scores[0].column)
     can_drop = _missing_outcome_error(apart) is None
-    doubt = overlap_doubt(
-        str(roles.cluster),
-        int(data.people(again)),
-        can_drop=can_drop,
-        is_later=use.by_date,
-    )
+    people = int(data.people(again))
+    doubt = overlap_doubt(str(roles.cluster), people, can_drop=can_drop, is_later=use.by_date)
     roles = roles.with_answer(doubt.guess)
     read = apart if roles.overlap == "drop" else predictions
     return replace(read, roles=roles, findings=(*read.findings, doubt))
 
 
-def _guess_and_read(
-    table: Table, asked: Roles, notes: list[Finding], outcome_file: str | None
-) -> Predictions:
-    rows = Selection.of(table, asked)
-    if not (rows.kept & ~rows.held_out).any():
-        raise _nothing_to_choose_on(rows)
-    roles, guessed = guess_roles(rows.part, asked, outcome_file)
-    return _read_rows(rows, roles, [*notes, *guessed])
-
-
 def _read_training_rows(
-    table: Table, roles: Roles, notes: list[Finding], outcome_file: str | None
+    table: Table, roles: Roles, read: Callable[[Roles], Predictions]
 ) -> Predictions | None:
     """The file read whole, if only its training rows have outcomes, as in a competition."""
     if not roles.training or roles.all_rows:
         return None
-    whole = replace(roles, all_rows=True, prove_on=())
     try:
-        predictions = _guess_and_read(table, whole, notes, outcome_file)
+        predictions = read(replace(roles, all_rows=True, prove_on=()))
         others = Selection.of(table, replace(roles, prove_on=())).kept
     except InputError:  # the caller's own error, about the rows it asked for, is the one to show
         return None
     data = predictions.data
-    if _missing_outcome_error(predictions) or any(
-        (data.used(m) & others).any() for m in data.models
-    ):
-        return None
-    return predictions
+    has_others = any((data.used(model) & others).any() for model in data.models)
+    return None if has_others or _missing_outcome_error(predictions) else predictions
 
 
 def _nothing_to_choose_on(rows: Selection) -> InputError:
@@ -343,15 +323,12 @@ def _read_rows(
     for name, score in sources.items():
         notes += code_findings(score, part.column(name), later=later)
     scored = np.logical_or.reduce([~np.isnan(read.values) for read in numbers.values()])
-    sizes: dict[Size, str | None] = {
-        "count": roles.count,
-        "weight": roles.weight,
-        "amount": roles.amount,
-    }
-    count, weight, amount = (
-        rows.spread(_read_sizes(part, name, what, scored, notes), 0) if name else None
-        for what, name in sizes.items()
-    )
+
+    def sizes(name: str | None, what: Size) -> Array | None:
+        return rows.spread(_read_sizes(part, name, what, scored, notes), 0) if name else None
+
+    count, weight = sizes(roles.count, "count"), sizes(roles.weight, "weight")
+    amount = sizes(roles.amount, "amount")
     if roles.count == CASE_COUNT and not rows.table.edges:
         message = msg(
             "This file holds counts by rounded-down score. Counts are exact at cutoffs on that "
@@ -378,17 +355,16 @@ def _read_rows(
     found, cluster = find_clusters(rows.table, roles, data)
     roles, data = replace(roles, cluster=found), replace(data, cluster=cluster)
     predictions = Predictions(
-        _with_models(rows, roles, stack) if stack else rows.table,
+        rows.table,
         roles,
         data.within(~rows.held_out) if roles.prove_on else data,
         (*notes, *row_findings(rows, roles)),
         {name: rows.spread(read.unreadable, False) for name, read in numbers.items()},
         data.within(rows.held_out) if roles.prove_on else None,
         excluded=tuple(excluded),
-        stacked={s.column: _model_rows(rows, roles, stack, s) for s in roles.scores}
-        if stack
-        else {},
     )
+    if stack:
+        predictions = _with_stack(predictions, rows, stack)
     return predictions.without_overlap() if roles.overlap == "drop" else predictions
 
 
@@ -404,26 +380,21 @@ def _read_scores(table: Table, score: Score, stack: Stack | None) -> Numbers:
     )
 
 
-def _with_models(rows: Selection, roles: Roles, stack: Stack) -> Table:
-    """The table with a column for each model, so that a case's row shows all its scores."""
-    table, places = rows.table, np.flatnonzero(rows.kept)
-
-    def source_rows(score: Score) -> Array:
-        return rows.spread(stack.moved(score.column, places, -1), -1)
-
-    added = {
-        s.column: model_column(table.column(s.columns[0]), s.column, source_rows(s))
-        for s in roles.scores
-    }
-    return replace(table, columns=table.columns | added)
-
-
-def _model_rows(rows: Selection, roles: Roles, stack: Stack, score: Score) -> ModelRows:
-    kept, own = np.flatnonzero(rows.kept), stack.rows[score.column]
-    places = np.arange(len(rows.table), dtype=np.int32)
-    places[kept[own]], places[kept[stack.first[own]]] = kept[stack.first[own]], kept[own]
-    others = other_models_rows(rows.table.column(str(roles.model_column)), str(score.model))
-    return ModelRows(places, others, tuple(row_findings(rows, roles, ~others)))
+def _with_stack(predictions: Predictions, rows: Selection, stack: Stack) -> Predictions:
+    """With each model's own rows, and a column for each, so that a case shows all its scores."""
+    table, roles, kept = rows.table, predictions.roles, np.flatnonzero(rows.kept)
+    columns, stacked = dict(table.columns), {}
+    for score in roles.scores:
+        name = score.column
+        own, first = kept[stack.rows[name]], kept[stack.first[stack.rows[name]]]
+        sources = np.full(len(table), -1)
+        sources[first] = own
+        columns[name] = replace(table.column(score.columns[0]).take(sources), name=name)
+        places = np.arange(len(table), dtype=np.int32)
+        places[own], places[first] = first, own
+        others = other_models_rows(table.column(str(roles.model_column)), str(score.model))
+        stacked[name] = ModelRows(places, others, tuple(row_findings(rows, roles, ~others)))
+    return replace(predictions, table=replace(table, columns=columns), stacked=stacked)
 
 
 def outcomes(table: Table, roles: Roles, unknown: Array | None = None) -> Array:

@@ -175,14 +175,14 @@ DRAWS = 200
 
 
 def draw_cases(
-    random: np.random.Generator, mass: Array, squares: Array, *, by_class: bool, draws: int = DRAWS
+    random: np.random.Generator, mass: Array, squares: Array, *, by_class: bool
 ) -> tuple[Array, Array]:
     """Resample bins of cases, given each bin's Σw and Σw², with one row for each class.
 
     It draws on the sums, so more rows cost no more time.
-    Returns the cases drawn, shaped (draws, class, bin), and the weight that each one carries.
+    Returns the cases drawn, shaped (DRAWS, class, bin), and the weight that each one carries.
     """
     size = np.nan_to_num(kish(mass, squares))
     strata = size if by_class else size.reshape(1, -1)
-    drawn = [random.multinomial(max(round(s.sum()), 1), s / s.sum(), draws) for s in strata]
-    return np.hstack(drawn).reshape(draws, *size.shape), np.nan_to_num(ratio(mass, size))
+    drawn = [random.multinomial(max(round(s.sum()), 1), s / s.sum(), DRAWS) for s in strata]
+    return np.hstack(drawn).reshape(DRAWS, *size.shape), np.nan_to_num(ratio(mass, size))

@@ -82,11 +82,11 @@ class ScoreReader:
     def _with_form(self, score: Score, column: Column) -> Score:
         if column.vector_length:
             return self._vector(score, column)
-        if column in self.answers and (class_count(column) <= 2 or not column.is_numeric):
-            return replace(score, form="class", about=self.answers[column])
-        is_answer = has_classes(column) and classes_of(column).within(self.classes)
+        is_answer = column in self.answers or (
+            has_classes(column) and classes_of(column).within(self.classes)
+        )
         if is_answer and (class_count(column) <= 2 or not column.is_numeric):
-            return replace(score, form="class", about=self.positive)
+            return replace(score, form="class", about=self.answers.get(column, self.positive))
         if score.grades or column.grades:
             return replace(score, form="grade")
         is_coded = has_classes(column) and (not column.is_numeric or column.known_values.max() <= 2)
@@ -114,11 +114,11 @@ class ScoreReader:
 
     def logit_pairs(self, candidates: list[Column]) -> dict[Column, Score]:
         """Columns named alike but for the class, whose difference says more than either does."""
+        if len(self.classes.labels) != 2:
+            return {}
         free = [c for c in candidates if not c.vector_length and not c.is_probability]
         pairs = {}
-        for pair in combinations(
-            free[: 2 * MAX_MODELS] if len(self.classes.labels) == 2 else (), 2
-        ):
+        for pair in combinations(free[: 2 * MAX_MODELS], 2):
             first, second = (names.words(column.name) for column in pair)
             places = [
                 self._class_in(tuple(word for word in own if word not in other))
@@ -193,7 +193,7 @@ class ScoreReader:
                 return bool((yes.mean() if len(yes) else 0.5) > (no.mean() if len(no) else 0.5))
         return None
 
-    def distinct_models(self, scores: dict[Column, Score]) -> dict[str, Score]:
+    def distinct_models(self, scores: dict[Column, Score]) -> dict[Column, Score]:
         """One score for each model, where a tool saved both classes, or one class twice."""
         kept: list[tuple[Score, Array]] = []
         for column, score in sorted(scores.items(), key=lambda pair: pair[1].form != "plain"):
@@ -208,7 +208,8 @@ class ScoreReader:
                     break
             else:
                 kept.append((score, values))
-        return {score.column: score for score, _ in kept}
+        distinct = {score.column for score, _ in kept}
+        return {column: score for column, score in scores.items() if column.name in distinct}
 
     def _second_is_positives(self, first: str, second: str, values: Array) -> bool:
         for name, is_second in ((second, True), (first, False)):

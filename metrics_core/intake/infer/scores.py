@@ -55,7 +55,12 @@ def score_candidates(columns: list[Column]) -> list[Column]:
 def likeliest(candidates: list[Column]) -> list[Column]:
     """Those that look about as much like a score as the first does, whatever the outcome."""
     top = _rank(candidates[0]) if candidates else 0
-    return [c for c in candidates if _rank(c) >= min(top, max(_NAMED, top - 1))]
+    return [column for column in candidates if _is_near(_rank(column), top)]
+
+
+def _is_near(rank: int, top: int) -> bool:
+    """Whether a rank is the top one, or one less and still that of a score's name."""
+    return rank >= min(top, max(_NAMED, top - 1))
 
 
 def _rank(column: Column) -> int:
@@ -64,9 +69,8 @@ def _rank(column: Column) -> int:
     is_output = name in names.PROBABILITY or name in names.PREDICTED
     is_named = is_output or name in names.SCORE
     if column.vector_length > 1:
-        total = sum(
-            column.sample.element(i).sample_values for i in range(min(column.vector_length, 20))
-        )
+        elements = map(column.sample.element, range(min(column.vector_length, 20)))
+        total = sum(element.sample_values for element in elements)
         if np.nanmax(np.abs(total - 1), initial=0) < ROUNDING:
             return 5
         return 3 if name in names.LOGIT else 2 if is_named else int(column.vector_length == 2)
@@ -141,8 +145,10 @@ def guess_scores(reader: ScoreReader, columns: list[Column]) -> tuple[list[Score
     return [one.score for one in models], _doubts(reader, models, others) or _left_out(others)
 
 
-def _as_output(reader: ScoreReader, column: Column, rank: int) -> _Output:
-    score = reader.completed(Score(column.name), column)
+def _as_output(
+    reader: ScoreReader, column: Column, rank: int, score: Score | None = None
+) -> _Output:
+    score = score or reader.completed(Score(column.name), column)
     values = reader.sample(column, score)
     return _Output(column, score, values, rank, reader.fit(values))
 
@@ -227,13 +233,12 @@ def _weigh_columns(reader: ScoreReader, candidates: list[Column]) -> list[_Outpu
         for column in candidates[: max(len(sure), _MOST_WEIGHED)]
         if column.name not in paired and (column in sure or not column.vector_length)
     }
-    distinct = reader.distinct_models(scores) if len(scores) <= _MOST_WEIGHED else None
-    outputs = []
-    for column, score in scores.items():
-        if distinct is None or column.name in distinct:
-            values = reader.sample(column, score)
-            rank = max(_rank(column), _NAMED * (column in pairs))
-            outputs.append(_Output(column, score, values, rank, reader.fit(values)))
+    if len(scores) <= _MOST_WEIGHED:
+        scores = reader.distinct_models(scores)
+    outputs = [
+        _as_output(reader, column, max(_rank(column), _NAMED * (column in pairs)), score)
+        for column, score in scores.items()
+    ]
     outputs.sort(key=lambda output: -output.rank)
     return [output for output in outputs if not _is_error(reader, output, outputs)]
 
@@ -259,7 +264,7 @@ def _is_error(reader: ScoreReader, output: _Output, outputs: list[_Output]) -> b
 def _models(outputs: list[_Output]) -> list[_Output]:
     """The likeliest columns, and the less likely ones that behave as they do."""
     top = outputs[0].rank
-    likely = [output for output in outputs if output.rank >= min(top, max(_NAMED, top - 1))]
+    likely = [output for output in outputs if _is_near(output.rank, top)]
     lead = max(likely, key=lambda output: output.points)
     surest = max((output.rank for output in likely if output.fit.is_clear), default=0)
 

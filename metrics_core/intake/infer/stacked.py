@@ -7,7 +7,6 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from metrics_core.base import (
@@ -96,11 +95,6 @@ class Stack:
         outcome = outcome.copy()
         outcome[self.first[known]] = outcome[known]
         return outcome
-
-
-def model_column(source: Column, name: str, rows: Array) -> Column:
-    """A model's cells beside its cases. `rows` holds the row that each comes from, or −1."""
-    return replace(source, name=name, data=source.data.take(pa.array(rows, mask=rows < 0)))
 
 
 def other_models_rows(column: Column, model: str) -> Array:

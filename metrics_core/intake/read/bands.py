@@ -18,7 +18,7 @@ from metrics_core.intake.table.column import Column, names_of
 from metrics_core.intake.table.names import Vocabulary
 from metrics_core.intake.table.numbers import number
 from metrics_core.intake.table.table import CASE_COUNT, Table
-from metrics_core.numeric import Array, decimal_places
+from metrics_core.numeric import Array, decimal_places, unfit_sizes
 
 _FEWEST_BANDS, _MOST_BANDS = 3, 250
 _FEWEST_CASES = 5
@@ -99,11 +99,7 @@ def as_cases(table: Table) -> Table:
     is_band = np.array([span is not None for span in bands.spans]) & ~is_total
     spans = {row: span for row, span in enumerate(bands.spans) if span and is_band[row]}
     rows = np.array(sorted(spans, key=spans.__getitem__), dtype=int)
-    figures = [
-        replace(c, data=c.data.take(rows))
-        for c in columns
-        if c not in bands.columns and _could_count(c)
-    ]
+    figures = [c.take(rows) for c in columns if c not in bands.columns and _could_count(c)]
     lines = table.lines[rows]
     if len(rows) < _FEWEST_BANDS or not (sizes := _sizes(figures, lines)):
         return table
@@ -313,7 +309,7 @@ def _the_one(columns: list[Column]) -> Column:
     return columns[0]
 
 
-def _checked(column: Column, is_fit: Array, lines: Array) -> None:
+def _check_cells(column: Column, is_fit: Array, lines: Array) -> None:
     for row in np.flatnonzero(~is_fit):
         cell = quoted(column.text[row].as_py())
         found = msg("{column} cannot be {cell}.", column=quoted(column.name), cell=cell)
@@ -322,14 +318,14 @@ def _checked(column: Column, is_fit: Array, lines: Array) -> None:
 
 def _counts(column: Column, lines: Array) -> Array:
     values = column.numbers.values.astype(np.float64)
-    _checked(column, (values >= 0) & (values <= 1e15) & (values == values.round()), lines)
+    _check_cells(column, ~unfit_sizes(values, "count"), lines)
     return values
 
 
 def _from_rate(column: Column, cases: Array, lines: Array) -> tuple[Array, float]:
     """The events, and how far off they can be."""
     rates = np.where(cases > 0, column.numbers.values, 0).astype(np.float64)
-    _checked(column, rates >= 0, lines)
+    _check_cells(column, rates >= 0, lines)
     places = decimal_places(rates, most=8)
     rounding = 0.5 * 10.0 ** -(8 if places is None else places)
 

@@ -11,7 +11,7 @@ from itertools import groupby, islice
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
+from pyarrow.csv import ConvertOptions, InvalidRow, ParseOptions, ReadOptions, read_csv
 
 from metrics_core.base import InputError, cached_property, msg, plural, quoted, together
 from metrics_core.intake.read.grid import HEAD_ROWS, Grid, find_header, no_rows
@@ -288,47 +288,44 @@ def _read_body(
     utf8 = utf8 if utf8.endswith((b"\r", b"\n")) else utf8 + b"\n"
     start, first_line = len("".join(head).encode()), len(head) + 1
     data, has_quotes = pa.py_buffer(utf8)[start:], utf8.find(b'"', start) >= 0
-    options = pyarrow.csv.ParseOptions(
+    options = ParseOptions(
         delimiter=form.separator, newlines_in_values=has_quotes, ignore_empty_lines=False
     )
     block = min(form.width * _BLOCK_BYTES_A_COLUMN, limits.MAX_LINE)
     strays: tuple[int, ...] = ()
     try:
-        table = _parse(data, options, form.width, block)
+        table = parse_cells(data, options, form.width, block)
     except pa.ArrowInvalid:
         most_strays = max(_FEW_STRAYS, utf8.count(b"\n") // 100)
         table, strays = _parse_ragged(data, options, form, first_line, most_strays)
     lines = np.arange(first_line, first_line + len(table), dtype=np.int32)
     if has_quotes and max(utf8.count(b"\n", start), utf8.count(b"\r", start)) > len(table):
-        lines = _lines_of_quoted_rows(
-            utf8[start:].decode(), form.separator, first_line, len(table), form.name
-        )
+        lines = _lines_of_quoted_rows(utf8[start:].decode(), form, first_line, len(table))
     return table.columns, lines, strays
 
 
-def _parse(data: pa.Buffer, options: pyarrow.csv.ParseOptions, width: int, block: int) -> pa.Table:
+def parse_cells(data: pa.Buffer, options: ParseOptions, width: int, block: int) -> pa.Table:
+    """UTF-8 rows with no header as `width` columns of text, read `block` bytes at a time."""
     fields = [str(i) for i in range(width)]
     # Only on one thread can Arrow say which line a ragged row is on.
     use_threads = options.invalid_row_handler is None
-    return pyarrow.csv.read_csv(
+    return read_csv(
         pa.BufferReader(data),
-        pyarrow.csv.ReadOptions(column_names=fields, use_threads=use_threads, block_size=block),
+        ReadOptions(column_names=fields, use_threads=use_threads, block_size=block),
         options,
-        pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(fields, pa.string()), check_utf8=False
-        ),
+        ConvertOptions(column_types=dict.fromkeys(fields, pa.string()), check_utf8=False),
     )
 
 
 def _parse_ragged(
-    data: pa.Buffer, options: pyarrow.csv.ParseOptions, form: _Form, first_line: int, most: int
+    data: pa.Buffer, options: ParseOptions, form: _Form, first_line: int, most: int
 ) -> tuple[pa.Table, tuple[int, ...]]:
     """For long lines, or rows of other lengths. Short ones are padded, and `most` may stray."""
     ragged: dict[int, list[str]] = {}
     strays: list[int] = []
     refusals: list[InputError] = []
 
-    def keep_aside(row: pyarrow.csv.InvalidRow) -> str:
+    def keep_aside(row: InvalidRow) -> str:
         cells = next(csv.reader([row.text], delimiter=form.separator), [])
         # Between spaces, a short row may lack any of its cells and not just the last.
         is_short = form.separator == " " and len(cells) < form.width
@@ -344,7 +341,7 @@ def _parse_ragged(
 
     options.invalid_row_handler = keep_aside
     try:
-        table = _parse(data, options, form.width, limits.MAX_LINE)
+        table = parse_cells(data, options, form.width, limits.MAX_LINE)
     except pa.ArrowInvalid:
         if refusals:
             raise refusals[0] from None
@@ -356,11 +353,9 @@ def _parse_ragged(
     return table, tuple(strays)
 
 
-def _lines_of_quoted_rows(
-    text: str, separator: str, first_line: int, rows: int, name: str
-) -> Array:
+def _lines_of_quoted_rows(text: str, form: _Form, first_line: int, rows: int) -> Array:
     """Some cell spans lines. Make sure that it is not an open quote swallowing the rows after."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True)
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=form.separator, strict=True)
     starts = [first_line]
     try:
         starts.extend(first_line + reader.line_num for _ in reader)
@@ -371,7 +366,7 @@ def _lines_of_quoted_rows(
             msg(
                 "In {file}, a quotation mark on or after line {line:,} is never closed, "
                 "so the lines after it run together. Close it or remove it.",
-                file=quoted(name),
+                file=quoted(form.name),
                 line=starts[-2],
             )
         )

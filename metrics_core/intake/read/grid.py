@@ -19,10 +19,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from metrics_core.base import InputError, cached_property, msg, quoted
-from metrics_core.intake.table import names
 from metrics_core.intake.table.classes import class_key
 from metrics_core.intake.table.column import Column
-from metrics_core.intake.table.names import MISSING, plain
+from metrics_core.intake.table.names import MISSING, SUBTOTAL_ROW, TOTAL_ROW, plain
 from metrics_core.intake.table.numbers import Mark, decimal_mark, number
 from metrics_core.intake.table.table import Layout, Table
 from metrics_core.numeric import Array
@@ -196,10 +195,7 @@ def tidy_table(grid: Grid, decimal: Mark | None, keep_rows: bool) -> Table:
             keep &= ~rows
     if not keep.any():
         raise no_rows(grid.layout.file)
-    if keep.all():
-        return whole
-    kept = {c.name: replace(c, data=c.data.filter(keep)) for c in columns}
-    return Table(kept, whole.lines[keep], whole.layouts, tuple(set_aside))
+    return replace(whole.part(keep), set_aside=tuple(set_aside))
 
 
 def named_columns(
@@ -252,7 +248,7 @@ class _Cell:
         if self.column.is_numeric:
             return not (self.column.is_id and re.fullmatch(r"\S*\d\S*", self.text))
         if self.is_among_classes:
-            return names.plain(self.text) not in map(names.plain, self.others)
+            return plain(self.text) not in map(plain, self.others)
         is_coded = sum(bool(re.search(r"\d", cell)) for cell in self.others) > len(self.others) / 2
         if is_coded and not re.search(r"\d", self.text):
             return True
@@ -338,12 +334,12 @@ def _repeated_headers(columns: list[Column]) -> Array:
 def _subtotals(first: Column) -> Array:
     if first.is_numeric and all(number(cell) is not None for cell in first.examples):
         return np.zeros(len(first.data), dtype=bool)
-    return pc.match_substring_regex(first.text, names.SUBTOTAL_ROW).to_numpy()
+    return pc.match_substring_regex(first.text, SUBTOTAL_ROW).to_numpy()
 
 
 def _cells(columns: list[Column], row: int) -> list[_Cell]:
     cells = (_Cell(column, row, column.text[row].as_py()) for column in columns)
-    return [cell for cell in cells if names.plain(cell.text) not in names.MISSING]
+    return [cell for cell in cells if plain(cell.text) not in MISSING]
 
 
 def _description_rows(columns: list[Column], filled: Lines) -> Iterator[tuple[int, str, bool]]:
@@ -403,23 +399,20 @@ def _remark_kind(cells: list[_Cell], columns: list[Column], filled: Lines) -> st
 
 
 def _is_total(cells: list[_Cell], has_gap: bool) -> bool:
-    if any(names.TOTAL_ROW.fullmatch(names.plain(c.text)) and c.is_rare_word for c in cells):
+    if any(TOTAL_ROW.fullmatch(plain(c.text)) and c.is_rare_word for c in cells):
         # A customer can be called Total, and then has an outcome of 1 where a sum would be more.
-        return not any(c.value in (0, 1) and c.is_among_flags and _is_short(c) for c in cells)
+        flags = (cell for cell in cells if cell.value in (0, 1) and cell.is_among_flags)
+        return not any(np.nansum(c.column.sample_values) > 2 and not c.is_sum(0) for c in flags)
     sums = (cell for cell in cells if (cell.value or 0) > 1 and not cell.column.is_id)
     # On a full line a sum could be chance, so there it counts only under a column of 0 and 1.
     adds_up = any(c.is_sum(2) if c.is_among_flags else has_gap and c.is_sum(3) for c in sums)
     return adds_up and not any(cell.marks_a_case for cell in cells)
 
 
-def _is_short(cell: _Cell) -> bool:
-    return np.nansum(cell.column.sample_values) > 2 and not cell.is_sum(0)
-
-
 def _is_metric(cells: list[_Cell]) -> bool:
     name, *figures = cells
     return (
-        bool(figures and _METRIC.fullmatch(names.plain(name.text)))
+        bool(figures and _METRIC.fullmatch(plain(name.text)))
         and name.is_rare_word
         and all(cell.value is not None and not cell.marks_a_case for cell in figures)
     )

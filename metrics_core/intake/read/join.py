@@ -68,12 +68,7 @@ def join_tables(tables: list[Table], id_name: str | None, *, lists: bool = True)
 def _join(left: Table, right: Table, id_name: str | None, outcomes: set[str], lists: bool) -> Table:
     check_columns(len(left.columns) + len(right.columns) - 1, right.name)
     right = right.renamed(column.name for column in named_outcomes(left))
-    if id_name is None:
-        keys = _guessed_keys(left, right)
-        if not keys or any(map(is_index, keys)) or not keys[0].is_unique:
-            keys = _repeated_id(left, right) or keys
-    else:
-        keys = _named_keys(left, right, id_name) if id_name else None
+    keys = _keys(left, right, id_name)
     events = _list_of_events(left, right) if keys and lists else None
     if keys and events:
         left, right, keys = _each_listed_once(left, right, keys, events)
@@ -82,8 +77,8 @@ def _join(left: Table, right: Table, id_name: str | None, outcomes: set[str], li
     left_rows, right_rows, findings = (
         _by_id(left, right, keys, listed, outcomes) if keys else _in_order(left, right, outcomes)
     )
-    columns = {name: _take(column, left_rows) for name, column in left.columns.items()}
-    added = {name: _take(column, right_rows) for name, column in right.columns.items()}
+    columns = {name: column.take(left_rows) for name, column in left.columns.items()}
+    added = {name: column.take(right_rows) for name, column in right.columns.items()}
     if id_name is None and (not keys or _are_counters(*keys)):
         _check_ids_agree(columns, added)
         if keys and (left_rows != right_rows).any():
@@ -214,12 +209,17 @@ def _is_key(found: pd.Index) -> bool:
     return bool(found[found != ""].is_unique)
 
 
+def _shared(left: Table, right: Table) -> list[Keys]:
+    """Each column of the left file, with the right file's of the same name."""
+    return [(column, twin) for name, column in left.columns.items() if (twin := right.find(name))]
+
+
 def _key_parts(left: Table, right: Table, keys: Keys, outcomes: set[str]) -> list[Keys]:
     """The shared columns that could tell apart the rows of one id, likeliest first."""
     parts = [
         (column, twin)
-        for name, column in left.columns.items()
-        if (twin := right.find(name)) and column is not keys[0] and name not in outcomes
+        for column, twin in _shared(left, right)
+        if column is not keys[0] and column.name not in outcomes
         if _is_occasion(column) or not _may_be_output(column)
     ]
     return sorted(parts, key=lambda part: (not _is_occasion(part[0]), is_index(part[0])))
@@ -325,10 +325,6 @@ def _places(ours: pd.Index, theirs: pd.Index) -> Array:
     return np.append(filled, -1)[theirs[filled].get_indexer(ours)]
 
 
-def _take(column: Column, rows: Array) -> Column:
-    return replace(column, data=column.data.take(pa.array(rows, mask=rows < 0)))
-
-
 def id_columns(table: Table) -> list[Column]:
     """Columns that could tell the rows apart, likeliest first."""
     found = [
@@ -361,6 +357,16 @@ def ids(column: Column) -> pd.Index:
     return pd.Index(bare.to_pandas())
 
 
+def _keys(left: Table, right: Table, id_name: str | None) -> Keys | None:
+    """Each file's id column, or None to pair the rows by position."""
+    if id_name is not None:
+        return _named_keys(left, right, id_name) if id_name else None
+    keys = _guessed_keys(left, right)
+    if keys and keys[0].is_unique and not any(map(is_index, keys)):
+        return keys
+    return _repeated_id(left, right) or keys
+
+
 def _named_keys(left: Table, right: Table, name: str) -> Keys:
     """The column that the user named, and its like in a file that calls it something else."""
     own, other = left.find(name), right.find(name)
@@ -376,8 +382,8 @@ def _guessed_keys(left: Table, right: Table) -> Keys | None:
     ours, theirs = id_columns(left), id_columns(right)
     shared = [
         (column, twin)
-        for column in left.columns.values()
-        if (twin := right.find(column.name)) and not column.unnamed
+        for column, twin in _shared(left, right)
+        if not column.unnamed
         if column in ours or twin in theirs or (len(left) >= 10 and _are_codes(column, twin))
     ]
     shared.sort(key=_rank)
@@ -409,8 +415,8 @@ def _repeated_id(left: Table, right: Table) -> Keys | None:
     """The finest id that both files hold and that repeats, such as a patient's."""
     shared = [
         (column, twin)
-        for column in left.columns.values()
-        if (twin := right.find(column.name)) and column.is_id and _is_named_id(column)
+        for column, twin in _shared(left, right)
+        if column.is_id and _is_named_id(column)
         if not _is_key(ids(column)) and (_could_be_id(column) or not _agree(column, twin))
         if not (_is_occasion(column) or column.name in names.FOLD or column.name in names.MODEL)
     ]

@@ -16,10 +16,12 @@ from metrics_core.numeric import Array
 
 
 def has_two_classes(column: Column) -> bool:
+    """Whether a column holds exactly two classes, as an outcome does."""
     return has_classes(column) and class_count(column) == 2
 
 
 def has_scores(table: Table) -> bool:
+    """Whether any column holds probabilities or is named like a score."""
     return any(c.is_probability or c.name in names.SCORE for c in table.columns.values())
 
 

@@ -20,7 +20,7 @@ from xml.etree.ElementTree import ParseError
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.csv
+from pyarrow.csv import ParseOptions
 
 from metrics_core.base import (
     Candidate,
@@ -33,6 +33,7 @@ from metrics_core.base import (
     quoted,
     weigh,
 )
+from metrics_core.intake.read.delimited import parse_cells
 from metrics_core.intake.read.grid import HEAD_ROWS, Grid, find_header, no_rows, tidy_table
 from metrics_core.intake.read.signatures import refuse_other_archives
 from metrics_core.intake.table import limits
@@ -192,13 +193,8 @@ def _grid(sheet: dict[str, Any], layout: Layout) -> Grid:
     limits.check_columns(sheet["width"], layout.file)
     if not sheet["csv"]:
         raise no_rows(layout.file)
-    fields = [str(i) for i in range(sheet["width"])]
-    cells = pyarrow.csv.read_csv(
-        pa.BufferReader(sheet["csv"]),
-        pyarrow.csv.ReadOptions(column_names=fields, block_size=len(sheet["csv"]) + 1),
-        pyarrow.csv.ParseOptions(newlines_in_values=True, ignore_empty_lines=False),
-        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(fields, pa.string())),
-    )
+    options = ParseOptions(newlines_in_values=True, ignore_empty_lines=False)
+    cells = parse_cells(pa.py_buffer(sheet["csv"]), options, sheet["width"], len(sheet["csv"]) + 1)
     head = [list(row.values()) for row in cells[:HEAD_ROWS].to_pylist()]
     header, start = find_header(head)
     first_line = sheet["top"] + 1
@@ -230,6 +226,7 @@ def _likeliest(tables: list[Table], unread: list[TooLargeError]) -> Table:
 
 
 def _likeness(table: Table) -> tuple[bool, bool, bool]:
+    """Whether it has two classes in a column, ten rows, and numbers: the signs of predictions."""
     columns = list(table.columns.values())
     two_classes = any(
         c.distinct_in_sample < 20 and c.classes and len(c.classes.labels) == 2 for c in columns
@@ -313,7 +310,7 @@ def _check_extent(archive: zipfile.ZipFile, sheet: _Sheet, file: str, deadline: 
     spanned = _column_number(rightmost[0]) * int(lowest[1])
     if spanned > max(_MOST_SPARSE_CELLS, 50 * filled):
         far = lowest if int(lowest[1]) > filled else rightmost
-        raise limits.TooLargeError(
+        raise TooLargeError(
             msg(
                 "In {file}, the sheet {sheet} has something in the cell {cell}, far from the rest, "
                 "so it spans {n:,} cells of which {filled:,} are filled. Delete what lies outside "

@@ -7,9 +7,7 @@ import numpy as np
 
 from metrics_core.base import cached_property, listed, msg, plural, quoted
 from metrics_core.intake.table.names import MISSING, NO, YES, plain
-from metrics_core.intake.table.numbers import (
-    number,
-)
+from metrics_core.intake.table.numbers import number
 from metrics_core.numeric import Array
 
 _BETWEEN_TAGS = r"""['"\s]*[|;,、\[\]{}]['"\s]*"""

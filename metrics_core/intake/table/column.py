@@ -1,7 +1,7 @@
 """One column as it was saved, and how it reads as text, numbers, dates or classes."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -80,6 +80,11 @@ class Column:
         return [cell for cell in cells if names.plain(cell) not in names.MISSING]
 
     @cached_property
+    def mark(self) -> Mark | None:
+        """The decimal mark that its own cells show, or else its file's."""
+        return decimal_mark(self.examples) or self.file_mark
+
+    @cached_property
     def numbers(self) -> Numbers:
         """Every cell as a number. Raises `InputError` if the notation is ambiguous or mixed."""
         kind = self.data.type
@@ -87,15 +92,12 @@ class Column:
             return Numbers.of(self.data.to_numpy())
         if pa.types.is_integer(kind):
             return Numbers.of(self.data.to_numpy().astype(np.float64))
-        return parse_numbers(self.text, decimal_mark(self.examples) or self.file_mark, self.name)
+        return parse_numbers(self.text, self.mark, self.name)
 
     @cached_property
     def ends(self) -> Ends | None:
         """Its cells such as <0.6 and −inf, which are scores but no `numbers`."""
-        unreadable = self.numbers.unreadable
-        if not unreadable.any():
-            return None
-        return Ends.of(self.data, unreadable, decimal_mark(self.examples) or self.file_mark or ".")
+        return Ends.of(self.data, self.numbers.unreadable, self.mark or ".")
 
     @cached_property
     def grades(self) -> Grades:
@@ -194,9 +196,8 @@ class Column:
         values = self.known_values
         if not self.is_numeric or values.min() < values.max() or any(map(is_end, self.examples)):
             return False
-        return self.sample is self or np.nanmin(self.numbers.values) == np.nanmax(
-            self.numbers.values
-        )
+        every = values if self.sample is self else self.numbers.values
+        return np.nanmin(every) == np.nanmax(every)
 
     @property
     def is_money(self) -> bool:
@@ -213,6 +214,10 @@ class Column:
         """How many numbers each cell holds, if the cells are vectors; else 0."""
         lengths = {vector_length(cell) for cell in self.examples[:20]}
         return max(lengths, default=0) if len(lengths - {0}) == 1 else 0
+
+    def take(self, rows: Array) -> "Column":
+        """The cells at these positions, with a null for each −1."""
+        return replace(self, data=self.data.take(pa.array(rows, mask=rows < 0)))
 
     def element(self, index: int) -> "Column":
         """A column of the element at `index` in each vector."""

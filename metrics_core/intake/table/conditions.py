@@ -11,7 +11,7 @@ import numpy as np
 from metrics_core.base import InputError, listing, msg, quoted
 from metrics_core.intake.table.column import Column, distinct_text
 from metrics_core.intake.table.names import MISSING, plain
-from metrics_core.intake.table.numbers import decimal_mark, number
+from metrics_core.intake.table.numbers import number
 from metrics_core.numeric import Array, in_precision
 
 Comparison = Literal["=", "!=", ">=", "<=", ">", "<"]
@@ -135,7 +135,7 @@ def _is_about_dates(column: Column, typed: str) -> bool:
 
 def _number(column: Column, typed: str) -> Array | None:
     """The typed number, by the column's decimal mark and in its precision."""
-    value = number(typed, decimal_mark(column.examples) or column.file_mark or ".")
+    value = number(typed, column.mark or ".")
     return None if value is None else in_precision(value, column.numbers.values.dtype)
 
 

@@ -1,6 +1,6 @@
 """A file before it is read, and the table it becomes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
@@ -155,7 +155,10 @@ class Table:
 
     def renamed(self, wanted: Iterable[str | None]) -> "Table":
         """With columns called exactly as wanted, where they differ only in case or spacing."""
-        names = {found.name: name for name in wanted if name and (found := self.find(name))}
+        return self.with_names({c.name: name for name in wanted if name and (c := self.find(name))})
+
+    def with_names(self, names: Mapping[str, str]) -> "Table":
+        """With each column that is a key of `names` renamed to its value."""
         if all(old == new for old, new in names.items()):
             return self
         columns = (replace(c, name=names.get(c.name, c.name)) for c in self.columns.values())
