@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
+import pandas as pd
 
 from metrics_core.base import Clue, msg
 from metrics_core.intake.table.column import FEW_CLASSES, Column, classes_of
@@ -93,9 +94,6 @@ def is_calibrated(inside: Array, chances: Array) -> bool:
 
 
 def rank_correlation(first: Array, second: Array) -> float:
-    """The size of the rank correlation, on the rows that have both."""
-    pair = np.array([first, second])
-    pair = pair[:, ~np.isnan(pair).any(axis=0)]
-    if pair.shape[1] < 3:
-        return 0
-    return float(abs(np.min(np.corrcoef(pair.argsort().argsort()))))
+    """The size of Spearman's correlation on the rows that have both, or 0 if it is undefined."""
+    both = pd.DataFrame({"first": first, "second": second})
+    return float(abs(np.nan_to_num(both.corr("spearman", min_periods=3).to_numpy()[0, 1])))

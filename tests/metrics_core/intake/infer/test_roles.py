@@ -305,3 +305,12 @@ def test_ids_that_rise_but_for_one_repeat_are_reported(form, place):
 def test_the_default_is_found_whichever_class_is_positive(label, values, positive, event):
     predictions = read(Roles(positive=positive), **{label: values, "score": P})
     assert (likely_trade(predictions), likely_event(predictions, "credit")) == ("credit", event)
+
+
+def test_sorting_by_the_score_does_not_make_a_model_of_a_feature_with_ties():
+    """The feature mirrors itself about the middle row, so its rank correlation is exactly 0."""
+    half = np.where(np.arange(40) % 10 == 5, np.arange(40) / 50, 0)
+    scores = np.arange(1, 81) / 100
+    outcomes = (np.arange(80) >= 40) ^ (np.arange(80) % 10 == 0)
+    predictions = read(default=outcomes, prob=scores, utilisation=np.r_[half, half[::-1]])
+    assert [score.column for score in predictions.roles.scores] == ["prob"]
