@@ -150,8 +150,8 @@ class ReadOptions:
 
     def predictions(self, data: Data) -> Predictions:
         """The data, joined to any other files and read by these roles, with its doubts open."""
-        files, outcomes = map(_checked, (data, *self.join)), self.outcomes
-        outcomes = None if outcomes is None else _checked(outcomes)
+        files = map(_checked, (data, *self.join))
+        outcomes = None if self.outcomes is None else _checked(self.outcomes)
         return read_predictions(
             *files, roles=self.roles, reading=self.reading, outcomes=outcomes, yes=True
         )

@@ -33,6 +33,7 @@ def guess_roles(
     asked for may be a column, or one of the models stacked in a column.
     """
     check_models(len(asked.scores))
+    # A name that is no column's may be a stacked model's. The columns are then guessed.
     by_name = [s for s in asked.scores if not s.source and not table.find(s.column)]
     sources = {
         s.source: replace(s, column=s.source, source=None, model=None)
@@ -44,10 +45,11 @@ def guess_roles(
         columns = replace(asked, scores=() if by_name else (*own, *sources.values()))
         roles, notes = _guess_columns(table, columns, outcome_file)
     except InputError:
-        for score in by_name:
+        for score in by_name:  # a mistyped name is the likelier fault, and is reported first
             table.column(score.column, "score")
         raise
     if sources and not own and asked.model_column and all(s.form for s in asked.scores):
+        # The stacked models are given in full, so only their codes and ends are read again.
         name = table.column(asked.model_column, "model_column").name
         read = dict(zip(sources, roles.scores, strict=True))
         pairs = ((s, read[s.columns[0]]) for s in asked.scores)
@@ -92,6 +94,8 @@ def _is_on_scores(note: Finding) -> bool:
 def _guess_columns(
     table: Table, asked: Roles, outcome_file: str | None
 ) -> tuple[Roles, list[Finding]]:
+    """The roles of the columns, as if every row were one model's. Each guess narrows the next."""
+
     def named(name: str | None) -> Column | None:
         return table.column(name) if name else None
 
@@ -102,11 +106,8 @@ def _guess_columns(
     given = [table.column(score.column, "score") for score in asked.scores]
     _check_distinct([label, *given, weight, count])
 
-    marks = (
-        asked.split,
-        asked.model_column,
-        *(c.column for c in asked.prove_on or () if not c.is_ordering),
-    )
+    parting = (c.column for c in asked.prove_on or () if not c.is_ordering)
+    marks = (asked.split, asked.model_column, *parting)
     taken = [weight, count, amount, id_column, date, *(table.find(n) for n in marks if n)]
     columns = [c for c in table.columns.values() if c not in taken or c is label or c in given]
     free = [column for column in columns if column is not label]

@@ -61,7 +61,9 @@ def guess_directions(
         return kept, []
     turned = tuple(replace(s, direction="lower") if s.column in backwards else s for s in kept)
     first = roles.score(backwards[0])
-    seen, lower, higher = _in_words(first, backwards, roles, data.sweep(first.column).roc_auc)
+    seen, lower, higher = _direction_texts(
+        first, backwards, roles, data.sweep(first.column).roc_auc
+    )
 
     def candidate(title: str, scores: tuple[Score, ...]) -> Candidate:
         each = tuple(score.effective_direction for score in scores)
@@ -74,7 +76,9 @@ def guess_directions(
     return turned, [Doubt.of("direction", seen, answers)]
 
 
-def _in_words(first: Score, columns: list[str], roles: Roles, auc: float) -> tuple[str, str, str]:
+def _direction_texts(
+    first: Score, columns: list[str], roles: Roles, auc: float
+) -> tuple[str, str, str]:
     """What was seen, and the titles of the answers "lower" and "higher"."""
     blanks = {"column": listing(columns, 5), "positive": quoted(roles.positive)}
     if first.form == "class":

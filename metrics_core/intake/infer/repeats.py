@@ -77,11 +77,11 @@ def _share_outcomes(codes: Array, outcome: Array, rows: Array) -> bool:
 def _codes(column: Column, rows: Array) -> Array | None:
     """Each row's cluster, or None unless two of the masked rows share one."""
     cells = column.data if pa.types.is_integer(column.data.type) else column.text
-    codes = None if _ascending(cells) else _in_order(cells)
+    codes = None if _ascending(cells) else _ranked_codes(cells)
     return None if codes is None or np.bincount(codes[rows]).max(initial=0) < 2 else codes
 
 
-def _in_order(ids: pa.ChunkedArray) -> Array | None:
+def _ranked_codes(ids: pa.ChunkedArray) -> Array | None:
     """Codes that rise with the ids, so the order of rows changes nothing. A blank stands alone."""
     if pa.types.is_integer(ids.type) and not ids.null_count:
         low, high = pc.min_max(ids).as_py().values()
@@ -143,6 +143,5 @@ def overlap_doubt(column: str, clusters: int, *, can_drop: bool, is_later: bool)
     if not can_drop:
         drop = Candidate(msg("Hold no rows out"), {"prove_on": ()})
     apart = Candidate(msg("They are different cases that share a number"), {"cluster": ""})
-    return Doubt.of(
-        "overlap", why, [*([keep, drop] if is_later or not can_drop else [drop, keep]), apart]
-    )
+    answers = [keep, drop] if is_later or not can_drop else [drop, keep]
+    return Doubt.of("overlap", why, [*answers, apart])

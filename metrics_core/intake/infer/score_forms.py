@@ -212,6 +212,7 @@ class ScoreReader:
         return {column: score for column, score in scores.items() if column.name in distinct}
 
     def _second_is_positives(self, first: str, second: str, values: Array) -> bool:
+        """Whether the second of two complementary columns, `values`, is the positive class's."""
         for name, is_second in ((second, True), (first, False)):
             if (place := class_named(name, self.label)) is not None:
                 return (place == self.place) == is_second

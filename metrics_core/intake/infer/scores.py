@@ -131,12 +131,14 @@ def guess_scores(reader: ScoreReader, columns: list[Column]) -> tuple[list[Score
     outputs = _weigh_columns(reader, _of_this_outcome(reader, columns))
     outputs = [output for output in outputs if not _is_spare_confidence(output, outputs, reader)]
     answers = [_as_output(reader, column, _NAMED) for column in [*reader.answers][:1]]
-    if answers and (behind := _behind(answers[0].column, outputs)) is not None:
+    if answers and (behind := _beside_answer(answers[0].column, outputs)) is not None:
         models = _models(behind) if behind else answers
         outputs = behind or outputs
     else:
         if not any(output.rank > 1 or output.fit.is_likely for output in outputs):
-            outputs = [o for o in _in_words(reader) if o.fit.is_likely or not outputs] or outputs
+            outputs = [
+                o for o in _grades_and_classes(reader) if o.fit.is_likely or not outputs
+            ] or outputs
         if not outputs:
             raise _no_score(reader)
         models = _models(outputs)
@@ -160,7 +162,7 @@ def _is_spare_confidence(output: _Output, outputs: list[_Output], reader: ScoreR
     return any(Fit.of(answer, plain).strength > _FOLLOWS for answer in answers)
 
 
-def _in_words(reader: ScoreReader) -> list[_Output]:
+def _grades_and_classes(reader: ScoreReader) -> list[_Output]:
     """The columns of grades, and those of two classes that go with the outcome, by rank."""
     outputs = []
     for column in (c for c in reader.columns if c is not reader.label and not is_size(c)):
@@ -175,7 +177,7 @@ def _is_telling(output: _Output) -> bool:
     return bool(output.column.grades) or (output.score.form == "class" and is_shown)
 
 
-def _behind(answer: Column, outputs: list[_Output]) -> list[_Output] | None:
+def _beside_answer(answer: Column, outputs: list[_Output]) -> list[_Output] | None:
     """The outputs to use beside a predicted class: none if they are features, or None for any.
 
     A model's own answer follows from its score, so what it does not follow from is a feature.
@@ -240,7 +242,7 @@ def _weigh_columns(reader: ScoreReader, candidates: list[Column]) -> list[_Outpu
         for column, score in scores.items()
     ]
     outputs.sort(key=lambda output: -output.rank)
-    return [output for output in outputs if not _is_error(reader, output, outputs)]
+    return [output for output in outputs if not _is_residual(reader, output, outputs)]
 
 
 def _as_score(reader: ScoreReader, column: Column, *, is_likely: bool) -> Score:
@@ -250,7 +252,7 @@ def _as_score(reader: ScoreReader, column: Column, *, is_likely: bool) -> Score:
     return Score(column.name, form="plain")
 
 
-def _is_error(reader: ScoreReader, output: _Output, outputs: list[_Output]) -> bool:
+def _is_residual(reader: ScoreReader, output: _Output, outputs: list[_Output]) -> bool:
     """Whether a suspect column says nothing, or follows from the outcome and another score."""
     if not _is_suspect(output.column):
         return False
@@ -382,7 +384,7 @@ def _no_score(reader: ScoreReader) -> InputError:
             )
         )
     named = (c for c in columns if c.name in names.SCORE or c.name in names.PROBABILITY)
-    sentences += [_holds(column) for column in named if not column.is_numeric]
+    sentences += [_describe_cells(column) for column in named if not column.is_numeric]
     sentences += [
         msg(
             "{column} holds {own}, which are not the outcome’s classes, {classes}.",
@@ -401,7 +403,7 @@ def _no_score(reader: ScoreReader) -> InputError:
     return InputError(together(sentences), asks="score")
 
 
-def _holds(column: Column) -> str:
+def _describe_cells(column: Column) -> str:
     if not column.examples:
         return msg("{column} holds nothing.", column=quoted(column.name))
     values = listing(column.examples[:2])

@@ -187,17 +187,16 @@ def _part_named(text: str) -> int | None:
     """
     words = [w for w in names.words(text) if not w.isdigit() and w not in names.PART_FILLER]
     for spelling in (["".join(words)], words):
-        places = [
-            next((i for i, part in enumerate(names.PARTS) if w in part), None) for w in spelling
-        ]
-        if places and None not in places:
-            found = [place for place in places if place is not None]
-            return _TRAINING if _TRAINING in found else max(found)
+        places = [next((i for i, p in enumerate(names.PARTS) if w in p), -1) for w in spelling]
+        if places and min(places) >= 0:
+            return _TRAINING if _TRAINING in places else max(places)
     return None
 
 
 @dataclass(frozen=True)
 class _Split:
+    """A column that marks training and later rows."""
+
     column: Column
     parts: dict[str, int | None]
     """Each value's place in `names.PARTS`, if it is known."""
@@ -226,6 +225,7 @@ def may_be_split(column: Column) -> bool:
 
 
 def _split_in(column: Column, cases: Array | None) -> _Split | None:
+    """The column read as a split, if it is one. `cases` says how many times each row counts."""
     if not may_be_split(column) or column.classes is None:
         return None
     marked = _part_marked(column)

@@ -190,6 +190,8 @@ def _finding(column: Column, parts: Classes, *, is_apart: bool) -> Finding:
 
 @dataclass(frozen=True, eq=False)
 class _Search:
+    """The search of a table for a column whose values part its rows into models."""
+
     table: Table
     roles: Roles
 
@@ -235,6 +237,7 @@ class _Search:
         return bool(times[0] > 1 and (times == times[0]).all() and len(times) > times[0])
 
     def kind(self, column: Column) -> Kind | None:
+        """What the parts of a column hold, or None if it is an ordinary column."""
         if self.key and self.key is not column and (kind := self._by_id(column, self.key)):
             return kind
         is_named = _is_named(column)

@@ -10,6 +10,7 @@ from metrics_core.intake.table.names import MISSING, NO, YES, plain
 from metrics_core.intake.table.numbers import number
 from metrics_core.numeric import Array
 
+_MOST_LISTED = 10
 _BETWEEN_TAGS = r"""['"\s]*[|;,、\[\]{}]['"\s]*"""
 
 
@@ -119,16 +120,16 @@ class Classes:
         """Whether there are classes here, and `other` has every one of them."""
         return bool(self.labels) and all(map(other.spelling, self.tags or self.labels))
 
-    def listed_by_size(self, most: int = 10) -> str:
+    def listed_by_size(self) -> str:
         """The classes with their sizes, commonest first."""
         sized = sorted(zip(self.rows, self.labels, strict=True), key=lambda pair: -pair[0])
         shown = listed(
             plural("{name} ({n:,} row)", "{name} ({n:,} rows)", n, name=quoted(label))
-            for n, label in sized[:most]
+            for n, label in sized[:_MOST_LISTED]
         )
-        if len(sized) <= most:
+        if len(sized) <= _MOST_LISTED:
             return shown
-        return msg("{names} and {n:,} more", names=shown, n=len(sized) - most)
+        return msg("{names} and {n:,} more", names=shown, n=len(sized) - _MOST_LISTED)
 
 
 def _class_order(key: str) -> tuple[bool, float, str]:

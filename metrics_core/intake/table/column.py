@@ -29,6 +29,7 @@ MAX_CLASSES = 200
 """Past this many distinct values, a column is not read as classes at all."""
 
 SAMPLE = 2000
+"""How many rows a guess is made on."""
 _MOST_EXAMPLES = 100
 
 MOST_CLASSES = 20
