@@ -146,8 +146,11 @@ def _first_rows(parts: Array, keys: Array) -> Array:
 
 
 def _disagreements(first: Array, outcome: Array) -> Array:
-    """The rows whose known outcome is not that of the first row of their case."""
-    return (outcome != outcome[first]) & (outcome >= 0) & (outcome[first] >= 0)
+    """The rows whose known outcome is not the first that is known of their case."""
+    known = np.flatnonzero(outcome >= 0)
+    earliest = np.full(len(outcome), len(outcome) - 1)
+    np.minimum.at(earliest, first[known], known)
+    return (outcome >= 0) & (outcome != outcome[earliest[first]])
 
 
 def _place(parts: Classes, model: str, column: Column) -> int:

@@ -315,6 +315,12 @@ def test_tasks_named_as_models_are_refused():
         read(Roles(model_column="model"), **columns)
 
 
+def test_tasks_are_refused_where_the_first_part_has_no_outcomes():
+    columns = {"model": np.repeat(["a", "b", "c"], N), "id": np.tile(IDS, 3), "p": np.tile(P, 3)}
+    with pytest.raises(UnsureError, match="different tasks"):
+        read(Roles(model_column="model"), y=[*[""] * N, *Y, *Y[::-1]], **columns)
+
+
 def test_repeated_runs_of_stacked_models_are_not_pooled_in_silence():
     columns = {key: np.tile(cells, 2) for key, cells in stacked(id=np.tile(IDS, 2)).items()}
     predictions = read(**columns, seed=np.repeat([1, 2], 2 * N))
