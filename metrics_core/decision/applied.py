@@ -128,7 +128,8 @@ class Applied:
 
         The others go to the next zone, which is review where their rule has a band.
         """
-        if most is None or (flagged := self.totals[0][Action.FLAGGED]) <= check_top(most):
+        flagged = self.totals[0][Action.FLAGGED]
+        if most is None or flagged <= (most := check_top(most)):
             return self
         ranked = self.order()[:flagged]
         has_band = np.array([Action.REVIEWED in steps.values for steps in self.rule.actions])

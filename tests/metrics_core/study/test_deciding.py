@@ -64,6 +64,11 @@ def test_apply_agrees_with_the_command_and_takes_any_frame(decision, files, cuto
     assert listed["flagged"].sum() == 50
 
 
+def test_top_may_be_a_whole_number_that_was_worked_out_as_a_float(decision):
+    scores = pd.DataFrame({"score": [0.97, 0.99, 0.96, 0.98]})
+    assert decision.apply(scores, top=0.5 * len(scores))["flagged"].tolist() == [0, 1, 0, 1]
+
+
 def test_a_row_that_is_left_undecided_is_blank_and_warned_of(decision):
     with pytest.warns(UserWarning, match="left undecided: 1"):
         decided = decision.apply(pd.DataFrame({"p": [0.9, None, 0.01]}), score="p")
