@@ -6,24 +6,30 @@ tested; groups are pooled only to draw them. `Screening` finds the columns worth
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
 
 import numpy as np
 
 from metrics_core.analysis.gaps import Gap, Tallies
 from metrics_core.analysis.repeats import RepeatedRate
 from metrics_core.base import InputError, cached_property, msg, plural
-from metrics_core.choice import Action
+from metrics_core.choice import (
+    PENDING,
+    Sums,
+    pending_as_negative,
+    row_sums,
+    zone_clusters,
+    zone_points,
+)
 from metrics_core.intake import Column, Groups, group_rows
-from metrics_core.money import SHARES, Payoff, Review, Reviewed, estimates, may_show, zone
+from metrics_core.money import SHARES, Payoff, Review, estimates, may_show, zone
 from metrics_core.numeric import SEED, Z95, Array, Estimate, cluster_pieces, ratio
 from metrics_core.sweep import (
     METRICS,
     PRIVATE_GAP,
+    UNKNOWN,
     Cells,
-    ClusterSums,
     Dataset,
     Event,
     Points,
@@ -39,9 +45,6 @@ _ALPHA = 0.05
 _SCREENED_ROWS = 30_000
 _SCREENED_CELLS = 300_000
 """The most cells that screening reads, over all the columns."""
-_NEGATIVE, _POSITIVE, _UNKNOWN = range(3)
-Sums = Callable[[int, int], Array]
-"""Σ weightⁱ · amountʲ by group, then by action, then by outcome."""
 
 
 def _counted_rows(data: Dataset, model: str) -> Array:
@@ -85,32 +88,16 @@ class Grouped:
         return cls(data, model, groups, by_value=cls(data, model, each))
 
     @cached_property
-    def _rows(self) -> Array | slice:
-        is_in = self.groups.codes >= 0
-        return slice(None) if is_in.all() else np.flatnonzero(is_in)
-
-    @cached_property
     def scale(self) -> Array:
-        """The further weight on each outcome, which restates the event rate."""
-        positives, negatives = self.data.sweep(self.model).scale
-        return np.array([negatives, positives, 1.0])
+        """The further weight on each class, which restates the event rate."""
+        return np.array([*self.data.sweep(self.model).scale, 1.0])
 
     def sums(self, actions: Array, amount: Array | None) -> Sums:
-        """The sums by group, action and outcome, given every row's `Action` and amount."""
-        data, rows, shape = self.data, self._rows, (len(self.groups.names), 3, 3)
-        cell = (self.groups.codes[rows] * 3 + actions[rows]) * 3 + data.outcome[rows] % 3
-
-        @cache
-        def unscaled(*powers: int) -> Array:
-            terms = None if data.count is None else data.count[rows]
-            for column, power in zip((data.weight, amount), powers, strict=True):
-                for _ in range(power):
-                    terms = np.asarray(column)[rows] * (1.0 if terms is None else terms)
-            return np.bincount(cell, terms, 9 * shape[0]).reshape(shape)
-
-        return lambda i, j: (
-            unscaled(i * (data.weight is not None), j * (amount is not None)) * self.scale**i
-        )
+        """The sums by group, action and class, given every row's `Action` and amount."""
+        data, codes = self.data, self.groups.codes
+        by = (codes, len(self.groups.names)), (actions, 3), (1 - data.outcome, 3)
+        unscaled = row_sums(codes >= 0, by, data.count, data.weight, amount)
+        return lambda i, j: unscaled(i, j) * self.scale**i
 
     @cached_property
     def expected(self) -> Array:
@@ -120,7 +107,7 @@ class Grouped:
             return np.full(len(self.groups.names), np.nan)
         chance = model.scores if model.direction == "higher" else 1 - model.scores
         sums = self.sums(np.zeros(len(chance), dtype=np.int8), chance)(1, 1)
-        return sums[..., :_UNKNOWN].sum(axis=(1, 2))
+        return sums[..., :PENDING].sum(axis=(1, 2))
 
     @cached_property
     def _members(self) -> tuple[Array, Array]:
@@ -189,26 +176,16 @@ class Breakdown:
     @cached_property
     def _weights(self) -> Array:
         data = self.grouped.data
-        return self.grouped.scale[data.outcome] * (1 if data.weight is None else data.weight)
-
-    def _cluster_sums(self, last: Action, negatives: list[int]) -> ClusterSums | None:
-        if self.actions is None:
-            return None
-        data = self.grouped.data
-        rows = (self._places >= 0) & np.isin(data.outcome % 3, [_POSITIVE, *negatives])
-        cell = 2 * (self.actions > last) + (data.outcome != _POSITIVE)
-        places, cluster = self._places[rows], np.asarray(data.cluster)[rows]
-        sizes = (None if c is None else c[rows] for c in (data.count, self._weights, data.amount))
-        return ClusterSums.of_rows(len(self.names), places, cell[rows], cluster, *sizes)
+        return self.grouped.scale[1 - data.outcome] * (1 if data.weight is None else data.weight)
 
     @cached_property
     def _pieces(self) -> tuple[Array, Array, Array]:
-        """For each cluster in each group: the two codes, and its weight by action and outcome."""
+        """For each cluster in each group: the two codes, and its weight by action and class."""
         data, rows, size = self.grouped.data, self._places >= 0, len(self.names)
         piece, group, cluster = cluster_pieces(
             np.asarray(data.cluster)[rows], self._places[rows], size
         )
-        cell = np.asarray(self.actions) * 3 + data.outcome % 3
+        cell = np.asarray(self.actions) * 3 + 1 - data.outcome
         mass = self._weights * (1 if data.count is None else data.count)
         sums = np.bincount(piece * 9 + cell[rows], mass[rows], 9 * len(group))
         return group, cluster, sums.reshape(-1, 9)
@@ -216,36 +193,33 @@ class Breakdown:
     def repeated(self, key: str) -> RepeatedRate:
         """A rate by group and cluster. The rows must come in clusters."""
         group, cluster, sums = self._pieces
-        # Nine groups of one case, one for each action and outcome, show what each adds to the rate.
+        # Nine groups of one case, one for each action and class, show what each adds to the rate.
         lone = replace(self, sums=lambda *_: np.eye(9).reshape(9, 3, 3), actions=None, pools=None)
         hits, rest = lone.rate_sums(key)[0] @ sums.T
         return RepeatedRate(group, cluster, hits, hits + rest, self.rate_sums(key))
 
-    def _points(self, negatives: list[int]) -> Points:
-        def flagging(last: Action) -> Points:
-            def cells(weight: int, amount: int) -> Cells[Array]:
-                sums = self._by_name(self.sums(weight, amount))
-                sides = sums[:, : last + 1].sum(axis=1), sums[:, last + 1 :].sum(axis=1)
-                classes = [_POSITIVE], negatives
-                return Cells(*(side[:, own].sum(axis=1) for side in sides for own in classes))
+    def _points(self, *, pending: bool) -> Points:
+        def by_name(weight: int, amount: int) -> Array:
+            return self._by_name(self.sums(weight, amount))
 
-            restated = self.grouped.data.prevalence is not None
-            return Points(cells, restated=restated, clusters=self._cluster_sums(last, negatives))
-
-        outright = flagging(Action.FLAGGED)
-        if self.review is None:
-            return outright
-        return Reviewed(outright, flagging(Action.REVIEWED), self.review)
+        data, clusters = self.grouped.data, None
+        if self.actions is not None:
+            places, size = self._places, len(self.names)
+            rows = (places >= 0) & (pending | (data.outcome != UNKNOWN))
+            clusters = zone_clusters(data, rows, self._weights, self.actions, places, size)
+        sums = pending_as_negative(by_name) if pending else by_name
+        restated = data.prevalence is not None
+        return zone_points(sums, self.review, restated=restated, clusters=clusters)
 
     @cached_property
     def points(self) -> Points:
         """The cases with an outcome, in the cells that they are expected to end in."""
-        return self._points([_NEGATIVE])
+        return self._points(pending=False)
 
     @cached_property
     def scored(self) -> Points:
         """As `points`, but with the cases that lack an outcome. Only its volumes mean anything."""
-        return self._points([_NEGATIVE, _UNKNOWN]) if self.has_unknown else self.points
+        return self._points(pending=True) if self.has_unknown else self.points
 
     @property
     def cases(self) -> Array:
@@ -255,7 +229,7 @@ class Breakdown:
     @property
     def has_unknown(self) -> bool:
         """Whether any case lacks an outcome."""
-        return bool(self.sums(0, 0)[..., _UNKNOWN].any())
+        return bool(self.sums(0, 0)[..., PENDING].any())
 
     @property
     def share_known(self) -> Array:
@@ -291,7 +265,7 @@ class Breakdown:
 
         # Read as the precision of picking the group, it has the right interval even if restated.
         def picked(weight: int, amount: int) -> Cells[Array]:
-            by_class = self.sums(weight, amount).sum(axis=1)[:, [_POSITIVE, _NEGATIVE]]
+            by_class = self.sums(weight, amount).sum(axis=1)[:, :PENDING]
             own = self._by_name(by_class)
             return Cells(*own.T, *np.maximum(by_class.sum(axis=0) - own, 0).T)
 

@@ -25,6 +25,17 @@ from metrics_core.choice.policy.policy import Action, Cutoffs, GroupSweeps, Outc
 from metrics_core.choice.policy.problem import BestPolicies, PolicyProblem, Searches, SearchResult
 from metrics_core.choice.policy.refinement import NEEDS_MONEY, SEARCHING, Refinement, Step, judge
 from metrics_core.choice.policy.time_limit import SECONDS, TimeLimit, is_solving, time_limited
+from metrics_core.choice.policy.zones import (
+    NEGATIVE,
+    PENDING,
+    POSITIVE,
+    Sums,
+    ZoneClusters,
+    pending_as_negative,
+    row_sums,
+    zone_clusters,
+    zone_points,
+)
 from metrics_core.choice.search import (
     ROUNDING,
     Choice,

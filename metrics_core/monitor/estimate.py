@@ -10,17 +10,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from metrics_core.base import cached_property
+from metrics_core.choice import PENDING, POSITIVE, zone_points
 from metrics_core.decision import Promise, Record, Steps
 from metrics_core.money import ZONES, Payoff, Review
 from metrics_core.monitor.cases import Cases
-from metrics_core.monitor.periods import (
-    PENDING,
-    POSITIVE,
-    Decided,
-    Series,
-    value_of,
-    zone_points,
-)
+from metrics_core.monitor.periods import Decided, Series, value_of
 from metrics_core.monitor.shortfall import mix_effect
 from metrics_core.numeric import Array, ratio, wilson
 from metrics_core.sweep import METRICS, Points

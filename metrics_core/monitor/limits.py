@@ -9,17 +9,9 @@ from functools import cache
 import numpy as np
 
 from metrics_core.base import msg
-from metrics_core.choice import Limit, Policy, nearest
+from metrics_core.choice import PENDING, POSITIVE, Limit, Policy, nearest, zone_points
 from metrics_core.money import ZONES, Payoff, measure
-from metrics_core.monitor.periods import (
-    PENDING,
-    POSITIVE,
-    Days,
-    Decided,
-    Span,
-    counted_periods,
-    zone_points,
-)
+from metrics_core.monitor.periods import Days, Decided, Span, counted_periods
 from metrics_core.numeric import Array
 from metrics_core.sweep import Points, Sweep
 from metrics_core.wording import Wording

@@ -3,13 +3,25 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 
 from metrics_core.base import InputError, cached_property, msg, plural, quoted
-from metrics_core.choice import Members, Policy
-from metrics_core.money import ZONES, Payoff, Review, Reviewed, interval, measure
+from metrics_core.choice import (
+    NEGATIVE,
+    PENDING,
+    POSITIVE,
+    Members,
+    Policy,
+    Sums,
+    ZoneClusters,
+    pending_as_negative,
+    row_sums,
+    zone_clusters,
+    zone_points,
+)
+from metrics_core.money import ZONES, Payoff, Review, interval, measure
 from metrics_core.numeric import (
     PERIODS,
     Array,
@@ -21,7 +33,7 @@ from metrics_core.numeric import (
     period_numbers,
     ratio,
 )
-from metrics_core.sweep import CELLS, FEW_EVENTS, UNKNOWN, Cells, ClusterSums, Dataset, Points
+from metrics_core.sweep import CELLS, FEW_EVENTS, Dataset, Points
 from metrics_core.wording import day, month
 
 MOST_PERIODS = 4000
@@ -148,12 +160,7 @@ class Days:
         return spans, np.append(of_day, NO_PERIOD)[self.places]
 
 
-# The sums in each period, from one pass that sorts nothing
-
-
-Sums = Callable[[int, int], Array]
-"""Σ weightⁱ · amountʲ, as `Points` has them, but in one array."""
-POSITIVE, NEGATIVE, PENDING = range(3)
+# The sums in each period
 
 
 @dataclass(frozen=True, eq=False)
@@ -190,8 +197,8 @@ class Decided:
 
     @cached_property
     def classes(self) -> Array:
-        outcome = self.data.outcome
-        return np.where(outcome == UNKNOWN, np.int8(PENDING), 1 - outcome).astype(np.int8)
+        """Each row's: `POSITIVE`, `NEGATIVE` or `PENDING`."""
+        return 1 - self.data.outcome
 
     @cached_property
     def weight(self) -> Array | None:
@@ -207,27 +214,8 @@ class Decided:
 
         A row with no score, or with a negative period, is left out.
         """
-        rows = self.scored & (periods >= 0)
-        pick = slice(None) if rows.all() else rows
-        key, shape = periods[pick].astype(np.intp), [size]
-        for codes, values in by:
-            key *= values
-            key += codes[pick]
-            shape.append(values)
-        count, weight, amount = (
-            None if column is None else column[pick]
-            for column in (self.data.count, self.weight, self.data.amount)
-        )
-
-        @cache
-        def total(i: int, j: int) -> Array:
-            terms = count
-            for column, power in ((weight, i), (amount, j)):
-                if column is not None and power:
-                    terms = column**power if terms is None else terms * column**power
-            return np.bincount(key, terms, minlength=np.prod(shape)).reshape(shape).astype(float)
-
-        return lambda i, j: total(i * (weight is not None), j * (amount is not None))
+        rows, data = self.scored & (periods >= 0), self.data
+        return row_sums(rows, [(periods, size), *by], data.count, self.weight, data.amount)
 
     def tally(self, periods: Array, size: int) -> "Tally":
         """The sums in each of `size` periods, given each row's place among them."""
@@ -243,27 +231,6 @@ class Decided:
         count = None if data.count is None else data.count[rows]
         by = periods[rows].astype(np.intp)
         return design_effect(values[rows].astype(float), data.cluster[rows], count, by, size)
-
-
-def zone_points(
-    sums: Sums,
-    review: Review | None,
-    *,
-    restated: bool = False,
-    clusters: Callable[[int], ClusterSums | None] | None = None,
-) -> Points:
-    """Matrices from sums by period, zone and class. `clusters` takes the zones that flag."""
-
-    def flagging(zones: int) -> Points:
-        def cells(i: int, j: int) -> Cells[Array]:
-            flagged, passed = (side.sum(axis=1) for side in np.split(sums(i, j), [zones], axis=1))
-            return Cells(
-                flagged[:, POSITIVE], flagged[:, NEGATIVE], passed[:, POSITIVE], passed[:, NEGATIVE]
-            )
-
-        return Points(cells, restated=restated, clusters=clusters(zones) if clusters else None)
-
-    return Reviewed(flagging(1), flagging(2), review) if review else flagging(1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -314,31 +281,24 @@ class Tally:
         """The effective number of cases in each period."""
         return np.nan_to_num(ratio(self.cases**2, self.sums(2, 0).sum(axis=(1, 2))))
 
-    def _clusters(self, zones: int, *, pending: bool = False) -> ClusterSums | None:
+    def _clusters(self, *, pending: bool) -> ZoneClusters | None:
         decided, data = self.decided, self.decided.data
         if data.cluster is None:
             return None
         rows = decided.scored & (self.places >= 0) & (pending | (decided.classes != PENDING))
-        cell = 2 * (decided.actions[rows] >= zones) + (decided.classes[rows] != POSITIVE)
-        each = (x if x is None else x[rows] for x in (data.count, decided.weight, data.amount))
-        return ClusterSums.of_rows(
-            len(self.cases), self.places[rows], cell, data.cluster[rows], *each
-        )
+        size = len(self.cases)
+        return zone_clusters(data, rows, decided.weight, decided.actions, self.places, size)
 
     @cached_property
     def points(self) -> Points:
         """Of the cases whose outcome is known."""
-        return zone_points(self.sums, self.review, restated=self.restated, clusters=self._clusters)
+        clusters = self._clusters(pending=False)
+        return zone_points(self.sums, self.review, restated=self.restated, clusters=clusters)
 
     def everyone(self, *, intervals: bool = False) -> Points:
         """With pending cases as negatives: good for volumes, and nearly so for a budget."""
-
-        def sums(i: int, j: int) -> Array:
-            own = self.sums(i, j)
-            return np.stack([own[..., POSITIVE], own[..., NEGATIVE:].sum(axis=-1)], axis=-1)
-
-        clusters = partial(self._clusters, pending=True) if intervals else None
-        return zone_points(cache(sums), self.review, clusters=clusters)
+        clusters = self._clusters(pending=True) if intervals else None
+        return zone_points(pending_as_negative(self.sums), self.review, clusters=clusters)
 
     def changed(self, change: Callable[[Array, int], Array]) -> "Tally":
         """`change` takes one of the sums, and the power of the weight in it."""
