@@ -60,6 +60,7 @@ from metrics_core.analysis.tiers import (
     Neighbours,
     Tier,
     TierVerdict,
+    band_of,
     bands,
     checked_edges,
     equal_edges,

@@ -9,9 +9,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from metrics_core.analysis.tiers import Tier, TierVerdict, round_edges, tier_table
+from metrics_core.analysis.tiers import Tier, TierVerdict, band_of, round_edges, tier_table
 from metrics_core.base import InputError, msg
-from metrics_core.numeric import SEED, Array, in_precision, ratio, run_edges
+from metrics_core.numeric import SEED, Array, ratio, run_edges
 from metrics_core.sweep import ClassScores, SortedScores, Sweep, takes_sweep
 
 _ALPHA = 0.05
@@ -116,8 +116,10 @@ def calibrate(sweep: Sweep) -> Calibration:
     >>> fit.verdict, round(fit.brier, 2)
     ('understated', 0.25)
     """
+    if not sweep.is_probability:
+        raise InputError(msg("Only scores from 0 to 1 can be checked as probabilities."))
     counts = _ScoreCounts.of(sweep)
-    p, fitted = _probabilities(sweep, counts), counts.isotonic()
+    p, fitted = sweep.as_probability(counts.scores), counts.isotonic()
     edges = _band_edges(sweep)
     check = check_level(sweep, edges)
     brier, recalibrated = _brier(p, counts), _brier(fitted, counts)
@@ -151,7 +153,7 @@ def brier_score(sweep: Sweep) -> float:
     if not sweep.is_probability:
         return math.nan
     counts = _ScoreCounts.of(sweep)
-    return _brier(_probabilities(sweep, counts), counts)
+    return _brier(sweep.as_probability(counts.scores), counts)
 
 
 def check_level(sweep: Sweep, edges: Sequence[float]) -> LevelCheck:
@@ -194,12 +196,6 @@ def _zones(
     return tuple(zones)
 
 
-def _probabilities(sweep: Sweep, counts: _ScoreCounts) -> Array:
-    if not sweep.is_probability:
-        raise InputError(msg("Only scores from 0 to 1 can be checked as probabilities."))
-    return counts.scores if sweep.direction == "higher" else 1 - counts.scores
-
-
 def _brier(p: Array, counts: _ScoreCounts) -> float:
     total = counts.positives.sum() + counts.negatives.sum()
     return float(
@@ -210,9 +206,8 @@ def _brier(p: Array, counts: _ScoreCounts) -> float:
 def _size_per_case(sweep: Sweep, edges: Sequence[float]) -> Array:
     """The effective size of one case at each distinct score, which weights and clusters change."""
     tiers = tier_table(sweep, edges)
-    tier = np.searchsorted(in_precision(edges, sweep.dtype), sweep.distinct, "right")
     each = ratio([one.size for one in tiers], [one.cases for one in tiers])
-    return each[tier][:: 1 if sweep.direction == "higher" else -1]
+    return each[band_of(sweep.distinct, edges)][:: 1 if sweep.direction == "higher" else -1]
 
 
 def _consistency_band(p: Array, cases: Array) -> pd.DataFrame:
@@ -283,7 +278,7 @@ class IsotonicMapping:
             raise InputError(msg("A staircase needs rising edges and a probability for each step."))
 
     def __call__(self, scores: Array) -> Array:
-        steps = np.searchsorted(in_precision(self.edges, scores.dtype), scores, side="right")
+        steps = band_of(scores, self.edges)
         return np.where(np.isnan(scores), np.nan, np.array(self.probabilities)[steps])
 
 
@@ -326,31 +321,24 @@ def cross_validated(sweep: Sweep, method: Method) -> Sweep:
         raise InputError(
             msg("Recalibrating needs at least {n} cases of each outcome.", n=2 * _FOLDS)
         )
-    by_class = _fold_counts(sweep)
-    outcome, scores, weights, counts, clusters = [], [], [], [], []
+    by_class, parts = list(zip(sweep.classes, _fold_counts(sweep), strict=True)), []
     for fold in range(_FOLDS):
-        held = [folds[fold] for folds in by_class]
-        rest = [
-            _with_count(one, (1 if one.count is None else one.count) - out)
-            for one, out in zip(sweep.classes, held, strict=True)
-        ]
+        rest = (
+            _with_count(one, (1 if one.count is None else one.count) - counts[fold])
+            for one, counts in by_class
+        )
         mapping = fit_mapping(replace(sweep, scores=SortedScores(*rest)), method)
-        for is_positive, one, out in zip((True, False), sweep.classes, held, strict=True):
-            part = _with_count(one, out)
-            outcome.append(np.full(len(part.scores), is_positive))
-            scores.append(mapping(part.scores))
-            counts.append(out[out > 0])
-            weights.append(np.ones(len(part.scores)) if part.weight is None else part.weight)
-            clusters += [] if one.cluster is None else [one.cluster[out > 0]]
-    weight = np.concatenate(weights) if sweep.is_weighted else None
+        for outcome, (one, counts) in zip((1, 0), by_class, strict=True):
+            held = _with_count(one, counts[fold])
+            scores = mapping(held.scores)
+            parts.append(held.columns | {"scores": scores, "y": np.full(len(scores), outcome)})
+    rows = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     held_out = Sweep.from_predictions(
-        np.concatenate(outcome),
-        np.concatenate(scores),
-        True,
-        "higher",
-        weight,
-        np.concatenate(counts),
-        cluster=np.concatenate(clusters) if clusters else None,
+        rows["y"],
+        rows["scores"],
+        sample_weight=rows.get("weight"),
+        sample_count=rows["count"],
+        cluster=rows.get("cluster"),
     )
     return replace(held_out, scale=sweep.scale, restated=sweep.restated)
 
@@ -378,15 +366,14 @@ def _fold_counts(sweep: Sweep) -> list[Array]:
 
 
 def _with_count(one: ClassScores, count: Array) -> ClassScores:
-    kept = count > 0
-    weight = None if one.weight is None else one.weight[kept]
-    return ClassScores(one.scores[kept], count[kept].astype(np.float64), weight)
+    rows = ClassScores(one.scores, count.astype(np.float64), one.weight, cluster=one.cluster)
+    return rows.take(count > 0)
 
 
 def _isotonic(rates: Array, weights: Array) -> Array:
-    from sklearn.isotonic import isotonic_regression
+    from scipy.optimize import isotonic_regression  # slow to import
 
-    return isotonic_regression(rates, sample_weight=np.maximum(weights, 1e-300))
+    return isotonic_regression(rates, weights=np.maximum(weights, 1e-300)).x
 
 
 def _log_odds(probabilities: Array, margin: float = 1e-6) -> Array:

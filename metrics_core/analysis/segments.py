@@ -102,10 +102,10 @@ class Grouped:
     @cached_property
     def expected(self) -> Array:
         """The positives that each group's scores predict, among the cases with an outcome."""
-        model = self.data.models[self.model]
-        if model.is_class or not self.data.sweep(self.model).is_probability:
+        model, sweep = self.data.models[self.model], self.data.sweep(self.model)
+        if model.is_class or not sweep.is_probability:
             return np.full(len(self.groups.names), np.nan)
-        chance = model.scores if model.direction == "higher" else 1 - model.scores
+        chance = sweep.as_probability(model.scores)
         sums = self.sums(np.zeros(len(chance), dtype=np.int8), chance)(1, 1)
         return sums[..., :PENDING].sum(axis=(1, 2))
 

@@ -162,11 +162,11 @@ def tier_table(sweep: Sweep, edges: Sequence[float]) -> tuple[Tier, ...]:
 
 def bands(sweep: Sweep, edges: Sequence[float]) -> Points:
     """The confusion matrix of flagging each band alone, lowest scores first."""
-    bounds = in_precision([-np.inf, *edges, np.inf], sweep.dtype)
+    bounds = [-np.inf, *edges, np.inf]
 
     def sums(weight: int, amount: int) -> Cells[Array]:
         tp, fp = (
-            one.between(np.searchsorted(one.scores, bounds), weight, amount) * scale**weight
+            one.between(one.rows_under(bounds), weight, amount) * scale**weight
             for one, scale in zip(sweep.classes, sweep.scale, strict=True)
         )
         return Cells(tp, fp, tp.sum() - tp, fp.sum() - fp)
@@ -175,18 +175,17 @@ def bands(sweep: Sweep, edges: Sequence[float]) -> Points:
     return points.clustered(_cluster_sums(sweep, edges)) if sweep.clusters else points
 
 
+def band_of(scores: Array, edges: Sequence[float]) -> Array:
+    """The place of each score's band, `low <= s < high`, among those that rising edges make."""
+    return np.searchsorted(in_precision(edges, scores.dtype), scores, side="right")
+
+
 def _in_bands(sweep: Sweep, edges: Sequence[float]) -> list[list[ClassScores]]:
     """The rows that have the sweep's clusters: for each band, its positives and its negatives."""
-    bounds, rows = (
-        in_precision([-np.inf, *edges, np.inf], sweep.dtype),
-        sweep.clusters or sweep.scores,
-    )
+    rows = sweep.clusters or sweep.scores
     return [
-        [
-            one.take(slice(*np.searchsorted(one.scores, ends)))
-            for one in (rows.positives, rows.negatives)
-        ]
-        for ends in pairwise(bounds)
+        [one.take(slice(*one.rows_under(ends))) for one in (rows.positives, rows.negatives)]
+        for ends in pairwise([-np.inf, *edges, np.inf])
     ]
 
 
@@ -214,19 +213,18 @@ def _design_effect_of_residuals(sweep: Sweep, band: list[ClassScores]) -> float:
         return math.nan
     each, counts = [], []
     for outcome, one, scale in zip((1, 0), band, sweep.scale, strict=True):
-        p = one.scores if sweep.direction == "higher" else 1 - one.scores
+        p = sweep.as_probability(one.scores)
         each.append((outcome - p) * scale * (1 if one.weight is None else one.weight))
         counts.append(np.ones(len(p)) if one.count is None else one.count)
     return design_effect(np.concatenate(each), cluster, np.concatenate(counts)).item()
 
 
 def _predicted(sweep: Sweep, edges: Sequence[float], cases: Array, amount: int = 0) -> Array:
-    """The mean probability of a positive in each band. Under "lower" that is 1 − s."""
+    """The mean probability of a positive in each band."""
     total = np.zeros(len(edges) + 1)
     for one, scale in zip(sweep.classes, sweep.scale, strict=True):
         total += scale * _band_sums(one, edges, one.scores, one.terms(1, amount))
-    mean = ratio(total, cases)
-    return mean if sweep.direction == "higher" else 1 - mean
+    return sweep.as_probability(ratio(total, cases))
 
 
 def _effective_size(sweep: Sweep, points: Points) -> Array:
@@ -253,8 +251,7 @@ def _effective_size_of_residuals(
     rate = points.value("precision")
     seen, implied = [], []
     for outcome, one, scale in zip((1, 0), sweep.classes, sweep.scale, strict=True):
-        p = one.scores if sweep.direction == "higher" else 1 - one.scores
-        tier = np.searchsorted(in_precision(edges, sweep.dtype), one.scores, "right")
+        p, tier = sweep.as_probability(one.scores), band_of(one.scores, edges)
         squares = (outcome - p - (rate - predicted)[tier]) ** 2
         seen.append(scale**2 * _band_sums(one, edges, squares, one.terms(2)))
         implied.append(math.prod(sweep.scale) * _band_sums(one, edges, p * (1 - p), one.terms(2)))
@@ -267,8 +264,7 @@ def _effective_size_of_residuals(
 def _band_sums(
     one: ClassScores, edges: Sequence[float], values: Array, terms: Array | None
 ) -> Array:
-    starts = np.searchsorted(one.scores, in_precision(edges, one.scores.dtype))
-    parts = np.split(values if terms is None else values * terms, starts)
+    parts = np.split(values if terms is None else values * terms, one.rows_under(edges))
     return np.array([part.sum(dtype=np.float64) for part in parts])
 
 

@@ -25,14 +25,7 @@ from metrics_core.decision.promise import Fingerprint, Promise
 from metrics_core.decision.record import Record, recalibrated
 from metrics_core.decision.rule import Rule, model_cutoff
 from metrics_core.decision.scale import StepFunction
-from metrics_core.decision.steps import (
-    DriftBins,
-    Steps,
-    effective_size,
-    fit_steps,
-    freeze_bins,
-    shares,
-)
+from metrics_core.decision.steps import DriftBins, Steps, fit_steps, freeze_bins, shares
 from metrics_core.decision.storage import (
     Filter,
     Storage,

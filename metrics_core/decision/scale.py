@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
+from metrics_core.analysis import band_of
 from metrics_core.base import (
     Candidate,
     Clue,
@@ -21,7 +22,7 @@ from metrics_core.base import (
 )
 from metrics_core.decision.record import Record
 from metrics_core.intake import Score, find_codes, is_far
-from metrics_core.numeric import Array, in_precision
+from metrics_core.numeric import Array
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -37,7 +38,7 @@ class StepFunction(Generic[T]):
 
     def index(self, scores: Array) -> Array:
         """Each score's place in `values`."""
-        return np.searchsorted(in_precision(self.boundaries, scores.dtype), scores, side="right")
+        return band_of(scores, self.boundaries)
 
     def at(self, score: float) -> T:
         return self.values[int(self.index(np.array([score], dtype=float))[0])]

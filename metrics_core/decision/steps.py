@@ -11,7 +11,7 @@ import numpy as np
 
 from metrics_core.analysis import bands, round_edges
 from metrics_core.base import InputError, msg
-from metrics_core.numeric import Array, in_precision
+from metrics_core.numeric import Array, kish, ratio
 from metrics_core.sweep import PRIVATE_GAP, Sweep
 
 
@@ -37,10 +37,6 @@ class Steps:
         sizes = all(0 < size < np.inf for size in (*self.sizes, *self.amount_sizes))
         if not (fits and rising and rates and sizes):
             raise InputError(msg("its steps need rising edges, and a rate and a size for each"))
-
-    def places(self, scores: Array) -> Array:
-        """The step that each score lies on."""
-        return np.searchsorted(in_precision(self.edges, scores.dtype), scores, side="right")
 
 
 def fit_steps(sweep: Sweep, cutoffs: Sequence[float], stops: Array) -> Steps:
@@ -90,8 +86,7 @@ def _measured(sweep: Sweep, edges: list[float]) -> Steps:
     def rates_and_sizes(amount: int) -> tuple[Array, Array]:
         sums, squares = points.sums(1, amount), points.sums(2, 2 * amount)
         mass = sums.tp + sums.fp
-        with np.errstate(invalid="ignore", divide="ignore"):
-            return np.clip(sums.tp / mass, 0, 1), mass**2 / (squares.tp + squares.fp)
+        return np.clip(ratio(sums.tp, mass), 0, 1), kish(mass, squares.tp + squares.fp)
 
     found = [*rates_and_sizes(0)]
     if sweep.scores.positives.amount is not None:
@@ -121,7 +116,7 @@ class DriftBins:
             )
 
 
-def effective_size(sweep: Sweep) -> float:
+def _effective_size(sweep: Sweep) -> float:
     """How many equally weighted cases would tell as much as the sweep's."""
     squares = sum(s**2 * one.total(2) for one, s in zip(sweep.classes, sweep.scale, strict=True))
     return sweep.total**2 / squares
@@ -147,4 +142,4 @@ def freeze_bins(sweep: Sweep, stops: Array) -> DriftBins:
             break
         del edges[min(int(sizes.argmin()), len(edges) - 1)]
     rates = tuple(bands(sweep, edges).value("precision").tolist())
-    return DriftBins(tuple(edges), shares(sweep, edges), rates, effective_size(sweep))
+    return DriftBins(tuple(edges), shares(sweep, edges), rates, _effective_size(sweep))

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from metrics_core.analysis import band_of
 from metrics_core.base import cached_property
 from metrics_core.choice import PENDING, POSITIVE, zone_points
 from metrics_core.decision import Promise, Record, Steps
@@ -16,7 +17,7 @@ from metrics_core.money import ZONES, Payoff, Review
 from metrics_core.monitor.cases import Cases
 from metrics_core.monitor.periods import Decided, Series, value_of
 from metrics_core.monitor.shortfall import mix_effect
-from metrics_core.numeric import Array, ratio, wilson
+from metrics_core.numeric import Array, kish, ratio, wilson
 from metrics_core.sweep import METRICS, Points
 
 
@@ -95,7 +96,7 @@ def estimate_cases(
         sizes = np.concatenate([(by_amount and x.amount_sizes) or x.sizes for x in steps])
         if fitted_on is not None:
             mass, squares = (seen(i, i * amount)[0, :, :PENDING] for i in (1, 2))
-            own = ratio(mass.sum(axis=1) ** 2, squares.sum(axis=1))
+            own = kish(mass.sum(axis=1), squares.sum(axis=1))
             rates = np.where(own > 0, ratio(mass[:, POSITIVE], mass.sum(axis=1)), rates)
             sizes = np.where(own > 0, own / _luck(cases, fitted_on - 1, 1)[0].max(), sizes)
         kinds.append(_zones(sums(1, amount), sums(2, 2 * amount) * effect[..., None], rates, sizes))
@@ -169,7 +170,7 @@ def _places(steps: Sequence[Steps], decided: Decided) -> Array:
     places, first = np.zeros(len(rules), dtype=np.intp), 0
     for rule, own in enumerate(steps):
         rows = rules == rule
-        places[rows] = first + own.places(decided.scores[rows])
+        places[rows] = first + band_of(decided.scores[rows], own.edges)
         first += len(own.rates)
     return places
 
@@ -191,14 +192,11 @@ def _from_bins(decision: Record, flags_high: bool) -> Steps:
 
     The promise says how many cases and positives lie on each side, which fixes the two parts.
     """
-    bins, figures, cutoff = (
-        decision.promise.drift,
-        decision.promise.figures,
-        decision.plan.threshold,
-    )
+    bins, figures = decision.promise.drift, decision.promise.figures
+    cutoff = decision.plan.threshold
     edges, shares = list(bins.edges), np.maximum(bins.shares, 1e-12)
     events = shares * bins.event_rates
-    side, rate = ("flagged_share", "precision")
+    side, rate = "flagged_share", "precision"
     if flags_high:
         side, rate = "passed_share", "false_omission_rate"
     if side in figures and rate in figures and cutoff not in edges:

@@ -7,6 +7,7 @@ from functools import cache
 
 import numpy as np
 
+from metrics_core.analysis import band_of
 from metrics_core.base import InputError, cached_property, msg, plural, quoted
 from metrics_core.choice import (
     NEGATIVE,
@@ -21,7 +22,7 @@ from metrics_core.choice import (
     zone_clusters,
     zone_points,
 )
-from metrics_core.money import ZONES, Payoff, Review, interval, measure
+from metrics_core.money import SHARES, ZONES, Payoff, Review, interval, measure
 from metrics_core.numeric import (
     PERIODS,
     Array,
@@ -29,7 +30,7 @@ from metrics_core.numeric import (
     Period,
     design_effect,
     first_days,
-    in_precision,
+    kish,
     period_numbers,
     ratio,
 )
@@ -181,8 +182,7 @@ class Decided:
     def bins(self, edges: tuple[float, ...]) -> Array:
         """Each row's bin, `low <= s < high`."""
         if edges not in self._bins:
-            found = np.searchsorted(in_precision(edges, self.scores.dtype), self.scores, "right")
-            self._bins[edges] = found.astype(np.int32)
+            self._bins[edges] = band_of(self.scores, edges).astype(np.int32)
         return self._bins[edges]
 
     @cached_property
@@ -279,7 +279,7 @@ class Tally:
 
     def size(self) -> Array:
         """The effective number of cases in each period."""
-        return np.nan_to_num(ratio(self.cases**2, self.sums(2, 0).sum(axis=(1, 2))))
+        return np.nan_to_num(kish(self.cases, self.sums(2, 0).sum(axis=(1, 2))))
 
     def _clusters(self, *, pending: bool) -> ZoneClusters | None:
         decided, data = self.decided, self.decided.data
@@ -345,15 +345,7 @@ class Tally:
 # A figure for each period, as far as the known outcomes determine it
 
 
-NEED_NO_OUTCOME = (
-    "flagged",
-    "reviewed",
-    "passed",
-    "flagged_share",
-    "reviewed_share",
-    "passed_share",
-    "budget",
-)
+NEED_NO_OUTCOME = (*ZONES, *SHARES, "budget")
 
 
 @dataclass(frozen=True, eq=False)

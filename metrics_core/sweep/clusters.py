@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from metrics_core.base import cached_property
-from metrics_core.numeric import Array, Direction, cluster_pieces, in_precision, widening
+from metrics_core.numeric import Array, Direction, cluster_pieces, widening
 from metrics_core.sweep.metrics import CELLS, Cells
 from metrics_core.sweep.ranking import ClassScores, RocSteps, SortedScores
 
@@ -37,9 +37,9 @@ class ClusterSums:
         matrix: Array,
         cell: Array,
         cluster: Array,
-        count: Array | None = None,
-        weight: Array | None = None,
-        amount: Array | None = None,
+        count: Array | None,
+        weight: Array | None,
+        amount: Array | None,
     ) -> "ClusterSums":
         """For `size` matrices that share no row: each row is in one, at its place in `CELLS`."""
         piece, owner, _ = cluster_pieces(cluster, matrix, size)
@@ -180,8 +180,8 @@ class SweepClusters:
 
         @cache
         def products(powers: int) -> Array:
-            at = in_precision(cutoffs(), self.positives.scores.dtype)
-            under = np.transpose([np.searchsorted(one.scores, at) for one in self._classes])
+            at = cutoffs()
+            under = np.transpose([one.rows_under(at) for one in self._classes])
             if size > _FEW_CUTOFFS:
                 found = self._running_products(under.sum(axis=1), powers)
             else:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from metrics_core.numeric import Array, in_precision, ratio
+from metrics_core.numeric import Array, ratio
 from metrics_core.sweep.ranking import ClassScores, SortedScores
 from metrics_core.sweep.sweep import Sweep
 
@@ -101,7 +101,7 @@ def pooled(
     array([100.])
     """
     bounds = np.union1d(edges, [-np.inf, np.inf])
-    places = [_rows_under(one, bounds) for one in sweep.classes]
+    places = [one.rows_under(bounds) for one in sweep.classes]
     mass, moment = np.zeros((2, len(bounds) - 1))
     low, high = np.full(len(mass), np.inf), np.full(len(mass), -np.inf)
     for one, at, scale in zip(sweep.classes, places, sweep.scale, strict=True):
@@ -130,12 +130,8 @@ def with_usual_amounts(sweep: Sweep, usual: float) -> Sweep:
     return replace(sweep, scores=SortedScores(*classes))
 
 
-def _rows_under(rows: ClassScores, cutoffs: Sequence[float] | Array) -> Array:
-    return np.searchsorted(rows.scores, in_precision(cutoffs, rows.scores.dtype))
-
-
 def _people_before(rows: ClassScores) -> Array:
-    """Each row, and the end."""
+    """How many people come before each row, and then how many there are in all."""
     shares = None if rows.cluster is None else 1 / np.bincount(rows.cluster)[rows.cluster]
     return ClassScores(rows.scores, shares).below(np.arange(len(rows.scores) + 1))
 
@@ -146,7 +142,7 @@ def _runs(sweep: Sweep, exact: Sequence[float], wanted: Sequence[float]) -> list
 
     def under(cutoffs: Sequence[float]) -> Array:
         pairs = zip(people, sweep.classes, strict=True)
-        return np.array([own[_rows_under(rows, cutoffs)] for own, rows in pairs])
+        return np.array([own[rows.rows_under(cutoffs)] for own, rows in pairs])
 
     kept, blurred = [-np.inf, np.inf], list[float]()
     for cutoff in exact:

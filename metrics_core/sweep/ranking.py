@@ -8,9 +8,18 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from metrics_core.base import cached_property
-from metrics_core.numeric import Array, Direction, Estimate, ranks_among, run_edges, wilson
+from metrics_core.numeric import (
+    Array,
+    Direction,
+    Estimate,
+    in_precision,
+    ranks_among,
+    run_edges,
+    wilson,
+)
 
 _FEWEST_MISPLACED = 6
 _UNSEEN = 0.8
@@ -51,6 +60,10 @@ class ClassScores:
     def take(self, rows: Array | slice) -> "ClassScores":
         """Some of the rows, as a mask or as rising positions."""
         return self.with_columns({name: values[rows] for name, values in self.columns.items()})
+
+    def rows_under(self, cutoffs: ArrayLike) -> Array:
+        """How many rows have `score < cutoff`, for each cutoff."""
+        return np.searchsorted(self.scores, in_precision(cutoffs, self.scores.dtype))
 
     def terms(self, weight: int = 1, amount: int = 0) -> Array | None:
         """count · weightⁱ · amountʲ for each row, or None when that is 1 throughout."""

@@ -233,6 +233,10 @@ class Sweep:
         """Whether the scores can be taken for predicted rates, which a band's edge cannot."""
         return self.is_zero_to_one and not self.edges
 
+    def as_probability(self, scores: Array) -> Array:
+        """The chance of a positive that scores from 0 to 1 give. Under "lower" that is 1 − s."""
+        return scores if self.direction == "higher" else 1 - scores
+
     @cached_property
     def roc_steps(self) -> RocSteps | None:
         return RocSteps(self.scores, self.direction) if self.positives and self.negatives else None
@@ -268,8 +272,7 @@ class Sweep:
     def at_each(self, thresholds: ArrayLike) -> Points:
         """The matrices at many cutoffs, in the order given."""
         cutoffs = in_precision(thresholds, self.dtype)
-        under = [np.searchsorted(one.scores, cutoffs) for one in self.classes]
-        return self._points(under, lambda: cutoffs)
+        return self._points([one.rows_under(cutoffs) for one in self.classes], lambda: cutoffs)
 
     @property
     def dtype(self) -> np.dtype[np.floating]:

@@ -51,7 +51,7 @@ def test_steps_hold_ten_cases_break_at_cutoffs_and_follow_the_isotonic_fit(direc
     steps = fit_steps(
         Sweep.from_predictions(y, score, direction=direction), cutoffs, np.linspace(-1, 1, 2001)
     )
-    places = steps.places(score)
+    places = np.digitize(score, steps.edges)
     assert set(cutoffs) <= set(steps.edges)
     assert np.bincount(places).min() >= 10
     assert steps.rates == approx(pd.Series(y).groupby(places).mean().tolist())
