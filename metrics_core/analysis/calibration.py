@@ -376,9 +376,9 @@ def _isotonic(rates: Array, weights: Array) -> Array:
     return isotonic_regression(rates, weights=np.maximum(weights, 1e-300)).x
 
 
-def _log_odds(probabilities: Array, margin: float = 1e-6) -> Array:
+def _log_odds(probabilities: Array) -> Array:
     """Log odds, clipped so that a probability rounded to 0 or 1 cannot decide a whole fit."""
-    inside = np.clip(probabilities, margin, 1 - margin)
+    inside = np.clip(probabilities, 1e-6, 1 - 1e-6)
     return np.log(inside / (1 - inside))
 
 

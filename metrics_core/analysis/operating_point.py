@@ -138,14 +138,11 @@ def at_volume(
     shared: SharedRows, volume: float, payoff: Payoff | None = None, scale: float = 1
 ) -> AtVolume:
     """Compare two models that each flag `volume` weighted cases. `scale` multiplies every total."""
-    data, models = shared.data, (shared.champion, shared.challenger)
-    sweep = data.sweep(shared.champion)
+    data, sweep = shared.data, shared.data.sweep(shared.champion)
     volume, total = min(volume, sweep.total), sweep.total * scale
-    first, second = (TopCases.of(data.sweep(name), volume) for name in models)
-    was, now = (
-        first.taken(data.models[models[0]].scores),
-        second.taken(data.models[models[1]].scores),
-    )
+    first, second = TopCases.of(sweep, volume), TopCases.of(data.sweep(shared.challenger), volume)
+    was = first.taken(data.models[shared.champion].scores)
+    now = second.taken(data.models[shared.challenger].scores)
     swaps = Swaps.of_flags(data, shared.champion, total, was, now)
     caught = swaps.gain(_CAUGHT, same_volume=True)
     profit = swaps.gain(payoff, same_volume=True) if payoff else None

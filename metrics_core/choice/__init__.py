@@ -49,5 +49,5 @@ from metrics_core.choice.search import (
     nearest,
     youden_cutoff,
 )
-from metrics_core.choice.steady import NearBest, recommend
+from metrics_core.choice.steady import recommend
 from metrics_core.choice.stress import best_under, break_even, checked_factors, stressed_profit

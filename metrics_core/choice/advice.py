@@ -28,13 +28,7 @@ from metrics_core.money import (
     profit_estimates,
 )
 from metrics_core.numeric import DRAWS, Estimate
-from metrics_core.sweep import (
-    METRICS,
-    Point,
-    Sweep,
-    spread_splits,
-    takes_sweep,
-)
+from metrics_core.sweep import METRICS, Point, Sweep, spread_splits, takes_sweep
 
 _STEP, _REACH = 1.02, 70
 """A what-if moves a figure by 2% at a time, up to four times or down to a quarter."""

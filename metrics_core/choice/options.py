@@ -10,15 +10,7 @@ from metrics_core.numeric import Estimate
 from metrics_core.sweep import Cells, Point, Sweep
 
 Kind = Literal[
-    "proposed",
-    "today",
-    "best",
-    "fewer",
-    "more",
-    "safe",
-    "unlimited",
-    "pinned",
-    "baseline",
+    "proposed", "today", "best", "fewer", "more", "safe", "unlimited", "pinned", "baseline"
 ]
 _STEP = 1.5
 """The options beside the best one make its smaller side this many times larger, or smaller."""

@@ -31,5 +31,4 @@ from metrics_core.monitor.periods import (
 )
 from metrics_core.monitor.recheck import Cause, Recheck, aims_of, unpromised
 from metrics_core.monitor.remedy import Remedy
-from metrics_core.monitor.shortfall import Drift
 from metrics_core.monitor.timeline import TOTALS, Timeline

@@ -65,7 +65,7 @@ class Cases:
 
     @property
     def stretched(self) -> Dataset:
-        """Weighted so that on each side of the cutoff, the known outcomes stand for them all."""
+        """The rows, weighted so that in each zone the known outcomes stand for the pending too."""
         decided, data = self.decided, self.decided.data
         coverage = decided.tally(np.zeros(len(decided.scores), dtype=np.int8), 1).coverage[0]
         if not (coverage < 1).any():
@@ -82,17 +82,13 @@ class Cases:
 
 
 def gather(
-    decision: Record,
-    later: Sequence[Predictions],
-    *,
-    own: Predictions | None = None,
-    dated: bool = True,
+    decision: Record, later: Sequence[Predictions], *, own: Predictions | None = None
 ) -> Cases:
     """Put files together: those that `later_predictions` read, and the `own` one of the decision.
 
-    Every guess is taken. Without `dated`, no date is read, so none can be in doubt.
+    Every guess is taken. `gather_files` asks instead, and reads the files too.
     """
-    ledger = Ledger(decision, own, later, dated=dated)
+    ledger = Ledger(decision, own, later)
     steps = [(file, Hearing(yes=True)) for file in range(ledger.has_own, len(ledger.files))]
     match(ledger, steps)
     cases = cases_of(ledger, steps)

@@ -89,7 +89,8 @@ def estimate_cases(
     has_amounts = decided.data.amount is not None
     if fitted_on is not None:
         seen = decided.added_up(fitted_on - 1, 1, (places, total), (decided.classes, 3))
-    kinds, (effect, tie) = [], _luck(cases, periods, size)
+        effect_on_fit = _cluster_effects(cases, fitted_on - 1, 1)[0].max()
+    kinds, (effect, tie) = [], _cluster_effects(cases, periods, size)
     for amount in (0, 1):
         by_amount = amount and has_amounts
         rates = np.concatenate([(by_amount and x.amount_rates) or x.rates for x in steps])
@@ -98,7 +99,7 @@ def estimate_cases(
             mass, squares = (seen(i, i * amount)[0, :, :PENDING] for i in (1, 2))
             own = kish(mass.sum(axis=1), squares.sum(axis=1))
             rates = np.where(own > 0, ratio(mass[:, POSITIVE], mass.sum(axis=1)), rates)
-            sizes = np.where(own > 0, own / _luck(cases, fitted_on - 1, 1)[0].max(), sizes)
+            sizes = np.where(own > 0, own / effect_on_fit, sizes)
         kinds.append(_zones(sums(1, amount), sums(2, 2 * amount) * effect[..., None], rates, sizes))
     mass, rate, effective = np.stack(kinds, axis=1)
     return ScoreEstimate(
@@ -106,13 +107,13 @@ def estimate_cases(
     )
 
 
-def _in_zones(decided: Decided, values: Array, periods: Array, size: int) -> Array:
+def _effect_by_zone(decided: Decided, values: Array, periods: Array, size: int) -> Array:
     """The design effect of a sum of values, by period and zone."""
     places = np.where(periods < 0, -1, periods.astype(np.intp) * len(ZONES) + decided.actions)
     return decided.design_effect(values, places, size * len(ZONES)).reshape(size, -1)
 
 
-def _luck(cases: Cases, periods: Array, size: int) -> tuple[Array, Array]:
+def _cluster_effects(cases: Cases, periods: Array, size: int) -> tuple[Array, Array]:
     """How many times clusters raise the noise of each zone's outcomes, and how they tie the zones.
 
     Where the decision's own cases did not repeat, a cluster counts as one case.
@@ -123,7 +124,7 @@ def _luck(cases: Cases, periods: Array, size: int) -> tuple[Array, Array]:
     apart, whole = (
         1 + (rows - 1) * (1 if likeness is None else likeness)
         for rows in (
-            _in_zones(decided, ones, periods, size),
+            _effect_by_zone(decided, ones, periods, size),
             decided.design_effect(ones, periods, size),
         )
     )
@@ -141,7 +142,7 @@ def allowing_for_clusters(promise: Promise, decided: Decided) -> Promise:
     tally, places = decided.tally(together, 1), _places(promise.steps, decided)
     rates = np.concatenate([one.rates for one in promise.steps])
     effects, rows = (
-        _in_zones(decided, values, together, 1)[0]
+        _effect_by_zone(decided, values, together, 1)[0]
         for values in ((decided.classes == POSITIVE) - rates[places], np.ones(len(places)))
     )
     zones = decided.added_up(together, 1, (places, len(rates)), (decided.actions, len(ZONES)))(0, 0)

@@ -70,7 +70,7 @@ def gather_files(
     yes: bool,
     dated: bool = True,
 ) -> Gathered:
-    """A file that is in doubt is not used, unless `yes` accepts the guesses."""
+    """Read and match later files. One in doubt is not used, unless `yes` accepts the guesses."""
     problem, undated = None, None
     try:
         own, undated = (own, None) if own and dates_of(own) is not None else (None, own)

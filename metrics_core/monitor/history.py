@@ -45,20 +45,20 @@ class History:
         return part.get(self.wanted) or next(iter(part.values()))
 
     def _gravest_of(self, part: dict[Period, Verdict]) -> Verdict:
-        """In the period shown, if that sees what the others do."""
+        """The gravest verdict over the lengths of period. The one shown wins a tie if it can."""
         shown, main = self._shown_of(part), next(iter(part.values()))
         first = shown if shown.change and shown.change.status == shown.status else main
         return max([first, *part.values()], key=lambda one: SEVERITY[one.status])
 
     @cached_property
     def lead(self) -> Verdict:
-        """That on the later cases, unless they raise no alarm and the decision's own do."""
+        """The verdict on the later cases, unless they raise no alarm and the decision's own do."""
         found = [self._gravest_of(part) for part in self._parts]
         return next((one for one in found if SEVERITY[one.status]), found[0])
 
     @property
     def earlier(self) -> Verdict | None:
-        """That on the decision's own periods, if they changed and the `lead` is of later ones."""
+        """The verdict on the decision's own periods, if they changed and are not the `lead`."""
         own = self._gravest_of(self._parts[-1])
         return own if own is not self.lead and own.split and own.change else None
 
@@ -191,7 +191,7 @@ class History:
 
     @cached_property
     def statuses(self) -> list[Status]:
-        """Each period's own."""
+        """The status of each period shown, by itself."""
         line, found = self.timeline, map(self._shown_of, self._parts)
         broken = np.logical_or.reduce([self.shown(x.timeline, x.broken) for x in found])
         holds = line.judged & line.tally.has_enough & (not unpromised(self.cases))
@@ -226,7 +226,7 @@ class History:
         return self._per_unit(key, self.timeline.estimated(key))
 
     def expected(self, key: str) -> Series:
-        """Its reference, and where it would fall 19 times in 20 if nothing had changed."""
+        """A figure's reference, and where it would fall 19 times in 20 if nothing had changed."""
         value, half = np.zeros((2, len(self.timeline.spans)))
         for periods, against in self.references:
             check = against.each(key)
@@ -274,7 +274,7 @@ class History:
 
 
 def _verdicts(cases: Cases) -> dict[Period, Verdict]:
-    """By the period that suits the dates, and then by each shorter one."""
+    """A verdict by the period that suits the dates, and then one by each shorter period."""
     period = cases.days.likely_period()
     main = Verdict(Timeline.of(cases, period, strays=True))
     shorter = [one for one in cases.days.offered if one in PERIODS[: PERIODS.index(period)]]
@@ -293,7 +293,10 @@ def _missed(line: Timeline, key: str) -> Array:
 
 
 def judge_periods(cases: Cases, period: Period | None = None) -> History:
-    """Raises `InputError` unless the promise has each side's share, which tells a loan book."""
+    """The history of some cases, by default in the period that suits their dates.
+
+    Raises `InputError` unless the promise has each side's share, by which a loan book is told.
+    """
     zones = ZONES if cases.decision.plan.policy.has_band else ("flagged", "passed")
     keys = [f"{zone}_share" for zone in zones]
     if lacking := [key for key in keys if key not in cases.decision.promise.figures]:

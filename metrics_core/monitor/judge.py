@@ -31,13 +31,13 @@ class Change:
 
     periods: Array
     figures: Recheck
-    """Of those among them that show it."""
+    """The figures of those periods or, if they show it, of just the ones with outcomes."""
     is_lasting: bool
     """They reach the latest period in which it can be seen."""
 
     @property
     def is_binding(self) -> bool:
-        """Later cases are held to the promise, however well the first of them did."""
+        """Whether it can break the decision. Later cases answer to the promise alone."""
         return not self.figures.before or bool(self.figures.timeline.is_own.all())
 
     @property
@@ -72,7 +72,7 @@ class Verdict:
 
     @cached_property
     def change(self) -> Change | None:
-        """The gravest. Of equals, one that lasts, and one in the aim or a limit."""
+        """The gravest change found. Of equals, one that lasts, and one in the aim or a limit."""
         return max(
             [*self._runs, *self._odd_periods, *self._as_a_whole()],
             key=lambda x: (SEVERITY[x.status], x.is_binding, x.is_lasting, bool(x.figures.failing)),
@@ -97,7 +97,7 @@ class Verdict:
         return dict(sorted(marks.items(), key=lambda pair: not pair[0].sign))
 
     def _bar(self, alpha: float, tries: float, mark: Mark) -> float:
-        """Bonferroni's, in standard errors, for so many tries at each mark."""
+        """Bonferroni's bar, in standard errors, for so many tries at each mark."""
         each = alpha / len(self._marks) / max(tries, 1)
         return max(z_for(each * (2 if mark.sign else 1)), BEYOND_NOISE)
 
@@ -147,7 +147,7 @@ class Verdict:
         return self._of(self._judged_among(periods))
 
     def _changed(self, mark: Mark | None, periods: Array, is_lasting: bool) -> Change:
-        """Told by the periods with outcomes, if they show it. No mark is the mix of scores."""
+        """A change in these periods. A `mark` of None stands for the mix of scores."""
         known = self._known(periods)
         shows = known.fails(mark) if mark else known.drift.alarm
         return Change(periods, known if shows else self._of(periods), is_lasting)
@@ -198,7 +198,7 @@ class Verdict:
 
     @cached_property
     def _runs(self) -> list[Change]:
-        """Days that are each within noise can be far outside it together."""
+        """Changes in runs of periods: days each within noise can be beyond it together."""
         if self.longer and not self.longer.change:
             return []
         marks = {mark: where & self._open for mark, where in self._marks.items()}
@@ -229,7 +229,7 @@ class Verdict:
         return self._changed(mark, periods, end == len(order))
 
     def _among_themselves(self, mark: Mark, where: Array, start: int) -> Change | None:
-        """A promise that was made on few cases is vague, and the first periods may say more."""
+        """A change from the first periods, which may say more than a promise made on few cases."""
         is_tried = mark.limit or self.timeline.is_own.all()
         found = None if is_tried else _parted(self.timeline, where, start)
         if found and found.fails(mark, self._run_bar(mark, where, _FURTHER)):

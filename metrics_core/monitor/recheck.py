@@ -74,7 +74,7 @@ class Recheck:
 
     timeline: Timeline
     periods: Array
-    """A mask of them."""
+    """A mask of the timeline's periods."""
     before: "Recheck | None" = None
     """Earlier periods, which take the place of the promise."""
     _actual: dict[str, Estimate | None] = field(default_factory=dict, init=False, repr=False)
@@ -96,7 +96,7 @@ class Recheck:
     # What is known
 
     def _summed(self, tally: Tally) -> Tally:
-        """A stated event rate is that of the whole file, so it takes no noise from a part."""
+        """These periods as one. A stated event rate counts as known only for the whole file."""
         is_stated = self.periods.all() and self.timeline.cases.decided.data.prevalence is not None
         return replace(tally.together(self.periods), restated=bool(is_stated))
 
@@ -147,7 +147,7 @@ class Recheck:
 
     @cached_property
     def sweep(self) -> Sweep | None:
-        """With known outcomes standing for the rest, where they can on both sides."""
+        """Of these cases, with known outcomes standing for the rest. None unless all can."""
         if self.known != "all" or not self.seen.rarer:
             return None
         return self.cases.stretched.sweep(self.cases.decided.model)
@@ -175,7 +175,7 @@ class Recheck:
         return self.timeline.at_promised_volume(key, series, self.happened.tally.cases)[0]
 
     def promised(self, key: str, limit: Limit | None = None) -> Estimate | None:
-        """A limit has its bound for a value, and the promise's noise."""
+        """What a figure is held against: its promise, or a limit's bound with that noise."""
         if key not in self.keys:
             return None
         found = self.before.actual(key) if self.before else self.decision.promise.figures[key]
@@ -264,7 +264,7 @@ class Recheck:
 
     @property
     def follower(self) -> Mark | None:
-        """With no aim, precision breaks nothing by falling as events get rarer."""
+        """Where there is no aim: precision, which is excused for falling as events get rarer."""
         return Mark(self.decision.wording.key("precision"), 1) if self.has_no_aim else None
 
     @property
@@ -304,7 +304,7 @@ class Recheck:
 
     @cached_property
     def drift(self) -> Drift:
-        """For a file of one side, over the scores that lie on that side under every rule."""
+        """The mix of scores, then and now. A file of one side is compared on that side's bins."""
         bins, decided = self.decision.promise.drift, self.timeline.cases.decided
         then = self.before.mix if self.before else np.array(bins.shares) * bins.size
         if not self.is_one_side:
@@ -367,7 +367,7 @@ class Recheck:
 
     @property
     def event_level(self) -> tuple[int, float, float] | None:
-        """The event rate: its move (1, 0 or −1) from what the scores imply, that, and the fact."""
+        """How the event rate moved (1, 0 or −1), the rate that the scores imply, and the actual."""
         if (level := self.surprise("event_rate")) is None:
             return None
         event = self.decision.wording.event
@@ -387,8 +387,8 @@ class Recheck:
         check = self.check(key)
         if not (check and check.moved and (key in NEED_NO_OUTCOME or key in self.estimated)):
             return {}
-        foretold = self.estimated.get(key, check.actual).value - check.promised.value
-        by_mix = foretold / (check.actual.value - check.promised.value)
+        implied = self.estimated.get(key, check.actual).value - check.promised.value
+        by_mix = implied / (check.actual.value - check.promised.value)
         way = self.decision.wording.event.first(check.moved, -check.moved)[0] if by_events else 0
         parts: dict[Cause, float] = {"mix": by_mix, "outcomes": 1 - by_mix}
         found = {cause: way for cause, part in parts.items() if part >= 1 / 3}

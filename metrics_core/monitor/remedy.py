@@ -30,7 +30,7 @@ class Remedy:
 
 
 def remedy(result: Recheck) -> Remedy | None:
-    """None if no cutoff meets the limits, or nothing can choose one."""
+    """The best cutoff for these cases. None if none meets the limits, or nothing can choose."""
     cases = result.cases
     if cases.decision.score.form == "class":
         return None

@@ -308,7 +308,7 @@ def completed(study: S) -> S:
 
 
 def _promise(study: Scenario) -> Promise:
-    """Made on the held-out rows, if there are any."""
+    """The figures that the policy should reach, from the held-out rows if there are any."""
     plan, payoff, holdout = study.plan, study.payoff, study.holdout_data
     sweep, aim = (holdout or study.data).sweep(plan.model), study.goal.aim_given(payoff)
     keys = [aim, *(["profit"] if payoff else []), *VOLUMES, *_PROMISED]

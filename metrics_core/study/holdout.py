@@ -57,7 +57,7 @@ def compared(chosen: Estimate, held_out: Estimate, aim: str) -> int:
 
 
 def holdout_of(study: Scenario) -> Holdout | None:
-    """Of the policy in force. None if no rows are held out."""
+    """What the policy in force did on the held-out rows. None if there are none."""
     if (data := study.holdout_data) is None:
         return None
     aim, payoff = study.goal.aim_given(study.payoff), study.payoff

@@ -10,7 +10,7 @@ from metrics_core.sweep import Cells
 
 
 def options_of(study: Scenario) -> list[Option]:
-    """At the planned volume. A suggestion that is the proposed rule stands once, in first place."""
+    """Every option at the planned volume. The proposed rule is first, and is listed once."""
     plan = study.plan
     proposed = _option(study, "proposed", plan.proposed)
     versus = against_today(study, held_out=False)

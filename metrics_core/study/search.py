@@ -58,7 +58,7 @@ class PeriodLimits:
         return replace(goal, limits=(*(x for x in goal.limits if not x.per), *tried))
 
     def even_totals(self) -> list[float]:
-        """If every period just met its limit."""
+        """Each limit's total at the planned volume, if every period just met it."""
         scale = self.problem.whole.total / self.data.volumes(self.model).total
         return [x.bound * self.days.count(x.per or "day") * scale for x in self.limits]
 
@@ -86,11 +86,8 @@ class PeriodLimits:
 
     def allows(self, policy: Policy, period_loads: list[PeriodLoads] | None = None) -> bool:
         """Whether it meets every limit on the file, per period or not."""
-        others, points = (
-            self.goal([math.nan] * len(self.limits)),
-            self.problem.outcome(policy).points,
-        )
-        if not others.on_file.allows(points, self.problem.payoff).all():
+        others = self.goal([math.nan] * len(self.limits)).on_file
+        if not others.allows(self.problem.outcome(policy).points, self.problem.payoff).all():
             return False
         return all(one.met for one in period_loads or self.period_loads(policy))
 
@@ -103,7 +100,7 @@ def review_of(study: Scenario) -> Review:
     return Review(float(round_step(min(filter(None, stakes), default=10) / 10)), 0.9, 0.1)
 
 
-def _taken(study: Scenario) -> tuple[str | None, ...]:
+def _barred_columns(study: Scenario) -> tuple[str | None, ...]:
     roles = study.predictions.roles
     return roles.label, roles.weight, roles.count, *study.data.models
 
@@ -117,7 +114,7 @@ def group_columns(study: Scenario) -> list[str]:
         for name in names
         if name == by
         or (
-            name not in _taken(study)
+            name not in _barred_columns(study)
             and not table.column(name).is_date
             and 1 < table.column(name).distinct_in_sample <= 4 * MOST_GROUPS
         )
@@ -127,7 +124,7 @@ def group_columns(study: Scenario) -> list[str]:
 def grouping_of(study: Scenario, by: str) -> Grouping:
     """The groups of a column that are large enough for cutoffs of their own."""
     column = study.predictions.table.column(by).name
-    if column in _taken(study):
+    if column in _barred_columns(study):
         raise InputError(
             msg(
                 "Cutoffs cannot differ by {column}, which is the outcome, a score, a weight or a "

@@ -11,71 +11,39 @@ FEW_EVENTS = 30
 TOO_GOOD = 0.99
 
 
-def score_findings(sweep: Sweep, column: str | None = None) -> list[Finding]:
-    """Doubts about the scores as a whole."""
+def score_findings(sweep: Sweep, column: str = "y_score") -> list[Finding]:
+    """Doubts about the scores as a whole, which a message calls by the name of their `column`."""
     auc, lead = sweep.ranking.roc_auc, sweep.ranking.against_chance
-    found = {}
+    blanks, found = {"column": quoted(column), "auc": auc}, {}
     if lead.high < 0:
-        found["direction_looks_reversed"] = _reversed_message(column, auc, sweep.direction)
-    if (
-        min(one.independent_size for one in sweep.classes) >= FEW_EVENTS
-        and lead.low <= 0 <= lead.high
-    ):
-        found["no_better_than_chance"] = _chance_message(column, auc)
+        found["direction_looks_reversed"] = [
+            msg("{column} ranks the outcome backwards (AUC {auc:.2f}; chance is 0.50).", **blanks),
+            _why_reversed(sweep.direction),
+        ]
+    has_enough = min(one.independent_size for one in sweep.classes) >= FEW_EVENTS
+    if has_enough and lead.low <= 0 <= lead.high:
+        found["no_better_than_chance"] = [
+            msg("{column} ranks the outcome no better than chance (AUC {auc:.2f}).", **blanks),
+            msg(
+                "Check that the outcome and the score are the right columns, and that their rows "
+                "belong together."
+            ),
+        ]
     if auc >= TOO_GOOD:
-        found["too_good"] = _too_good_message(column, auc)
-    return [Finding(name, message, column) for name, message in found.items()]
+        found["too_good"] = [
+            msg("{column} ranks the outcome almost perfectly (AUC {auc:.3f}).", **blanks),
+            msg(
+                "Check that the model was not trained on these rows, and saw nothing known only "
+                "afterwards."
+            ),
+        ]
+    return [Finding(code, together(sentences), column) for code, sentences in found.items()]
 
 
-def _reversed_message(column: str | None, auc: float, direction: Direction) -> str:
-    seen = (
-        msg(
-            "{column} ranks the outcome backwards (AUC {auc:.2f}; chance is 0.50).",
-            column=quoted(column),
-            auc=auc,
-        )
-        if column
-        else msg("The scores rank the outcome backwards (AUC {auc:.2f}; chance is 0.50).", auc=auc)
-    )
-    cause = (
-        msg("Probably a lower score means positive, or the other class is the positive one.")
-        if direction == "higher"
-        else msg("Probably a higher score means positive, or the other class is the positive one.")
-    )
-    return together([seen, cause])
-
-
-def _chance_message(column: str | None, auc: float) -> str:
-    seen = (
-        msg(
-            "{column} ranks the outcome no better than chance (AUC {auc:.2f}).",
-            column=quoted(column),
-            auc=auc,
-        )
-        if column
-        else msg("The scores rank the outcome no better than chance (AUC {auc:.2f}).", auc=auc)
-    )
-    check = msg(
-        "Check that the outcome and the score are the right columns, and that their rows belong "
-        "together."
-    )
-    return together([seen, check])
-
-
-def _too_good_message(column: str | None, auc: float) -> str:
-    seen = (
-        msg(
-            "{column} ranks the outcome almost perfectly (AUC {auc:.3f}).",
-            column=quoted(column),
-            auc=auc,
-        )
-        if column
-        else msg("The scores rank the outcome almost perfectly (AUC {auc:.3f}).", auc=auc)
-    )
-    check = msg(
-        "Check that the model was not trained on these rows, and saw nothing known only afterwards."
-    )
-    return together([seen, check])
+def _why_reversed(direction: Direction) -> str:
+    if direction == "higher":
+        return msg("Probably a lower score means positive, or the other class is the positive one.")
+    return msg("Probably a higher score means positive, or the other class is the positive one.")
 
 
 def sample_findings(sweep: Sweep) -> list[Finding]:

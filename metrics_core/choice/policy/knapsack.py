@@ -304,7 +304,7 @@ class Knapsack:
         return replace(answer, stopped_early=False) if self._is_close(answer) else answer
 
     def _stages(self, *, exact: bool) -> Iterator[tuple[_Combine, int, bool]]:
-        """Ever dearer ways to combine picks, how many a group may list, and if only at need."""
+        """Ways to combine picks, cheapest first: the most to list, and whether a last resort."""
 
         def each(in_all: int) -> int:
             return min(max(in_all // len(self.item_sets), _FEW_PICKS), _PICKS)

@@ -22,7 +22,7 @@ _LUCK = 0.7
 
 
 def margin_for(rules: int) -> float:
-    """In standard errors, where so many groups choose their own cutoffs.
+    """The margin on a limit, in standard errors, where so many groups choose their own cutoffs.
 
     Each settles where the file is luckiest, by about the cube root of its cases, and that adds up.
     """

@@ -69,7 +69,7 @@ class PolicyProblem:
         return measure(self.outcome(policy).points, "profit", self.payoff).item()
 
     def merit(self, policy: Policy) -> tuple[float, float]:
-        """Of a policy that meets the limits. The usual margins come first, and then profit."""
+        """A sort key for policies that meet the limits: the usual margins first, then profit."""
         lack = self.goal.lack(self.outcome(policy).points, self.payoff).item()
         return -lack, self.profit(policy)
 
