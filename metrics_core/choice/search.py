@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from functools import partial
 from typing import Literal, cast, get_args
 
@@ -60,11 +61,12 @@ class Limit:
         >>> Limit.parse("flagged<=120/day").per
         'day'
         """
-        number, period = r"(-?\d*\.?\d+)\s*(%?)", rf"(?:/\s*({'|'.join(PERIODS)}))?"
+        number = r"(-?\d*\.?\d+(?:e[-+]?\d{1,3})?)\s*(%?)"
+        period = rf"(?:/\s*({'|'.join(PERIODS)}))?"
         match = re.fullmatch(rf"\s*(\w+)\s*([<>]=?)\s*{number}\s*{period}\s*", text.lower())
         if not match:
             raise _not_a_limit(text)
-        bound = float(f"{match[3]}e{-2 if match[4] else 0}")
+        bound = float(Decimal(match[3]) / (100 if match[4] else 1))
         return cls(match[1], cast(Operator, match[2]), bound, cast(Period | None, match[5]))
 
     def __str__(self) -> str:
