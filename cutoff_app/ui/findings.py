@@ -4,44 +4,43 @@ from collections.abc import Iterable
 
 import streamlit as st
 
-from cutoff_app.projects.edits import (
-    Edit,
-    read_score,
-    set_scores,
-    use_all_rows,
-)
+from cutoff_app.projects.edits import Edit, read_score, set_scores, use_all_rows
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.visit import Visit
 from cutoff_app.views.data import notes_title
 from metrics_core.base import Finding, msg
+from metrics_core.intake import Roles
 from metrics_core.numeric import opposite
 
 
-def _remedies(visit: Visit, finding: Finding) -> list[tuple[str, Edit]]:
-    roles, column = visit.study.predictions.roles, finding.column or ""
+def _remedy(roles: Roles, finding: Finding) -> tuple[str, Edit] | None:
+    """The label of a finding's button and its edit, if it has one."""
+    column = finding.column or ""
     match finding.kind.remedy:
         case "flip_direction":
             turned = opposite(roles.score(column).effective_direction)
-            return [(msg("Flip the direction"), read_score(column, turned))]
+            return msg("Flip the direction"), read_score(column, turned)
         case "read_plain" if roles.score(column).form == "confidence":
-            return [(msg("Read it as it stands"), read_score(column, form="plain"))]
+            return msg("Read it as it stands"), read_score(column, form="plain")
         case "read_percent":
-            return [(msg("They are percentages"), read_score(column, form="percent"))]
+            return msg("They are percentages"), read_score(column, form="percent")
         case "use_all_rows":
-            return [(msg("Use them anyway"), use_all_rows(wanted=True))]
+            return msg("Use them anyway"), use_all_rows(wanted=True)
         case "add_score":
             columns = (*(score.column for score in roles.scores), column)
-            return [(msg("Add it as a model"), set_scores(columns))]
-    return []
+            return msg("Add it as a model"), set_scores(columns)
+    return None
 
 
 def show_findings(visit: Visit, found: Iterable[Finding], key: str = "") -> None:
     """Draw each finding once. `key` tells its buttons from those of another list."""
+    roles = visit.study.predictions.roles
     for finding in dict.fromkeys(found):
         with st.container(horizontal=True, vertical_alignment="center"):
             show.alert(finding.kind.level, finding.message)
-            for label, remedy in [] if visit.session.question else _remedies(visit, finding):
-                fields.button(f"{key} {finding.code} {finding.column} {remedy}", label, remedy)
+            if not visit.session.question and (remedy := _remedy(roles, finding)):
+                # With the scores in the key, a late second click cannot flip one back.
+                fields.button(f"{key} {finding.code} {finding.column} {roles.scores}", *remedy)
 
 
 def closed_line(visit: Visit) -> None:

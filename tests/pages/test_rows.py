@@ -121,3 +121,10 @@ def test_a_file_to_prove_on_needs_the_same_sizes(visit, own, later, says):
     visitor = visit().upload(csv_source(y=y, p=p, **own)).go("data")
     visitor.upload(csv_source("later.csv", y=y, p=p, **later), into="Or prove it on a later file")
     assert (says in visitor.text, visitor.study.predictions.holdout) == (True, None)
+
+
+def test_a_remedy_is_the_same_button_in_every_run(visit):
+    """Otherwise a click is lost if a run replaces the button, or if the page is reloaded."""
+    visitor = visit().upload(FIELD / "train-test.csv").go("data")
+    key = visitor.widget("Use them anyway").key
+    assert visitor.run().widget("Use them anyway").key == key
