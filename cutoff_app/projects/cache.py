@@ -43,27 +43,21 @@ class Loaded:
         return Study(self.predictions, project.plan, self.cached, project.inputs.reading)
 
 
-class _Turn:
-    """One entry's lock, which goes when no thread wants it."""
-
-    def __init__(self) -> None:
-        self.lock = threading.Lock()
-
-
 class FileCache:
     """Entries go by a digest of the bytes, so a visitor finds only what they could have made."""
 
     def __init__(self) -> None:
         self._entries: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
-        self._turns: WeakValueDictionary[Hashable, _Turn] = WeakValueDictionary()
+        self._locks: WeakValueDictionary[Hashable, threading.Lock] = WeakValueDictionary()
+        """One for each entry, which goes when no thread wants it."""
         self._lock = threading.Lock()
         self._lingering: deque[tuple[float, object]] = deque(maxlen=2)
 
     def once(self, key: Hashable, make: Callable[[], T]) -> T:
         """The entry under a key. While one thread makes it, any other that wants it waits."""
         with self._lock:
-            turn = self._turns.setdefault(key, _Turn())
-        with turn.lock:
+            lock = self._locks.setdefault(key, threading.Lock())
+        with lock:
             if (found := self._entries.get(key)) is None:
                 found = self._entries[key] = make()
         entry: T = found

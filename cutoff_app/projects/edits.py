@@ -246,13 +246,8 @@ def set_reading(draft: Draft, field: ReadingField, value: str | None, file: str 
     old = draft.project.inputs
     new = replace(old, reading=_chosen(old.reading, field, value, file))
     roles = old.roles
-    named = [
-        roles.label,
-        roles.amount,
-        roles.weight,
-        roles.cluster,
-        *(s.column for s in roles.scores),
-    ]
+    scores = [score.column for score in roles.scores]
+    named = [roles.label, roles.amount, roles.weight, roles.cluster, *scores]
     try:
         table = draft.reader.table(new)
     except InputError:  # which is put as a question once the edit is applied

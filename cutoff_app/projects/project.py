@@ -95,13 +95,10 @@ class Project:
 
     @property
     def files(self) -> set[File]:
-        lists = (
-            self.inputs.files,
-            self.inputs.proof,
-            *(b.files for b in (self.new_scores, *self.later)),
-        )
+        """All whose bytes the store must keep."""
+        batches = (file for batch in (self.new_scores, *self.later) for file in batch.files)
         singles = filter(None, [self.loaded, self.brand.logo, self.brand.template])
-        return set(singles).union(*lists)
+        return {*self.inputs.files, *self.inputs.proof, *batches, *singles}
 
 
 class StoredProject(Stored):

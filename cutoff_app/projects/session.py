@@ -34,8 +34,8 @@ class Question:
     """The project that was on the screen."""
 
 
-def _unread(inputs: Inputs, roles: Roles) -> Project:
-    """A stand-in project, so that files which cannot be read yet can be edited and stored."""
+def _stand_in(inputs: Inputs, roles: Roles) -> Project:
+    """A project for files that cannot be read yet, so that they can be edited and stored."""
     return Project(inputs, roles, Plan.at("", 0))
 
 
@@ -61,7 +61,7 @@ class Session:
         self._uploads: dict[str, bytes] = {}
         self._in_use: list[Loaded] = []
         self._tables: dict[Batch, Table] = {}
-        self._unread: dict[Batch, InputError] = {}
+        self._unreadable: dict[Batch, InputError] = {}
         self._study: tuple[Project, Study] | None = None
         self._brand = Brand()
         """The last one read, so that the cache keeps its logo and its template."""
@@ -78,7 +78,7 @@ class Session:
             known = self._study = project, loaded.study(project)
             self._in_use = [loaded]
             self._tables = {b: t for b, t in self._tables.items() if project.files >= {*b.files}}
-            self._unread = {}
+            self._unreadable = {}
         return known[1]
 
     def take(self, sources: Iterable[Source]) -> tuple[File, ...]:
@@ -105,7 +105,7 @@ class Session:
         if self.waiting_id:
             self.question = None
         self.drop_uploads()
-        self._tables, self._unread, self.cached = {}, {}, Cache(12)
+        self._tables, self._unreadable, self.cached = {}, {}, Cache(12)
 
     def table(self, batch: Batch) -> Table:
         """A batch's rows, which are held while the project has its files."""
@@ -115,10 +115,10 @@ class Session:
     def table_or_error(self, batch: Batch) -> Table | InputError:
         """As `table`, for a batch that may still wait to be told how to read it."""
         try:
-            return self._unread.get(batch) or self.table(batch)
+            return self._unreadable.get(batch) or self.table(batch)
         except InputError as error:
             if error.is_on_reading:  # the same bytes, read the same way, will fail again
-                self._unread[batch] = error
+                self._unreadable[batch] = error
             return error.with_traceback(None)
 
     @property
@@ -200,11 +200,15 @@ class Session:
         self.browser.check(head)
         return head if head.id else replace(head, id=new_id(), owner=self.browser.digest)
 
+    def _store(self, head: Head) -> Head:
+        """Store a project that has no id yet, and give it as stored."""
+        head = self._with_id(head)
+        self.workspace.keep(head, None, self._fetch)
+        return self._stored(head.id)
+
     def start(self, project: Project) -> None:
         """Store a new project, and turn to it."""
-        head = self._with_id(unstored(project))
-        self.workspace.keep(head, None, self._fetch)
-        self.show(self._stored(head.id))
+        self.show(self._store(unstored(project)))
 
     def open(self, inputs: Inputs) -> None:
         """Start a project from files, or else put a question about them."""
@@ -238,7 +242,7 @@ class Session:
             self._commit(lambda project: apply(project, edit, self.reader))
             return
         asked = self.question
-        project = _unread(asked.inputs, asked.inputs.roles) if asked else self.project
+        project = _stand_in(asked.inputs, asked.inputs.roles) if asked else self.project
         inputs = edit.applied(Draft(project, self.reader)).inputs
         self._use(inputs, amends=not asked or asked.amends)
 
@@ -270,7 +274,7 @@ class Session:
         self.drop_question()
 
     def _keep_waiting(self, inputs: Inputs, amends: bool) -> None:
-        waits, files = self.keep() if amends else "", _unread(inputs, Roles())
+        waits, files = self.keep() if amends else "", _stand_in(inputs, Roles())
         known = self.browser.waiting(self.waiting_id)
         if known and (known.project.inputs, known.waits) == (inputs, waits):
             return
@@ -314,9 +318,7 @@ class Session:
     def keep(self) -> str:
         """The project's id, which it is given now if it has none."""
         if not self.head.id:
-            head = self._with_id(self.head)
-            self.workspace.keep(head, None, self._fetch)
-            self.head = self._stored(head.id)
+            self.head = self._store(self.head)
         return self.head.id
 
     def share(self) -> str:
@@ -325,7 +327,7 @@ class Session:
 
     # Undo and Redo
 
-    def _own(self, step: Step) -> Project | None:
+    def _within(self, step: Step) -> Project | None:
         """The step within this project, unless Redo has come to where another was opened."""
         if step < 0:
             return self.head.before
@@ -334,7 +336,7 @@ class Session:
     def beside(self, step: Step) -> Project | None:
         """Where Undo (−1) or Redo (1) leads."""
         others = (head.project for head in reversed(self._undo if step < 0 else self._redo) if head)
-        return self._own(step) or next(others, None)
+        return self._within(step) or next(others, None)
 
     @property
     def was_just_asked(self) -> bool:
@@ -346,7 +348,7 @@ class Session:
         head = self.head
         if step < 0 and self.was_just_asked:
             self.drop_question()
-        elif self._own(step):
+        elif self._within(step):
             self._step_within(step)
         elif step < 0 and self._undo:
             self._return_to(self._undo.pop())

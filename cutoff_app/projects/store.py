@@ -157,8 +157,12 @@ class Store:
             self._db.execute(f"PRAGMA user_version = {STORE_VERSION}")
 
     def _one(self, query: str, *values: object) -> Any:
-        row = next(iter(self._all(query, *values)), None)
-        return row and row[0]
+        """The first value of the first row, or None."""
+        return next(iter(self._column(query, *values)), None)
+
+    def _column(self, query: str, *values: object) -> list[Any]:
+        """The first value of each row."""
+        return [row[0] for row in self._all(query, *values)]
 
     def _all(self, query: str, *values: object) -> list[Any]:
         with self._lock:
@@ -191,7 +195,7 @@ class Store:
             self._all(query, *values)
 
     def ids(self) -> list[str]:
-        return [project_id for (project_id,) in self._all("SELECT id FROM projects")]
+        return self._column("SELECT id FROM projects")
 
     def revision(self, project_id: str) -> str | None:
         """It changes with every edit. None if the project is not here."""
@@ -306,7 +310,7 @@ class Store:
         self._all("INSERT INTO states VALUES (?, ?, ?)", project_id, position, body)
 
     def _digests(self, project_id: str) -> set[str]:
-        return {d for (d,) in self._all("SELECT digest FROM files WHERE project = ?", project_id)}
+        return set(self._column("SELECT digest FROM files WHERE project = ?", project_id))
 
     def _unheld(self, project_id: str, files: Iterable[File]) -> list[File]:
         held = self._digests(project_id)
@@ -343,7 +347,8 @@ class Store:
                     self.rename(project_id, head.name)
                     for row in other._all("SELECT * FROM shares WHERE project = ?", project_id):
                         self._all("INSERT INTO shares VALUES (?, ?, ?, ?)", *row)
-                other._delete([project_id])
+                other._write("DELETE FROM projects WHERE id = ?", project_id)
+                other._erase()
 
     def _copy_steps(self, other: "Store", head: Head) -> None:
         present = "SELECT position FROM projects WHERE id = ?"
@@ -401,7 +406,7 @@ class Store:
 
     def owners(self) -> list[str]:
         """The browsers that own the whole store."""
-        return [browser for (browser,) in self._all("SELECT browser FROM owners")]
+        return self._column("SELECT browser FROM owners")
 
     def add_owner(self, browser: str) -> None:
         self._write("INSERT OR IGNORE INTO owners VALUES (?)", browser)
@@ -411,9 +416,10 @@ class Store:
 
     def delete(self, project_id: str) -> None:
         """Delete it, its history and links, and its bytes unless another project has the same."""
-        rows = self._all("SELECT id FROM projects WHERE ? IN (id, waits)", project_id)
-        if rows and project_id:
-            self._delete([one for (one,) in rows])
+        # Looking first spares a store that has no such project the wait for a lock.
+        if project_id and self._one("SELECT 1 FROM projects WHERE ? IN (id, waits)", project_id):
+            self._write("DELETE FROM projects WHERE ? IN (id, waits)", project_id)
+            self._erase()
 
     def tidy(self) -> None:
         """Apply the age limits, and clear away what a killed server left half written."""
@@ -424,12 +430,6 @@ class Store:
                 days = days if waits is None else min(days, DAYS_WAITING)
                 if time.time() - used > days * 86_400:
                     self._all("DELETE FROM projects WHERE id = ?", project_id)
-        self._erase()
-
-    def _delete(self, ids: list[str]) -> None:
-        with self._writing():
-            for project_id in ids:
-                self._all("DELETE FROM projects WHERE id = ?", project_id)
         self._erase()
 
     def _erase(self) -> None:
@@ -447,9 +447,8 @@ class Store:
 
     def _drop_unheld_files(self) -> None:
         with self._writing():
-            own = [name for (name,) in self._all("SELECT name FROM written")]
-            held = {digest for (digest,) in self._all("SELECT digest FROM files")}
-            for name in set(own if self.folder else self._blobs) - held:
+            own = self._column("SELECT name FROM written") if self.folder else self._blobs
+            for name in set(own) - set(self._column("SELECT digest FROM files")):
                 with suppress(OSError):  # it is in use, and stays on record
                     del self._blobs[name]
                     self._all("DELETE FROM written WHERE name = ?", name)

@@ -31,6 +31,7 @@ TOKEN_VARIABLE = "CUTOFF_TOKEN"
 TEAM_GB, TEAM_DAYS = 20, 90
 IN_MEMORY = Limits(size=0.5e9, days=1)
 FAULTS = (StoreError, sqlite3.Error, OSError)
+_NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _WITHDRAWN = msg("That link has been withdrawn, or its project was deleted.")
 
 
@@ -46,11 +47,7 @@ def _fault_message(fault: Exception) -> str:
             "Another program has locked the project store. Close that program, and Cutoff goes "
             "back to the store by itself."
         )
-    if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")) or number in (
-        errno.ENOSPC,
-        errno.EDQUOT,
-        errno.EFBIG,
-    ):
+    if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")) or number in _NO_SPACE:
         return msg("The disk that holds the projects is full or failing. Free some space on it.")
     if isinstance(fault, OSError) or name.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN")):
         return msg(
@@ -64,6 +61,7 @@ def _fault_message(fault: Exception) -> str:
 
 
 def _limit(environment: Mapping[str, str], name: str) -> float | None:
+    """The number that a variable holds, or None if it holds none."""
     try:
         return max(float(environment[name]), 0)
     except (KeyError, ValueError):
