@@ -208,13 +208,13 @@ def report(options: ReportOptions) -> None:
 def _brand(options: ReportOptions, kind: Format) -> Brand:
     """Raises `InputError` for a part that cannot be used, or that this format has no use for."""
     for part in (field.name for field in fields(Brand)):
-        if getattr(options, part) and part not in kind.wears:
-            wearers = [suffix for suffix, one in FORMATS.items() if part in one.wears]
+        if getattr(options, part) and part not in kind.brand_parts:
+            suffixes = [suffix for suffix, one in FORMATS.items() if part in one.brand_parts]
             raise InputError(
                 msg(
                     "{flag} is for a file that ends in {suffixes}, not {file}.",
                     flag=f"--{part}",
-                    suffixes=joined(wearers, "or"),
+                    suffixes=joined(suffixes, "or"),
                     file=quoted(options.output.name),
                 )
             )
@@ -302,9 +302,14 @@ def _today(text: str | None) -> float | dict[str, float] | None:
     return {model.strip(): typed_number(cutoff)} if model else typed_number(cutoff)
 
 
+_BETWEEN_TERMS = re.compile(r"[,;]\s*(?=[A-Za-z])")
+"""A comma before a digit is part of a number."""
+
+
 def _cells(text: str | None, flag: str) -> dict[str, float] | None:
+    """From text such as "tp=90,fp=-10"."""
     values: dict[str, float] = {}
-    for part in re.split(r"[,;]\s*(?=[A-Za-z])", text) if text else []:
+    for part in _BETWEEN_TERMS.split(text) if text else []:
         cell, _, value = (side.strip().lower() for side in part.partition("="))
         if cell not in CELLS or cell in values or not value:
             raise InputError(
@@ -320,9 +325,10 @@ def _cells(text: str | None, flag: str) -> dict[str, float] | None:
 
 
 def _review(text: str) -> Review:
-    pairs = [part.partition("=")[::2] for part in re.split(r"[,;]\s*(?=[A-Za-z])", text)]
-    names = [name.strip().lower().replace("-", "_") for name, _ in pairs]
-    if sorted(names) != sorted(field.name for field in fields(Review)):
+    """From text such as "cost=40,catch=0.9,false_alarm=0.1"."""
+    terms = [part.partition("=") for part in _BETWEEN_TERMS.split(text)]
+    typed = [(name.strip().lower().replace("-", "_"), value) for name, _, value in terms]
+    if sorted(name for name, _ in typed) != sorted(field.name for field in fields(Review)):
         raise InputError(
             msg(
                 "--review cannot use {text}. Name each of cost, catch and false_alarm once, as in "
@@ -330,9 +336,7 @@ def _review(text: str) -> Review:
                 text=quoted(text),
             )
         )
-    return Review(
-        **{name: typed_number(value) for name, (_, value) in zip(names, pairs, strict=True)}
-    )
+    return Review(**{name: typed_number(value) for name, value in typed})
 
 
 @contextmanager
@@ -364,9 +368,7 @@ R = TypeVar("R", ComparisonResult, TierResult)
 
 
 def _answer(
-    options: CompareOptions | TiersOptions,
-    result: R,
-    view: Callable[[R], list[Section]],
+    options: CompareOptions | TiersOptions, result: R, view: Callable[[R], list[Section]]
 ) -> None:
     if options.as_json:
         _print_json(result)

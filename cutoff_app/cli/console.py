@@ -92,10 +92,9 @@ def paused() -> Iterator[None]:
 
 
 @paused()
-def warn(*lines: str) -> None:
+def warn(line: str) -> None:
     """Print to standard error, apart from the results."""
-    for line in lines:
-        print(say(line), file=sys.stderr)
+    print(say(line), file=sys.stderr)
 
 
 # fmt: off

@@ -22,7 +22,7 @@ class Format:
     name: str
     writer: str = ""
     """A function from a `Handover` to bytes, imported when needed. `RuleText` writes a rule."""
-    wears: tuple[str, ...] = ()
+    brand_parts: tuple[str, ...] = ()
     """The parts of a `Brand` that it can use."""
 
     @property

@@ -9,7 +9,7 @@ import streamlit as st
 from streamlit.components.v2 import component
 
 from cutoff_app.projects.starting import SAMPLES
-from cutoff_app.projects.store import Entry
+from cutoff_app.projects.store import Entry, Store
 from cutoff_app.theme.markup import asset
 from cutoff_app.ui import address, fields, show
 from cutoff_app.ui.components import copy_button
@@ -96,13 +96,10 @@ def draw(visit: Visit) -> None:
 
 def _keeping(visit: Visit) -> None:
     workspace, project_id = visit.session.workspace, visit.session.head.id
-    store = workspace.store_of(project_id) if project_id else None
-    disk = workspace.disk if store is not workspace.memory else None
-    size, days = (disk.limits.size, disk.limits.days) if disk else (None, None)
-    where = _where_kept(
-        on_disk=disk is not None, size=size, days=store.days_kept(project_id) if store else days
-    )
-    if disk is None and workspace.fault:
+    held = workspace.store_of(project_id) if project_id else None
+    store = held or workspace.disk or workspace.memory
+    where = _where_kept(store, held.days_kept(project_id) if held else store.limits.days)
+    if store is workspace.memory and workspace.fault:
         show.alert("warning", together([workspace.fault, where]))
     else:
         show.small(where)
@@ -141,9 +138,10 @@ def _recent(visit: Visit) -> None:
     mount(key="recent", data=data)
 
 
-def _where_kept(*, on_disk: bool, size: float | None, days: float | None) -> str:
+def _where_kept(store: Store, days: float | None) -> str:
     """Where the project on the screen is kept, and for how long."""
-    if not on_disk:
+    size = store.limits.size
+    if not store.folder:
         return msg(
             "Your work is kept in this server’s memory only: until it restarts or needs the room, "
             "and for a day at most."
