@@ -87,12 +87,15 @@ def _meets(program: Program, cell: str, test: Filter) -> str:
         return f"AND(ISNUMBER({cell}),{cell}{comparison}{test.numbers[0]:.15g})"
     tests = [f"AND(ISNUMBER({cell}),{cell}={value:.15g})" for value in test.numbers]
     tests += [_is_among(cell, [key]) for key in program.keys(test)]
-    is_any = tests[0] if len(tests) == 1 else f"OR({','.join(tests)})"
-    return is_any if comparison == "=" else f"NOT({is_any})"
+    return _any(tests) if comparison == "=" else f"NOT({_any(tests)})"
 
 
 def _all(tests: Sequence[str]) -> str:
     return tests[0] if len(tests) == 1 else f"AND({','.join(tests)})"
+
+
+def _any(tests: Sequence[str]) -> str:
+    return tests[0] if len(tests) == 1 else f"OR({','.join(tests)})"
 
 
 def _is_spelled(cell: str, spelling: Spelling) -> str:
@@ -104,16 +107,15 @@ def _is_spelled(cell: str, spelling: Spelling) -> str:
 
 
 def _is_any(text: str, keys: Sequence[str]) -> str:
-    tests = [f"EXACT({text},{_literal(key)})" for key in keys]
-    return tests[0] if len(tests) == 1 else f"OR({','.join(tests)})"
+    return _any([f"EXACT({text},{_literal(key)})" for key in keys])
 
 
 def _is_among(cell: str, keys: Sequence[str]) -> str:
     """Trimmed of spaces, with A to Z in lower case, and otherwise exactly."""
-    if any(" " in key for key in keys) and len(set(map(len, keys))) > 1:
-        return f"OR({','.join(_is_among(cell, [key]) for key in keys)})"
     text = f"TRIM({cell})"
     if any(" " in key for key in keys):  # TRIM would close up the spaces between words too
+        if len(set(map(len, keys))) > 1:
+            return _any([_is_among(cell, [key]) for key in keys])
         start = f"FIND(LEFT({text}),{cell})"
         rest = f"TRIM(MID({cell},{start}+{len(keys[0])},LEN({cell})))"
         text = f"MID({cell},{start},{len(keys[0])})&{rest}"

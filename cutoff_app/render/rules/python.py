@@ -52,13 +52,11 @@ def module(program: Program, words: Sequence[str]) -> str:
 
 
 def _signature(program: Program) -> str:
-    names: list[str] = [role for role in program.inputs if role != "model"]
-    if program.is_packed and "other" in names:
-        names.remove("other")
-    if "model" in program.inputs:  # what follows a default can only be given by name
-        model = [f"model={program.rule.score.model!r}"]
-        later = list(program.inputs)[list(program.inputs).index("model") + 1 :]
-        names = [name for name in names if name not in later] + model + ["*"] * bool(later) + later
+    names = [role for role in program.inputs if not (role == "other" and program.is_packed)]
+    if "model" in names:
+        if names[-1] != "model":  # what follows a default can only be given by name
+            names.insert(names.index("model") + 1, "*")
+        names[names.index("model")] = f"model={program.rule.score.model!r}"
     return f"def decide({', '.join(names)}):"
 
 
