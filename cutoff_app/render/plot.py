@@ -54,22 +54,27 @@ class _Scale:
         return f"{sign}{say(self.axis.symbol)}{size / unit:,.10g}{suffix}"
 
 
-def _points(series: Series) -> list[tuple[float, float]]:
+def finite_points(series: Series) -> list[tuple[float, float]]:
+    """Those that can be drawn."""
     return [pair for pair in zip(series.x, series.y, strict=True) if np.isfinite(pair).all()]
 
 
+def heights_in(plot: Plot) -> list[float]:
+    """Every finite y that its axis must reach, with the ends of its intervals."""
+    ends = [end for one in plot.series for found in one.intervals for end in found.interval]
+    return [*filter(math.isfinite, [*(y for one in plot.series for y in one.y), *ends])]
+
+
 def plot_html(chart: Chart, brand: Brand) -> Markup:
-    """With the model's colour as the brand's."""
+    """A chart as a figure of the memo, in which the model has the brand's colour."""
     plot = chart.draw()
     assert isinstance(plot, Plot), "only the app draws Plotly's figures"
-    heights = [y for one in plot.series for y in one.y]
-    heights += [end for one in plot.series for found in one.intervals for end in found.interval]
     x = _Scale.of(plot.x, [x for one in plot.series for x in one.x], from_zero=True)
-    y = _Scale.of(plot.y, plot.y_range or heights, from_zero=not plot.y_range)
+    y = _Scale.of(plot.y, plot.y_range or heights_in(plot), from_zero=not plot.y_range)
 
     def path(series: Series) -> str:
-        across, up = np.array([(x(a), y(b)) for a, b in _points(series)]).reshape(-1, 2).T
+        across, up = np.array([(x(a), y(b)) for a, b in finite_points(series)]).reshape(-1, 2).T
         return line(across, up)
 
-    values = {"x": x, "y": y, "path": path, "points": _points, "isfinite": math.isfinite}
+    values = {"x": x, "y": y, "path": path, "points": finite_points, "isfinite": math.isfinite}
     return render("render/plot.html", title=chart.title, plot=plot, brand=brand, **values)

@@ -15,6 +15,7 @@ from pptx.parts.chart import ChartPart
 from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_col_to_name
 
+from cutoff_app.render.plot import finite_points, heights_in
 from cutoff_app.render.slides.look import Colours, xml
 from cutoff_app.render.slides.text import SMALLEST, Box, Paragraph, height_of, plain, width_of
 from cutoff_app.theme.palette import MEANT
@@ -72,7 +73,7 @@ def add_chart(slide: Any, plot: Plot, box: Box, colours: Colours, language: str)
     slot = (box.width - 70) / max(len(names), 1)
     short = short_names(names, max(int(slot / 4), 12))
     names = [short[name] for name in names]
-    x, y = _ticks(plot.x, [at for one in plot.series for at in one.x]), _heights(plot)
+    x, y = _ticks(plot.x, [at for one in plot.series for at in one.x]), _y_ticks(plot)
     # LibreOffice loses a line that comes before a longer one.
     ordered = sorted(plot.series, key=lambda one: (one.mark != "bars", -len(one.x)))
     drawn = [_drawn(one, place, names, y, colours) for place, one in enumerate(ordered)]
@@ -102,9 +103,8 @@ def add_chart(slide: Any, plot: Plot, box: Box, colours: Colours, language: str)
     return link
 
 
-def _heights(plot: Plot) -> Ticks:
-    ends = [end for one in plot.series for found in one.intervals for end in found.interval]
-    heights = [*filter(math.isfinite, (*(y for one in plot.series for y in one.y), *ends))]
+def _y_ticks(plot: Plot) -> Ticks:
+    heights = heights_in(plot)
     if plot.y_range:  # the round step under the lowest point is margin enough
         low, high = plot.y_range
         return _ticks(plot.y, [max(low, min(heights, default=low)), high], is_given=True)
@@ -142,7 +142,7 @@ def _code(axis: Axis, size: float, step: float) -> str:
 
 
 def _drawn(series: Series, place: int, names: list[str], y: Ticks, colours: Colours) -> Drawn:
-    points = [one for one in zip(series.x, series.y, strict=True) if np.isfinite(one).all()]
+    points = finite_points(series)
     if series.mark == "guide" and len(points) == 2 and not names:
         points.insert(1, _middle(points, y))  # to bear its name
     columns: list[Sequence[Any]] = [[one[i] for one in points] for i in (0, 1)]

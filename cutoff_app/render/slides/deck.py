@@ -15,7 +15,17 @@ from pptx.oxml.ns import qn
 from cutoff_app.render.formats import printable
 from cutoff_app.render.rules import RuleText
 from cutoff_app.render.slides.charts import add_chart
-from cutoff_app.render.slides.look import GAP, SIDE, Kind, Look, Page, own_look, xml
+from cutoff_app.render.slides.look import (
+    COVER_SIZE,
+    GAP,
+    TITLE_SIZE,
+    Kind,
+    Look,
+    Page,
+    beside,
+    own_look,
+    xml,
+)
 from cutoff_app.render.slides.tables import Table, tables, whole_table
 from cutoff_app.render.slides.template import emptied, template_look
 from cutoff_app.render.slides.text import SMALLEST, Box, Paragraph, fitted, height_of, plain
@@ -27,8 +37,6 @@ from metrics_core.base import msg, say, spoken, together
 
 _SIZES = (18, 16, 15, 14, 13, SMALLEST, 14)
 """Of text, in the order tried. The last is for what goes on to another slide in any case."""
-_COVER_SIZE, _TITLE_SIZE = 44, 24
-"""The most. A template's titles are often sized for a word or two, and ours are sentences."""
 _RULE, _OVER_TEXT = 9, 22
 """The room under the rule that heads a column, and over it."""
 
@@ -76,8 +84,8 @@ class _Sheet:
 
     def write(self, role: str, box: Box | None, text: Sequence[Paragraph], **style: object) -> None:
         """In the role's placeholder, if there is one. With no box, its style is the layout's."""
-        usual = {"name": role.capitalize(), "fill": "", "outline": "", "opacity": 1}
-        self.put("shape", role, box=box, text=text, **usual | {"anchor": "t", "inset": 0} | style)
+        usual = {"name": role.capitalize(), "fill": "", "outline": "", "anchor": "t", "inset": 0}
+        self.put("shape", role, box=box, text=text, **usual | style)
 
 
 def _begin(look: Look, kind: Kind, slide: Slide, *, goes_on: bool = False) -> _Sheet:
@@ -87,7 +95,7 @@ def _begin(look: Look, kind: Kind, slide: Slide, *, goes_on: bool = False) -> _S
     for holder in list(sheet.slide.placeholders):
         holder.element.getparent().remove(holder.element)
     text = plain(msg("{title} (continued)", title=slide.title) if goes_on else slide.title)
-    most = min(page.title_size or math.inf, _COVER_SIZE if slide.is_cover else _TITLE_SIZE)
+    most = min(page.title_size or math.inf, COVER_SIZE if slide.is_cover else TITLE_SIZE)
     title = fitted(
         Paragraph(text.upper() if page.is_upper else text, most, is_bold=True), page.title
     )
@@ -220,22 +228,16 @@ def _columns(sheet: _Sheet, blocks: list[Block], area: Box, most: float = 18) ->
 
 
 def _chart(sheet: _Sheet, plot: Plot, blocks: list[Block]) -> list[Block]:
-    box = _beside(sheet.page)[0] if blocks else sheet.page.area
+    box = beside(sheet.page.area)[0] if blocks else sheet.page.area
     link = add_chart(sheet.slide, plot, box, sheet.look.colours, tag(spoken()))
     about = msg("A chart of {y} against {x}.", y=plot.y.title, x=plot.x.title)
     _frame(sheet, box, link=link, about=plain(together([about, sheet.slide.shapes.title.text])))
     return _side(sheet, blocks) if blocks else []
 
 
-def _beside(page: Page) -> tuple[Box, Box]:
-    """The room for an exhibit, and for the text beside it."""
-    side = page.area.width * SIDE
-    return page.area.less(right=side + GAP), page.area.less(page.area.width - side)
-
-
 def _side(sheet: _Sheet, blocks: list[Block], height: float = math.inf) -> list[Block]:
     """Blocks one under another, on a panel of that height or more. Returns what is left."""
-    box = _beside(sheet.page)[1]
+    box = beside(sheet.page.area)[1]
     for size in _SIZES[1:]:
         text, left = _poured(sheet.look, blocks, box.less(16, 16, 16, 16), size)
         if not left or (size == SMALLEST and all(one.is_spare for one in left)):
@@ -255,7 +257,7 @@ def _frame(sheet: _Sheet, box: Box, **values: object) -> None:
 def _grid(look: Look, slide: Slide, grid: Grid) -> list[Block]:
     """The text goes under the table's last part, if there is room."""
     area, blocks = look.pages["above"].area, list(slide.blocks)
-    narrow = _beside(look.pages["beside"])[0]
+    narrow = beside(look.pages["beside"].area)[0]
     if blocks and len(grid.headings) <= 3 and (whole := whole_table(grid, narrow, look.colours)):
         _table(sheet := _begin(look, "beside", slide), whole, grid)
         return _side(sheet, blocks, whole.height)

@@ -6,7 +6,7 @@
   </p:nvSpPr>
   <p:spPr>
     {% if box %}{{ d.rectangle(box) }}{% endif %}
-    {% if fill %}{{ d.fill(fill, opacity) }}{{ d.line(outline) }}{% endif %}
+    {% if fill %}{{ d.fill(fill) }}{{ d.line(outline) }}{% endif %}
   </p:spPr>
   <p:txBody>
     {% if box %}

@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any
 from unicodedata import east_asian_width
+
+from pptx.util import Pt
 
 from cutoff_app.render.formats import on_one_line
 from metrics_core.base import say
@@ -27,7 +30,11 @@ class Box:
     @classmethod
     def of(cls, shape: object) -> "Box":
         sides = ("left", "top", "width", "height")
-        return cls(*((getattr(shape, side) or 0) / 12700 for side in sides))
+        return cls(*((getattr(shape, side) or 0) / Pt(1) for side in sides))
+
+    @classmethod
+    def of_slide(cls, deck: Any) -> "Box":
+        return cls(0, 0, deck.slide_width / Pt(1), deck.slide_height / Pt(1))
 
     @property
     def right(self) -> float:
