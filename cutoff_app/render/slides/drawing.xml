@@ -23,8 +23,8 @@ xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 {% endif %}
 {% endmacro %}
 
-{% macro line(colour, width=0.75, opacity=1, tag="ln", dash="") %}
-<a:{{ tag }} w="{{ emu(width) }}">{{ fill(colour, opacity) }}
+{% macro line(colour, width=0.75, tag="ln", dash="") %}
+<a:{{ tag }} w="{{ emu(width) }}">{{ fill(colour) }}
   {% if dash %}<a:prstDash val="{{ dash }}"/>{% endif %}<a:round/>
 </a:{{ tag }}>
 {% endmacro %}
