@@ -9,7 +9,7 @@ can be applied after edits that its screen had not yet seen.
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import PurePath
-from typing import Any, Concatenate, Literal, ParamSpec, TypeVar, get_type_hints
+from typing import Any, Concatenate, Literal, ParamSpec, TypeVar, get_args, get_type_hints
 
 from cutoff_app.projects.cache import Reader
 from cutoff_app.projects.project import Batch, File, Inputs, Project
@@ -246,8 +246,8 @@ def set_reading(draft: Draft, field: ReadingField, value: str | None, file: str 
     old = draft.project.inputs
     new = replace(old, reading=_chosen(old.reading, field, value, file))
     roles = old.roles
-    scores = [score.column for score in roles.scores]
-    named = [roles.label, roles.amount, roles.weight, roles.cluster, *scores]
+    named = [getattr(roles, role) for role in ("label", *get_args(ColumnRole))]
+    named += [score.column for score in roles.scores]
     try:
         table = draft.reader.table(new)
     except InputError:  # which is put as a question once the edit is applied

@@ -1,5 +1,8 @@
 """Changes that must keep what they do not name."""
 
+import io
+
+import pandas as pd
 import pytest
 from pytest import approx
 
@@ -20,6 +23,7 @@ from cutoff_app.projects.plan_edits import (
 )
 from cutoff_app.projects.project import change_between
 from metrics_core import InputError
+from metrics_core.intake import Source
 from tests.sessions import IDS, LOANS, MORE_SCORES, OTHER, P, Y, session_on
 from tests.support import csv_source
 
@@ -104,6 +108,29 @@ def test_another_kind_of_money_keeps_the_budget_and_the_figures(session):
     session.apply(set_money_kind("campaign"))
     assert [limit.bound for limit in session.study.goal.limits] == [500]
     assert session.project.plan.money.cost == 7
+
+
+@pytest.mark.parametrize(
+    ("role", "cells"),
+    [
+        ("id", IDS),
+        ("amount", 1 + P),
+        ("count", [1, 2, 3] * 100),
+        ("date", pd.date_range("2025-01-01", periods=300)),
+        ("model_column", ["a", "b"] * 150),
+    ],
+)
+def test_a_sheet_that_lacks_a_named_column_is_guessed_afresh(workspace, role, cells):
+    frame = pd.DataFrame({"y": Y, "score": P})
+    with pd.ExcelWriter(stream := io.BytesIO()) as book:
+        frame.assign(extra=cells).to_excel(book, sheet_name="one", index=False)
+        frame.to_excel(book, sheet_name="two", index=False)
+    session = session_on(workspace, Source("book.xlsx", stream.getvalue()))
+    session.apply(edits.set_reading("sheet", "one"))
+    session.apply(set_column(role, "extra"))
+    session.apply(edits.set_reading("sheet", "two"))
+    assert session.question is None
+    assert list(session.study.predictions.table.columns) == ["y", "score"]
 
 
 def test_an_amount_column_chosen_after_the_money_is_used(session):
