@@ -135,7 +135,7 @@ def pages(folder: Path) -> Iterator[Result]:
         visit.upload(folder / "wide.parquet")
         taken = {"Decide": work(partial(visit.go, "Decide"))}
         visit.page.get_by_role("button", name="More").click()
-        taken["Decide, with loans chosen"] = work(partial(visit.choose, "Money", "Loans"))
+        taken["Decide, with loans chosen"] = work(partial(visit.choose, "Money", "Lending"))
         visit.page.keyboard.press("Escape")
         for title in (title for title in PAGES.values() if title != "Decide"):
             taken[title] = work(partial(visit.go, title))

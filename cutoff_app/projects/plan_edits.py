@@ -198,12 +198,12 @@ def set_term(study: Study, kind: Trade, lever: str, value: float | None) -> Plan
     if plan.money or kind != plan.trade:
         return _with_terms(plan, _terms(plan, kind).with_lever(lever, value))
     terms = CellTerms() if kind == "general" else study.trade_terms
-    typed = dict(plan.view.first_terms) | {lever: value}
+    typed = dict(plan.view.first_term or ()) | {lever: value}
     for key, figure in typed.items():
         terms = terms.with_lever(key, figure)
-    done = _with_terms(_in_view(plan, first_terms=()), terms)
+    done = _with_terms(_in_view(plan, first_term=None), terms)
     is_whole = typed.keys() >= terms.levers().keys()
-    return done if is_whole else _in_view(plan, first_terms=tuple(typed.items()))
+    return done if is_whole else _in_view(plan, first_term=tuple(typed.items()))
 
 
 @_plan_edit
@@ -468,7 +468,7 @@ def set_wording(study: Study, trade: Trade) -> Plan:
 
 
 def _worded(study: Study, trade: Trade) -> Plan:
-    plan = replace(_in_view(study.plan, first_terms=()), trade=trade)
+    plan = replace(_in_view(study.plan, first_term=None), trade=trade)
     # Once there is money, the event says which outcome pays, and no wording may move it.
     if plan.money or plan.other_money or trade == "general":
         return plan

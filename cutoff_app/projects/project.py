@@ -152,7 +152,7 @@ _PARTS: tuple[tuple[Callable[[Project], object], str], ...] = (
     (lambda p: p.later, msg("the later files")),
     (lambda p: p.plan.recalibrations, msg("the recalibration")),
     (lambda p: p.plan.model, msg("the model")),
-    (lambda p: (p.plan.money, p.plan.currency, p.plan.view.first_terms), msg("the money")),
+    (lambda p: (p.plan.money, p.plan.currency, p.plan.view.first_term), msg("the money")),
     (lambda p: (p.plan.trade, p.plan.event, p.plan.nouns), msg("the wording")),
     (lambda p: p.plan.goal, msg("the aim or a limit")),
     (lambda p: p.plan.volume, msg("the volume")),

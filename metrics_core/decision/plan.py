@@ -76,7 +76,7 @@ class View:
     groupings: tuple[Binning, ...] = ()
     period: Period | None = None
     limits_period: Period | None = None
-    first_terms: tuple[tuple[str, float], ...] = ()
+    first_term: tuple[tuple[str, float], ...] | None = None
     """Levers of the trade's money and their figures, which wait for the rest to be typed."""
     today_model: str | None = None
     """The model that a cutoff typed for today is on. None is the current one."""

@@ -192,12 +192,12 @@ def test_the_memo_has_the_picker_too(browser, tmp_path):
 
 def test_charts_are_saved_as_pictures_with_a_title(visit):
     one = visit().settle()
-    one.page.get_by_role("tab", name="Gains and lift").click()
+    one.page.get_by_text("Gains, lift and other curves").click()
     saved = [one.settle().download("Save as a picture: ROC")]
     with one.page.expect_download() as download:
         one.page.locator(".modebar-btn").first.click()
     assert download.value.suggested_filename == "Gains curve.png"
-    assert one.page.locator(".modebar-btn").count() == 2  # one for each chart, and none for a cloud
+    assert one.page.locator(".modebar-btn").count() == 3  # one for each chart, and none for a cloud
     for data in (*saved, download.value.path().read_bytes()):
         pixels = np.asarray(Image.open(io.BytesIO(data)).convert("RGB"))
         assert (pixels == (111, 111, 216)).all(axis=2).sum() > 500  # the model's curve
@@ -233,6 +233,24 @@ def test_the_details_stay_below_the_fold_while_the_panel_loads(visit):
     one = visit().settle()
     one.page.route("**/BidiComponent*", lambda route: None)  # the panel's code never arrives
     one.page.reload()
-    details = one.settle().page.get_by_role("tab", name="All metrics")
+    details = one.settle().page.get_by_text("All metrics")
     expect(one.slider).to_have_count(0)
     assert details.bounding_box()["y"] > 800
+
+
+def test_a_cell_shows_its_rows_to_a_double_click_and_to_the_keyboard(visit, tmp_path):
+    y, p = calibrated(2, 400)
+    p, file = p.round(4), tmp_path / "comments.csv"
+    texts = [f"<i>comment {place}</i>" + " and so on" * 40 for place in range(400)]
+    pd.DataFrame({"text": texts, "toxic": y, "score": p}).to_csv(file, index=False)
+    one = visit(viewport=LAPTOP).upload(file).type("Exact cutoff", "0.2")
+    first = one.page.locator(".st-key-cases td.prose").first
+    one.page.get_by_test_id("count-fp").dblclick()
+    expect(first).to_have_text(texts[np.where((y == 0) & (p >= 0.2), p, 9).argmin()])
+    expect(first).to_be_in_viewport(ratio=0.99)
+    one.page.get_by_text("Most confident").click()
+    expect(first).to_have_text(texts[np.where(y == 0, p, 0).argmax()])
+    one.page.get_by_role("button", name="Show the cases: Missed").focus()
+    one.page.keyboard.press("Enter")
+    expect(first).to_have_text(texts[np.where(y == 1, p, 9).argmin()])
+    expect(first).to_be_in_viewport(ratio=0.99)

@@ -16,7 +16,15 @@ from cutoff_app.theme.brand import Brand
 from cutoff_app.views.hand_over import Handover
 from metrics_core import Cells, Roles, Score
 from metrics_core.choice import Cutoffs, Goal, Limit, Policy
-from metrics_core.money import CampaignTerms, CellTerms, CreditTerms, Review
+from metrics_core.money import (
+    CampaignTerms,
+    CellTerms,
+    CreditTerms,
+    FraudTerms,
+    RetentionTerms,
+    Review,
+    ScreeningTerms,
+)
 from tests.browser.test_live_panel import LAPTOP, PHONE, assert_legible
 from tests.browser.test_present import SCENES
 from tests.dated import study_on, year
@@ -64,6 +72,19 @@ def of_a_campaign(prices, amount):
     return sale - prices["cost"], -prices["cost"], 0, 0
 
 
+def of_offers(prices, amount):
+    value = prices["value"] + prices.get("value-share", 0) / 100 * amount
+    return prices["kept"] / 100 * value - prices["cost"], -prices["cost"], 0, 0
+
+
+def of_fraud(prices, amount):
+    return prices["loss"] / 100 * amount, -prices["cost"], 0, 0
+
+
+def of_screening(prices, _):
+    return 1, -1 / prices["worth"], 0, 0
+
+
 LOANS = {"money": CreditTerms(0.1, 0.5), "trade": "credit", "event": "1"}
 TYPICAL = LOANS | {"money": CreditTerms(0.1, 0.5, 1000)}
 CASES = {
@@ -72,6 +93,10 @@ CASES = {
     "loans": (of_loans, LOANS),
     "campaign": (of_a_campaign, {"money": CampaignTerms(6, 30), "volume": 50_000}),
     "campaign by amount": (of_a_campaign, {"money": CampaignTerms(6, 10, margin_share=0.02)}),
+    "retention": (of_offers, {"money": RetentionTerms(500, 30, 0.3), "trade": "retention"}),
+    "retention by amount": (of_offers, {"money": RetentionTerms(50, 30, 0.3, value_share=0.4)}),
+    "fraud": (of_fraud, {"money": FraudTerms(0.8, 200, by_amount=True), "trade": "fraud"}),
+    "screening": (of_screening, {"money": ScreeningTerms(4), "trade": "screening"}),
     "band": (of_loans, LOANS | {"policy": Policy(Cutoffs(0.3, 0.2))}),
     "groups": (of_loans, LOANS | {"policy": GROUPS}),
     "typical loans by group": (of_typical_loans, TYPICAL | {"policy": GROUPS}),

@@ -55,7 +55,7 @@ class Visitor:
 
     def widget(self, label):
         kinds = ("selectbox", "text_input", "text_area", "button", "checkbox", "multiselect")
-        kinds += ("file_uploader",)
+        kinds += ("file_uploader", "radio")
         found = [w for kind in kinds for w in getattr(self.app, kind) if w.label == label]
         assert len(found) == 1, f"{len(found)} widgets are called {label!r}"
         return found[0]

@@ -99,9 +99,7 @@ def test_the_rows_behind_a_cell_and_those_that_change_sides_are_the_chosen_model
     other = (P + Y / 4) / 2
     file = csv_source(model=np.repeat(["a", "b"], 900), y=np.tile(Y, 2), p=np.append(P, other))
     visitor = visit().upload(file).set("Model", "b").set("Current cutoff", "0.2")
-    tab = "detail en metrics gains by_cutoff rows table"
-    visitor.app.session_state[tab] = "Rows"
-    visitor.run().app.session_state[tab] = "Rows"
+    visitor.open("cases")
     rows = pd.read_csv(io.BytesIO(visitor.download("Download these rows").data))
     assert set(rows["model"]) == {"b"}
     assert sorted(rows["p"]) == pytest.approx(sorted(other[(other < 0.2) & (Y == 1)]))

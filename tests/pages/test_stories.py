@@ -215,5 +215,7 @@ def test_one_card_settles_every_doubt_and_the_answers_are_kept_and_undone(visit)
 
 def test_what_is_left_to_say_is_one_closed_line(visit):
     assert not [one for one in visit().app.main.expander if "on the data" in one.label]
-    (line,) = visit().upload(INPUTS / "typed.csv").app.main.expander
+    (line,) = (
+        x for x in visit().upload(INPUTS / "typed.csv").app.main.expander if "data" in x.label
+    )
     assert (line.label, line.proto.expanded) == ("2 notes on the data: there are few events", False)

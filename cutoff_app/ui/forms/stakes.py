@@ -106,7 +106,7 @@ def _terms(study: Study) -> None:
     """
     plan = study.plan
     terms = plan.money or study.trade_terms
-    typed = plan.money.levers() if plan.money else dict(plan.view.first_terms)
+    typed = plan.money.levers() if plan.money else dict(plan.view.first_term or ())
     for lever in terms.asks:
         fields.number(
             f"term {terms.kind} {lever.key} {lever.unit}",

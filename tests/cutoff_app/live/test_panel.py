@@ -71,7 +71,7 @@ def test_the_rows_behind_a_cell_and_the_threshold_table_read_the_policy():
     study = refined_study(group="shop")
     for zone, is_positive in MATRIX.values():
         expected = np.flatnonzero((zones() == zone) & (BOOK["y"] == is_positive))
-        assert study.evaluate().rows_in(zone, positive=is_positive).tolist() == expected.tolist()
+        assert study.evaluate().cases_in(zone, positive=is_positive).places.tolist() == [*expected]
     table = thresholds_frame(study.evaluate()).set_index(["group", "threshold"])
     for group, channel in (("web", "web"), ("shop", "shop"), ("Everyone else", "post")):
         row, moved = table.loc[group].loc[0.5], {channel: 0.5}

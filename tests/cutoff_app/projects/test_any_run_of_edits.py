@@ -26,18 +26,20 @@ from cutoff_app.projects.plan_edits import (
     set_today,
     set_trade,
     set_volume,
+    set_wording,
     use_model,
 )
 from cutoff_app.projects.project import File
 from cutoff_app.projects.workspace import Workspace
 from metrics_core import InputError
+from metrics_core.wording import TRADES
 from tests.sessions import MORE_SCORES, session_on
 
 MODELS = st.sampled_from(["score_a", "score_b"])
 CUTOFFS = st.sampled_from([0.05, 0.185, 0.3, float("inf")])
 SHARES = st.sampled_from([0.0, 0.1, 0.45, 3.0])
 TEXTS = st.sampled_from(["", "Prime", "<b>=1", "閾値"])
-KINDS = st.sampled_from(["credit", "campaign", "general"])
+KINDS = st.sampled_from(list(TRADES))
 TIERS = ["plan.models.{0}.tiers*", "plan.sections", "+plan.models.{0}.*"]
 FOLLOWING = "plan.models.*.policy.cutoffs.threshold"
 """Moves with the stakes, as long as the user has not moved it."""
@@ -70,14 +72,14 @@ EDITS = st.one_of(
     named(
         set_money_kind,
         st.none() | KINDS,
-        touches=["plan.*money*", "plan.trade", "plan.event", "plan.view.first_terms"],
+        touches=["plan.*money*", "plan.trade", "plan.event", "plan.view.first_term"],
     ),
     named(
         set_term,
         st.sampled_from(["credit", "campaign"]),
         st.just("margin"),
         SHARES,
-        touches=["plan.money.margin", "plan.money_is_assumed", "plan.view.first_terms"],
+        touches=["plan.money.margin", "plan.money_is_assumed", "plan.view.first_term"],
     ),
     named(set_volume, st.sampled_from([None, -5, 900]), touches=["plan.volume"]),
     named(set_field("plan.goal.aim"), st.sampled_from(["f1", "profit"]), touches=["plan.goal.aim"]),
@@ -98,8 +100,13 @@ EDITS = st.one_of(
     named(price_tier, MODELS, st.integers(0, 3), SHARES, touches=TIERS),
     named(
         set_trade,
+        KINDS,
+        touches=["plan.*money*", "plan.trade", "plan.event", "plan.view.first_term"],
+    ),
+    named(
+        set_wording,
         st.sampled_from(["general", "campaign"]),
-        touches=["plan.trade", "plan.event", "plan.view.first_terms"],
+        touches=["plan.trade", "plan.event", "plan.view.first_term"],
     ),
     named(set_noun, st.just("cases"), TEXTS, touches=["plan.nouns.cases"]),
     named(set_note, st.sampled_from(["title", "reasons"]), TEXTS, touches=["*.notes.{0}"]),

@@ -12,7 +12,7 @@ from cutoff_app.projects.plan_edits import (
     set_review_cutoff,
     set_review_term,
     set_share,
-    set_trade,
+    set_wording,
 )
 from metrics_core.analysis import TierPlan
 from metrics_core.analysis.pricing import Offer
@@ -75,7 +75,7 @@ def test_tiers_and_prices_follow_the_policy_in_any_wording(trade, positive):
     policy, review, declined_key = POLICY, Review(10, 0.8, 0.25), "flagged_share"
     if positive == "0":
         policy, review, declined_key = policy.swapped(), review.swapped(), "passed_share"
-    study = edited(changed(loans(positive), policy=policy, review=review), set_trade(trade))
+    study = edited(changed(loans(positive), policy=policy, review=review), set_wording(trade))
     declined = np.where(CHANNEL == "web", 0.25, 0.5) <= SCORE
     reviewed = ~declined & (np.where(CHANNEL == "web", 0.1, 0.3) <= SCORE)
     lent = AMOUNT * np.select([declined, reviewed], [0, np.where(BAD, 0.2, 0.75)], 1)
