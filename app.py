@@ -12,14 +12,14 @@ from cutoff_app.ui import frame, languages, presence
 from metrics_core.base import msg, say, speaking
 
 PAGES = {
+    "data": msg("Data"),
     "threshold": msg("Threshold"),
     "decide": msg("Decide"),
     "risk_tiers": msg("Risk tiers"),
     "compare_models": msg("Compare models"),
     "segments": msg("Segments"),
-    "hand_over": msg("Hand over"),
     "recheck": msg("Over time"),
-    "data": msg("Data"),
+    "hand_over": msg("Hand over"),
 }
 MODES = {"present": msg("Present")}
 """These have an address, and no link in the list of pages."""

@@ -1,4 +1,4 @@
-"""Is the challenger better where we operate?"""
+"""Is another model better where we operate?"""
 
 from functools import partial
 from typing import get_args
@@ -7,26 +7,56 @@ import pandas as pd
 import streamlit as st
 
 from cutoff_app.projects.plan_edits import set_basis, set_challenger, use_model
-from cutoff_app.projects.starting import CREDIT
-from cutoff_app.ui import fields, projects, show
+from cutoff_app.ui import fields, show
 from cutoff_app.ui.components import grid_with_buttons
 from cutoff_app.ui.findings import show_findings
-from cutoff_app.ui.forms.data import add_file
+from cutoff_app.ui.forms.data import add_file, offer_sample
 from cutoff_app.ui.visit import current
 from cutoff_app.views import compare as view
 from cutoff_app.views.charts import IN_A_PICKER, short_names
 from metrics_core.analysis import Basis
 from metrics_core.base import msg, say
-from metrics_core.study import ComparisonResult, Study
+from metrics_core.study import ComparisonResult, Study, Switch
 
 NEXT = msg("Next: whom does the policy treat differently?")
-# Past this many, the AUCs would double the wait, so they are worked out when asked for.
-MANY_SCORES = 1_500_000
 visit = current()
 study, wording, others = visit.study, visit.study.wording, visit.study.challengers
 
 
-def offer_another_model() -> None:
+def changing_sides(study: Study, *, acted: bool) -> pd.DataFrame:
+    return study.compare().changing_sides(acted=acted)
+
+
+def pickers(result: ComparisonResult) -> None:
+    model, basis = st.columns(2)
+    with model:
+        short = short_names(study.data.models, IN_A_PICKER)
+        offered = {name: short[name] for name in others}
+        fields.choice("challenger", msg("Switch to"), offered, result.challenger, set_challenger)
+    with basis:
+        bases = {one: view.basis_name(wording, one) for one in get_args(Basis)}
+        label, chosen = msg("Compare at"), study.plan.view.basis
+        about = msg("The same cutoff means different things to different models.")
+        fields.choice("basis", label, bases, chosen, set_basis, help=about)
+
+
+def changes(result: ComparisonResult, switch: Switch) -> None:
+    matrices = view.matrix_sections(result, switch)
+    for column, matrix in zip(st.columns(2, gap="large"), matrices, strict=True):
+        with column:
+            show.section(matrix)
+    show.section(view.swaps_section(wording, switch))
+    with st.container(horizontal=True):
+        for acted, verb in ((True, wording.words.acted), (False, wording.words.left)):
+            fields.csv_download(
+                f"changing sides {acted}",
+                msg("Download the newly {verb}", verb=verb),
+                msg("newly-{verb}.csv", verb=verb),
+                partial(changing_sides, acted=acted),
+            )
+
+
+if not study.can_compare:
     show.answer(view.nothing_to_compare(study))
     show_findings(visit, [f for f in study.predictions.findings if f.code == "score_left_out"])
     if not others:
@@ -35,28 +65,7 @@ def offer_another_model() -> None:
         )
     if not visit.session.question:
         add_file(visit)
-    label = msg("Try it on the credit sample")
-    fields.button("credit sample", label, lambda: projects.turn_to(visit, CREDIT.key))
-
-
-def changing_sides(study: Study, *, acted: bool) -> pd.DataFrame:
-    return study.compare().changing_sides(acted=acted)
-
-
-def over_all_cutoffs(result: ComparisonResult) -> None:
-    with st.spinner(say(msg("Comparing them over all cutoffs…"))):
-        aucs = view.auc_section(result)
-    show.section(aucs)
-    kind, tab = show.tabs("curves", view.overlays(result))
-    with tab:
-        about = msg("Every model’s curve, with a dot at its operating point")
-        show.chart(view.overlay(result, kind), about)
-        if note := view.drawn_note(result):
-            show.small(note)
-
-
-if not study.can_compare:
-    offer_another_model()
+    offer_sample(visit)
     show.link("segments", NEXT)
     show.stop()
 
@@ -70,43 +79,28 @@ with st.container():
         show_findings(visit, study.score_findings(name), key="challenger")
     if result.treats_all_alike:
         show.link("threshold", msg("Move the cutoff"))
+    if result.margin:
+        show.chart(view.gains(result), msg("Each model against the current one"))
 board = view.leaderboard_section(result)
 grid_with_buttons("use model", board.grids[0], {name: use_model(name) for name in others})
-show.small(board.method[0])
 
-show.heading(msg("If you switched"))
-pickers, short = st.columns([1, 1, 1.3]), short_names(study.data.models, IN_A_PICKER)
-with pickers[0]:
-    about = msg("The model in use, which is the current one on every page.")
-    fields.choice("champion", msg("Champion"), short, result.champion, use_model, help=about)
-with pickers[1]:
-    offered = {name: short[name] for name in others}
-    fields.choice("challenger", msg("Challenger"), offered, result.challenger, set_challenger)
-with pickers[2]:
-    bases = {one: view.basis_name(wording, one) for one in get_args(Basis)}
-    about = msg("The same cutoff means different things to different models.")
-    fields.choice("basis", msg("Compare at"), bases, study.plan.view.basis, set_basis, help=about)
-with st.container():
-    show.section(view.switch_section(result))
-    if switch := result.switch:
-        matrices = view.matrix_sections(result, switch)
-        for column, matrix in zip(st.columns(2, gap="large"), matrices, strict=True):
-            with column:
-                show.section(matrix)
-        show.section(view.swaps_section(wording, switch))
-        with st.container(horizontal=True):
-            for acted, verb in ((True, wording.words.acted), (False, wording.words.left)):
-                fields.csv_download(
-                    f"changing sides {acted}",
-                    msg("Download the newly {verb}", verb=verb),
-                    msg("newly-{verb}.csv", verb=verb),
-                    partial(changing_sides, acted=acted),
-                )
-
-if len(study.data.outcome) * len(study.data.models) <= MANY_SCORES:
-    show.heading(msg("Over all cutoffs"))
-    over_all_cutoffs(result)
-elif box := show.expander("over all cutoffs", msg("Over all cutoffs: AUC and curves")):
+if box := show.expander("switch", msg("If you switched")):
     with box:
-        over_all_cutoffs(result)
+        pickers(result)
+        show.section(view.switch_section(result))
+        if result.switch:
+            changes(result, result.switch)
+if box := show.expander("over all cutoffs", msg("For analysts: the method, AUC and curves")):
+    with box:
+        show.text(board.method[0])
+        show.heading(msg("Over all cutoffs"))
+        with st.spinner(say(msg("Comparing them over all cutoffs…"))):
+            aucs = view.auc_section(result)
+        show.section(aucs)
+        kind, tab = show.tabs("curves", view.overlays(result))
+        with tab:
+            about = msg("Every model’s curve, with a dot at its operating point")
+            show.chart(view.overlay(result, kind), about)
+            if note := view.drawn_note(result):
+                show.small(note)
 show.link("segments", NEXT)

@@ -11,7 +11,7 @@ from cutoff_app.ui.forms import data as form
 from cutoff_app.ui.forms import reading
 from cutoff_app.ui.visit import Download, current
 from cutoff_app.views.data import file_section, reading_section, rows_section
-from metrics_core.base import msg
+from metrics_core.base import msg, say
 
 visit = current()
 study, question = visit.study, visit.session.question
@@ -25,34 +25,33 @@ with st.container():
         about_others = [finding for name in others for finding in study.score_findings(name)]
         show_findings(visit, about_others + study.data_findings)
 
-if table or (question and reading.could_help(question.error, table)):
-    with st.container(border=True):
+with st.container():
+    if table:
         form.main_roles(visit)
+        st.space()  # for the table's toolbar, which a touch screen always shows
+        show.preview(table.frame(np.arange(min(len(table), show.PREVIEW_ROWS))), len(table))
+
+# These are drawn while closed, so that text typed just before a reload finds its box.
+if table or (question and reading.could_help(question.error, table)):
+    with st.expander(say(msg("How the columns are read")), bool(question)):
         form.score_roles(visit)
         form.other_roles(visit)
         reading.of_inputs(visit)
-
-if table:
-    show.heading(msg("Which rows"))
-    with st.container(border=True):
-        form.which_rows(visit)
-    sample = None if question else SAMPLES.get(visit.project.sample or "")
-    show.section(file_section(table, sample.credit if sample else ""))
-    show.preview(table.frame(np.arange(min(len(table), show.PREVIEW_ROWS))), len(table))
-
-row_counts, more = st.columns(2, gap="large")
-if not question:
-    with row_counts:
+        if table:
+            sample = None if question else SAMPLES.get(visit.project.sample or "")
+            show.section(file_section(table, sample.credit if sample else ""))
+with st.expander(say(msg("Which rows")), bool(question and table)):
+    form.which_rows(visit)
+    if not question:
         show.section(rows_section(study.row_counts))
-        if study.row_counts.left_out:
-            fields.csv_download(
-                "left out",
-                msg("Download the rows left out"),
-                "left-out.csv",
-                lambda study: study.predictions.left_out(study.plan.column),
-            )
-with more:
-    show.heading(msg("More data"))
+    if not question and study.row_counts.left_out:
+        fields.csv_download(
+            "left out",
+            msg("Download the rows left out"),
+            "left-out.csv",
+            lambda study: study.predictions.left_out(study.plan.column),
+        )
+with st.expander(say(msg("More data")), bool(question)):
     form.add_file(visit)
     fields.download(
         "template",

@@ -44,9 +44,10 @@ with st.container():
 with st.container():
     if not loaded:
         form.downloads(visit)
-        form.notes(visit)
         form.topics(visit)
-        # It is drawn while closed, so that a colour typed just before a reload finds its box.
+        # These are drawn while closed, so that text typed just before a reload finds its box.
+        with st.expander(say(msg("Add a title, names and reasons")), key="written notes"):
+            form.notes(visit)
         with st.expander(say(msg("Your logo, colour and slide template")), key="brand"):
             brand.draw(visit)
 

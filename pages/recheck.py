@@ -10,7 +10,7 @@ from cutoff_app.ui.forms.stakes import show_period_limits
 from cutoff_app.ui.visit import current
 from cutoff_app.views import over_time as view
 from cutoff_app.views import recheck, timelines
-from metrics_core.base import InputError, msg
+from metrics_core.base import InputError, msg, say
 from metrics_core.monitor import History, Recheck
 from metrics_core.wording import sentence
 
@@ -22,11 +22,9 @@ wording = decision.wording
 found = gathered(visit.session, decision)
 
 
-def timeline(history: History) -> None:
-    shown, (main, *others) = history.timeline, history.followed
+def picture(history: History) -> None:
+    shown, main = history.timeline, history.followed[0]
     title, picker = st.columns([4, 1], vertical_alignment="bottom")
-    with title:
-        show.heading(view.per_unit(wording, main))
     if shown.period:
         names = {period: view.PERIOD_NAMES[period] for period in history.cases.days.offered}
         edit = set_field("plan.view.period")
@@ -35,16 +33,18 @@ def timeline(history: History) -> None:
                 "period", msg("Period"), names, shown.period, edit, label_visibility="collapsed"
             )
     if len(shown.spans) == 1:
+        side_by_side(history, first=0)
         return
+    with title:
+        show.heading(view.per_unit(wording, main))
     show.chart(timelines.against_promise(history, main), view.per_unit(wording, main))
     if note := view.far_off(history):
         show.small(note)
-    first, *slots = st.columns(1 + len(others))
-    with first:
-        label = msg("{cases}, grey until the outcome is in", cases=wording.words.cases)
-        show.small(sentence(label))
-        show.chart(timelines.volume(history), msg("Volume by period"))
-    for slot, key in zip(slots, others, strict=True):
+
+
+def side_by_side(history: History, *, first: int) -> None:
+    keys = history.followed[first:]
+    for slot, key in zip(st.columns(len(keys)) if keys else [], keys, strict=True):
         with slot:
             show.small(name := view.per_unit(wording, key))
             show.chart(timelines.against_promise(history, key, small=True), name)
@@ -52,35 +52,45 @@ def timeline(history: History) -> None:
 
 def judged(history: History, verdict: Recheck) -> None:
     when = view.when(verdict)
-    promised, moved, steps = recheck.judged_sections(history, verdict)
-    figures, story = st.columns([1.2, 1], gap="large")
-    with figures:
-        show.heading(msg("{title}: {when}", title=recheck.title(verdict), when=when))
-        show.section(promised)
-    with story:
-        show.section(moved)
-        show.section(steps)
-        later.offer(visit, verdict, history.remedy, when)
+    promised, _, steps = recheck.judged_sections(history, verdict)
+    for note in recheck.partly_known(wording, verdict):
+        show.small(note)
+    show.section(steps)
+    later.offer(visit, verdict, history.remedy, when)
+    title = msg("{title}: {when}", title=recheck.title(verdict), when=when)
+    if box := show.expander("promised", title):
+        with box:
+            show.section(promised)
 
 
 def waiting(history: History, outlook: Recheck) -> None:
-    show.section(view.estimate_section(history, outlook))
-    estimated, expected = recheck.estimated_sections(outlook)
-    figures, story = st.columns([1.2, 1], gap="large")
-    with figures:
-        show.section(estimated)
-    with story:
-        show.section(expected)
-        show.section(view.ahead_section(history, outlook))
-        later.offer(visit, outlook, history.remedy_ahead, "")
+    """Open only while there is no verdict."""
+    if box := show.expander("waiting", view.WAITING) if history.verdict else st.container():
+        with box:
+            show.section(view.estimate_section(history, outlook), titled=not history.verdict)
+            if remedy := history.remedy_ahead:
+                show.text(recheck.remedy_note(wording, outlook, remedy))
+            later.offer(visit, outlook, remedy, "")
+            for section in recheck.estimated_sections(outlook):
+                show.section(section)
 
 
 def details(history: History) -> None:
+    if loads := history.period_loads:
+        with st.expander(say(msg("Limits per period")), any(one.broken.any() for one in loads)):
+            show_period_limits(wording, loads)
     if len(history.timeline.spans) > 1 and (box := show.expander("periods", msg("Each period"))):
         with box:
+            label = msg("{cases}, grey until the outcome is in", cases=wording.words.cases)
+            show.small(sentence(label))
+            show.chart(timelines.volume(history), msg("Volume by period"))
+            side_by_side(history, first=1)
             show.section(view.periods_section(history, last=LISTED))
-    if box := show.expander("score mix", msg("The mix of scores")):
+    if box := show.expander("score mix", msg("For analysts: what moved, and the mix of scores")):
         with box:
+            for part in filter(None, (history.verdict, history.outlook)):
+                show.heading(view.when(part))
+                show.bullets(recheck.what_moved(wording, part))
             show.section(view.mix_section(history))
 
 
@@ -108,22 +118,17 @@ with st.container():
 
 with st.container():
     if history:
-        if len(history.timeline.spans) > 1 or history.timeline.period:
-            timeline(history)
+        picture(history)
+        for finding in history.cases.findings:
+            show.alert(finding.kind.level, finding.message)
         if history.verdict:
             judged(history, history.verdict)
         if history.outlook:
             waiting(history, history.outlook)
-        if history.period_loads:
-            show.heading(msg("Limits per period"))
-            show_period_limits(wording, history.period_loads)
         details(history)
-        for finding in history.cases.findings:
-            show.alert(finding.kind.level, finding.message)
 
 with st.container():
     later.files(visit, decision, found)
     if history and found.read:
         later.next_step(visit, is_empty=False)
-if not visit.project.loaded:  # Decide would show other data
-    show.link("decide", msg("Next: choose again on Decide"))
+show.link("hand_over", msg("Next: hand the decision over"))

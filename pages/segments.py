@@ -7,8 +7,8 @@ import streamlit as st
 
 from cutoff_app.projects.edits import Edit, set_field, set_reading
 from cutoff_app.projects.plan_edits import group_by, set_binning
-from cutoff_app.projects.starting import CREDIT
-from cutoff_app.ui import fields, projects, show
+from cutoff_app.ui import fields, show
+from cutoff_app.ui.forms.data import offer_sample
 from cutoff_app.ui.visit import current
 from cutoff_app.views import segments as view
 from metrics_core.base import InputError, msg, say
@@ -68,8 +68,7 @@ with st.container(key="thinking"), st.spinner(say(msg("Looking for groups that d
 if result is None:
     show.answer(msg("There is no column to group by."))
     show.text(msg("Add one to the file, such as region, product or month, and upload it again."))
-    label = msg("Try it on the credit sample")
-    fields.button("credit sample", label, lambda: projects.turn_to(visit, CREDIT.key))
+    offer_sample(visit)
     show.link("recheck", NEXT)
     show.stop()
 
@@ -79,13 +78,13 @@ with st.container():
         show.alert("error", problem.message)
         remedies(problem)
     else:
-        show.section(view.gaps_section(result), leads=True)
+        show.answer(view.gaps_section(result).conclusion)
         is_untested = not (result.segments.gaps or result.segments.tested)
         if len(offered) > 1 and offered[0] != column and is_untested:
             label = msg("Group by {column} instead", column=offered[0])
             fields.button(f"group by {offered[0]}", label, group_by(offered[0]))
 
-by, figure, against = st.columns(3)
+by, figure = st.columns(2)
 with by:
     about = msg("Columns that show a gap come first.")
     columns = list(dict.fromkeys([*offered, column]))
@@ -98,15 +97,21 @@ with figure:
     names = {one: view.figure_name(wording, one) for one in result.segments.figures}
     edit = set_field("plan.view.segment_figure")
     fields.choice("segment figure", msg("Figure"), names, result.figure, edit)
-with against:
-    groups = {str(name): name for name in result.segments.references(result.reference)}
-    label, chosen = msg("Reference group"), str(result.reference)
-    fields.choice(f"reference {column}", label, groups, chosen, partial(group_by, column))
 with st.container():
     if study.predictions.table.column(column).is_numeric:
         grouping(result.segments.groups.grouped.groups)
 
-show.section(view.groups_section(result))
-show.small(msg("A hollow dot marks a small group."))
-fields.csv_download(f"groups {column}", msg("Download every group"), "segments.csv", every_group)
+show.chart(view.dots(result), view.CHART)
+if result.segments.drawn(result.reference).is_small.any():
+    show.small(msg("A hollow dot marks a small group."))
+show.bullets(view.gaps_section(result).sentences)
+if box := show.expander("groups", msg("Every figure for each group")):
+    with box:
+        groups = {str(name): name for name in result.segments.references(result.reference)}
+        label, chosen = msg("Reference group"), str(result.reference)
+        edit_reference = partial(group_by, column)
+        fields.choice(f"reference {column}", label, groups, chosen, edit_reference, width=300)
+        show.section(view.tables_section(result))
+        label = msg("Download every group")
+        fields.csv_download(f"groups {column}", label, "segments.csv", every_group)
 show.link("recheck", NEXT)

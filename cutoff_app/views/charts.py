@@ -1,7 +1,7 @@
 """Drawing with Plotly: the one template, the axes and marks that charts share, and any `Plot`."""
 
 import html
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import takewhile
 
@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 
 from cutoff_app.theme.palette import ACCENT, NEUTRAL, faded
 from cutoff_app.views.section import Axis, Chart, Plot, Series
-from metrics_core.base import say, spoken
+from metrics_core.base import msg, say, spoken
 from metrics_core.numeric import Estimate, multiples, round_step
 from metrics_core.wording import Wording, compact_unit, counts_in_thousands
 
@@ -230,10 +230,26 @@ def add_point(
     )
 
 
-def error_bars(found: list[Estimate], colour: str) -> dict[str, object]:
-    """Intervals, as a trace's `error_x` or `error_y`."""
+def _error_bars(found: Sequence[Estimate], colour: str) -> dict[str, object]:
     up, down = [e.high - e.value for e in found], [e.value - e.low for e in found]
     return {"array": up, "arrayminus": down, "color": colour, "thickness": 1.6, "width": 0}
+
+
+def dot_rows(x: dict[str, object], names: list[str], found: list[Estimate]) -> go.Figure:
+    """A row for each name, with a dot and its interval."""
+    short = short_names(map(say, names), 26)
+    ticks, rows = [literal(short[say(one)]) for one in names], list(range(len(names)))
+    y = {"tickvals": rows, "ticktext": ticks, "range": [len(rows) - 0.4, -0.6], "zeroline": False}
+    return canvas(x, y, height=130 + 28 * len(rows), legend=True).add_scatter(
+        x=[one.value for one in found],
+        y=rows,
+        error_x=_error_bars(found, ACCENT),
+        mode="markers",
+        marker={"size": 10, "color": ACCENT},
+        name=literal(msg("Observed, with 95% interval")),
+        text=ticks,
+        hovertemplate="%{text}: %{x}<extra></extra>",
+    )
 
 
 def figure_of(chart: Chart) -> go.Figure:
@@ -280,7 +296,7 @@ def _add_series(figure: go.Figure, series: Series) -> None:
         figure.data[-1].showlegend = bool(name)
     elif series.mark == "bars":
         marker = {"color": faded(colour, 0.75), "line": {"width": 0}}
-        bars = error_bars(list(series.intervals), NEUTRAL)
+        bars = _error_bars(series.intervals, NEUTRAL)
         figure.add_bar(x=x, y=y, error_y=bars, marker=marker, name=literal(name), hoverinfo="y")
     else:
         add_point(figure, 0, 0, colour, name, shape=series.shape, in_legend=True)

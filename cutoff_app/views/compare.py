@@ -6,10 +6,18 @@ from dataclasses import replace
 import plotly.graph_objects as go
 
 from cutoff_app.theme.palette import model_colour, model_style
-from cutoff_app.views.charts import add_guide, add_line, add_point, axis, canvas, short_names
+from cutoff_app.views.charts import (
+    add_guide,
+    add_line,
+    add_point,
+    axis,
+    canvas,
+    dot_rows,
+    short_names,
+)
 from cutoff_app.views.section import INTERVAL, Cell, Grid, Heading, Row, Section, headings
 from cutoff_app.views.threshold import matrix
-from metrics_core.analysis import AtVolume, Basis, Comparison, Crossing, Pair
+from metrics_core.analysis import AtVolume, Basis, Crossing, Pair
 from metrics_core.base import msg, plural, quoted, together
 from metrics_core.numeric import Estimate
 from metrics_core.study import ComparisonResult, Scenario, Standing, Switch
@@ -22,21 +30,22 @@ from metrics_core.wording import (
     UNDEFINED,
     WHOLE,
     Wording,
+    bracketed,
     change,
     count,
     delong_range,
     joined,
-    p_value,
     percent,
     sentence,
     why_not_delong,
+    within_noise,
 )
 
 _STANDINGS: dict[Standing, str] = {
     "better": msg("▲ Better"),
     "worse": msg("▼ Worse"),
     "same": msg("● Too close to call"),
-    "champion": msg("Champion"),
+    "champion": msg("Current model"),
     "unshared": msg("No rows to compare"),
     "backwards": msg("Looks backwards"),
     "withheld": msg("No verdict"),
@@ -105,9 +114,7 @@ def winner_section(result: ComparisonResult, *, brief: bool = False) -> Section:
     if pair and brief:
         notes.insert(0, _gain_note(study, pair))
     elif pair:
-        profit = pair.profit and Estimate(pair.profit.value)
-        without_ranges = replace(pair, caught=Estimate(pair.caught.value), profit=profit)
-        conclusion = together([conclusion, _gain_note(study, without_ranges)])
+        conclusion = together([conclusion, _gain_note(study, pair, ranges=False)])
     if pair and not result.has_like_rows and result.is_partial(pair.shared):
         notes.insert(
             int(brief), msg("That is on the {n} rows that both scored.", n=count(pair.shared.rows))
@@ -120,6 +127,20 @@ def winner_section(result: ComparisonResult, *, brief: bool = False) -> Section:
 def leaderboard_section(result: ComparisonResult) -> Section:
     """One grid of every model, the best first. A button's value is its model."""
     return Section("leaderboard", grids=[_leaderboard(result)], method=[_volume_note(result)])
+
+
+def gains(result: ComparisonResult) -> go.Figure:
+    """A dot for what each model gains over the current one, with its interval."""
+    study, wording, pairs = result.study, result.study.wording, result.standings.pairs
+    models = [name for name in result.by_gain if name in pairs and not study.is_backwards(name)]
+    found = [pairs[name].profit or pairs[name].caught for name in models]
+    x = axis(wording, "profit" if study.payoff else wording.key("tp"))
+    if not result.has_like_rows:
+        found = [pairs[name].per_thousand(one) for name, one in zip(models, found, strict=True)]
+    name = wording.name("profit") if study.payoff else wording.words.names["tp"]
+    figure = dot_rows(x | {"title": bracketed(name, _against(result))}, models, found)
+    add_guide(figure, [0, 0], [-1, len(models)], model_name(study, result.champion))
+    return figure
 
 
 def _winner_note(result: ComparisonResult) -> str:
@@ -181,10 +202,10 @@ def _headline_notes(result: ComparisonResult) -> list[str]:
     return notes
 
 
-def _gain_note(study: Scenario, pair: AtVolume) -> str:
+def _gain_note(study: Scenario, pair: AtVolume, *, ranges: bool = True) -> str:
     """What a challenger gains at equal volume, in cases and money."""
     wording = study.wording
-    blanks = _effect(wording, pair.caught, pair.profit) | {
+    blanks = _effect(wording, pair.caught, pair.profit, ranges=ranges) | {
         "model": model_name(study, pair.shared.challenger),
         "verb": wording.verb(True),
         "n": WHOLE.write(pair.flagged),
@@ -192,15 +213,23 @@ def _gain_note(study: Scenario, pair: AtVolume) -> str:
     }
     if pair.profit:
         return msg(
-            "When both {verb} {n} {cases}, {model} {catches} {events} and earns {money}.", **blanks
+            "When both {verb} {n} {cases}, {model} {catches} about {events} and earns about "
+            "{money}.",
+            **blanks,
         )
-    return msg("When both {verb} {n} {cases}, {model} {catches} {events}.", **blanks)
+    return msg("When both {verb} {n} {cases}, {model} {catches} about {events}.", **blanks)
 
 
-def _effect(wording: Wording, caught: Estimate, profit: Estimate | None) -> dict[str, str]:
-    """The blanks that say what a challenger gains."""
-    money = change(wording.style("profit"), profit, "less") if profit else ""
-    events = change(WHOLE, caught, "fewer", wording.words.events)
+def _effect(
+    wording: Wording, caught: Estimate, profit: Estimate | None, *, ranges: bool = True
+) -> dict[str, str]:
+    """The blanks that say what a challenger gains, to as many digits as the noise supports."""
+
+    def rounded(gain: Estimate) -> Estimate:
+        return within_noise(gain) if ranges else Estimate(within_noise(gain).value)
+
+    money = change(wording.rough_money, rounded(profit), "less") if profit else ""
+    events = change(WHOLE, rounded(caught), "fewer", wording.words.events)
     return {"catches": wording.words.catches, "events": events, "money": money}
 
 
@@ -208,7 +237,7 @@ def _reading(pair: AtVolume) -> str:
     if math.isnan(pair.p_adjusted):
         return ""
     if pair.verdict == "same" and pair.gain.sign:
-        return msg("With this many challengers, one could do that by chance.")
+        return msg("With this many models, one could do that by chance.")
     return {
         "better": msg("That is a real gain."),
         "worse": msg("That is a real loss."),
@@ -230,13 +259,18 @@ def _crossing_note(result: ComparisonResult, cross: Crossing) -> str:
     )
 
 
+def _against(result: ComparisonResult) -> str:
+    if result.has_like_rows:
+        return msg("against the current model, 95% interval")
+    cases = result.study.wording.words.cases
+    return msg("against the current model, per 1,000 {cases}", cases=cases)
+
+
 def _leaderboard(result: ComparisonResult) -> Grid:
     """Totals on different rows would mislead side by side, so those are given as rates."""
     study, wording, pairs = result.study, result.study.wording, result.standings.pairs
     caught, is_alike = wording.words.names["tp"], result.has_like_rows
-    against = msg("against champion, 95% interval")
-    if not is_alike:
-        against = msg("against champion, per 1,000 {cases}", cases=wording.words.cases)
+    against = _against(result)
     top = [
         Heading(msg("Model"), key="model"),
         Heading(caught if is_alike else msg("Rows compared"), key="size"),
@@ -293,7 +327,7 @@ def _volume_note(result: ComparisonResult) -> str:
     if study.payoff:
         notes.append(msg("Profit decides the verdict."))
     if len(pairs) > 1:
-        notes.append(msg("Verdicts allow for the number of challengers."))
+        notes.append(msg("Verdicts allow for the number of models."))
     if study.planned().total != study.sweep.total:
         size = count(study.planned().total)
         notes.append(msg("The figures are for the planned {size} {cases}.", size=size, **blanks))
@@ -369,11 +403,11 @@ def _like_for_like(result: ComparisonResult, switch: Switch) -> str:
         model=model_name(study, result.challenger),
         champion=model_name(study, study.plan.model),
     )
-    effect: str = msg("The second {catches} {events}.", **blanks)
+    effect: str = msg("The second {catches} about {events}.", **blanks)
     if study.plan.view.basis == "volume" and not switch.is_uneven:
         effect = ""  # the leaderboard has it, and a tie would make the two differ by a hair
     elif matchup.profit_gained and study.plan.view.basis != "volume":
-        effect = msg("The second {catches} {events} and earns {money}.", **blanks)
+        effect = msg("The second {catches} about {events} and earns about {money}.", **blanks)
     caution = ""
     if not matchup.matched:
         caution = msg("No cutoff meets the terms exactly, so the nearest is used.")
@@ -399,11 +433,12 @@ def auc_section(result: ComparisonResult, *, every_challenger: bool = False) -> 
         notes.insert(0, msg("The variance is linearised, to allow for the sampling weights."))
     if result.study.data.cluster is not None:
         notes.insert(0, msg("Tests allow for repeated cases, by Obuchowski’s method."))
+    test = msg("Paired DeLong test on the {n} rows that both scored.", n=count(pairs[0].rows))
+    holm = msg("Paired DeLong tests, with Holm’s correction for the number of challengers.")
+    method = [together([holm if len(aucs.pairs) > 1 else test, *notes])]
     if len(pairs) > 1:
-        method = msg("Paired DeLong tests, with Holm’s correction for the number of challengers.")
-        return Section("aucs", sentences=verdicts, grids=grids, method=[together([method, *notes])])
-    said = together([*_test_note(aucs, pairs[0]), *notes])
-    return Section("aucs", "", verdicts[0], grids=grids, method=[said] if said else [])
+        return Section("aucs", sentences=verdicts, grids=grids, method=method)
+    return Section("aucs", "", verdicts[0], grids=grids, method=method)
 
 
 def overlays(result: ComparisonResult) -> dict[str, str]:
@@ -474,19 +509,6 @@ def _auc_verdict(result: ComparisonResult, pair: Pair) -> str:
             **blanks,
         )
     return msg("This data cannot tell {new} from {old}: its AUC differs by {gap}.", **blanks)
-
-
-def _test_note(comparison: Comparison, pair: Pair) -> list[str]:
-    if math.isnan(pair.p_adjusted):
-        return []
-    p = p_value(pair.p_adjusted)
-    p = msg("p {bound}", bound=p) if pair.p_adjusted < 0.001 else msg("p = {value}", value=p)
-    notes: list[str] = [
-        msg("Paired DeLong test on the {n} rows that both scored: {p}.", n=count(pair.rows), p=p)
-    ]
-    if (tests := sum(not math.isnan(one.p) for one in comparison.pairs)) > 1:
-        notes.append(msg("That is after Holm’s correction for {n} challengers.", n=tests))
-    return notes
 
 
 def _rankings(result: ComparisonResult) -> Grid:

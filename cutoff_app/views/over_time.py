@@ -65,6 +65,7 @@ _METHOD = msg(
     "periods that chose the cutoff, the later are held against the earlier. Where nothing has "
     "changed, an alarm is raised less than one time in twenty."
 )
+WAITING = msg("Before outcomes arrive")
 _PARTIAL = msg("incomplete")
 _NAMED_AT_MOST = 3
 _PERIODS_IN_A_MEMO = 36
@@ -87,7 +88,11 @@ def recheck_sections(result: RecheckResult) -> list[Section]:
     ]
     if part := history.outlook or (history.verdict if history.whole.known != "all" else None):
         found += [estimate_section(history, part), *recheck.estimated_sections(part, when(part))]
-    return [*found, *([ahead_section(history, history.outlook)] if history.outlook else [])]
+    if outlook := history.outlook:
+        wording, remedy = history.cases.decision.wording, history.remedy_ahead
+        notes = [recheck.remedy_note(wording, outlook, remedy)] if remedy else []
+        found.append(Section("ahead", sentences=[*recheck.what_moved(wording, outlook), *notes]))
+    return found
 
 
 def disclosed_sections(history: History, *, every_period: bool = False) -> list[Section]:
@@ -100,7 +105,9 @@ def disclosed_sections(history: History, *, every_period: bool = False) -> list[
         estimated, _ = recheck.estimated_sections(outlook, when(outlook))
         found += [estimate_section(history, outlook), estimated]
     if len(history.timeline.spans) > 1:
-        found += [periods_section(history, last=most, private=True), _aim_section(history)]
+        title = per_unit(history.cases.decision.wording, key := history.followed[0])
+        chart = Chart(title, lambda: timelines.disclosed_bars(history, key, title))
+        found.append(replace(periods_section(history, last=most, private=True), charts=[chart]))
     return [*found, _limits_section(history, most)]
 
 
@@ -140,14 +147,7 @@ def estimate_section(history: History, part: Recheck) -> Section:
     said = [_waiting_note(wording, part), recheck.estimate_note(wording, part), far_off(history)]
     caveats = [recheck.blind_spot(decision), "" if said[-1] else _past_errors(wording, history)]
     alerts = [Notice("info", together(caveats))]
-    return Section("waiting", msg("Before outcomes arrive"), together(said), alerts=alerts)
-
-
-def ahead_section(history: History, outlook: Recheck) -> Section:
-    """What has moved in the periods that wait, and the cutoff that would restore their volume."""
-    wording, remedy = history.cases.decision.wording, history.remedy_ahead
-    notes = [recheck.remedy_note(wording, outlook, remedy)] if remedy else []
-    return Section("ahead", sentences=[*recheck.what_moved(wording, outlook), *notes])
+    return Section("waiting", WAITING, together(said), alerts=alerts)
 
 
 def periods_section(history: History, *, last: int | None = None, private: bool = False) -> Section:
@@ -167,13 +167,6 @@ def mix_section(history: History) -> Section:
 
 def _subject_section(history: History) -> Section:
     return Section("subject", sentences=[subject(history.cases.decision.wording, history)])
-
-
-def _aim_section(history: History) -> Section:
-    key = history.followed[0]
-    title = per_unit(history.cases.decision.wording, key)
-    chart = Chart(title, lambda: timelines.disclosed_bars(history, key, title))
-    return Section("aim", charts=[chart])
 
 
 def _limits_section(history: History, most: int | None = None) -> Section:

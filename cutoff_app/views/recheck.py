@@ -15,7 +15,9 @@ from cutoff_app.views.section import INTERVAL, Cell, Chart, Grid, Heading, Row, 
 from metrics_core.base import listed, msg, msg_in, quoted, say, together
 from metrics_core.choice import Limit
 from metrics_core.decision import Record
+from metrics_core.money import MONEY
 from metrics_core.monitor import TOTALS, History, Recheck, Remedy, Status, aims_of, unpromised
+from metrics_core.numeric import Estimate
 from metrics_core.wording import (
     PERCENT,
     UNDEFINED,
@@ -29,6 +31,7 @@ from metrics_core.wording import (
     roughly,
     score,
     span,
+    within_noise,
 )
 
 STATUS: dict[Status, str] = {
@@ -140,8 +143,7 @@ def reasons(wording: Wording, result: Recheck) -> list[str]:
     found = [_breach(wording, result, limit) for limit in result.breached[:1]]
     found += [against(wording, result, key) for key in dict.fromkeys(keys)]
     if result.drift.alarm and not found:
-        psi = decimal(float(result.drift.psi))
-        return [msg("the mix of scores has moved, with a PSI of {psi}.", psi=psi)]
+        return [msg("the mix of scores has moved.")]
     return found[:2] or [against(wording, result, key) for key in result.moved[:1]]
 
 
@@ -177,9 +179,10 @@ def _breach(wording: Wording, result: Recheck, limit: Limit) -> str:
 
 def against(wording: Wording, result: Recheck, key: str) -> str:
     """Half a sentence with a figure and its reference."""
-    write, check = wording.style(key).write, result.checks[key]
-    name, now, then = _named(wording, result, key), check.actual.value, check.promised.value
-    blanks = {"name": name, "actual": write(now), "promised": write(then)}
+    check = result.checks[key]
+    now, then = (_written(wording, key, one) for one in (check.actual, check.promised))
+    now = msg("about {amount}", amount=now) if key in MONEY else now
+    blanks = {"name": _named(wording, result, key), "actual": now, "promised": then}
     if result.before:
         return msg("{name} is {actual}, against {promised} before.", **blanks)
     return msg("{name} is {actual}, against {promised} promised.", **blanks)
@@ -187,15 +190,21 @@ def against(wording: Wording, result: Recheck, key: str) -> str:
 
 def far_off(wording: Wording, result: Recheck, key: str, when: str) -> str:
     """Says that the estimate from scores alone missed these periods' figure."""
-    write = wording.style(key).write
     return msg(
         "The estimate from scores alone has been far off: for {when} it gave {name} as {estimate}, "
         "and the fact was {actual}.",
         when=when,
         name=_named(wording, result, key),
-        estimate=write(result.estimated[key].value),
-        actual=write(result.checks[key].actual.value),
+        estimate=_written(wording, key, result.estimated[key]),
+        actual=_written(wording, key, result.checks[key].actual),
     )
+
+
+def _written(wording: Wording, key: str, figure: Estimate) -> str:
+    """For a sentence, in which money has no more digits than its noise supports."""
+    if key in MONEY:
+        return wording.rough_money.write(within_noise(figure).value)
+    return wording.style(key).write(figure.value)
 
 
 def _named(wording: Wording, result: Recheck, key: str) -> str:
@@ -211,11 +220,13 @@ def estimate_note(wording: Wording, result: Recheck) -> str:
     promise = result.decision.promise
     if not (key := next((key for key in result.main_keys if key in result.estimated), None)):
         return ""
+    found = result.estimated[key]
+    shown = wording.rough_money(within_noise(found)) if key in MONEY else wording.figure(key, found)
     return msg(
         "From the scores alone, {name} should be {estimate}, against {promised} promised.",
         name=_named(wording, result, key),
-        estimate=wording.figure(key, result.estimated[key]).full,
-        promised=wording.style(key).write(promise.figures[key].value),
+        estimate=shown.full,
+        promised=_written(wording, key, promise.figures[key]),
     )
 
 
@@ -231,7 +242,7 @@ def what_moved(wording: Wording, result: Recheck) -> list[str]:
     """A sentence each on the mix of scores, the level and the ranking."""
     drift = result.drift
     notes: list[str] = [
-        *_partly_known(wording, result),
+        *partly_known(wording, result),
         msg(
             "{verdict}: PSI {psi}, where the alarm is at {alarm}.",
             verdict=_MIX[drift.alarm],
@@ -263,7 +274,8 @@ def what_moved(wording: Wording, result: Recheck) -> list[str]:
     return notes
 
 
-def _partly_known(wording: Wording, result: Recheck) -> list[str]:
+def partly_known(wording: Wording, result: Recheck) -> list[str]:
+    """What the missing outcomes keep from being judged, if anything."""
     if result.known == "some":
         return [msg("Outcomes are missing on one side of the review band, so less is judged.")]
     if result.known == "all" and result.outcomes_known < 0.9 * result.volume:
@@ -330,33 +342,24 @@ def remedy_note(wording: Wording, result: Recheck, remedy: Remedy) -> str:
         return msg("No single cutoff would do better within the limits.")
     if not remedy.helps:
         return msg("No single cutoff would do better on these {cases}.", cases=wording.words.cases)
+    blanks = {"rule": rule, "name": name, "value": _written(wording, remedy.key, remedy.expected)}
     if (result.failing or remedy.mends_limits) and remedy.restores and not result.before:
-        return msg(
-            "To restore the promise, {rule}: {name} would be about {value}.",
-            rule=rule,
-            name=name,
-            value=write(remedy.expected.value),
-        )
+        return msg("To restore the promise, {rule}: {name} would be about {value}.", **blanks)
     if remedy.mends_limits:
         return msg(
             "No cutoff restores the whole promise. To meet the limits, {rule}: {name} would be "
             "about {value}.",
-            rule=rule,
-            name=name,
-            value=write(remedy.expected.value),
+            **blanks,
         )
     gain = (wording.rough_money.write if remedy.key == "profit" else write)(roughly(remedy.gain))
+    blanks = {"rule": rule, "name": name, "gain": gain}
     if result.short and not result.before:
         return msg(
             "No cutoff restores the promise. The best is to {rule}, which wins back about {gain} "
             "of {name}.",
-            rule=rule,
-            gain=gain,
-            name=name,
+            **blanks,
         )
-    return msg(
-        "Re-tuning to “{rule}” would gain about {gain} in {name}.", rule=rule, gain=gain, name=name
-    )
+    return msg("Re-tuning to “{rule}” would gain about {gain} in {name}.", **blanks)
 
 
 # Tables, and the chart

@@ -1,19 +1,13 @@
 """Segments: whom a policy treats differently, and what it does in each group."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from cutoff_app.theme.palette import ACCENT, NEUTRAL
-from cutoff_app.views.charts import (
-    add_guide,
-    axis,
-    canvas,
-    error_bars,
-    literal,
-    rate_axis,
-    short_names,
-)
+from cutoff_app.views.charts import add_guide, axis, dot_rows, literal, rate_axis
 from cutoff_app.views.section import (
     Axis,
     Cell,
@@ -42,6 +36,7 @@ from metrics_core.wording import (
     why_not_delong,
 )
 
+CHART = msg("Each group’s figure, with its interval")
 _MOST_BARS = 12
 
 
@@ -165,14 +160,24 @@ def _further_notes(wording: Wording, result: Segments, fewest: str) -> list[str]
 def groups_section(result: SegmentResult) -> Section:
     """A chart of one figure and a table of all. Private groups get bars, if they are few."""
     wording, found = result.study.wording, result.segments
-    draw = _bars if result.is_private else _dots
-    chart = Chart(msg("Each group’s figure, with its interval"), lambda: draw(result))
+    chart = Chart(CHART, lambda: _bars(result) if result.is_private else dots(result))
     return Section(
         "groups",
         grids=[_groups_grid(result)],
         charts=[] if result.is_private and len(found.groups.names) > _MOST_BARS else [chart],
         method=[_ratio_note(wording, result.reference), _method_note(wording, found)],
     )
+
+
+def tables_section(result: SegmentResult) -> Section:
+    """The table of every figure, in halves that fit a page."""
+    section = groups_section(result)
+    (whole,) = section.grids
+    middle, halves = len(whole.headings) // 2 + 1, []
+    for part in (slice(1, middle), slice(middle, None)):
+        rows = [replace(row, cells=[row.cells[0], *row.cells[part]]) for row in whole.rows]
+        halves.append(Grid(whole.title, [whole.headings[0], *whole.headings[part]], rows))
+    return replace(section, grids=halves, charts=[])
 
 
 def every_group(result: SegmentResult) -> pd.DataFrame:
@@ -287,33 +292,17 @@ def _heading(wording: Wording, key: str) -> Heading:
     return Heading(figure_name(wording, key), technical, key)
 
 
-def _dots(result: SegmentResult) -> go.Figure:
-    """A dot for each group."""
+def dots(result: SegmentResult) -> go.Figure:
+    """A dot for each group, which is hollow for a small one."""
     wording, key = result.study.wording, result.figure
     groups = result.segments.drawn(result.reference)
     observed = "event_rate" if key == "predicted" else key
-    short = short_names(map(say, groups.names), 26)
-    names = [literal(short[say(name)]) for name in groups.names]
-    found, rows = groups.estimates(observed), list(range(len(names)))
-    y = {"tickvals": rows, "ticktext": names, "range": [len(rows) - 0.4, -0.6], "zeroline": False}
-    figure = canvas(_axis(wording, observed), y, height=130 + 28 * len(rows), legend=True)
+    rows = list(range(len(groups.names)))
+    figure = dot_rows(_axis(wording, observed), [*groups.names], groups.estimates(observed))
+    figure.data[0].marker.symbol = np.where(groups.is_small, "circle-open", "circle").tolist()
     if key != "profit":
         (overall,) = result.segments.overall.estimates(observed)
         add_guide(figure, [overall.value] * 2, [-1, len(rows)], msg("All groups"))
-    figure.add_scatter(
-        x=[one.value for one in found],
-        y=rows,
-        error_x=error_bars(found, ACCENT),
-        mode="markers",
-        marker={
-            "size": 10,
-            "color": ACCENT,
-            "symbol": ["circle-open" if small else "circle" for small in groups.is_small],
-        },
-        name=literal(msg("Observed, with 95% interval")),
-        text=names,
-        hovertemplate="%{text}: %{x}<extra></extra>",
-    )
     if key == "predicted":
         figure.add_scatter(
             x=[one.value for one in groups.estimates(key)],

@@ -33,6 +33,7 @@ from metrics_core.analysis import (
     TierVerdict,
 )
 from metrics_core.base import msg, quoted, together
+from metrics_core.numeric import Estimate
 from metrics_core.study import TierResult
 from metrics_core.sweep import Sweep
 from metrics_core.wording import (
@@ -47,9 +48,11 @@ from metrics_core.wording import (
     joined,
     lowered,
     percent,
+    roughly,
     score,
     sentence,
     span,
+    within_noise,
 )
 
 _MARKS: dict[Mark, str] = {
@@ -59,9 +62,21 @@ _MARKS: dict[Mark, str] = {
     "off in part": msg("◆ Off in part"),
     "too few": msg("○ Too few"),
 }
+_FIGURES = {
+    "brier": (
+        msg("Brier score"),
+        msg("Mean squared error: miscalibration − discrimination + uncertainty."),
+    ),
+    "miscalibration": (msg("Miscalibration"), msg("What recalibrating could remove. 0 is best.")),
+    "discrimination": (msg("Discrimination"), msg("What the ranking gains over a flat rate.")),
+    "uncertainty": (msg("Uncertainty"), msg("The Brier score of a flat rate.")),
+    "log_loss": (msg("Log loss"), msg("Punishes confident mistakes. Lower is better.")),
+    "slope": (msg("Slope"), msg("1 is ideal. Under 1, the scores are too extreme.")),
+    "intercept": (msg("Intercept"), msg("0 is ideal. Under 0, they are too high.")),
+}
 _JEFFREYS = msg(
-    "The Jeffreys test asks whether a tier’s prediction fits its outcomes. It allows for the "
-    "number of tiers, so a prediction just outside its interval can still be consistent."
+    "A tier’s verdict is the Jeffreys test of whether its prediction fits its outcomes. It allows "
+    "for the number of tiers, so a prediction just outside its interval can still be consistent."
 )
 _MOVED = msg(
     "An edge lies within a few cases of another cut. So that those cannot be singled out, their "
@@ -84,23 +99,30 @@ def calibration_section(result: TierResult) -> Section:
         return Section("calibration", conclusion=_trust_verdict(result, found) if found else "")
     if not found:
         return Section("calibration", conclusion=_not_probabilities(result.study.sweep))
-    notes = _zone_notes(wording, found) + _ranking_note(result)
+    notes = [_zone_note(wording, *zone) for zone in found.zones]
+    if not notes and found.is_off:
+        notes.append(msg("It shows only in the total: no one tier is off beyond chance."))
     return Section("calibration", "", _trust_verdict(result, found), notes)
 
 
-def reliability_section(result: TierResult) -> Section:
-    """The reliability diagram, for probabilities. It can show single cases."""
-    if not (found := result.calibration):
-        return Section("reliability")
-    colour = model_colour(result.study)
-    chart = Chart(msg("Reliability diagram"), lambda: _reliability(found, colour))
-    return Section("reliability", msg("Predicted against observed"), charts=[chart])
-
-
 def figures_section(result: TierResult) -> Section:
-    """The Brier score and its like, for probabilities."""
-    found = result.calibration
-    return Section("figures", grids=[_figures_grid({msg("Value"): found})] if found else [])
+    """The Brier score and its like, and the reliability diagram, which can show single cases."""
+    study, found = result.study, result.calibration
+    if not found:
+        return Section("figures")
+    notes: list[str] = []
+    if auc := result.misleading_auc:  # wrong probabilities can still rank well, which surprises
+        notes.append(msg("AUC, at {auc}, measures ranking and hides this fault.", auc=decimal(auc)))
+    if found.clipped:
+        notes.append(
+            msg(
+                "Cases scored exactly 0 or 1 that went the other way: {size}. They would make log "
+                "loss infinite, so it clips them.",
+                size=count(found.clipped),
+            )
+        )
+    chart = Chart(msg("Reliability diagram"), lambda: _reliability(found, model_colour(study)))
+    return Section("figures", "", "", notes, [_figures_grid({msg("Value"): found})], [chart])
 
 
 def recalibration_section(before: Calibration | None, after: Calibration) -> Section:
@@ -127,9 +149,11 @@ def _chance(wording: Wording) -> str:
 def _trust_verdict(result: TierResult, calibration: Calibration) -> str:
     study, wording = result.study, result.study.wording
     whole, events, chance = calibration.overall, wording.words.events, _chance(wording)
+    noise = whole.cases * (whole.observed.high - whole.observed.low) / 2
+    expected = Estimate(whole.expected, whole.expected - noise, whole.expected + noise)
     seen = msg(
-        "the model expects {expected} {events}, and there were {seen}",
-        expected=count(whole.expected),
+        "the model expects about {expected} {events}, and there were {seen}",
+        expected=count(within_noise(expected).value),
         events=events,
         seen=count(whole.events),
     )
@@ -168,23 +192,6 @@ def _not_probabilities(sweep: Sweep) -> str:
     )
 
 
-def _zone_notes(wording: Wording, calibration: Calibration) -> list[str]:
-    notes = [_zone_note(wording, *zone) for zone in calibration.zones]
-    if not notes and calibration.is_off:
-        notes.append(msg("It shows only in the total: no one tier is off beyond chance."))
-    elif not notes and calibration.verdict != "too few":
-        notes.append(msg("No stretch of the scale is off by more than chance can explain."))
-    if calibration.clipped:
-        notes.append(
-            msg(
-                "Cases scored exactly 0 or 1 that went the other way: {size}. They would make log "
-                "loss infinite, so it clips them.",
-                size=count(calibration.clipped),
-            )
-        )
-    return notes
-
-
 def _zone_note(wording: Wording, light: TierVerdict, zone: Tier) -> str:
     if math.isfinite(zone.low):
         where = msg("For scores of {span}", span=span(zone.low, zone.high))
@@ -192,66 +199,20 @@ def _zone_note(wording: Wording, light: TierVerdict, zone: Tier) -> str:
         where = msg("For scores under {score}", score=score(zone.high))
     else:
         where = msg("All along the scale")
-    predicted, observed = percent(zone.predicted), percent(zone.observed.value)
-    rates = msg(
-        "{predicted} predicted, {observed} observed", predicted=predicted, observed=observed
-    )
-    chance = _chance(wording)
+    shares = {"predicted": percent(zone.predicted), "observed": percent(zone.observed.value)}
+    rates = msg("{predicted} predicted, {observed} observed", **shares)
+    blanks = {"where": where, "chance": _chance(wording), "rates": rates}
     if light == "understated":
-        return msg(
-            "{where}, {chance} is understated: {rates}.", where=where, chance=chance, rates=rates
-        )
-    return msg("{where}, {chance} is overstated: {rates}.", where=where, chance=chance, rates=rates)
-
-
-def _ranking_note(result: TierResult) -> list[str]:
-    """Wrong probabilities can still rank well, which surprises people."""
-    if result.misleading_auc is None:
-        return []
-    auc = decimal(result.misleading_auc)
-    if not (other := result.other_auc):
-        return [msg("AUC cannot show this: it is {auc}, and measures ranking alone.", auc=auc)]
-    return [
-        msg(
-            "AUC cannot show this: it is {auc}, against {other} for {model}, and measures ranking "
-            "alone.",
-            auc=auc,
-            other=decimal(other[1]),
-            model=quoted(other[0]),
-        )
-    ]
+        return msg("{where}, {chance} is understated: {rates}.", **blanks)
+    return msg("{where}, {chance} is overstated: {rates}.", **blanks)
 
 
 def _figures_grid(results: dict[str, Calibration]) -> Grid:
     """One column for each named result."""
-    lines = (
-        (
-            msg("Brier score"),
-            "brier",
-            FINE,
-            msg("Mean squared error: miscalibration − discrimination + uncertainty."),
-        ),
-        (
-            msg("Miscalibration"),
-            "miscalibration",
-            FINE,
-            msg("What recalibrating could remove. 0 is best."),
-        ),
-        (
-            msg("Discrimination"),
-            "discrimination",
-            FINE,
-            msg("What the ranking gains over a flat rate."),
-        ),
-        (msg("Uncertainty"), "uncertainty", FINE, msg("The Brier score of a flat rate.")),
-        (msg("Log loss"), "log_loss", FINE, msg("Punishes confident mistakes. Lower is better.")),
-        (msg("Slope"), "slope", DECIMAL, msg("1 is ideal. Under 1, the scores are too extreme.")),
-        (msg("Intercept"), "intercept", DECIMAL, msg("0 is ideal. Under 0, they are too high.")),
-    )
-    rows = [
-        Row([name, *(style(getattr(result, field)) for result in results.values()), meaning])
-        for name, field, style, meaning in lines
-    ]
+    rows = []
+    for key, (name, meaning) in _FIGURES.items():
+        style = DECIMAL if key in ("slope", "intercept") else FINE
+        rows.append(Row([name, *(style(getattr(one, key)) for one in results.values()), meaning]))
     return Grid(msg("Calibration"), headings(msg("Figure"), *results, msg("Meaning")), rows)
 
 
@@ -325,7 +286,7 @@ def tiers_section(result: TierResult) -> Section:
 def rates_section(result: TierResult) -> Section:
     """A bar for each tier's event rate."""
     chart = Chart(msg("Event rate by tier"), lambda: _rates_plot(result))
-    return Section("tier_rates", msg("By tier"), charts=[chart])
+    return Section("tier_rates", charts=[chart])
 
 
 def pricing_section(result: TierResult) -> Section | None:
@@ -358,23 +319,16 @@ def spread(wording: Wording, plan: TierPlan, tiers: Sequence[Tier], smallest: fl
 
 
 def _neighbour_notes(plan: TierPlan, pairs: list[Neighbours]) -> list[str]:
-    def named(out_of_order: bool) -> str:
-        names = [
-            joined(quoted(plan.offers[place].name) for place in (pair.safer, pair.riskier))
-            for pair in pairs
-            if pair.out_of_order == out_of_order
-        ]
-        return (
-            reduce(lambda a, b: msg("{first}; {second}", first=a, second=b), names) if names else ""
-        )
-
     notes: list[str] = []
-    if names := named(True):
-        notes.append(
-            msg("Out of order, as the rate falls where it should rise: {pairs}.", pairs=names)
-        )
-    if names := named(False):
-        notes.append(msg("Too close for this data to tell apart: {pairs}.", pairs=names))
+    for is_falling in (True, False):
+        alike = ((one.safer, one.riskier) for one in pairs if one.out_of_order == is_falling)
+        if names := [joined(quoted(plan.offers[at].name) for at in pair) for pair in alike]:
+            said = reduce(lambda a, b: msg("{first}; {second}", first=a, second=b), names)
+            notes.append(
+                msg("Out of order, as the rate falls where it should rise: {pairs}.", pairs=said)
+                if is_falling
+                else msg("Too close for this data to tell apart: {pairs}.", pairs=said)
+            )
     return notes
 
 
@@ -398,7 +352,7 @@ def _tiers_grid(result: TierResult) -> Grid:
         *headings(predicted=msg("Predicted")) * judged,
         Heading(observed, INTERVAL, "observed"),
         *headings(lift=msg("Lift"), gain=msg("Cumulative gain")) * is_campaign,
-        *headings(test=msg("Jeffreys test")) * judged,
+        *headings(test=msg("Verdict")) * judged,
     ]
     rows = []
     for place, (offer, tier) in enumerate(zip(result.plan.offers, result.tiers, strict=True)):
@@ -424,16 +378,16 @@ def _rates_plot(result: TierResult) -> Plot:
     if not all(map(math.isnan, predicted := [tiers[i].predicted for i in shown])):
         series.append(Series("points", msg("Predicted"), places, predicted, ACCENT, "diamond"))
     x = Axis(msg("Tier"), "categories", categories=tuple(plan.offers[i].name for i in shown))
-    return Plot(x, Axis(wording.words.names["event_rate"], "rate"), series, height=400)
+    return Plot(x, Axis(wording.words.names["event_rate"], "rate"), series, height=300)
 
 
 def _pricing_verdict(wording: Wording, pricing: Pricing) -> str:
     if not pricing.gain:
         return msg("Every tier has the usual margin, so the profit is the policy’s own.")
-    money = wording.money(abs(pricing.gain))
+    money = wording.rough_money.write(roughly(abs(pricing.gain)))
     if pricing.gain > 0:
-        return msg("At these margins the policy earns {money} more.", money=money)
-    return msg("At these margins the policy earns {money} less.", money=money)
+        return msg("At these margins the policy earns about {money} more.", money=money)
+    return msg("At these margins the policy earns about {money} less.", money=money)
 
 
 def _pricing_grid(result: TierResult, pricing: Pricing) -> Grid:

@@ -24,6 +24,8 @@ _HOVER = "%{customdata}<br>%{meta[0]}: %{y}<extra></extra>"
 
 def against_promise(history: History, key: str, *, small: bool = False) -> go.Figure:
     """One figure against the promise and its noise, with its estimate from the scores alone."""
+    if len(history.timeline.spans) == 1:
+        return _beside_promise(history, key)
     wording = history.cases.decision.wording
     actual, shown = history.actual(key), history.timeline
     line = _Timeline(shown.spans, shown.period, _axis(wording, key), 190 if small else 300)
@@ -54,6 +56,18 @@ def against_promise(history: History, key: str, *, small: bool = False) -> go.Fi
     line.dots(msg("Actual"), actual.value, actual.known & ~short, ACCENT, "circle")
     line.dots(msg("Changed"), actual.value, short, WRONG, "diamond")
     return line.figure
+
+
+def _beside_promise(history: History, key: str) -> go.Figure:
+    """For a single period: a bar for the promise, and one for the fact or else for its estimate."""
+    name, found = msg("Actual"), history.actual(key)
+    if not found.known[0] and key not in NEED_NO_OUTCOME:
+        name, found = msg("From scores alone"), history.estimated(key)
+    names = [literal(reference(history.references[-1][1])), literal(name)]
+    values = [history.expected(key).value[0], found.value[0]]
+    figure = canvas({"type": "category"}, _axis(history.cases.decision.wording, key), height=220)
+    marker = {"color": [faded(NEUTRAL, 0.6), faded(ACCENT, 0.8)], "line": {"width": 0}}
+    return figure.add_bar(x=names, y=values, marker=marker, hoverinfo="y")
 
 
 def disclosed_bars(history: History, key: str, title: str) -> Plot:

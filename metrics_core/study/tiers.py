@@ -149,14 +149,6 @@ class TierResult(Result):
         return auc if auc > _RANKS_WELL else None
 
     @property
-    def other_auc(self) -> tuple[str, float] | None:
-        """Of the other score columns, the one with the highest AUC, and that AUC."""
-        study = self.study
-        others = (name for name in study.predictions.data.models if name != study.plan.column)
-        aucs = ((name, study.data.sweep(name).roc_auc) for name in others)
-        return max(aucs, key=lambda one: one[1], default=None)
-
-    @property
     def treatment(self) -> dict[str, Array]:
         """The share of each tier that the policy sends each way, by measure. NaN for an empty tier.
 

@@ -48,6 +48,7 @@ def slides_text(data):
 @on_both
 def test_what_was_just_typed_is_in_every_download(visit, screen):
     one = visit("hand_over?sample=trap", **screen).settle()
+    one.page.get_by_text("Add a title").click()
     for box, button, read in (
         ("Reasons", "Save the decision", bytes.decode),
         ("Reasons", "Download the memo", bytes.decode),
@@ -146,11 +147,13 @@ def test_a_double_click_counts_once(visit):
 
 def test_text_never_entered_survives_a_reload_and_can_be_undone_and_redone(visit):
     one = visit("hand_over").settle()
+    one.page.get_by_text("Add a title").click()
     reasons = one.page.get_by_label("Reasons", exact=True)
     type_into(reasons, "Half a thought")
     one.page.reload()
     expect(reasons).to_have_value("Half a thought", timeout=30_000)
-    type_into(one.settle().page.get_by_label("Owner"), "Risk")
+    one.settle().page.get_by_text("Add a title").click()
+    type_into(one.page.get_by_label("Owner"), "Risk")
     one.page.get_by_role("button", name="Undo").dblclick()
     expect(reasons).to_have_value("", timeout=30_000)
     one.page.get_by_role("button", name="Redo").click()
@@ -188,7 +191,8 @@ def test_a_logo_and_a_colour_never_entered_survive_a_refusal_a_reload_and_undo(v
 
 def test_the_enter_of_an_input_method_submits_nothing(visit):
     one = visit("hand_over").settle()
-    title = one.page.get_by_label("Title")
+    one.page.get_by_text("Add a title").click()
+    title = one.page.get_by_label("Title", exact=True)
     type_into(title, "いきち")
     title.dispatch_event("keydown", {"key": "Enter", "isComposing": True})
     assert "project=" not in one.settle().page.url

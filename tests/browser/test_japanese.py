@@ -96,7 +96,7 @@ def test_two_visitors_keep_their_languages_and_a_change_keeps_the_work(visit):
     assert not re.search("[ぁ-ヶ]", english.page.evaluate(READ))
     counts = one.counts
 
-    one.go(TITLES["hand_over"])
+    one.go(TITLES["hand_over"]).page.locator(".st-key-written-notes summary").click()
     type_into(one.page.get_by_label("理由", exact=True), "まだ確定していない文")
     pick_language(one, "English", "en")
     expect(one.page.get_by_label("Reasons", exact=True)).to_have_value("まだ確定していない文")

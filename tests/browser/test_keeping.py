@@ -87,7 +87,9 @@ def test_the_recent_list_opens_renames_and_deletes(visit):
 
 
 def test_a_tab_that_is_out_of_date_hands_nothing_over(visit):
-    one = visit("hand_over").settle().type("Owner", "Risk")
+    one = visit("hand_over").settle()
+    one.page.get_by_text("Add a title").click()
+    one.type("Owner", "Risk")
     same_browser = {"storage_state": one.page.context.storage_state()}
     visit("?" + urlparse(one.page.url).query, **same_browser).settle().type("Exact cutoff", "0.33")
     one.page.get_by_role("button", name="Save the decision").click()
@@ -164,12 +166,13 @@ def test_what_is_typed_on_a_copy_outlives_a_reload_but_not_the_link(visit):
     link = owner.page.get_by_test_id("stSidebar").locator("code").inner_text()
 
     guest = visit("hand_over?" + urlparse(owner.page.url).query).settle()
+    guest.page.get_by_text("Add a title").click()
     type_into(reasons := guest.page.get_by_label("Reasons", exact=True), "Half a thought")
     guest.page.reload()
     expect(reasons).to_have_value("Half a thought", timeout=30_000)
 
     guest.settle().page.goto(link.replace("?", "/hand_over?"))
-    guest.settle()
+    guest.settle().page.get_by_text("Add a title").click()
     owner.page.get_by_role("button", name="Withdraw the link").click()
     expect(owner.page.get_by_role("button", name="Withdraw the link")).to_have_count(0)
     guest.type("Owner", "Me")

@@ -92,6 +92,7 @@ def files_saved_by(one):
 def test_a_file_that_other_visitors_runs_sweep_away_still_arrives_once(visit, gate):
     one = visit("hand_over", at=gate.server)
     wire, files = Wire(one), files_saved_by(one)
+    one.page.get_by_text("Add a title").click()
     type_into(one.page.get_by_label("Owner"), "Before")
     one.page.get_by_role("button", name="Save the decision").click()
     wire.wait_for(r'"files": ?\[[^\]]')

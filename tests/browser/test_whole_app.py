@@ -88,10 +88,9 @@ def test_odd_text_shows_literally(visit, tmp_path):
         expect(one.go(title).page.get_by_test_id("readback")).to_contain_text("= <b>x</b>")
         assert one.page.locator(".katex, b:text-is('x'), b:text-is('score')").count() == 0
     assert set(one.go("Segments").page.locator(".ytick text").all_text_contents()) == set(ODD_TEXT)
-    assert set(one.go("Compare models").page.locator(".legendtext").all_text_contents()) == {
-        "$a$ %{y} score",
-        "<b>score</b>",
-    }
+    one.go("Compare models").page.get_by_text("For analysts").click()
+    legend = one.settle().page.locator(".js-plotly-plot").nth(1).locator(".legendtext")
+    expect(legend).to_have_text(["$a$ %{y} score", "<b>score</b>"])
     assert not [url for url in one.requests if "probe" in url]
 
 

@@ -35,10 +35,11 @@ KINDS = {
     "perfect": ({"y": Y, "p": (Y + P) / 2}, []),
     "constant": ({"y": Y, "p": 0.5, "p_b": P}, [("Scores", ["p", "p_b"]), ("Model", "p")]),
 }
+CLOSED = ("calibration figures", "switch", "over all cutoffs", "groups", "promised", "score mix")
 
 
 def tour(visitor):
-    seen = {}
+    seen, visitor.opened = {}, [*visitor.opened, *CLOSED]
     for page in PAGES:
         seen[page] = visitor.go(page).text
         alerts = [e.proto.body for e in visitor.app.get("html") if "co-alert error" in e.proto.body]
@@ -68,6 +69,13 @@ def test_kinds_of_data_after_switching_midway(visit, kind, money):
     visitor.go("decide").set("Money", money)
     for page, text in tour(visitor).items():
         assert not re.search(r"30,000 (rows|app)|boosted|NT\$|age_band|Option 1", text), page
+
+
+@pytest.mark.parametrize("page", ["risk_tiers", "compare_models", "segments", "recheck"])
+def test_a_page_opens_with_a_picture_and_no_analysts_words(visit, page):
+    visitor = visit(sample="bank").go("recheck").click("Add this sample’s later file").go(page)
+    assert visitor.app.main.get("plotly_chart")
+    assert not re.search("(?i)psi|brier|delong|holm|jeffreys|auc|champion|challenger", visitor.text)
 
 
 def test_returning_to_a_page_recomputes_nothing(visit, monkeypatch):
@@ -103,5 +111,6 @@ def test_no_payload_grows_with_the_rows(visit):
 
 def test_odd_text_reaches_no_markdown(visit):
     visitor = visit().upload(INPUTS / "odd-text.csv")
-    assert all(name in tour(visitor)["segments"] for name in ("<b>x</b>", "$a$ %{y}", "> 50k"))
+    text = tour(visitor)["segments"]
+    assert all(name in text for name in ("<b>x</b>", "$a$ %{y}", "> 50k"))
     assert not visitor.go("segments").app.markdown

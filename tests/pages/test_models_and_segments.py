@@ -26,7 +26,7 @@ def test_the_winner_leads_and_a_backwards_model_can_be_flipped(visit):
     assert "Worse" not in visitor.text
     assert "“score_d” is the best model here" in visitor.click("Flip the direction").text
 
-    visitor.set("Challenger", "score_c")
+    visitor.open("switch").set("Switch to", "score_c")
     moved = pd.read_csv(io.BytesIO(visitor.download("Download the newly flagged").data))
     cutoff = visitor.study.plan.threshold
     assert moved["score_a"].max() < cutoff
@@ -57,10 +57,17 @@ def test_models_that_scored_different_halves_leave_a_page(visit):
     assert "“boosted”" in visitor.click("Try it on the credit sample").text
 
 
+def test_the_gain_is_rounded_in_the_sentence_and_exact_in_the_table(visit):
+    visitor = visit().go("compare_models")
+    assert "earns about NT$330,000 less" in visitor.text
+    assert "−NT$331,656" in visitor.text
+    assert "DeLong" in visitor.open("over all cutoffs").text
+
+
 def test_numbers_are_banded_as_the_user_says(visit):
     y, p = calibrated(0, 1200)
     visitor = visit().upload(csv_source(label=y, score=p, unit=np.arange(1200) % 40 + 100))
-    assert "None of the 5 groups of “unit”" in visitor.go("segments").text
+    assert "None of the 5 groups of “unit”" in visitor.go("segments").open("groups").text
     assert "110 to under 125" in visitor.set("Bands start at", "125, 110").text
     assert "is not a number" in visitor.set("Bands start at", "110, many").text
     assert "None of the 40 groups" in visitor.set("Each number is a code", True).text
@@ -74,4 +81,4 @@ def test_ambiguous_dates_are_settled_by_a_button(visit):
     y, p = calibrated(0, 600)
     days = np.resize(["01/02/2024", "03/04/2024"], 600)
     visitor = visit().upload(csv_source(label=y, score=p, opened=days)).go("segments")
-    assert "2024-04" in visitor.click("The day comes first").text
+    assert "2024-04" in visitor.click("The day comes first").open("groups").text

@@ -27,7 +27,7 @@ def loans(visit):
 
 def test_the_sample_tells_its_story_and_says_what_the_estimate_cannot_see(loans, monkeypatch):
     assert "It held for 9 months, and has fallen short since Oct 2025." in loans.text
-    assert "cannot see a model that has stopped working" in loans.text
+    assert "cannot see a model that has stopped working" in loans.open("waiting").text
     assert "Outcomes are known for 29,631 of 34,246" in loans.text
     own = pd.read_csv(ROOT / "sample_data" / "simulated_loans.csv")["applied"].str[:7].nunique()
     assert f"This includes {own} months of the rows that the promise itself" in loans.text
@@ -44,7 +44,7 @@ def test_the_sample_tells_its_story_and_says_what_the_estimate_cannot_see(loans,
 
     loans.click("Add the outcomes that came late")
     assert "known for 34,246 of 34,246" in loans.text
-    assert "Before outcomes arrive" not in loans.text
+    assert "Before outcomes arrive" not in [one.label for one in loans.app.expander]
 
 
 def test_the_offered_cutoff_goes_to_decide_with_its_rows(loans, visit):
@@ -86,7 +86,7 @@ def test_an_offer_that_rests_on_no_outcomes_gives_its_list_and_no_gain(visit):
     then, now = year(0, 3000, start="2024-01-01"), year(1, 3000, days=60, mix=0.8)
     visitor = visit().upload(Source("then.csv", then.to_csv(index=False).encode())).go("recheck")
     scores = Source("now.csv", now.drop(columns="y").to_csv(index=False).encode())
-    visitor.upload(scores, into="Later files")
+    visitor.upload(scores, into="Later files").open("waiting")
     assert "Decide cannot weigh this cutoff" in visitor.text
     (label,) = (one.label for one in visitor.app.button if one.label.startswith("Download whom"))
     listed = pd.read_csv(io.BytesIO(visitor.download(label).data))
@@ -115,7 +115,7 @@ def test_a_file_in_doubt_gets_a_question_and_holds_up_no_other(loans):
     assert "It held for 9 months" in loans.text
     loans.set("Which column holds the score?", "risk").set("Order of dates", "dmy")
     assert "known for 29,631 of 34,306" in loans.text
-    assert "Feb 2026, Mar 2026 and Apr 2026" in loans.text
+    assert "Feb 2026, Mar 2026 and Apr 2026" in loans.open("waiting").text
 
 
 def test_a_decision_of_version_1_is_checked_on_scores_and_outcomes_without_ids(visit):

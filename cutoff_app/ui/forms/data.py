@@ -23,18 +23,13 @@ from cutoff_app.projects.edits import (
     set_scores,
     use_all_rows,
 )
-from cutoff_app.projects.starting import SAMPLES
+from cutoff_app.projects.starting import CREDIT, SAMPLES
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.forms.reading import GUESS, id_picker
+from cutoff_app.ui.projects import turn_to
 from cutoff_app.ui.visit import Visit
 from metrics_core.base import listing, msg, msg_in, quoted, say
-from metrics_core.intake import (
-    BLANK,
-    IN_HOLDOUT_FILE,
-    Column,
-    Condition,
-    Form,
-)
+from metrics_core.intake import BLANK, IN_HOLDOUT_FILE, Column, Condition, Form
 from metrics_core.numeric import Direction
 
 _NONE = msg("(none)")
@@ -163,15 +158,8 @@ def other_roles(visit: Visit) -> None:
             help=msg("The real share of the positive class, if the file was rebalanced."),
         )
     hint = msg("Offered first on the Segments page.")
-    segments = roles.segments or ()
-    fields.choices(
-        "segments",
-        msg("Segments"),
-        list(table.columns),
-        segments,
-        set_field("inputs.roles.segments"),
-        help=hint,
-    )
+    columns, edit = list(table.columns), set_field("inputs.roles.segments")
+    fields.choices("segments", msg("Segments"), columns, roles.segments or (), edit, help=hint)
 
 
 def add_file(visit: Visit) -> None:
@@ -182,6 +170,12 @@ def add_file(visit: Visit) -> None:
         lambda sources: add_files(visit.session.take(sources)),
         help=msg("It is joined by id, or by position if there is none and the lengths match."),
     )
+
+
+def offer_sample(visit: Visit) -> None:
+    """A button for a page that this data leaves empty."""
+    label = msg("Try it on the credit sample")
+    fields.button("credit sample", label, partial(turn_to, visit, CREDIT.key))
 
 
 # Which rows are used, and which are held out

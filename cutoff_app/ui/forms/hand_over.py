@@ -20,6 +20,8 @@ from metrics_core.base import InputError, msg, quoted, speaking, spoken
 from metrics_core.decision import Topic
 from metrics_core.study import Study
 
+_NAMES = {"title": msg("Title"), "client": msg("Prepared for"), "owner": msg("Owner")}
+
 
 def _review_date(text: str) -> date | None:
     if not text.strip():
@@ -36,17 +38,12 @@ def _review_date(text: str) -> date | None:
 def notes(visit: Visit) -> None:
     """The title, client, owner, day of review and reasons."""
     written = visit.project.plan.notes
-    title, client, owner, review = st.columns([2, 1.3, 1.3, 1])
-    with title:
-        example = msg("such as Card approvals, first quarter")
-        edit = set_field("plan.notes.title")
-        fields.text("title", msg("Title"), written.title, edit, placeholder=example, max_chars=200)
-    with client:
-        edit = set_field("plan.notes.client")
-        fields.text("client", msg("Prepared for"), written.client, edit, max_chars=200)
-    with owner:
-        edit = set_field("plan.notes.owner")
-        fields.text("owner", msg("Owner"), written.owner, edit, max_chars=200)
+    *columns, review = st.columns([2, 1.3, 1.3, 1])
+    for column, (name, label) in zip(columns, _NAMES.items(), strict=True):
+        example = msg("such as Card approvals, first quarter") if name == "title" else None
+        value, edit = getattr(written, name), set_field(f"plan.notes.{name}")
+        with column:
+            fields.text(name, label, value, edit, placeholder=example, max_chars=200)
     with review:
         day = str(written.review_date or "")
         edit = set_field("plan.notes.review_date", _review_date)

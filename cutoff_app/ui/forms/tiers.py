@@ -70,14 +70,10 @@ def edges(visit: Visit, tiers: TierPlan) -> None:
 def offers(visit: Visit, tiers: TierPlan) -> None:
     """Each tier's name and note, and with loans its margin."""
     plan, terms = visit.study.plan, visit.study.plan.money
-    is_priced = isinstance(terms, CreditTerms)
-    title = msg("Name and price the tiers") if is_priced else msg("Name the tiers")
-    if not (box := show.expander("tier offers", title)):
-        return
     for place in visit.study.wording.tier_order(len(tiers.offers)):
         offer, scores = tiers.offers[place], span(*tiers.spans[place])
         key, target = f"tier {plan.model} {offer.id}", (plan.model, offer.id)
-        name, note, margin = box.columns([1.3, 2, 1])
+        name, note, margin = st.columns([1.3, 2, 1])
         with name:
             label = msg("Name for scores {scores}", scores=scores)
             fields.text(f"{key} name", label, offer.name, partial(name_tier, *target), max_chars=40)

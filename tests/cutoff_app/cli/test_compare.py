@@ -34,7 +34,8 @@ def test_a_volume_is_a_number_or_a_share(cutoff, file, flagged, of_few):
 
 def test_the_text_leads_with_the_operating_point(cutoff, file):
     text = cutoff("compare", file, *MODELS[:4], "--flagged", "20").out
-    lead = "“fine”, the current model, is the best here. When both flag 20 cases, “card” catches 10"
+    lead = "“fine”, the current model, is the best here. When both flag 20 cases, “card” catches"
+    lead += " about 10"
     assert text.index(lead) < text.index("AUC")
     assert "pro rata" in text
 

@@ -18,7 +18,7 @@ Y, P = calibrated(0, 500)
 
 
 def reliability():
-    return figure_of(*tiers.reliability_section(study_of(y=Y, score=P).tiers()).charts)
+    return figure_of(*tiers.figures_section(study_of(y=Y, score=P).tiers()).charts)
 
 
 def tier_chart(study, edges):

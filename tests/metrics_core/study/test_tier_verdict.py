@@ -36,7 +36,7 @@ def test_the_marks_and_the_headline_agree(events, edges, shown, headline):
     for one in (result, result.private):
         assert marks(one) == shown
         assert headline in calibration_section(one).conclusion
-    is_clear = any("No stretch" in note for note in calibration_section(result).sentences)
+    is_clear = not calibration_section(result).sentences
     assert is_clear == (headline == "are consistent")
     assert ("Probabilities  consistent" in repr(result)) == is_clear
 
