@@ -103,7 +103,7 @@ def test_the_rows_behind_a_cell_and_those_that_change_sides_are_the_chosen_model
     rows = pd.read_csv(io.BytesIO(visitor.download("Download these rows").data))
     assert set(rows["model"]) == {"b"}
     assert sorted(rows["p"]) == pytest.approx(sorted(other[(other < 0.2) & (Y == 1)]))
-    saved = visitor.go("compare_models").download("Download the newly flagged")
+    saved = visitor.go("compare_models").open("switch").download("Download the newly flagged")
     assert set(pd.read_csv(io.BytesIO(saved.data))["model"]) == {"b"}
 
 

@@ -140,7 +140,9 @@ def test_nonsense_gets_a_message_and_stays_in_its_box(visit, label, typed, says)
 def test_the_balanced_model_ranks_as_well_and_overstates_risk(visit):
     visitor = visit(sample="credit", model="boosted_balanced").go("risk_tiers")
     assert "These probabilities overstate risk" in visitor.text
-    assert "it is 0.783, against 0.783" in visitor.text
+    assert "AUC, at 0.783, measures ranking" in visitor.open("calibration figures").text
+    visitor.go("compare_models").open("over all cutoffs")
+    assert "This data cannot tell “boosted” from “boosted_balanced”" in visitor.text
 
 
 def test_a_saved_decision_restores_every_page(visit):
