@@ -33,15 +33,17 @@ with st.container():
     show.grid(table.grids[0])
     form.recalibration(visit, result)
 
+# It is drawn while closed, so that edges typed just before a reload find their box.
 with st.expander(say(msg("Change the tiers")), key="tier edges"):
     form.edges(visit, result.plan)
 title = msg("Name and price the tiers") if result.pricing else msg("Name the tiers")
-with st.expander(say(title), key="tier offers"):
-    form.offers(visit, result.plan)
-    if pricing := view.pricing_section(result):
-        show.section(pricing, titled=False)
-    elif visit.study.wording.trade != "campaign":
-        show.link("decide", msg("To price each tier, set the money to Loans on Decide"))
+if box := show.expander("tier offers", title):
+    with box:
+        form.offers(visit, result.plan)
+        if pricing := view.pricing_section(result):
+            show.section(pricing, titled=False)
+        elif visit.study.wording.trade != "campaign":
+            show.link("decide", msg("To price each tier, set the money to Loans on Decide"))
 title = msg("For analysts: Brier score, log loss, slope and intercept")
 if result.calibration and (box := show.expander("calibration figures", title)):
     with box:

@@ -36,6 +36,7 @@ KINDS = {
     "constant": ({"y": Y, "p": 0.5, "p_b": P}, [("Scores", ["p", "p_b"]), ("Model", "p")]),
 }
 CLOSED = ("calibration figures", "switch", "over all cutoffs", "groups", "promised", "score mix")
+CLOSED += ("tier offers",)
 
 
 def tour(visitor):
