@@ -48,5 +48,5 @@ app = st.App(main, middleware=[Middleware(presence.KeyMiddleware, presence.works
 net_util.get_external_ip = lambda: None  # type: ignore[assignment]
 
 # The engine loads these when it first needs them, which would keep some visitor waiting.
-for module in ("scipy.optimize", "sklearn.isotonic", "sklearn.linear_model"):
+for module in ("scipy.optimize", "sklearn.linear_model"):
     import_module(module)

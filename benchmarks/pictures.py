@@ -53,7 +53,8 @@ def decide(browser: Browser, url: str) -> Visit:
 
 
 def handed_over(browser: Browser, visit: Visit, folder: Path) -> None:
-    visit.go("Hand over").type("Title", "Card approvals, first quarter")
+    visit.go("Hand over").page.get_by_text("Add a title").click()
+    visit.type("Title", "Card approvals, first quarter")
     (folder / "slides.pptx").write_bytes(visit.download("Download the slides"))
     (folder / "memo.html").write_bytes(visit.download("Download the memo"))
     for command in (

@@ -52,4 +52,6 @@ with st.container(gap="xsmall"):
 
 sample_holdout(visit)
 show.small(study.wording.words.caveat)
-show.link("hand_over", msg("Next: hand the decision over"))
+with st.container(horizontal=True):
+    show.link("risk_tiers", msg("Next: can the scores be trusted?"))
+    show.link("hand_over", msg("Or hand the decision over now"))

@@ -42,8 +42,8 @@ if box := show.expander("tier offers", title):
         form.offers(visit, result.plan)
         if pricing := view.pricing_section(result):
             show.section(pricing, titled=False)
-        elif visit.study.wording.trade != "campaign":
-            show.link("decide", msg("To price each tier, set the money to Loans on Decide"))
+        elif visit.study.wording.words.bold == "passed":
+            show.link("decide", msg("To price each tier, type the margin and the loss on Decide"))
 title = msg("For analysts: Brier score, log loss, slope and intercept")
 if result.calibration and (box := show.expander("calibration figures", title)):
     with box:

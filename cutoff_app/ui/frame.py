@@ -185,11 +185,11 @@ def _refusals(visit: Visit) -> None:
 
 
 _NOUNS: dict[Noun, tuple[str, str]] = {
-    "cases": (msg("What is scored"), msg("such as transactions")),
-    "events": (msg("What you look for"), msg("such as frauds")),
-    "others": (msg("All the others"), msg("such as genuine payments")),
-    "act": (msg("What you do to a high risk"), msg("such as block")),
-    "leave": (msg("What you do to the rest"), msg("such as allow")),
+    "cases": (msg("What is scored"), msg("such as comments")),
+    "events": (msg("What you look for"), msg("such as violations")),
+    "others": (msg("All the others"), msg("such as harmless comments")),
+    "act": (msg("What you do to a high risk"), msg("such as remove")),
+    "leave": (msg("What you do to the rest"), msg("such as publish")),
     "review": (msg("What you do when unsure"), msg("such as check")),
 }
 

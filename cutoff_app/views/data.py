@@ -200,11 +200,9 @@ def _what_happened(study: Scenario) -> str:
     if (label := study.predictions.roles.label) == LISTED and event_class(study) == "1":
         file = quoted(study.predictions.table.column(label).file)
         return msg("It happened to the cases in {file} ({rate}).", file=file, rate=blanks["rate"])
-    if study.plan.trade == "credit":
-        return msg("{column}, where {event} is a default ({rate}).", **blanks)
-    if study.plan.trade == "campaign":
-        return msg("{column}, where {event} is a sale ({rate}).", **blanks)
-    return msg("{column}, where {event} is positive ({rate}).", **blanks)
+    return msg(
+        "{column}, where {event} is {what} ({rate}).", what=study.wording.record.event, **blanks
+    )
 
 
 def _files_read(table: Table) -> str:

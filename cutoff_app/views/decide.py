@@ -17,7 +17,7 @@ from metrics_core.base import msg, msg_in, together
 from metrics_core.choice import LimitReport, Pin
 from metrics_core.money import ZONES, FraudTerms
 from metrics_core.numeric import Estimate
-from metrics_core.study import Evaluation, Margin, Scenario, Versus, unshared_today
+from metrics_core.study import Evaluation, Margin, Scenario, Versus, may_show_stress, unshared_today
 from metrics_core.sweep import CELLS
 from metrics_core.wording import (
     COUNT,
@@ -348,11 +348,12 @@ def _gain_figure(versus: Versus) -> KeyFigure:
 def compared_keys(versus: Versus, *, disclosed: bool) -> list[str]:
     """The trade's leading figures, any other cells that are paid, and the profit.
 
-    If `disclosed`, the value caught is left out, unless the profit shows it anyway.
+    If `disclosed`, the value caught is left out, unless the profit shows it and it is no handful's.
     """
     study, wording, terms = versus.study, versus.study.wording, versus.study.plan.money
     keys, has_band = versus.leads, any(one.policy.has_band for one in versus.outcomes)
-    if disclosed and not (isinstance(terms, FraudTerms) and terms.by_amount and terms.loss):
+    is_priced = isinstance(terms, FraudTerms) and terms.by_amount and terms.loss
+    if disclosed and not (is_priced and may_show_stress(versus)):
         keys = [key for key in keys if key != "value_caught"]
     if has_band:
         keys.insert(keys[0] in ZONES, "reviewed")

@@ -1,7 +1,7 @@
 """What is handed over: the decision, its sections in order, and the caveats on them all."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from cutoff_app.theme.brand import Brand
@@ -67,6 +67,14 @@ def _as_one(*sections: Section | None) -> list[Section]:
     return [Section(first.key, first.heading, first.conclusion, lines, grids, charts, method)]
 
 
+def _screening(of: Handover) -> list[Section]:
+    """With the decision curve, since the memo's calculator draws a curve of its own instead."""
+    if not (section := screening.predictive_section(of.result)):
+        return []
+    curves = [options.along_the_cutoff(of.result, disclosed=True)]
+    return [replace(section, charts=curves * screening.has_decision_curve(of.result))]
+
+
 def _stress(of: Handover) -> list[Section]:
     is_shown = of.study.payoff and of.study.wording.is_money and of.result.may_show_stress
     return [stress.stress_section(of.result)] if is_shown else []
@@ -110,7 +118,7 @@ def _over_time(of: Handover) -> list[Section]:
 
 
 SECTIONS: tuple[Callable[[Handover], Sequence[Section | None]], ...] = (
-    lambda of: [screening.predictive_section(of.result)],
+    _screening,
     _stress,
     lambda of: [policy.rules_section(of.result)],
     lambda of: [options.options_section(of.result)],

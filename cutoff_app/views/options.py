@@ -8,7 +8,7 @@ import pandas as pd
 
 from cutoff_app.theme.palette import NEUTRAL, model_colour
 from cutoff_app.views.policy import volume_note
-from cutoff_app.views.screening import decision_plot
+from cutoff_app.views.screening import decision_plot, has_decision_curve
 from cutoff_app.views.section import (
     Axis,
     Cell,
@@ -70,8 +70,7 @@ def along_the_cutoff(result: Evaluation, *, disclosed: bool) -> Chart:
 
     A screening study on probabilities has its decision curve instead.
     """
-    has_curve = bool(result.screening and result.screening.has_curve)
-    is_decision_curve = has_curve and not (result.study.payoff and result.study.wording.is_money)
+    is_decision_curve = has_decision_curve(result)
 
     def draw() -> Plot:
         if is_decision_curve:

@@ -13,23 +13,33 @@ def predictive_section(result: Evaluation) -> Section | None:
     """PPV and NPV at the file's prevalence, beside the user's own. None in any other trade."""
     if not (screening := result.screening):
         return None
-    wording, columns = result.study.wording, screening.by_prevalence
-    names = msg("In this data"), msg("At your prevalence")
-    top = [Heading(msg("Proposed"), INTERVAL)]
-    top += [
-        Heading(name, msg("prevalence {rate}", rate=percent(rate)))
-        for name, (rate, _) in zip(names, columns, strict=False)
-    ]
+    words, columns = result.study.wording.words, screening.by_prevalence
+    rates = [percent(rate) for rate, _ in columns]
+    names = msg("At this data’s {rate}", rate=rates[0]), msg("At your {rate}", rate=rates[-1])
+    top = [Heading(words.names["event_rate"]), *(Heading(x, INTERVAL) for x in names[: len(rates)])]
     rows = [
-        Row([wording.words.names[key], *(PERCENT(one.estimate(key)) for _, one in columns)])
+        Row([words.names[key], *(PERCENT(one.estimate(key)) for _, one in columns)])
         for key in ("precision", "npv")
     ]
+    _, outcome = columns[-1]
+    said = msg(
+        "At a prevalence of {rate}, the PPV is {ppv} and the NPV is {npv}.",
+        rate=rates[-1],
+        ppv=percent(outcome.precision),
+        npv=percent(outcome.npv),
+    )
     heading = msg("Predictive values")
-    return Section("predictive", heading, grids=[Grid(heading, top, rows)])
+    return Section("predictive", heading, said, grids=[Grid(heading, top, rows)])
+
+
+def has_decision_curve(result: Evaluation) -> bool:
+    """In a screening study on probabilities, unless it has been given money to earn instead."""
+    is_for_money = result.study.payoff and result.study.wording.is_money
+    return bool(result.screening and result.screening.has_curve and not is_for_money)
 
 
 def decision_plot(result: Evaluation, *, disclosed: bool) -> Plot:
-    """Net benefit by risk threshold, beside acting on everyone or nobody. Needs `has_curve`."""
+    """Net benefit by risk threshold, beside acting on everyone or nobody."""
     study, screening = result.study, result.screening
     assert screening
     wording, colour = study.wording, model_colour(study)

@@ -71,6 +71,7 @@ def slides_of(handed: Handover, applying: Sequence[str]) -> list[Slide]:
     told = [
         Slide("", report.title, blocks=[Block("", report.byline)], is_cover=True),
         *_answer(report, result),
+        *_predictive(rest.pop("predictive", None), result),
         *_curve(report, result),
         *_held_out(result),
         *_stress(rest.pop("stress", None), result),
@@ -142,6 +143,13 @@ def _answer(report: Report, result: Evaluation) -> Iterator[Slide]:
     if has_other:
         terms = [] if result.policy.has_band else policy.review_terms(result)  # then Today's
         yield Slide(msg("What changes"), changes, grid, [Block(msg("The review"), terms)], basis)
+
+
+def _predictive(section: Section | None, result: Evaluation) -> Iterator[Slide]:
+    if section:
+        yield Slide(
+            section.heading, section.conclusion, section.grids[0], basis=_answers_basis(result)
+        )
 
 
 def _curve(report: Report, result: Evaluation) -> Iterator[Slide]:
@@ -347,6 +355,9 @@ def _best_option(result: Evaluation) -> str:
         return ""
     best = max(allowed, key=lambda one: one.profit.value if one.profit else 0)
     name = quoted(say(msg("Proposed") if best is found[0] else option_name(result.study, best)))
+    blanks = {"name": name, "profit": result.study.wording.in_sentence("profit")}
     if len(allowed) < len(found):
-        return msg("Of the rules here that meet the limits, {name} earns the most.", name=name)
-    return msg("Of the rules here, {name} earns the most.", name=name)
+        return msg(
+            "Of the rules here that meet the limits, {name} has the most {profit}.", **blanks
+        )
+    return msg("Of the rules here, {name} has the most {profit}.", **blanks)

@@ -400,7 +400,7 @@ def _pricing_grid(result: TierResult, pricing: Pricing) -> Grid:
         expected_loss=msg("Expected loss"),
         break_even=msg("Break-even margin"),
         margin=msg("Margin"),
-        lent=sentence(wording.words.left) if wording.trade == "credit" else msg("Approved"),
+        lent=sentence(wording.words.left) if wording.words.bold == "passed" else msg("Approved"),
         gain=msg("Added by its margin"),
     )
     rows = []

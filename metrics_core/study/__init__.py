@@ -4,6 +4,7 @@ from metrics_core.study.calculator import REVIEW, Along, Calculator, Price
 from metrics_core.study.cases import Cases, Move
 from metrics_core.study.comparison import ComparisonResult, Standing, Switch
 from metrics_core.study.decision import Decision
+from metrics_core.study.disclosure import may_show_stress
 from metrics_core.study.evaluation import Evaluation, Margin
 from metrics_core.study.holdout import Holdout
 from metrics_core.study.inputs import ReadOptions, several

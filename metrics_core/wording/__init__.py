@@ -29,7 +29,6 @@ from metrics_core.wording.figures import (
     lowered,
     money_form,
     month,
-    p_value,
     percent,
     roughly,
     score,

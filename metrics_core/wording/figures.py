@@ -129,10 +129,6 @@ def decimal(value: float, places: int = 3) -> Text:
     return Text(partial(_formatted, f",.{places}f", value))
 
 
-def p_value(value: float) -> Text:
-    return P_VALUE.write(value)
-
-
 def score(value: float) -> str:
     """Every digit that it has, and the same in every language, since a cutoff gets copied.
 

@@ -81,12 +81,10 @@ def test_fraud_leads_with_value_alerts_a_day_and_the_false_positive_rate(visit):
 
 def test_the_value_caught_is_handed_over_only_where_the_profit_shows_it():
     study = Study.read(pd.DataFrame({"fraud": Y, "p": P, "amount": AMOUNT}))
-    for terms, is_told in (
-        (None, False),
-        (FraudTerms(90, 5), False),
-        (FraudTerms(1, 5, True), True),
-    ):
-        result = changed(study, money=terms).evaluate(threshold=0.3)
+    by_amount, lone = FraudTerms(1, 5, True), np.sort(P[Y == 1])[-1]
+    cases = (None, 0.3), (FraudTerms(90, 5), 0.3), (by_amount, lone), (by_amount, 0.3)
+    for (terms, cutoff), is_told in zip(cases, (False, False, False, True), strict=True):
+        result = changed(study, money=terms).evaluate(threshold=cutoff)
         on_screen, in_files = (
             "Value caught" in answer_section(result, disclosed=one).grids[0].frame().to_string()
             for one in (False, True)
