@@ -43,7 +43,7 @@ with st.container():
     stakes.show_period_limits(study.wording, study.period_loads())
 with st.container(gap="xsmall"):
     cases.that_change(result)
-    if study.wording.is_money and not result.screening:
+    if result.offers_stress:
         form.stress(result)
     if study.has_scores:
         form.options(visit, result)

@@ -10,6 +10,7 @@ import numpy as np
 from cutoff_app.live.frames import parts_of, places
 from cutoff_app.live.panel import Panel
 from cutoff_app.views.decide import compared_keys, gain_over, rows_name
+from cutoff_app.views.policy import review_cost_name
 from cutoff_app.views.section import written
 from cutoff_app.views.threshold import stop_name
 from metrics_core.base import msg, quoted, say, spoken, together
@@ -56,7 +57,7 @@ def _box(result: Evaluation, price: Price) -> Box:
     wording, terms = result.study.wording, result.study.plan.money
     assert terms
     if price.lever == REVIEW:
-        return Box(price.key, msg("Cost of a review"), price.value, symbol(wording.currency))
+        return Box(price.key, review_cost_name(wording), price.value, symbol(wording.currency))
     lever = terms.lever(price.lever)
     name = wording.lever_name(lever)
     if price.lever in CELLS:

@@ -135,15 +135,16 @@ def _auc_share(auc: float) -> str:
     return percent(auc, 0 if 0.01 < auc < 0.99 else 1)
 
 
-def money_title(profit: str, gap: str, sign: int) -> str:
+def money_title(wording: Wording, profit: str, gap: str, sign: int) -> str:
     """`gap` is the size of the difference from picking at random, and comes written."""
+    blanks = {"name": wording.in_sentence("profit"), "profit": profit}
     if sign > 0:
-        return msg("On these rows the rule earns {profit}: {gap} more than picking as many at "
-                   "random.", profit=profit, gap=gap)
+        return msg("On these rows the rule’s {name} is {profit}: {gap} more than picking as many "
+                   "at random.", gap=gap, **blanks)
     if sign < 0:
-        return msg("On these rows the rule earns {profit}: {gap} less than picking as many at "
-                   "random.", profit=profit, gap=gap)
-    return msg("On these rows the rule earns {profit}, the same as with no model.", profit=profit)
+        return msg("On these rows the rule’s {name} is {profit}: {gap} less than picking as many "
+                   "at random.", gap=gap, **blanks)
+    return msg("On these rows the rule’s {name} is {profit}, the same as with no model.", **blanks)
 
 
 def choice_title(wording: Wording, proposed: Option, *, has_scores: bool) -> str:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -268,8 +269,7 @@ def money(panel: Panel, payoff: Payoff, rows: str) -> Scene:
     chance = profit_at_random(subject.sweep.scaled_to(subject.volume), points, payoff)
     gaps = np.where(np.isclose(earned, chance, rtol=1e-9), 0, earned - chance)
     forms = {
-        sign: pattern(lambda profit, gap, sign=sign: captions.money_title(profit, gap, sign), 2)
-        for sign in (-1, 0, 1)
+        sign: pattern(partial(captions.money_title, wording, sign=sign), 2) for sign in (-1, 0, 1)
     }
     texts = zip(np.sign(gaps), written(style, earned), written(style, abs(gaps)), strict=True)
     scale, along = _money_scale(earned, chance), np.linspace(0, 1, len(earned))
@@ -300,7 +300,8 @@ def money(panel: Panel, payoff: Payoff, rows: str) -> Scene:
         ],
         "volume": bracketed(wording.name("profit"), rows) if rows else volume,
     }
-    return Scene("money", captions.MONEY, "money", "", "", values, track)
+    name = captions.MONEY if wording.is_money else wording.name("profit")
+    return Scene("money", name, "money", "", "", values, track)
 
 
 def _money_scale(earned: Array, chance: Array) -> _Scale:

@@ -16,8 +16,8 @@ from metrics_core.intake import likely_event
 from metrics_core.money import CellTerms, CreditTerms, FraudTerms, Terms, mean_amount
 from metrics_core.numeric import Period, checked_volume
 from metrics_core.study import PolicyResult, Study
-from metrics_core.sweep import check_at_edges
-from metrics_core.wording import TRADES
+from metrics_core.sweep import POSITIVE, check_at_edges
+from metrics_core.wording import TRADES, roughly
 
 MOST_PINS = 12
 
@@ -161,23 +161,27 @@ def set_money_kind(study: Study, kind: Trade | None) -> Plan:
     """
     if kind == (study.plan.money and study.plan.money.kind):
         return study.plan
-    worded = study if kind in (None, "general") else study.under(_worded(study, kind))
-    return _with_money_of(worded, kind, assumes=True)
+    plan = _with_money_of(study, kind, assumes=True)
+    return plan if kind in (None, "general") else _in_trade(study, plan, kind)
 
 
 def _with_money_of(study: Study, kind: Trade | None, *, assumes: bool) -> Plan:
     """With the figures typed for that kind before, or else with placeholders if it `assumes`."""
-    old = study.plan
+    old, review = study.plan, study.plan.review
     typed = {terms.kind: terms for terms in old.other_money}
     if old.money and not old.money_is_assumed:
         typed[old.money.kind] = old.money
     earlier = typed.pop(kind, None) if kind else None
     assumed = _placeholders(study, kind) if kind and assumes and not earlier else None
+    was_money = (old.money or study.trade_terms).is_money
+    if review and kind and _placeholders(study, kind).is_money != was_money:
+        review = replace(review, cost=0.0)  # it was in the other unit
     return replace(
         old,
         money=earlier or assumed,
         money_is_assumed=bool(assumed),
         other_money=tuple(typed.values()),
+        review=review,
     )
 
 
@@ -198,12 +202,20 @@ def set_term(study: Study, kind: Trade, lever: str, value: float | None) -> Plan
     if plan.money or kind != plan.trade:
         return _with_terms(plan, _terms(plan, kind).with_lever(lever, value))
     terms = CellTerms() if kind == "general" else study.trade_terms
-    typed = dict(plan.view.first_term or ()) | {lever: value}
-    for key, figure in typed.items():
-        terms = terms.with_lever(key, figure)
-    done = _with_terms(_in_view(plan, first_term=None), terms)
-    is_whole = typed.keys() >= terms.levers().keys()
-    return done if is_whole else _in_view(plan, first_term=tuple(typed.items()))
+    waiting = dict(plan.view.first_term or ()) | {waiting_name(terms, lever): value}
+    own = {one.key: waiting_name(terms, one.key) for one in terms.asks}
+    for key, name in own.items():
+        terms = terms.with_lever(key, waiting.get(name, terms.value_of(key)))
+    typed = _with_terms(plan, terms)
+    if not all(own[key] in waiting for key in terms.levers()):
+        return _in_view(plan, first_term=tuple(waiting.items()))
+    others = tuple(one for one in waiting.items() if one[0] not in own.values())
+    return _in_view(typed, first_term=others or None)
+
+
+def waiting_name(terms: Terms, lever: str) -> str:
+    """What a first figure is kept under, so that it waits for its own trade and unit."""
+    return f"{terms.kind} {lever} {terms.lever(lever).unit}"
 
 
 @_plan_edit
@@ -214,11 +226,14 @@ def set_share(study: Study, kind: Trade, lever: str, share: float) -> Plan:
 
 @_plan_edit
 def set_loss_by_amount(study: Study, by_amount: bool) -> Plan:
-    """Say whether a fraud loses a share of its amount, or one sum. That figure starts afresh."""
+    """Let a fraud lose its own amount, or else one sum: what the average fraud lost before."""
     terms = _terms(study.plan, "fraud")
     assert isinstance(terms, FraudTerms)
-    fresh = TRADES["fraud"].terms(by_amount).with_lever("cost", terms.cost)
-    return replace(study.plan, money=fresh, money_is_assumed=True)
+    if by_amount == terms.by_amount:
+        return study.plan
+    each = mean_amount(study.facing(study.sweep, study.money_event), POSITIVE)
+    loss = 1 if by_amount else roughly(terms.loss * each)
+    return replace(study.plan, money=FraudTerms(loss, terms.cost, by_amount))
 
 
 @_plan_edit
@@ -455,24 +470,25 @@ def include_topic(study: Study, topic: Topic, wanted: bool = True) -> Plan:
 @_plan_edit
 def set_trade(study: Study, trade: Trade) -> Plan:
     """Change the words and what is asked. Figures that were typed wait for their own trade."""
-    worded = study.under(_worded(study, trade))
-    if study.plan.money and study.plan.money.kind == trade:
-        return worded.plan
-    return _with_money_of(worded, trade, assumes=study.plan.money_is_assumed)
+    plan = study.plan
+    if not (plan.money and plan.money.kind == trade):
+        plan = _with_money_of(study, trade, assumes=plan.money_is_assumed)
+    return _in_trade(study, plan, trade)
 
 
 @_plan_edit
 def set_wording(study: Study, trade: Trade) -> Plan:
     """Choose whose words are used. No figure changes."""
-    return _worded(study, trade)
+    plan = study.plan
+    return replace(plan, trade=trade) if plan.money else _in_trade(study, plan, trade)
 
 
-def _worded(study: Study, trade: Trade) -> Plan:
-    plan = replace(_in_view(study.plan, first_term=None), trade=trade)
-    # Once there is money, the event says which outcome pays, and no wording may move it.
-    if plan.money or plan.other_money or trade == "general":
-        return plan
-    return replace(plan, event=likely_event(study.predictions, trade))
+def _in_trade(study: Study, plan: Plan, trade: Trade) -> Plan:
+    """The event is guessed again, unless a trade's money has already been paid on it."""
+    old = filter(None, (study.plan.money, *study.plan.other_money))
+    if trade == "general" or any(terms.kind != "general" for terms in old):
+        return replace(plan, trade=trade)
+    return replace(plan, trade=trade, event=likely_event(study.predictions, trade))
 
 
 @_plan_edit

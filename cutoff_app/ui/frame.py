@@ -32,7 +32,7 @@ from cutoff_app.views.section import Notice
 from cutoff_app.views.threshold import typed_cutoff
 from metrics_core.base import InputError, msg, quoted, say, spoken, together
 from metrics_core.intake import Source
-from metrics_core.wording import TRADES, sentence
+from metrics_core.wording import TRADE_TITLES, sentence
 
 _OF_A_DECISION = ("hand_over", "recheck")
 """The pages that show a loaded decision. The rest show the project's own data."""
@@ -271,8 +271,7 @@ def _model(visit: Visit) -> None:
 
 def _trade(visit: Visit) -> None:
     plan = visit.study.plan
-    titles = {trade: one.title for trade, one in TRADES.items()}
-    fields.choice("wording", msg("Wording"), titles, plan.trade, set_wording)
+    fields.choice("wording", msg("Wording"), TRADE_TITLES, plan.trade, set_wording)
     for noun, (label, example) in _NOUNS.items():
         if noun != "review" or plan.review:
             word = getattr(plan.nouns, noun)
@@ -290,5 +289,5 @@ def _classes(visit: Visit) -> None:
     label = msg("Positive class")
     fields.choice("positive class", label, classes, roles.positive, make_positive, help=hint)
     if trade != "general":
-        label = sentence(msg("{event} is", event=TRADES[trade].event))
+        label = sentence(msg("{event} is", event=study.wording.record.event))
         fields.choice("event", label, classes, event_class(study), set_event)

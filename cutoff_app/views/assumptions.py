@@ -147,7 +147,8 @@ def _extension(wording: Wording, more: Extension) -> str:
         return together([step, msg("They bring {size} more {events}.", size=size, events=events)])
     money = change(wording.rough_money, within_noise(more.profit), "less")
     brings = msg(
-        "They bring {size} more {events}, and you earn {money}.",
+        "They bring {size} more {events}, and the {profit} is {money}.",
+        profit=wording.in_sentence("profit"),
         size=size,
         events=events,
         money=money,

@@ -42,8 +42,8 @@ def move_sentence(move: Move) -> str:
     old, new = (wording.verb_of(Action[zone.upper()]) for zone in (move.old_zone, move.zone))
     words = wording.words
     return msg(
-        "You would {new} {n} {cases} that you {old} today: {n_events} {events} and {n_others} "
-        "{others}.",
+        "In this data you would {new} {n} {cases} that you {old} today: {n_events} {events} and "
+        "{n_others} {others}.",
         new=new,
         old=old,
         n=count(move.events + move.others),

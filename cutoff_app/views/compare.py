@@ -213,8 +213,9 @@ def _gain_note(study: Scenario, pair: AtVolume, *, ranges: bool = True) -> str:
     }
     if pair.profit:
         return msg(
-            "When both {verb} {n} {cases}, {model} {catches} about {events} and earns about "
-            "{money}.",
+            "When both {verb} {n} {cases}, {model} {catches} about {events}, and its {profit} is "
+            "about {money}.",
+            profit=wording.in_sentence("profit"),
             **blanks,
         )
     return msg("When both {verb} {n} {cases}, {model} {catches} about {events}.", **blanks)
@@ -325,7 +326,9 @@ def _volume_note(result: ComparisonResult) -> str:
         notes.append(_BY_PAIRS)
     notes.append(msg("Ranges are 95% intervals."))
     if study.payoff:
-        notes.append(msg("Profit decides the verdict."))
+        notes.append(
+            msg("{profit} decides the verdict.", profit=result.study.wording.name("profit"))
+        )
     if len(pairs) > 1:
         notes.append(msg("Verdicts allow for the number of models."))
     if study.planned().total != study.sweep.total:
@@ -407,7 +410,11 @@ def _like_for_like(result: ComparisonResult, switch: Switch) -> str:
     if study.plan.view.basis == "volume" and not switch.is_uneven:
         effect = ""  # the leaderboard has it, and a tie would make the two differ by a hair
     elif matchup.profit_gained and study.plan.view.basis != "volume":
-        effect = msg("The second {catches} about {events} and earns about {money}.", **blanks)
+        effect = msg(
+            "The second {catches} about {events}, and its {profit} is about {money}.",
+            profit=wording.in_sentence("profit"),
+            **blanks,
+        )
     caution = ""
     if not matchup.matched:
         caution = msg("No cutoff meets the terms exactly, so the nearest is used.")
@@ -524,7 +531,17 @@ def _rankings(result: ComparisonResult) -> Grid:
         *[Heading(msg("Rows compared"), key="rows"), champions] * (not is_alike),
         *headings(average_precision=msg("Average precision"), ks=msg("KS")),
         Heading(msg("Brier score"), msg("lower is better"), key="brier"),
-        *([Heading(msg("Best profit"), limited, key="best_profit")] if study.payoff else []),
+        *(
+            [
+                Heading(
+                    msg("Best {profit}", profit=study.wording.in_sentence("profit")),
+                    limited,
+                    key="best_profit",
+                )
+            ]
+            if study.payoff
+            else []
+        ),
         Heading(msg("AUC against champion"), key="auc_difference"),
         Heading(msg("p"), msg("adjusted"), key="p"),
         Heading(msg("Verdict"), key="verdict"),

@@ -9,7 +9,7 @@ from dataclasses import replace
 from cutoff_app.views.compare import model_name
 from cutoff_app.views.holdout import holdout_verdict
 from cutoff_app.views.options import along_the_cutoff
-from cutoff_app.views.policy import rule
+from cutoff_app.views.policy import stated_rule
 from cutoff_app.views.screening import predictive_section
 from cutoff_app.views.section import Cell, Grid, Heading, KeyFigure, Notice, Row, Section
 from cutoff_app.views.threshold import effect, figures_section
@@ -95,7 +95,7 @@ def details(result: Evaluation) -> list[Section]:
 def headline(result: Evaluation) -> str:
     """The rule, and what it gains."""
     study, versus, wording = result.study, result.versus, result.study.wording
-    stated = rule(wording, result.policy) if study.has_scores else msg("follow the model")
+    stated = stated_rule(result)
     if result.policy.groups:
         usual = msg("{cutoff} for everyone else", cutoff=wording.cutoff(result.threshold))
         stated = bracketed(stated, usual)
@@ -317,13 +317,14 @@ def key_figures(result: Evaluation) -> list[KeyFigure]:
             name, percent(new), msg("today {share}", share=percent(old)) if has_old else ""
         )
 
-    rate = "false_omission_rate" if bold == "passed" else "precision"
     figures = [
         _gain_figure(versus),
         beside_today(f"{bold}_share", *(x.share(bold) for x in outcomes)),
     ]
     if outcomes[1].share(bold):
-        figures.append(beside_today(rate, *(x.positive_rate(bold) for x in outcomes)))
+        figures.append(
+            beside_today(wording.words.bold_rate, *(x.positive_rate(bold) for x in outcomes))
+        )
     if result.policy.has_band:
         figures.append(
             KeyFigure(wording.name("reviewed_share"), percent(outcomes[1].share("reviewed")))

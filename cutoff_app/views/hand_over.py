@@ -76,7 +76,7 @@ def _screening(of: Handover) -> list[Section]:
 
 
 def _stress(of: Handover) -> list[Section]:
-    is_shown = of.study.payoff and of.study.wording.is_money and of.result.may_show_stress
+    is_shown = of.study.payoff and of.result.offers_stress and of.result.may_show_stress
     return [stress.stress_section(of.result)] if is_shown else []
 
 

@@ -133,8 +133,7 @@ def option_name(study: Scenario, option: Option) -> str:
 def grid(result: Evaluation, found: list[Option]) -> Grid:
     """A row for each option. What decides comes first, to be in view on a narrow screen."""
     study, wording = result.study, result.study.wording
-    rate = "false_omission_rate" if wording.words.bold == "passed" else "precision"
-    keys = [wording.key(key) for key in (rate, "tp", "fp")]
+    keys = [wording.key(key) for key in (wording.words.bold_rate, "tp", "fp")]
     top = [
         Heading(msg("Rule"), key="option"),
         Heading(msg("Cutoff"), key="cutoff"),

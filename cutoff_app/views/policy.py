@@ -95,6 +95,18 @@ def rules_section(result: Evaluation) -> Section | None:
     )
 
 
+def stated_rule(result: Evaluation) -> str:
+    """As `rule`, of the proposed policy, which for predicted classes is to follow them."""
+    study = result.study
+    return rule(study.wording, result.policy) if study.has_scores else msg("follow the model")
+
+
+def review_cost_name(wording: Wording) -> str:
+    """With its unit, where that is no money."""
+    name = msg("Cost of a review")
+    return name if wording.is_money else msg("{name}, in true cases", name=name)
+
+
 def review_terms(result: Evaluation) -> list[str]:
     """The cost, the accuracy and the capacity of a review. Empty unless a rule shown has a band."""
     study, wording, words = result.study, result.study.wording, result.study.wording.words
@@ -115,7 +127,7 @@ def review_terms(result: Evaluation) -> list[str]:
         for limit in study.plan.goal.limits
         if limit.key in ("reviewed", "reviewed_share") and not limit.is_floor
     ]
-    cost = msg("Cost of a review: {money}.", money=wording.price(review.cost))
+    cost = msg("{name}: {value}.", name=review_cost_name(wording), value=wording.price(review.cost))
     return [cost, accuracy, *(caps or [msg("The number of reviews has no limit.")])]
 
 

@@ -9,6 +9,7 @@ from cutoff_app.views.assumptions import money_figures
 from cutoff_app.views.hand_over import Handover, Report, report_of
 from cutoff_app.views.holdout import holdout_verdict
 from cutoff_app.views.options import option_name
+from cutoff_app.views.screening import has_decision_curve
 from cutoff_app.views.section import Grid, Heading, KeyFigure, Plot, Row, Section, written
 from metrics_core.base import msg, quoted, say, together
 from metrics_core.money import ZONES
@@ -159,6 +160,10 @@ def _curve(report: Report, result: Evaluation) -> Iterator[Slide]:
         assert isinstance(plot, Plot)
         series = [replace(one, name=with_cutoffs.get(one.name, one.name)) for one in plot.series]
         reading = [msg("Each point on the curve is one cutoff.")]
+        if has_decision_curve(result):
+            reading = [
+                msg("The curve takes each score as a risk. The higher line is the better policy.")
+            ]
         if not result.policy.is_one_cutoff:
             reading = [msg("Each point on the curve is one cutoff for everyone, with no review.")]
         if plot.shaded and result.study.goal.limits:
@@ -244,10 +249,9 @@ def _held_out(result: Evaluation) -> Iterator[Slide]:
         name = wording.name(wording.key(key) if when else key)
         return Row([bracketed(name, when) if when and has_band else name, *map(PERCENT, shares)])
 
-    rate = "false_omission_rate" if bold == "passed" else "precision"
     rows = [
         row(f"{bold}_share", [one.share(bold) for one in outcomes], msg("outright")),
-        row(rate, [one.positive_rate(bold) for one in outcomes], msg("outright")),
+        row(words.bold_rate, [one.positive_rate(bold) for one in outcomes], msg("outright")),
         *[row("reviewed_share", [one.share("reviewed") for one in outcomes])] * has_band,
         row("recall", [one.recall for one in outcomes], msg("after review")),
     ]
@@ -269,7 +273,7 @@ def _stress(stress: Section | None, result: Evaluation) -> Iterator[Slide]:
 def _rule(result: Evaluation, applying: Sequence[str]) -> Slide:
     study, wording, own = result.study, result.study.wording, result.policy
     grid = policy.rules_grid(wording, own, study.rule_outcomes)
-    stated = policy.rule(wording, own) if study.has_scores else msg("follow the model")
+    stated = policy.stated_rule(result)
     blocks = [
         Block(msg("The review"), policy.review_terms(result) if own.has_band else []),
         Block(msg("To apply it"), applying),

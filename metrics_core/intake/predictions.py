@@ -266,7 +266,7 @@ class Predictions:
 
 
 _TRADE_NAMES: dict[Trade, names.Vocabulary] = {
-    "retention": names.RETENTION,  # before the rest, since "subscription_cancelled" is no sale
+    "retention": names.RETENTION,
     "fraud": names.FRAUD,
     "credit": names.CREDIT,
     "screening": names.SCREENING,
@@ -275,14 +275,15 @@ _TRADE_NAMES: dict[Trade, names.Vocabulary] = {
 
 
 def likely_trade(predictions: Predictions) -> Trade:
-    """The trade that the outcome's name suggests, or else its classes, the scores or the id."""
+    """The trade that the outcome's name suggests, or else its classes or the scores."""
     roles = predictions.roles
     texts = [roles.label, roles.positive, roles.negative, *(s.column for s in roles.scores)]
-    named = (t for text in texts if text for t, words in _TRADE_NAMES.items() if text in words)
-    is_of_patients = any(name in names.PATIENT for name in (roles.id, roles.cluster) if name)
-    trade = next(named, None)
-    # A patient's "response" is no sale.
-    return "screening" if is_of_patients and trade in (None, "campaign") else trade or "general"
+    for text in filter(None, texts):
+        if text in names.CANCELLED and text in names.CONTRACT:
+            return "retention"
+        if named := [trade for trade, words in _TRADE_NAMES.items() if text in words]:
+            return named[0]
+    return "general"
 
 
 def likely_currency(predictions: Predictions) -> str:
@@ -300,16 +301,21 @@ def likely_event(predictions: Predictions, trade: Trade) -> str | None:
     positive, negative = str(roles.positive), roles.negative
     if trade == "general" or negative is None:
         return positive
-    own = _TRADE_NAMES[trade]
+    own, label = _TRADE_NAMES[trade], str(roles.label)
     if truth(positive) is not None and truth(negative) is not None:
         yes, no = (positive, negative) if truth(positive) else (negative, positive)
-        if trade != "campaign" and str(roles.label) in names.NO_EVENT:
+        # To a lender "paid" and "current" are outcomes, and a bare "y" may be either.
+        if names.is_negated(label, own) or (trade == "credit" and label in names.NO_EVENT):
             return no
-        if trade in ("campaign", "screening") or str(roles.label) in own:
+        is_bare = trade != "credit" and names.outcome_rank(label) == names.SURE
+        if trade == "campaign" or label in own or is_bare:
             return yes
-    elif (positive in names.NO_EVENT) != (negative in names.NO_EVENT):
-        return negative if positive in names.NO_EVENT else positive
-    elif (positive in own) != (negative in own):
-        return positive if positive in own else negative
+    else:
+        first, second = (
+            -1 if text in names.NO_EVENT or names.is_negated(text, own) else text in own
+            for text in (positive, negative)
+        )
+        if first != second:
+            return positive if first > second else negative
     common = predictions.data.sweep(roles.scores[0].column).event_rate > 0.5
     return negative if common else positive

@@ -231,9 +231,10 @@ def _share(top: Array, bottom: Array) -> Array:
     return np.divide(top, bottom, out=np.zeros(np.shape(top)), where=bottom != 0)
 
 
-def mean_amount(sweep: Sweep) -> float:
-    """The weighted mean of the cases' amounts, or 1 if there are none."""
-    return add(sweep.at_each([math.inf]).sums(1, 1)).item() / sweep.total
+def mean_amount(sweep: Sweep, cells: tuple[str, ...] = CELLS) -> float:
+    """The weighted mean amount of all cases, or of one class's cells. 1 without amounts."""
+    points = sweep.at_each([math.inf])
+    return (add(points.sums(1, 1), cells) / add(points.cells, cells)).item()
 
 
 def break_even_probability(sweep: Sweep, payoff: Payoff) -> float:

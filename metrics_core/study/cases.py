@@ -24,11 +24,13 @@ class Cases:
     def frame(self, *, nearest: bool = True, most: int | None = None) -> pd.DataFrame:
         """The rows as they were saved, by line number: those nearest the cutoff first, or last.
 
-        Each is measured from its own group's cutoff, and ties keep the file's order.
+        Each is measured from its own group's line, and ties keep the file's order.
         """
         study, policy = self.study, self.study.plan.policy
         model = study.data.models[study.plan.model]
-        cutoffs = np.nan_to_num([one.threshold for _, one in policy.rules], posinf=0, neginf=0)
+        is_passed = self.zone == "passed"
+        edges = [x.reach(model.direction) if is_passed else x.threshold for _, x in policy.rules]
+        cutoffs = np.nan_to_num(edges, posinf=0, neginf=0)
         groups = policy.places(study.members(policy.by))
         over = (model.scores - cutoffs[groups])[self.places]
         is_above = (self.zone == "flagged") == (model.direction == "higher")

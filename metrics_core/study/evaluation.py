@@ -176,8 +176,12 @@ class Evaluation(Result):
     @property
     def screening(self) -> Screening | None:
         """Predictive values and the decision curve, in a trade that asks for the prevalence."""
-        is_asked = "prevalence" in self.study.wording.record.asks_first
-        return Screening(self.versus) if is_asked else None
+        return Screening(self.versus) if self.study.wording.record.asks_prevalence else None
+
+    @property
+    def offers_stress(self) -> bool:
+        """False in screening, which has its prevalence instead."""
+        return self.study.wording.is_money and not self.screening
 
     @property
     def advice(self) -> Advice:

@@ -377,11 +377,7 @@ class Scenario:
     @property
     def periods(self) -> tuple[Period, ...]:
         """Those that a limit can be set for. There are none without dates that can be read."""
-        return self.periods_of(self.data)
-
-    def periods_of(self, data: Dataset) -> tuple[Period, ...]:
-        """As `periods`, of other rows."""
-        days = self._days(data)
+        days = self._days(self.data)
         return days.offered if isinstance(days, Days) else ()
 
     @property

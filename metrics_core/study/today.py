@@ -166,8 +166,8 @@ class Versus:
 
     @property
     def period(self) -> Period | None:
-        """The shortest that these rows' dates allow. None without dates, or at another volume."""
-        periods = () if self.volume else self.study.periods_of(self.data)
+        """The shortest that the dates allow. None unless the rows are all of each period's."""
+        periods = () if self.volume or self.is_apart else self.study.periods
         return periods[0] if periods else None
 
     @property

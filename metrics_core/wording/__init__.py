@@ -40,6 +40,6 @@ from metrics_core.wording.figures import (
     typed_numbers,
     within_noise,
 )
-from metrics_core.wording.trades import TRADES, TradeRecord
+from metrics_core.wording.trades import TRADE_TITLES, TRADES
 from metrics_core.wording.vocabulary import Nouns, Vocabulary
 from metrics_core.wording.wording import Wording, each_period, no_cutoff, no_policy

@@ -31,8 +31,10 @@ class TradeRecord:
     """The usual ones, which are offered first."""
     leads: tuple[str, ...]
     """The figures that Today and Proposed are compared on, besides the profit."""
-    asks_first: tuple[str, ...] = ()
-    """Any limit, and "prevalence", that it asks for beside its terms."""
+    first_limits: tuple[str, ...] = ()
+    """Any that it asks for beside its terms."""
+    asks_prevalence: bool = False
+    """It then gives predictive values and a decision curve, in place of a stress."""
     cards: tuple[str, ...] = ("precision", "recall", "specificity", "f1", "accuracy")
     """The metrics that follow the slider."""
 
@@ -311,7 +313,8 @@ TRADES: dict[Trade, TradeRecord] = {
         lambda _: ScreeningTerms(9),
         limits=("specificity", "precision", "flagged_share"),
         leads=("recall", "specificity", "tp", "fp"),
-        asks_first=("recall", "prevalence"),
+        first_limits=("recall",),
+        asks_prevalence=True,
         cards=("recall", "specificity", "precision", "npv", "accuracy"),
     ),
     "general": TradeRecord(
@@ -323,3 +326,4 @@ TRADES: dict[Trade, TradeRecord] = {
         leads=("flagged", "tp", "fp"),
     ),
 }
+TRADE_TITLES = {trade: one.title for trade, one in TRADES.items()}

@@ -44,6 +44,11 @@ class Vocabulary:
     def bold_verb(self) -> str:
         return self.leave if self.bold == "passed" else self.act
 
+    @property
+    def bold_rate(self) -> str:
+        """The key of the events' share among those on that side."""
+        return "false_omission_rate" if self.bold == "passed" else "precision"
+
 
 SHARED_NAMES: dict[str, str] = {
     "accuracy": msg("Decisions right"),

@@ -8,13 +8,14 @@ import pandas as pd
 import pytest
 from pytest import approx
 
+from cutoff_app.projects.plan_edits import set_loss_by_amount, set_term, set_trade
 from cutoff_app.projects.starting import CHURN, FRAUD, SCREENING
 from cutoff_app.render.formats import FORMATS
 from cutoff_app.views.decide import answer_section
 from cutoff_app.views.hand_over import Handover
-from metrics_core import Study, decision_curve
-from metrics_core.money import FraudTerms
-from tests.support import calibrated, changed, csv_source, pin, sample_study
+from metrics_core import Study, decision_curve, read_predictions
+from metrics_core.money import FraudTerms, Review
+from tests.support import calibrated, changed, csv_source, edited, pin, sample_study
 
 Y, P = calibrated(3, 3000, a=1)
 P = P.round(3)
@@ -38,7 +39,15 @@ def flagged_by(visitor):
         ({"not_fraud": 1 - Y, "p": 1 - P}, "fraud", "0"),
         ({"label": Y, "fraud_score": P}, "fraud", "1"),
         ({"diagnosis": np.where(Y, "benign", "malignant"), "p": 1 - P}, "screening", "malignant"),
-        ({"patient_id": range(3000), "response": 1 - Y, "p": 1 - P}, "screening", "1"),
+        ({"label": 1 - Y, "sepsis_risk": 1 - P}, "screening", "1"),
+        ({"disease_free": 1 - Y, "p": 1 - P}, "screening", "0"),
+        ({"y": np.where(Y, "cancer-free", "cancer"), "p": 1 - P}, "screening", "cancer"),
+        ({"non_small_cell_cancer": Y, "p": P}, "screening", "1"),
+        ({"churn_current_month": Y, "p": P}, "retention", "1"),
+        ({"renewed": 1 - Y, "churn_prob": P}, "retention", "0"),
+        ({"card_not_present_fraud": Y, "p": P}, "fraud", "1"),
+        ({"flight_cancelled": Y, "p": P}, "general", "1"),
+        ({"不正解": Y, "p": P}, "general", "1"),
         ({"default": Y, "fraud_score": P}, "credit", "1"),
         ({"subscribed": Y, "p": P}, "campaign", "1"),
         ({"toxic": Y, "p": P}, "general", "1"),
@@ -139,7 +148,31 @@ def test_one_click_changes_the_trade_and_loses_no_figure(visit):
     campaign = visitor.set("Cost of a contact", "5").set("Margin on a sale", "50").study.plan
     visitor.set("Trade", "retention")
     assert (visitor.widget("Cost of an offer").value, visitor.study.payoff) == ("", None)
-    assert visitor.set("Trade", "campaign").study.plan == campaign
+    visitor.set("Cost of an offer", "7").set("Trade", "campaign")
+    assert visitor.study.plan.money == campaign.money
+    assert visitor.set("Trade", "retention").widget("Cost of an offer").value == "7"
+
+
+def test_money_by_the_cell_does_not_say_which_outcome_is_the_default():
+    study = Study.open(read_predictions(pd.DataFrame({"y": 1 - Y, "p": 1 - P})))
+    assert edited(study, set_term("general", "tp", 5), set_trade("credit")).plan.event == "0"
+
+
+def test_a_figure_typed_in_one_unit_is_never_read_in_another():
+    study = Study.open(read_predictions(pd.DataFrame({"fraud": Y, "p": P, "amount": AMOUNT})))
+    waiting = edited(study, set_term("fraud", "loss", 0.8)).plan
+    no_amounts = Study.read(pd.DataFrame({"fraud": Y, "p": P})).under(waiting)
+    assert edited(no_amounts, set_term("fraud", "cost", 5)).plan.money is None
+    priced = changed(study, money=FraudTerms(0.5, 5, True), review=Review(5, 0.9, 0.1))
+    fixed = edited(priced, set_loss_by_amount(False)).plan.money
+    assert fixed == FraudTerms(approx(AMOUNT[Y == 1].mean() / 2, rel=0.05), 5)
+    assert edited(priced, set_trade("screening")).plan.review == Review(0, 0.9, 0.1)
+
+
+def test_alerts_a_day_are_not_those_of_a_sample_of_each_day():
+    frame = pd.DataFrame({"fraud": Y, "p": P, "date": DAYS, "part": np.resize([*"aab"], 3000)})
+    result = Study.read(frame, prove_on="part=b").evaluate(threshold=0.3)
+    assert result.versus.leads == ["tp", "flagged", "fp", "fpr"]
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,7 @@ from cutoff_app.projects.plan_edits import (
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.visit import Visit
 from cutoff_app.views import policy as view
+from cutoff_app.views.policy import review_cost_name
 from cutoff_app.views.threshold import typed_cutoff
 from metrics_core.base import InputError, msg, say
 from metrics_core.choice import NEEDS_MONEY, SECONDS, Policy, Step
@@ -121,7 +122,7 @@ def _review_terms(study: Study, wording: Wording) -> None:
     )
     with cost:
         act = partial(set_review_term, "cost")
-        fields.number("review cost", msg("Cost of a review"), review.cost, act)
+        fields.number("review cost", review_cost_name(wording), review.cost, act)
     rates: list[tuple[ReviewTerm, str]] = [("catch", names.events), ("false_alarm", names.others)]
     for slot, (term, what) in zip((catch, false_alarm), rates, strict=True):
         with slot:

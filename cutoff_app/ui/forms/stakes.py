@@ -22,6 +22,7 @@ from cutoff_app.projects.plan_edits import (
     set_trade,
     set_typical_loan,
     set_volume,
+    waiting_name,
 )
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.findings import show_findings
@@ -36,10 +37,9 @@ from metrics_core.money import CellTerms, CreditTerms, FraudTerms, Terms
 from metrics_core.monitor import PeriodLoads
 from metrics_core.study import Study
 from metrics_core.sweep import CELLS, METRICS
-from metrics_core.wording import CURRENCIES, TRADES, Wording, count, each_period
+from metrics_core.wording import CURRENCIES, TRADE_TITLES, Wording, count, each_period
 
-_TRADES = {trade: one.title for trade, one in TRADES.items()}
-_KINDS: dict[Any, str] = {"none": msg("Not set"), **_TRADES, "general": msg("Per outcome")}
+_KINDS: dict[Any, str] = {"none": msg("Not set"), **TRADE_TITLES, "general": msg("Per outcome")}
 _MARGINS: dict[Any, str] = {
     "usual": msg_in("allowance for noise", "Usual"),
     "safe": msg_in("allowance for noise", "Safe"),
@@ -69,12 +69,12 @@ def form(visit: Visit) -> None:
     study, plan = visit.study, visit.study.plan
     with st.container(gap="xxsmall"):
         with st.container(key="trade"):
-            fields.radio("trade", msg("Trade"), _TRADES, plan.trade, set_trade)
+            fields.radio("trade", msg("Trade"), TRADE_TITLES, plan.trade, set_trade)
         with st.container(horizontal=True, vertical_alignment="bottom", key="stakes"):
             _terms(study)
             for entry in _asked_first(study):
                 _limit(study, *entry, has_help=False)
-            if "prevalence" in study.wording.record.asks_first:
+            if study.wording.record.asks_prevalence:
                 _prevalence(study)
             _today(study)
             # After the rest, so that its coming moves no box in which someone is typing.
@@ -106,12 +106,13 @@ def _terms(study: Study) -> None:
     """
     plan = study.plan
     terms = plan.money or study.trade_terms
-    typed = plan.money.levers() if plan.money else dict(plan.view.first_term or ())
+    waiting = dict(plan.view.first_term or ())
     for lever in terms.asks:
+        name = waiting_name(terms, lever.key)
         fields.number(
-            f"term {terms.kind} {lever.key} {lever.unit}",
+            f"term {name}",
             study.wording.lever_name(lever),
-            typed.get(lever.key),
+            terms.levers().get(lever.key) if plan.money else waiting.get(name),
             partial(set_term, terms.kind, lever.key),
             percent=lever.unit == "share",
             blank="0" if lever.key in CELLS else None,
@@ -119,8 +120,7 @@ def _terms(study: Study) -> None:
 
 
 def _asked_first(study: Study) -> list[tuple[str, Operator]]:
-    keys = (key for key in study.wording.record.asks_first if key in _LIMITS)
-    return _offered(study, keys) if study.has_scores else []
+    return _offered(study, study.wording.record.first_limits) if study.has_scores else []
 
 
 def _set_under_more(study: Study) -> list[Limit]:
@@ -317,16 +317,20 @@ def _set_limit(wording: Wording, key: str, comparison: Operator, bound: float | 
     return set_limit(key, comparison, bound)
 
 
+def _bounded(name: str, comparison: Operator) -> str:
+    floor, cap = msg("{name}, at least", name=name), msg("{name}, at most", name=name)
+    return floor if comparison.startswith(">") else cap
+
+
 def _limit(study: Study, key: str, comparison: Operator, *, has_help: bool = True) -> None:
     limits, wording = study.plan.goal.limits, study.wording
     bound = next(
         (x.bound for x in limits if (x.key, x.comparison, x.per) == (key, comparison, None)), None
     )
     name, metric = msg("Budget") if key == "budget" else wording.name(key), METRICS.get(key)
-    floor, cap = msg("{name}, at least", name=name), msg("{name}, at most", name=name)
     fields.number(
         f"limit {key} {comparison}",
-        floor if comparison.startswith(">") else cap,
+        _bounded(name, comparison),
         bound,
         partial(_set_limit, wording, key, comparison),
         percent=bool(metric and metric.out_of),
@@ -350,10 +354,9 @@ def _period_limit(study: Study, key: str, comparison: Operator) -> None:
     limit = next((x for x in limits if x.per), None)
     name = msg("Budget") if key == "budget" else study.wording.name(key)
     name = each_period(name, (limit and limit.per) or study.limits_period)
-    floor, cap = msg("{name}, at least", name=name), msg("{name}, at most", name=name)
     fields.number(
         f"limit per period {key} {comparison}",
-        floor if comparison.startswith(">") else cap,
+        _bounded(name, comparison),
         limit.bound if limit else None,
         partial(set_limit_per_period, key, comparison),
         blank=msg("no limit"),

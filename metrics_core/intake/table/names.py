@@ -55,19 +55,23 @@ CREDIT = Vocabulary(
 CAMPAIGN = Vocabulary(
     "subscri* respon* purchas* convert* conversion bought sale propensity *kauf* *成約* *購入*"
 )
-_RETENTION = "churn* exited attrition cancell?ed gekündigt *解約* *退会* *流失*"
-_FRAUD = "fraud* frode *不正*"
+_RETENTION = "churn* exited attrition gekündigt *解約* *退会* *流失*"
+_FRAUD = "fraud* frode *不正(?![解確])*"
 _SCREENING = "readmi* died death mortality"
 EVENT = Vocabulary(
-    f"{_RETENTION} {_FRAUD} {_SCREENING} survived spam defect defective click clicked *违约*"
+    f"{_RETENTION} {_FRAUD} {_SCREENING} survived spam defect defective click clicked cancell?ed "
+    "*违约*"
 )
-RETENTION = Vocabulary(f"{_RETENTION} attrited lapsed? unsubscri* leaver *離反*")
+RETENTION = Vocabulary(f"{_RETENTION} attrited unsubscri* leaver *離反*")
+CANCELLED, CONTRACT = Vocabulary("cancel*"), Vocabulary("subscri* member* contract policy plan")
+"""Together they mean that a customer left. A cancelled flight or order does not."""
 FRAUD = Vocabulary(f"{_FRAUD} isfraud chargebacks? *betrug*")
 SCREENING = Vocabulary(
-    f"{_SCREENING} disease* diagnos* cancer* carcinoma malignan* tumou?r sepsis diabet* biopsy "
-    "*疾患* *診断* *罹患* *がん* *癌*"
+    f"{_SCREENING} disease[ds]? diagnos(is|ed) cancer carcinoma malignan* tumou?r sepsis diabet* "
+    "biopsy *疾患* *診断* *罹患* *がん *がんの* *癌*"
 )
 NO_EVENT = Vocabulary("good repaid paid performing current non not no gut kein* nicht *なし 非*")
+_NOT, _NOT_IN_ONE_WORD = Vocabulary("non not no kein* nicht"), Vocabulary("*なし 非*")
 FEATURE = Vocabulary(
     "previous prior past marital employment sex gender region country "
     "segment group split fold partition set channel branch "
@@ -199,6 +203,20 @@ def outcome_rank(name: str) -> int:
     if words(name) == ("from",):  # as SAS calls it
         return TELLING
     return next((rank for kind, rank in _OUTCOME_RANKS if name in kind), 0)
+
+
+def is_negated(name: str, kind: Vocabulary) -> bool:
+    """Whether a name speaks of the absence of something of this kind.
+
+    >>> [is_negated(name, FRAUD) for name in ("not_fraud", "fraud-free", "not_present_fraud")]
+    [True, True, False]
+    """
+    padded = ("", *words(name), "")
+    return any(
+        before in _NOT or word in _NOT_IN_ONE_WORD or after == "free"
+        for before, word, after in zip(padded, padded[1:], padded[2:], strict=False)
+        if word in kind
+    )
 
 
 def is_count(name: str) -> bool:

@@ -21,8 +21,7 @@ def test_a_cells_rows_run_from_their_own_cutoff_outwards(book, action):
     rows = rows[(book.proposed(rows) == action) & (rows["default"] == 1)]
     result, is_positive = book.study().evaluate(), not book.repaid_is_positive
     cases = result.cases_in(zone_of(book, action), positive=is_positive)
-    # With the other class as positive, the cutoff is the band's other edge.
-    cutoffs = rows["channel"].map(lambda channel: book.edges(channel)[is_positive])
+    cutoffs = rows["channel"].map(lambda channel: book.edges(channel)[action == "decline"])
     distance = (rows["new"] - cutoffs).abs().round(9).set_axis(rows["id"])
     for nearest in (True, False):
         found = distance[cases.frame(nearest=nearest)["id"].astype(int)].tolist()
