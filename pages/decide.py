@@ -11,7 +11,7 @@ from cutoff_app.ui.forms.data import sample_holdout
 from cutoff_app.ui.forms.later import parent_line
 from cutoff_app.ui.visit import current
 from cutoff_app.views.decide import answer_section
-from cutoff_app.views.screening import predictive_section
+from cutoff_app.views.screening import no_curve_note, predictive_section
 from metrics_core.base import msg
 
 visit = current()
@@ -31,6 +31,8 @@ with st.container(key="beside"):
     picture, figures = st.columns([1, 1], gap="medium")
 with picture:
     show.charts(answer)
+    if note := no_curve_note(result):
+        show.small(note)
 with figures:
     show.grid(*answer.grids)
     if predictive := predictive_section(result):

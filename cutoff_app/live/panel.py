@@ -13,7 +13,7 @@ from cutoff_app.live.frames import Subject, cell_name, position_frames, text_fra
 from cutoff_app.theme.markup import render
 from cutoff_app.theme.palette import model_colour
 from cutoff_app.views.policy import group_name
-from cutoff_app.views.section import written
+from cutoff_app.views.section import Axis, written
 from cutoff_app.views.threshold import auc_meaning, baseline_name, stop_name
 from metrics_core.base import Language, cached_property, msg, spoken
 from metrics_core.choice import Policy
@@ -21,7 +21,7 @@ from metrics_core.money import DRAWN, threshold_table
 from metrics_core.numeric import Array
 from metrics_core.study import Evaluation
 from metrics_core.sweep import METRICS, histogram, slider_stops, spread_cutoffs
-from metrics_core.wording import DECIMAL, Wording, count, delong_note, lowered, percent, sentence
+from metrics_core.wording import DECIMAL, Wording, count, delong_note, percent, sentence
 
 _MOST_ADDED = 20
 _MOST_STOPS = 1200
@@ -189,7 +189,7 @@ def _panel(
             value=percent(sweep.baseline_accuracy),
         ),
         profit=subject.payoff and not is_priced and profit,
-        lowered=lowered,
+        axis=Axis.of,
     )
     content = {
         "html": str(html),

@@ -49,7 +49,18 @@ function showWhatIsNew() {
   card?.querySelector("[data-testid=stBaseButton-primary]")?.focus({ preventScroll: true });
 }
 
+// A popover's inside stands last in the page, a dozen tab stops from the button that opened it.
+function enterPopover(tries = 20) {
+  const box = document.querySelector("[data-testid=stPopoverBody] input");
+  if (box) box.focus({ preventScroll: true });
+  else if (tries) setTimeout(enterPopover, 50, tries - 1);
+}
+
 function adjustWindow() {
+  addEventListener("click", ({ target, detail }) => {
+    const isOpenedByKey = !detail && target.closest?.("[data-testid=stPopoverButton][aria-expanded=false]");
+    if (isOpenedByKey) setTimeout(enterPopover, 50);
+  }, true);
   // Streamlit adds a history entry for every change to the query, and drops the query with the page.
   // Here only a change of page is an entry, and it never loses the project.
   const push = history.pushState.bind(history);

@@ -90,14 +90,14 @@ def _assumptions(result: Evaluation) -> list[str]:
 
 
 def money_figures(study: Scenario) -> list[KeyFigure]:
-    """Each of the terms' fixed figures. Empty without money."""
+    """Each of the terms' fixed figures, less a 0 that has a share of the amount instead."""
     if not (terms := study.plan.money):
         return []
     wording, typed = study.wording, terms.levers()
     return [
         KeyFigure(wording.lever_name(lever), wording.lever_value(lever, typed[lever.key]))
         for lever in terms.asks
-        if lever.key in typed
+        if lever.key in typed and (typed[lever.key] or not terms.shares().get(lever.key))
     ]
 
 
@@ -110,18 +110,22 @@ def _money_notes(study: Scenario, wording: Wording, terms: Terms) -> list[str]:
         notes.append(msg("Size of a loan: each row’s {column}.", column=column))
     elif isinstance(terms, CreditTerms):
         notes.append(msg("Size of a loan: {money}.", money=wording.price(terms.amount or 0)))
-    else:
-        notes += [
-            msg(
-                "{name}: {rate} of {column}.",
-                name=terms.lever(lever).name or wording.name(lever),
-                rate=given_percent(rate),
-                column=column,
-            )
-            for lever, rate in terms.shares().items()
-            if rate
-        ]
-    return notes
+    return notes + share_notes(study, terms)
+
+
+def share_notes(study: Scenario, terms: Terms) -> list[str]:
+    """A sentence for each figure that grows with the row's amount, on top of its fixed sum."""
+    column = quoted(study.predictions.roles.amount)
+    return [
+        msg(
+            "{name}: {rate} of {column}.",
+            name=terms.lever(lever).name or study.wording.name(lever),
+            rate=given_percent(rate),
+            column=column,
+        )
+        for lever, rate in terms.shares().items()
+        if rate
+    ]
 
 
 def _extension(wording: Wording, more: Extension) -> str:

@@ -9,18 +9,22 @@ from metrics_core.study import Cases, Move
 from metrics_core.wording import count
 
 SHOWN_ROWS, _SHOWN_COLUMNS, _LONGEST = 50, 40, 1000
+_PROSE = 40
+"""Text that is longer than this wraps, by grid.html."""
 
 
 def cases_grid(cases: Cases, *, nearest: bool) -> Grid:
-    """The first rows, with the score and the outcome before the user's other columns."""
+    """The first rows, with the score, the outcome and any long text before the other columns."""
     study, frame = cases.study, cases.frame(nearest=nearest, most=SHOWN_ROWS)
     first = [
         *study.predictions.roles.score(study.plan.column).columns,
         study.predictions.roles.label,
     ]
-    columns = sorted(frame.columns, key=lambda name: (*first, name).index(name))[:_SHOWN_COLUMNS]
-    lines = frame[columns].itertuples(name=None)
-    rows = [Row([str(line), *map(_cell, cells)]) for line, *cells in lines]
+    texts = {name: list(map(_cell, frame[name])) for name in frame.columns}
+    first += [name for name, cells in texts.items() if max(map(len, cells), default=0) > _PROSE]
+    columns = sorted(texts, key=lambda name: (*first, name).index(name))[:_SHOWN_COLUMNS]
+    lines = zip(frame.index, *(texts[name] for name in columns), strict=True)
+    rows = [Row([str(line), *cells]) for line, *cells in lines]
     return Grid(msg("Rows of the file"), headings(msg("line"), *columns), rows)
 
 

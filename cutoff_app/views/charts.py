@@ -12,7 +12,7 @@ from cutoff_app.theme.palette import ACCENT, NEUTRAL, faded
 from cutoff_app.views.section import Axis, Chart, Plot, Series
 from metrics_core.base import msg, say, spoken
 from metrics_core.numeric import Estimate, multiples, round_step
-from metrics_core.wording import Wording, compact_unit, counts_in_thousands
+from metrics_core.wording import Wording, compact_unit
 
 IN_A_PICKER = 21
 """The longest name that a narrow picker shows without cutting off its end."""
@@ -306,16 +306,16 @@ def _add_series(figure: go.Figure, series: Series) -> None:
 
 
 def in_readers_units(figure: go.Figure) -> go.Figure:
-    """With money in the reader's own units, such as 万 and 億. Plotly knows only k, M and B.
+    """With money in the reader's own units, such as 万, and a minus before the currency's sign.
 
     The y axis is one of money if its ticks have a prefix, even an empty one.
     """
     symbol, code = figure.layout.yaxis.tickprefix, spoken().code
-    if symbol is None or counts_in_thousands(code):
+    if symbol is None:
         return figure
     sums = np.array([y for trace in figure.data for y in trace.y], dtype=float)
     sums = np.append(sums[np.isfinite(sums)], [0] if any(figure.select_traces("bar")) else [])
-    low, high = (sums.min(), sums.max()) if len(sums) else (0, 0)
+    low, high = figure.layout.yaxis.range or ((sums.min(), sums.max()) if len(sums) else (0, 0))
     step = round_step((high - low) / _MONEY_STEPS or max(abs(high) / _MONEY_STEPS, 1))
     ticks = multiples(step, low - float(step), high + float(step)).tolist()
     unit, sign = compact_unit(max(abs(low), abs(high), 1e3), code)

@@ -4,13 +4,14 @@ Decide, the memo and the commands all open with it.
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 
 from cutoff_app.views.compare import model_name
 from cutoff_app.views.holdout import holdout_verdict
 from cutoff_app.views.options import along_the_cutoff
 from cutoff_app.views.policy import stated_rule
-from cutoff_app.views.screening import predictive_section
+from cutoff_app.views.screening import predictive_section, without_a_test
 from cutoff_app.views.section import Cell, Grid, Heading, KeyFigure, Notice, Row, Section
 from cutoff_app.views.threshold import effect, figures_section
 from metrics_core.base import msg, msg_in, together
@@ -44,6 +45,7 @@ _AIMS = {
     "f1": msg("Best balance (F1)"),
     "mcc": msg("Best correlation (MCC)"),
 }
+_OUTRIGHT = msg("outright")
 _NEARLY = 0.05
 """A cutoff that gives up no more than this share of the profit earns nearly as much."""
 
@@ -102,6 +104,8 @@ def headline(result: Evaluation) -> str:
     if versus.is_same and not versus.is_today:
         return sentence(msg("{rule}.", rule=stated))
     gain = _gain(versus) if study.payoff else _catch(versus)
+    if _is_today_out(result) and versus.gain.value < 0:
+        gain = msg("{gain}, whose rule breaks a limit", gain=gain)
     if versus.is_held_out:
         gain = msg("{gain}, on held-out {cases}", gain=gain, cases=wording.words.cases)
     if study.payoff and versus.gain.value and not versus.gain.sign:
@@ -120,15 +124,16 @@ def _gain(versus: Versus) -> str:
 def gain_over(versus: Versus, size: str, *, is_more: bool) -> str:
     """Such as "about $2.1M more than today". `size` comes written."""
     wording = versus.study.wording
+    size = size if wording.is_money else msg("{n} true cases", n=size)
     gain = msg("{size} more", size=size) if is_more else msg("{size} less", size=size)
     if versus.is_today and wording.is_money:
         return msg("about {gain} than today", gain=gain)
     if versus.is_today:
-        return msg("about {gain} than today, in true cases net of needless work-ups", gain=gain)
+        return msg("a net benefit of about {gain} than today", gain=gain)
     blanks = {"gain": gain, "rule": wording.cutoff(versus.other.threshold)}
     if wording.is_money:
         return msg("about {gain} than if you {rule}", **blanks)
-    return msg("about {gain} than if you {rule}, in true cases net of needless work-ups", **blanks)
+    return msg("a net benefit of about {gain} than if you {rule}", **blanks)
 
 
 def _more(wording: Wording, gain: Estimate) -> str:
@@ -201,7 +206,13 @@ def _how_sure(result: Evaluation) -> str:
         is_start = study.plan.follows or result.is_tuned
         return together([msg("This is only a starting point.") if is_start else "", ask])
     return together(
-        [_likely(result.versus), near_best(result), _of_today(result), _optimism(result)]
+        [
+            _likely(result.versus),
+            without_a_test(result),
+            near_best(result),
+            _of_today(result),
+            _optimism(result),
+        ]
     )
 
 
@@ -238,8 +249,15 @@ def _of_today(result: Evaluation) -> str:
     """Why a rule that shows no gain over today's is proposed, or need not be."""
     if result.gain.sign <= 0 and result.is_today_near_best:
         return msg("Today’s cutoff is about as good, so there is little reason to change it.")
-    is_out = any(one.kind == "today" and not one.within_limits for one in result.options)
-    return msg("Today’s rule breaks a limit.") if is_out and not result.breaches else ""
+    is_untold = _is_today_out(result) and not result.gain.value < 0  # or the headline has it
+    return msg("Today’s rule breaks a limit.") if is_untold else ""
+
+
+def _is_today_out(result: Evaluation) -> bool:
+    """Whether today's rule breaks a limit, and the proposed one does not."""
+    if not (result.versus.is_today and result.study.goal.limits) or result.breaches:
+        return False
+    return any(one.kind == "today" and not one.within_limits for one in result.options)
 
 
 def _optimism(result: Evaluation) -> str:
@@ -258,11 +276,13 @@ def _optimism(result: Evaluation) -> str:
             expected=expected,
         )
         return note if seen != expected else ""
-    if not (study.payoff and (less := roughly(result.profit_optimism)) >= 0.01):
+    if not (study.payoff and (less := roughly(result.profit_optimism)) >= 0.01) or (
+        not result.versus.is_today and result.gain.sign < 0  # "less" would read as a smaller loss
+    ):
         return ""
     return msg(
         "Expect about {money} less on new {cases}, since the rule was picked to suit these.",
-        money=wording.rough_money.write(less),
+        money=wording.about(less),
         cases=cases,
     )
 
@@ -309,22 +329,24 @@ def key_figures(result: Evaluation) -> list[KeyFigure]:
     versus, wording = result.versus, result.study.wording
     bold, outcomes = wording.words.bold, [*map(wording.event.as_positive, versus.outcomes)]
 
-    def beside_today(key: str, old: float, new: float) -> KeyFigure:
+    def beside_today(key: str, shares: Iterable[float], when: str = _OUTRIGHT) -> KeyFigure:
+        old, new = shares
         name = wording.name(wording.key(key))
-        name = bracketed(name, msg("outright")) if result.policy.has_band else name
+        name = bracketed(name, when) if result.policy.has_band else name
         has_old = versus.is_today and not math.isnan(old)
         return KeyFigure(
             name, percent(new), msg("today {share}", share=percent(old)) if has_old else ""
         )
 
-    figures = [
-        _gain_figure(versus),
-        beside_today(f"{bold}_share", *(x.share(bold) for x in outcomes)),
-    ]
-    if outcomes[1].share(bold):
-        figures.append(
-            beside_today(wording.words.bold_rate, *(x.positive_rate(bold) for x in outcomes))
-        )
+    figures = [_gain_figure(versus)]
+    if result.screening:
+        own = ((key, [getattr(x, key) for x in outcomes]) for key in wording.record.leads[:2])
+        figures += [beside_today(key, pair, msg("after review")) for key, pair in own]
+    else:
+        figures.append(beside_today(f"{bold}_share", (x.share(bold) for x in outcomes)))
+        if outcomes[1].share(bold):
+            rates = (x.positive_rate(bold) for x in outcomes)
+            figures.append(beside_today(wording.words.bold_rate, rates))
     if result.policy.has_band:
         figures.append(
             KeyFigure(wording.name("reviewed_share"), percent(outcomes[1].share("reviewed")))
@@ -377,8 +399,10 @@ def _beside_today(versus: Versus, *, disclosed: bool) -> Grid:
             name = each_period(wording.words.names["flagged"], versus.period)
         else:
             name = wording.name(key)
-        if has_band and key not in ("reviewed", "profit"):
-            name = bracketed(name, msg("outright") if is_volume else msg("after review"))
+        if key == "profit" and not wording.is_money:
+            name = msg("{name}, in true cases", name=name)
+        elif has_band and key not in ("reviewed", "profit"):
+            name = bracketed(name, _OUTRIGHT if is_volume else msg("after review"))
         rows.append(Row([name, *figures], marked=key == "profit"))
     top = [Heading(rows_name(versus), key="figure"), *rule_headings(versus)]
     if not (versus.is_today or study.payoff):  # acting on nobody is then only a column of zeros
@@ -448,7 +472,7 @@ def recommendation(result: Evaluation, *, with_gain: bool = True) -> str:
     stated = wording.rule(best.study.plan.threshold)
     if not (with_gain and result.study.payoff and best.gain.value):
         return msg("The recommendation is to {rule}.", rule=stated)
-    money = wording.rough_money.write(roughly(abs(best.gain.value)))
+    money = wording.about(abs(best.gain.value))
     if best.gain.value > 0:
         return msg(
             "The recommendation, to {rule}, would add about {money}.", rule=stated, money=money
@@ -488,8 +512,10 @@ def break_even_note(result: Evaluation) -> str:
     advice = result.advice
     if math.isnan(advice.break_even) or not (advice.near_best and result.study.has_scores):
         return ""
-    at = f"{advice.break_even:.3g}"
-    if (agrees := result.break_even_agrees) is None:
+    at, agrees = f"{advice.break_even:.3g}", result.break_even_agrees
+    if result.study.sweep.restated and not agrees:  # the scores may be risks at the file's own rate
+        return ""
+    if agrees is None:
         return msg("The costs alone imply a break-even cutoff of {at}.", at=at)
     if agrees:
         return msg("The costs imply a break-even cutoff of {at}, which agrees.", at=at)
@@ -541,7 +567,7 @@ def _binding(result: Evaluation, report: LimitReport) -> list[str]:
     key, reached, limit = report.limit.key, report.reached.value, wording.limit(report.limit)
     parts: list[str] = [msg("The limit “{limit}” sets the cutoff.", limit=limit)]
     if aim == "profit" and report.cost > 0 and not result.versus.is_held_out:
-        cost = wording.rough_money.write(roughly(report.cost))
+        cost = wording.about(report.cost)
         parts = [
             msg(
                 "The limit “{limit}” sets the cutoff, and costs about {cost}.",

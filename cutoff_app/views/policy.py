@@ -145,10 +145,19 @@ def volume_note(study: Scenario, *, planned: bool) -> str:
     """How many cases a grid's figures are for."""
     cases, own, total = study.wording.words.cases, study.sweep.total, study.volume
     if planned and total != own:
-        return msg(
+        said = msg(
             "The figures are for the planned {size} {cases}.", size=count(total), cases=cases
         )
-    return msg("The figures are for the {size} {cases} in the data.", size=count(own), cases=cases)
+    else:
+        said = msg(
+            "The figures are for the {size} {cases} in the data.", size=count(own), cases=cases
+        )
+    restated = msg(
+        "They are restated as if {rate} were {events}.",
+        rate=percent(study.event_sweep.event_rate),
+        events=study.wording.words.events,
+    )
+    return together([said, restated if study.sweep.restated else ""])
 
 
 def in_use_section(result: Evaluation) -> Section:

@@ -32,6 +32,25 @@ def predictive_section(result: Evaluation) -> Section | None:
     return Section("predictive", heading, said, grids=[Grid(heading, top, rows)])
 
 
+def without_a_test(result: Evaluation) -> str:
+    """What acting on everyone would give, where the gain is told over acting on nobody."""
+    screening, wording = result.screening, result.study.wording
+    if not screening or result.versus.is_today or (benefit := screening.benefit_of_all) <= 0:
+        return ""
+    return msg(
+        "With no test, “{rule}” gives about {size}.",
+        rule=wording.cutoff(result.study.event_sweep.everyone),
+        size=wording.about(benefit),
+    )
+
+
+def no_curve_note(result: Evaluation) -> str:
+    """Says why a screening study with scores has no decision curve, if that is the reason."""
+    is_lacking = result.screening and result.study.has_scores and not result.study.has_probabilities
+    said = msg("A decision curve needs probabilities. Risk tiers can make them from these scores.")
+    return said if is_lacking else ""
+
+
 def has_decision_curve(result: Evaluation) -> bool:
     """In a screening study on probabilities, unless it has been given money to earn instead."""
     is_for_money = result.study.payoff and result.study.wording.is_money
@@ -70,7 +89,7 @@ def decision_plot(result: Evaluation, *, disclosed: bool) -> Plot:
     across = msg("Risk threshold")
     if screening.odds_factor != 1:
         across = msg("Risk threshold, with scores adjusted to your prevalence")
-    x, y = Axis(across, "rate"), Axis(msg("Net benefit"), "rate")
+    x, y = Axis(across, "rate"), Axis(msg("Net benefit per patient"), "rate")
     return Plot(x, y, series, y_range=(low, 1.15 * top))
 
 

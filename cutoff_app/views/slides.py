@@ -197,7 +197,10 @@ def _earns(result: Evaluation) -> str:
         return ""
 
     def written(profit: Estimate) -> str:
-        return result.study.wording.rough_money.write(roughly(profit.value, 3))
+        wording = result.study.wording
+        return wording.rough_money.write(
+            roughly(profit.value, 3) if wording.is_money else profit.value
+        )
 
     said = msg("Proposed earns about {profit}", profit=written(own.profit))
     if not result.study.wording.is_money:

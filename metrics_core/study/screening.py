@@ -8,7 +8,7 @@ import pandas as pd
 
 from metrics_core.base import cached_property
 from metrics_core.choice import Outcome
-from metrics_core.money import ScreeningTerms
+from metrics_core.money import ScreeningTerms, profit
 from metrics_core.numeric import Array
 from metrics_core.study.disclosure import disclosure_of
 from metrics_core.study.today import Versus
@@ -35,6 +35,16 @@ class Screening:
             )
             for one in each
         ]
+
+    @property
+    def benefit_of_all(self) -> float:
+        """The net benefit, in true cases, of acting on everyone with no test. 0 without terms."""
+        study = self.versus.study
+        if not (study.payoff and isinstance(study.plan.money, ScreeningTerms)):
+            return 0
+        sweep = self.versus.data.sweep(study.plan.model).scaled_to(self.versus.total)
+        everyone = sweep.at_each([study.event_sweep.everyone])
+        return profit(everyone, study.payoff).item()
 
     @property
     def has_curve(self) -> bool:

@@ -24,7 +24,7 @@ from metrics_core.choice import (
 from metrics_core.money import Payoff, RetentionTerms, Review, measure
 from metrics_core.numeric import Array, Estimate, Period, z_for
 from metrics_core.study.scenario import HARD_CUTOFF, Scenario
-from metrics_core.sweep import Dataset, Event
+from metrics_core.sweep import METRICS, Dataset, Event
 
 NO_STRESS = msg("A stress is worked out in money, so first say what each outcome costs or earns.")
 _Rule = tuple[str, Policy, Members | None]
@@ -142,7 +142,7 @@ class Versus:
             case "profit":
                 return measure(outcome.points, key, study.payoff).item()
             case "kept" if isinstance(terms, RetentionTerms):
-                return terms.kept * self.event.as_positive(outcome).tp
+                return round(terms.kept * self.event.as_positive(outcome).tp)
             case "value_caught":
                 return study.event.as_positive(outcome).points.sums(1, 1).tp.item()
             case "flagged_per_period" if self.period:
@@ -152,7 +152,7 @@ class Versus:
 
     @property
     def leads(self) -> list[str]:
-        """The engine's keys of the trade's leading figures, less any that this data cannot give."""
+        """The keys of the trade's leading figures that this data can give, then the limits'."""
         study, found = self.study, self.study.predictions
         is_unusable = any(one.code == "amount_unusable" for one in found.findings)
         lacking = {
@@ -160,15 +160,22 @@ class Versus:
             "value_caught": not found.roles.amount or is_unusable,
             "lift": not study.event.is_positive,
         }
-        keys = (key for key in study.wording.record.leads if not lacking.get(key))
+        keys = [key for key in study.wording.record.leads if not lacking.get(key)]
+        limited = ((study.event.key(x.key), x.per) for x in study.goal.limits)
+        keys += [
+            "flagged_per_period" if per else key
+            for key, per in limited
+            if (key == "flagged" if per else key in METRICS and METRICS[key].needs_outcomes)
+        ]
         per_period = "flagged_per_period" if self.period else "flagged"
-        return [study.event.key(per_period if key == "flagged_per_period" else key) for key in keys]
+        keys = [per_period if key == "flagged_per_period" else key for key in keys]
+        return list(dict.fromkeys(map(study.event.key, keys)))
 
     @property
     def period(self) -> Period | None:
-        """The shortest that the dates allow. None unless the rows are all of each period's."""
-        periods = () if self.volume or self.is_apart else self.study.periods
-        return periods[0] if periods else None
+        """That of the limits. None without dates, or unless the rows are all of each period's."""
+        is_whole = self.study.periods and not (self.volume or self.is_apart)
+        return self.study.limits_period if is_whole else None
 
     @property
     def gain(self) -> Estimate:

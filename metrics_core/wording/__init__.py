@@ -20,7 +20,6 @@ from metrics_core.wording.figures import (
     change,
     compact_unit,
     count,
-    counts_in_thousands,
     day,
     decimal,
     given_percent,

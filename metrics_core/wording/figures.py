@@ -436,11 +436,6 @@ def compact_unit(size: float, code: str) -> tuple[float, str]:
     return _compact_unit(int(math.log10(min(size, 1e14))), code)
 
 
-def counts_in_thousands(code: str) -> bool:
-    """Whether a language has a unit for a million, as English has and Japanese has not."""
-    return compact_unit(1e6, code)[0] == 1e6
-
-
 @cache
 def _compact_unit(power: int, code: str) -> tuple[float, str]:
     pattern = Locale.parse(code).compact_decimal_formats["short"]["other"][str(10**power)]

@@ -68,7 +68,7 @@ _GENERAL = Vocabulary(
         "recall": msg("Positives caught"),
         "specificity": msg("Negatives passed"),
         "npv": msg("Passes that are right"),
-        "fpr": msg("False-alarm rate"),
+        "fpr": msg("False-positive rate"),
         "fnr": msg("Positives missed"),
         "false_omission_rate": msg("Positives among the passed"),
         "false_discovery_rate": msg("Flags that are wrong"),
@@ -271,6 +271,7 @@ _SCREENING = Vocabulary(
         "passed_share": msg("Share cleared"),
         "event_rate": msg("Prevalence"),
     },
+    is_technical=True,
 )
 
 TRADES: dict[Trade, TradeRecord] = {

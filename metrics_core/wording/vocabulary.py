@@ -37,6 +37,8 @@ class Vocabulary:
     caveat: str
     names: dict[str, str]
     """Plain names for cells and measures."""
+    is_technical: bool = False
+    """Whether those are the metrics' technical names already, so that none needs a second."""
     review: str = msg_in("verb", "review")
     reviewed: str = msg_in("verb", "reviewed")
 
@@ -99,6 +101,7 @@ def with_nouns(words: Vocabulary, nouns: Nouns) -> Vocabulary:
     return replace(
         words,
         phrasing="any",
+        is_technical=False,
         classes=(sentence(words.events), sentence(words.others)),
         likelier=msg("likelier to be among the {events}", events=words.events),
         names={key: sentence(name) for key, name in _own_names(words).items()},
@@ -158,7 +161,7 @@ def _own_names(words: Vocabulary) -> dict[str, str]:
         "recall": share(events, act),
         "specificity": share(others, leave),
         "npv": among(others, leave),
-        "fpr": share(others, act),
+        "fpr": msg("False-positive rate"),
         "fnr": share(events, leave),
         "false_omission_rate": among(events, leave),
         "false_discovery_rate": among(others, act),

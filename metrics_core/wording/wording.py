@@ -74,7 +74,9 @@ class Wording:
 
     def technical(self, key: str) -> str:
         """The name that goes beside the plain one, if it adds anything."""
-        name = key.upper() if key in CELLS else METRICS[key].name if key in METRICS else ""
+        if key not in METRICS or (self.words.is_technical and self.key(key) in self.words.names):
+            return key.upper() if key in CELLS else ""
+        name = METRICS[key].name
         return "" if name.lower() == self.name(key).lower().replace("-", " ") else name
 
     def in_sentence(self, key: str) -> str:
@@ -100,6 +102,11 @@ class Wording:
     def money(self, value: float) -> str:
         """A sum in the plan's currency."""
         return self.style("profit").write(value)
+
+    def about(self, value: float) -> str:
+        """A sum to two digits, for a sentence. A net benefit comes with its unit."""
+        size = self.rough_money.write(figures.roughly(value))
+        return size if self.is_money else msg("{n} true cases", n=size)
 
     def price(self, value: float) -> str:
         """A figure of the money, with every digit that it was given."""

@@ -254,3 +254,10 @@ def test_a_cell_shows_its_rows_to_a_double_click_and_to_the_keyboard(visit, tmp_
     one.page.keyboard.press("Enter")
     expect(first).to_have_text(texts[np.where(y == 1, p, 9).argmin()])
     expect(first).to_be_in_viewport(ratio=0.99)
+
+
+def test_the_keyboard_goes_straight_into_more(visit):
+    one = visit("decide?sample=fraud").settle()
+    one.page.get_by_role("button", name="More").focus()
+    one.page.keyboard.press("Enter")
+    expect(one.page.get_by_label("False-positive rate, at most (%)", exact=True)).to_be_focused()

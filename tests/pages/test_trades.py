@@ -198,3 +198,20 @@ def test_the_rows_that_change_are_named_and_can_be_downloaded(visit):
     rows = pd.read_csv(io.BytesIO(visitor.download("Download these rows").data))
     assert rows["pd"].tolist() == sorted(P[moved])
     assert rows["note"][0] in visitor.text
+
+
+def test_screening_says_what_referring_everyone_would_give(visit):
+    visitor = visit().upload(csv_source(disease=Y, risk=P)).go("decide").set(WORTH, "20")
+    everyone = float(f"{Y.sum() - (1 - Y).sum() / 20:.2g}")
+    assert f"“refer everyone” gives about {everyone:.0f} true cases" in visitor.text
+    assert "refer everyone" not in visitor.set(WORTH, "2").text
+
+
+def test_any_trades_table_has_what_is_limited_and_a_loss_to_a_broken_rule_says_so():
+    study = Study.read(pd.DataFrame({"toxic": Y, "p": P, "date": DAYS}))
+    limits = ["flagged<=4/day", "fpr<=5%"]
+    answer = answer_section(study.evaluate(require=limits, payoff={"tp": 9, "fp": -1}, today=0.1))
+    rows = answer.grids[0].frame().set_index("figure")["today"]
+    assert rows["Flagged a day"] == f"{(P >= 0.1).sum() / 30:.1f}"
+    assert rows["False-positive rate"] == f"{(P[Y == 0] >= 0.1).mean():.1%}"
+    assert answer.conclusion.endswith("less than today, whose rule breaks a limit.")

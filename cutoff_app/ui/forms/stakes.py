@@ -27,11 +27,12 @@ from cutoff_app.projects.plan_edits import (
 from cutoff_app.ui import fields, show
 from cutoff_app.ui.findings import show_findings
 from cutoff_app.ui.visit import Visit
+from cutoff_app.views.assumptions import share_notes
 from cutoff_app.views.decide import aim_name
 from cutoff_app.views.over_time import PERIOD_NAMES, broken_periods
 from cutoff_app.views.threshold import typed_cutoff
 from cutoff_app.views.timelines import loads
-from metrics_core.base import InputError, msg, msg_in, plural, quoted
+from metrics_core.base import InputError, msg, msg_in, plural, quoted, together
 from metrics_core.choice import Limit, Operator
 from metrics_core.money import CellTerms, CreditTerms, FraudTerms, Terms
 from metrics_core.monitor import PeriodLoads
@@ -91,7 +92,11 @@ def form(visit: Visit) -> None:
             if refusal not in in_view:  # its box may have been closed with the rest
                 show.alert("error", refusal.in_full)
         if (plan.money.kind if plan.money else plan.trade) == "general":
-            show.small(msg("Type what one such case earns. A cost is negative."))
+            is_limited = plan.money or plan.goal.limits
+            hint = "" if is_limited else msg("With no money, set a limit under More.")
+            show.small(together([msg("Type what one such case earns. A cost is negative."), hint]))
+        if plan.money and (shares := share_notes(study, plan.money)):
+            show.small(together([msg("On top of those, under More:"), *shares]))
         if plan.money and not study.problem:
             found = study.predictions.findings
             show_findings(visit, (one for one in found if one.code == "amount_unusable"))
@@ -205,7 +210,10 @@ def _more(study: Study) -> None:
         fields.choice(
             "currency",
             msg("Currency"),
-            {code: code or msg("(none)") for code in CURRENCIES},
+            {
+                code: f"{code} {sign.replace(code, '')}".strip() if code else msg("(none)")
+                for code, sign in CURRENCIES.items()
+            },
             plan.currency,
             set_field("plan.currency"),
             help=msg("Changes the symbol only. Nothing is converted."),
@@ -223,10 +231,11 @@ def _more(study: Study) -> None:
 
 
 def _shares(study: Study, terms: Terms) -> None:
-    """Folded away, and not offered at all to a file without amounts."""
+    """Folded away. A file without amounts is told where to name them."""
     column, shares = study.predictions.roles.amount, terms.shares()
     used = sum(map(bool, shares.values()))
     if not (column or used):
+        show.small(msg("For money that differs by row, choose a column as the amount on Data."))
         return
     label = msg("Add money that grows with {column}", column=quoted(column))
     if used:

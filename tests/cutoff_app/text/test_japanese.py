@@ -94,7 +94,7 @@ def test_yen_have_no_decimals_and_count_in_myriads(yen, written):
 
 def test_a_chart_of_money_is_marked_in_myriads():
     figure = canvas({}, {"tickprefix": "¥"}).add_scatter(y=[-4e7, 2.4e8])
-    assert in_readers_units(figure).layout.yaxis.tickvals is None
+    assert in_readers_units(figure).layout.yaxis.ticktext[:4] == ("−¥100M", "−¥50M", "¥0", "¥50M")
     with speaking(JAPANESE):
         axis = in_readers_units(figure).layout.yaxis
     names = dict(zip(axis.tickvals, axis.ticktext, strict=True))
