@@ -75,7 +75,7 @@ def test_no_page_shows_english_even_with_an_error(visit, loans):
     expect(one.page.get_by_label("タブを右へスクロール")).to_be_attached()
     one.page.get_by_role("button", name="元に戻す").click()  # nothing lies over it
     one.page.set_viewport_size(LAPTOP)
-    one.settle().go(TITLES["data"]).type("現在の閾値", "あいう")
+    one.settle().go(TITLES["data"]).type("検討中の閾値", "あいう")
     expect(one.page.get_by_text("「あいう」は数値として読めません")).to_be_visible()
     assert_all_japanese(one)
     one.page.get_by_test_id("stMainMenuButton").click()
@@ -116,7 +116,7 @@ def test_the_enter_that_confirms_an_input_method_submits_nothing(visit):
     enter = {"key": "Enter", "code": "Enter", "windowsVirtualKeyCode": 229}
     for label, typed, before, after in (
         ("閾値を入力", "０。３", "0.50", "0.30"),
-        ("現在の閾値", "０．４", "0.30", "0.40"),
+        ("検討中の閾値", "０．４", "0.30", "0.40"),
     ):
         one.page.get_by_label(label, exact=True).select_text()
         keys.send(
