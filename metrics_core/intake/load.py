@@ -389,7 +389,9 @@ def _with_stack(predictions: Predictions, rows: Selection, stack: Stack) -> Pred
         own, first = kept[stack.rows[name]], kept[stack.first[stack.rows[name]]]
         sources = np.full(len(table), -1)
         sources[first] = own
-        columns[name] = replace(table.column(score.columns[0]).take(sources), name=name)
+        columns[name] = replace(
+            table.column(score.columns[0]).take(sources), name=name, header=name
+        )
         places = np.arange(len(table), dtype=np.int32)
         places[own], places[first] = first, own
         others = other_models_rows(table.column(str(roles.model_column)), str(score.model))

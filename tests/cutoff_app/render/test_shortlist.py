@@ -8,7 +8,7 @@ from cutoff_app.views.lists import shortlist_note
 from metrics_core import Goal, Limit, Roles
 from metrics_core.choice import Cutoffs, Policy
 from metrics_core.money import CampaignTerms, Review
-from tests.support import changed, study_of
+from tests.support import calibrated, changed, study_of
 
 SCORES = [0.9, 0.8, 0.6, 0.6, 0.6, 0.5, 0.3, 0.2, 0.1, np.nan]
 
@@ -70,3 +70,12 @@ def test_the_list_follows_groups_and_leaves_out_those_in_review():
     assert listed(study(**both)) == "abceg"
     assert listed(study(**both, trade="credit")) == "i"
     assert listed(study("passed<=2", trade="credit")) == "ih"
+
+
+def test_stacked_models_each_have_a_column_under_their_own_name():
+    y, p = calibrated(0, 100)
+    rows = {"id": [*range(100)] * 2, "model": np.repeat(["knn", "forest"], 100), "y": [*y, *y]}
+    stacked = changed(study_of(**rows, y_prob=[*p, *p**2]), threshold=0.2)
+    found = shortlist_rows(stacked.wording.aims_at, stacked)
+    assert list(found) == ["id", "model", "y", "y_prob", "knn", "forest"]
+    assert found["knn"].tolist() == found["y_prob"].tolist()
