@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import partial
+from numbers import Real
 from typing import Literal, cast, get_args
 
 import numpy as np
@@ -51,6 +52,10 @@ class Limit:
     comparison: Operator
     bound: float
     per: Period | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.bound, Real):
+            raise _not_a_limit(f"{self.key}{self.comparison}{self.bound!r}")
 
     @classmethod
     def parse(cls, text: str) -> "Limit":
