@@ -10,7 +10,7 @@ from cutoff_app.ui.findings import show_findings
 from cutoff_app.ui.forms import data as form
 from cutoff_app.ui.forms import reading
 from cutoff_app.ui.visit import Download, current
-from cutoff_app.views.data import file_section, reading_section, rows_section
+from cutoff_app.views.data import file_section, headline, rows_section
 from metrics_core.base import msg, say
 
 visit = current()
@@ -20,9 +20,9 @@ table = question.table if question else predictions.table
 
 with st.container():
     if not question and not predictions.doubts:
-        show.section(reading_section(study), leads=True)
         others = (name for name in predictions.data.models if name != column)
         about_others = [finding for name in others for finding in study.score_findings(name)]
+        show.answer(headline(study.row_counts, about_others + study.data_findings))
         show_findings(visit, about_others + study.data_findings)
 
 with st.container():

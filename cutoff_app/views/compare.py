@@ -1,6 +1,7 @@
 """Compare models: who wins at equal volume, what switching would change, and over all cutoffs."""
 
 import math
+import shlex
 from dataclasses import replace
 
 import plotly.graph_objects as go
@@ -15,6 +16,7 @@ from cutoff_app.views.charts import (
     dot_rows,
     short_names,
 )
+from cutoff_app.views.data import restated_notes
 from cutoff_app.views.section import INTERVAL, Cell, Grid, Heading, Row, Section, headings
 from cutoff_app.views.threshold import matrix
 from metrics_core.analysis import AtVolume, Basis, Crossing, Pair
@@ -64,11 +66,14 @@ _BY_PAIRS = msg("Any two models are compared, and put in order, on the rows that
 
 def sections(result: ComparisonResult) -> list[Section]:
     """What `cutoff compare` says."""
-    aucs = auc_section(result, every_challenger=True)
+    aucs, best = auc_section(result, every_challenger=True), result.best or ""
+    use = msg("To use {model}, give --score {name}", model=quoted(best), name=shlex.quote(best))
+    how = [use] if best else []
     if result.volume:
-        return [winner_section(result), leaderboard_section(result), aucs]
+        winner = winner_section(result)
+        return [replace(winner, sentences=[*how, *winner.lines]), leaderboard_section(result), aucs]
     hint = msg("AUC takes in every cutoff. Add --flagged to see who wins at your own volume.")
-    return [replace(aucs, method=[*aucs.method, hint])]
+    return [replace(aucs, sentences=[*how, *aucs.lines], method=[*aucs.method, hint])]
 
 
 def nothing_to_compare(study: Scenario) -> str:
@@ -121,7 +126,7 @@ def winner_section(result: ComparisonResult, *, brief: bool = False) -> Section:
         )
     if not brief and (cross := result.crossing):
         notes.append(_crossing_note(result, cross))
-    return Section("comparison", msg("Other models"), conclusion, notes)
+    return Section("comparison", msg("Other models"), conclusion, notes + restated_notes(study))
 
 
 def leaderboard_section(result: ComparisonResult) -> Section:
@@ -224,13 +229,14 @@ def _gain_note(study: Scenario, pair: AtVolume, *, ranges: bool = True) -> str:
 def _effect(
     wording: Wording, caught: Estimate, profit: Estimate | None, *, ranges: bool = True
 ) -> dict[str, str]:
-    """The blanks that say what a challenger gains, to as many digits as the noise supports."""
+    """The blanks that say what a challenger gains. A range of cases is as the table has it."""
 
     def rounded(gain: Estimate) -> Estimate:
         return within_noise(gain) if ranges else Estimate(within_noise(gain).value)
 
     money = change(wording.rough_money, rounded(profit), "less") if profit else ""
-    events = change(WHOLE, rounded(caught), "fewer", wording.words.events)
+    whole = replace(caught, value=round(caught.value, 0))  # or 1.46 would go to 1.5, and on to 2
+    events = change(WHOLE, caught if ranges else rounded(whole), "fewer", wording.words.events)
     return {"catches": wording.words.catches, "events": events, "money": money}
 
 
@@ -433,7 +439,8 @@ def _like_for_like(result: ComparisonResult, switch: Switch) -> str:
 def auc_section(result: ComparisonResult, *, every_challenger: bool = False) -> Section:
     """Every model's ranking, with the verdict on the AUC of the challenger, or of each."""
     aucs = result.aucs
-    pairs = aucs.pairs if every_challenger else [aucs.pair(result.challenger)]
+    shown = result.study.challengers if every_challenger else [result.challenger]
+    pairs = [aucs.pair(name) for name in aucs.order if name in shown]
     verdicts, grids = [_auc_verdict(result, pair) for pair in pairs], [_rankings(result)]
     notes = [why_not_delong(aucs.rankings.values()), "" if result.has_like_rows else _BY_PAIRS]
     if aucs.method == "linearised":
@@ -444,7 +451,9 @@ def auc_section(result: ComparisonResult, *, every_challenger: bool = False) -> 
     holm = msg("Paired DeLong tests, with Holm’s correction for the number of challengers.")
     method = [together([holm if len(aucs.pairs) > 1 else test, *notes])]
     if len(pairs) > 1:
-        return Section("aucs", sentences=verdicts, grids=grids, method=method)
+        first = model_name(result.study, aucs.order[0])
+        lead = msg("{model} comes first by AUC.", model=first)
+        return Section("aucs", "", lead, verdicts, grids, method=method)
     return Section("aucs", "", verdicts[0], grids=grids, method=method)
 
 
@@ -523,7 +532,7 @@ def _rankings(result: ComparisonResult) -> Grid:
     study, wording, comparison = result.study, result.study.wording, result.aucs
     limited = msg("within the limits") if study.goal.limits else ""
     is_alike, has_plain = result.has_like_rows, bool(why_not_delong(comparison.rankings.values()))
-    champions = Heading(msg("Champion’s AUC"), msg("on those rows"), key="champions_auc")
+    champions = Heading(msg("Current model’s AUC"), msg("on those rows"), key="champions_auc")
     top = [
         Heading(msg("Model"), key="model"),
         Heading(msg("AUC"), INTERVAL, key="roc_auc"),
@@ -542,7 +551,7 @@ def _rankings(result: ComparisonResult) -> Grid:
             if study.payoff
             else []
         ),
-        Heading(msg("AUC against champion"), key="auc_difference"),
+        Heading(msg("AUC against current model"), key="auc_difference"),
         Heading(msg("p"), msg("adjusted"), key="p"),
         Heading(msg("Verdict"), key="verdict"),
     ]

@@ -27,6 +27,22 @@ def reading_section(study: Scenario) -> Section:
     return Section("reading", conclusion=reading_and_rows(study))
 
 
+def headline(rows: RowCounts, findings: Iterable[Finding]) -> str:
+    """How many rows are used, and whether any of these findings is a warning."""
+    is_warned = any(finding.kind.level == "warning" for finding in findings)
+    doubt = msg("Read the warnings first.") if is_warned else msg("Nothing is in doubt.")
+    return together(
+        [msg("Rows used: {used:,} of {read:,}.", used=rows.used, read=rows.read), doubt]
+    )
+
+
+def restated_notes(study: Scenario) -> list[str]:
+    """That the figures are not the file's own, if a real event rate was given."""
+    rate = percent(study.event_sweep.event_rate)
+    note = msg("The figures are restated: they would be expected at a rate of {rate}.", rate=rate)
+    return [note] if study.sweep.restated else []
+
+
 def findings_section(findings: Iterable[Finding]) -> Section:
     """A note for each finding."""
     notes = [msg("Note: {finding}", finding=finding.message) for finding in findings]
@@ -116,9 +132,15 @@ def _readback(study: Scenario) -> str:
         parts.append(msg("The positive class is {name}.", name=roles.positive))
     if roles.weight:
         parts.append(msg("Weighted by {column}.", column=quoted(roles.weight)))
-    if left_out := study.rows_lost:
-        parts.append(msg("Rows left out: {rows}.", rows=count(left_out)))
-    return together(parts)
+    return together([*parts, _rows_lost(study)])
+
+
+def _rows_lost(study: Scenario) -> str:
+    if not (faults := study.row_counts.faults):
+        return ""
+    why = max(faults, key=faults.__getitem__)
+    why = msg("main reason: {why}", why=why) if len(faults) > 1 else why
+    return msg("Rows left out: {rows} ({why}).", rows=count(study.rows_lost), why=why)
 
 
 def _direction(study: Scenario, wording: Wording) -> str:
@@ -175,9 +197,9 @@ def card_lines(study: Scenario) -> list[Line]:
         return Line(key, name, says, [d for d in predictions.doubts if d.subject in subjects])
 
     used = plural("{n:,} row is used.", "{n:,} rows are used.", study.row_counts.used)
-    lost = msg("Rows left out: {rows}.", rows=count(study.rows_lost)) if study.rows_lost else ""
-    each = msg("A model for each {column}.", column=quoted(roles.model_column))
-    rows: str = together([used, _rows_note(study), lost, each if roles.model_column else ""])
+    stacked_by = roles.model_column
+    each = msg("A model for each {column}.", column=quoted(stacked_by)) if stacked_by else ""
+    rows: str = together([used, _rows_note(study), _rows_lost(study), each])
     rows = next((one.message for one in predictions.table.findings if one.code == "bands"), rows)
     others = msg("Other models: {models}.", models=listing(study.challengers, 5))
     score = together([_direction(study, study.wording), others if study.challengers else ""])
@@ -192,10 +214,11 @@ def card_lines(study: Scenario) -> list[Line]:
 
 
 def _what_happened(study: Scenario) -> str:
+    rate = percent(study.event_sweep.event_rate)
     blanks = {
         "column": quoted(study.predictions.roles.label),
         "event": quoted(event_class(study)),
-        "rate": percent(study.event_sweep.event_rate),
+        "rate": msg("restated to {rate}", rate=rate) if study.sweep.restated else rate,
     }
     if (label := study.predictions.roles.label) == LISTED and event_class(study) == "1":
         file = quoted(study.predictions.table.column(label).file)

@@ -8,6 +8,8 @@ import plotly.graph_objects as go
 
 from cutoff_app.theme.palette import ACCENT, NEUTRAL
 from cutoff_app.views.charts import add_guide, axis, dot_rows, literal, rate_axis
+from cutoff_app.views.data import restated_notes
+from cutoff_app.views.policy import volume_note
 from cutoff_app.views.section import (
     Axis,
     Cell,
@@ -38,6 +40,7 @@ from metrics_core.wording import (
 
 CHART = msg("Each group’s figure, with its interval")
 _MOST_BARS = 12
+_DASH = msg("A dash is undefined, or withheld because it could give away a few cases’ outcomes.")
 
 
 def sections(result: SegmentResult) -> list[Section]:
@@ -63,7 +66,8 @@ def gaps_section(result: SegmentResult) -> Section:
     heading = msg("Segments by {column}", column=column)
     fewest = result.fewest or msg("{n} {cases}", n=FEWEST_IN_SEGMENT, cases=wording.words.cases)
     verdict = _segments_verdict(wording, column, found, fewest)
-    return Section("segments", heading, verdict, _further_notes(wording, found, fewest))
+    notes = _further_notes(wording, found, fewest) + restated_notes(result.study)
+    return Section("segments", heading, verdict, notes)
 
 
 def _segments_verdict(wording: Wording, column: str, result: Segments, fewest: str) -> str:
@@ -264,15 +268,17 @@ def _groups_grid(result: SegmentResult) -> Grid:
     differing, rows = {gap.segment for gap in result.segments.gaps}, []
     for name, is_small, *row in zip(groups.names, groups.is_small, *columns, strict=True):
         remarks = [
-            (msg("differs"), name in differing),
-            (msg("reference"), name == reference),
+            (msg("reference group"), name == reference),
+            (msg("differs from the rest"), name in differing),
             (msg("small group"), is_small),
         ]
         rows.append(Row(row, listed(remark for remark, applies in remarks if applies)))
     for name, size, host in groups.grouped.joined:
         remark = msg("too few to show, so counted in {group}", group=quoted(host))
         rows.append(Row([name, COUNT(size), *[UNDEFINED] * (len(top) - 2)], remark))
-    return Grid(msg("Segments"), top, rows)
+    is_withheld = result.is_private and any(UNDEFINED in row.cells for row in rows)
+    under = together([volume_note(result.study, planned=False), _DASH]) if is_withheld else ""
+    return Grid(msg("Segments"), top, rows, under)
 
 
 def _keys(result: Segments) -> list[str]:

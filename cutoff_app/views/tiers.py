@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from cutoff_app.theme.palette import ACCENT, EVENT, NEUTRAL, faded, model_colour
 from cutoff_app.views.charts import add_guide, add_line, canvas, literal, rate_axis
+from cutoff_app.views.data import restated_notes
 from cutoff_app.views.policy import volume_note
 from cutoff_app.views.section import (
     INTERVAL,
@@ -34,7 +35,7 @@ from metrics_core.analysis import (
 )
 from metrics_core.base import msg, quoted, together
 from metrics_core.numeric import Estimate
-from metrics_core.study import TierResult
+from metrics_core.study import Scenario, TierResult
 from metrics_core.sweep import Sweep
 from metrics_core.wording import (
     COUNT,
@@ -94,12 +95,12 @@ def sections(result: TierResult) -> list[Section]:
 
 def calibration_section(result: TierResult) -> Section:
     """Whether the probabilities hold. A private result gives the verdict, and names no score."""
-    wording, found = result.study.wording, result.calibration
+    found = result.calibration
     if result.is_private:
         return Section("calibration", conclusion=_trust_verdict(result, found) if found else "")
     if not found:
         return Section("calibration", conclusion=_not_probabilities(result.study.sweep))
-    notes = [_zone_note(wording, *zone) for zone in found.zones]
+    notes = [_zone_note(result.study, *zone) for zone in found.zones]
     if not notes and found.is_off:
         notes.append(msg("It shows only in the total: no one tier is off beyond chance."))
     return Section("calibration", "", _trust_verdict(result, found), notes)
@@ -128,13 +129,13 @@ def figures_section(result: TierResult) -> Section:
 def recalibration_section(before: Calibration | None, after: Calibration) -> Section:
     """What recalibrating would give. Points have no calibration `before`."""
     new = FINE.write(after.brier)
-    change = msg("On held-out rows, the Brier score is {new}.", new=new)
+    change = msg("In cross-validation, the Brier score is {new}.", new=new)
     if before:
         old = FINE.write(before.brier)
         change = msg(
-            "On held-out rows, the Brier score goes from {old} to {new}.", old=old, new=new
+            "In cross-validation, the Brier score goes from {old} to {new}.", old=old, new=new
         )
-    sound = msg("The probabilities are then consistent with what happened.")
+    sound = msg("No miscalibration remains beyond chance.")
     conclusion = together([change, msg("Some miscalibration remains.") if after.is_off else sound])
     columns: dict[str, Calibration] = {msg("Before"): before} if before else {}
     grid = _figures_grid(columns | {msg("After, cross-validated"): after})
@@ -151,12 +152,15 @@ def _trust_verdict(result: TierResult, calibration: Calibration) -> str:
     whole, events, chance = calibration.overall, wording.words.events, _chance(wording)
     noise = whole.cases * (whole.observed.high - whole.observed.low) / 2
     expected = Estimate(whole.expected, whole.expected - noise, whole.expected + noise)
-    seen = msg(
-        "the model expects about {expected} {events}, and there were {seen}",
-        expected=count(within_noise(expected).value),
-        events=events,
-        seen=count(whole.events),
-    )
+    about, rate = count(within_noise(expected).value), percent(study.event_sweep.event_rate)
+    blanks = {"expected": about, "seen": count(whole.events), "events": events, "rate": rate}
+    seen = msg("the model expects about {expected} {events}, and there were {seen}", **blanks)
+    if study.sweep.restated:
+        seen = msg(
+            "at a rate of {rate}, {seen} {events} would be expected, and the model predicts about "
+            "{expected}",
+            **blanks,
+        )
     if calibration.verdict == "understated":
         return msg("These probabilities understate {chance}: {seen}.", chance=chance, seen=seen)
     if calibration.verdict == "overstated":
@@ -174,6 +178,8 @@ def _trust_verdict(result: TierResult, calibration: Calibration) -> str:
             events=events,
             seen=seen,
         )
+    if study.sweep.restated:
+        return msg("These probabilities hold: {seen}.", seen=seen)
     return msg("These probabilities are consistent with what happened: {seen}.", seen=seen)
 
 
@@ -192,7 +198,7 @@ def _not_probabilities(sweep: Sweep) -> str:
     )
 
 
-def _zone_note(wording: Wording, light: TierVerdict, zone: Tier) -> str:
+def _zone_note(study: Scenario, light: TierVerdict, zone: Tier) -> str:
     if math.isfinite(zone.low):
         where = msg("For scores of {span}", span=span(zone.low, zone.high))
     elif math.isfinite(zone.high):
@@ -201,7 +207,9 @@ def _zone_note(wording: Wording, light: TierVerdict, zone: Tier) -> str:
         where = msg("All along the scale")
     shares = {"predicted": percent(zone.predicted), "observed": percent(zone.observed.value)}
     rates = msg("{predicted} predicted, {observed} observed", **shares)
-    blanks = {"where": where, "chance": _chance(wording), "rates": rates}
+    if study.sweep.restated:
+        rates = msg("{predicted} predicted, {observed} once restated", **shares)
+    blanks = {"where": where, "chance": _chance(study.wording), "rates": rates}
     if light == "understated":
         return msg("{where}, {chance} is understated: {rates}.", **blanks)
     return msg("{where}, {chance} is overstated: {rates}.", **blanks)
@@ -265,7 +273,7 @@ def _reliability(calibration: Calibration, colour: str) -> go.Figure:
 def tiers_section(result: TierResult) -> Section:
     """The table of tiers, with a warning for neighbours that it cannot tell apart."""
     study, plan = result.study, result.plan
-    notes: list[str] = []
+    notes = restated_notes(study)
     if study.plan.recalibration:
         notes.append(
             msg("These edges are on the recalibrated scale, not that of the file’s scores.")
@@ -336,11 +344,9 @@ def _tiers_grid(result: TierResult) -> Grid:
     wording, treated = result.study.wording, result.treatment
     judged = result.study.has_probabilities
     is_campaign = wording.trade == "campaign"
-    observed = (
-        wording.words.names["precision"]
-        if wording.words.phrasing == "campaign"
-        else msg("Observed")
-    )
+    observed: str = msg("Restated") if result.study.sweep.restated else msg("Observed")
+    if wording.words.phrasing == "campaign":
+        observed = wording.words.names["precision"]
     top = [
         *headings(
             tier=msg("Tier"),

@@ -48,6 +48,11 @@ class RowCounts:
     left_out: dict[str, int]
     """All the others, by reason. The reasons are messages."""
 
+    @property
+    def faults(self) -> dict[str, int]:
+        """Those that could not be used, as against those that were set apart on purpose."""
+        return {why: n for why, n in self.left_out.items() if why not in _ON_PURPOSE}
+
 
 @dataclass(frozen=True)
 class RowUse:
@@ -231,8 +236,7 @@ class Predictions:
 
     def _unusable(self, model: str) -> list[Finding]:
         row_counts = self.row_counts(model)
-        faults = {why: n for why, n in row_counts.left_out.items() if why not in _ON_PURPOSE}
-        if not faults:
+        if not (faults := row_counts.faults):
             return []
         counted = msg(
             "Left out {n:,} of {read:,} rows ({reasons}).",

@@ -153,6 +153,14 @@ class ComparisonResult(Result):
             return "withheld"
         return verdict if shared.has_enough else "too few"
 
+    @property
+    def best(self) -> str | None:
+        """The first of those that beat the champion: at the volume if given, and else by AUC."""
+        if self.volume:
+            return None if self.backwards else self.standings.winner
+        verdicts = ((n, self.aucs.pair(n).verdict) for n in self.aucs.order if n != self.champion)
+        return next((n for n, verdict in verdicts if self.standing(n, verdict) == "better"), None)
+
     @cached_property
     def findings(self) -> list[Finding]:
         study, found = self.study, self.study.data_findings
@@ -436,7 +444,10 @@ class ComparisonResult(Result):
     def _summary(self) -> dict[str, str]:
         ranking = self.aucs.rankings[self.champion]
         auc, name = DECIMAL(ranking.auc).full, quoted(self.champion, len(self.champion))
-        lines = {"Champion": f"{name}, with an AUC of {auc}. {delong_note(ranking)}".strip()}
+        lines = {"Best": "No model clearly beats the current one."}
+        if best := self.best:
+            lines["Best"] = f"{quoted(best, len(best))}. To use it, give score={best!r}."
+        lines["Current model"] = f"{name}, with an AUC of {auc}. {delong_note(ranking)}".strip()
         for pair in self.aucs.pairs:
             line = f"AUC {FINE.with_sign()(pair.difference).full}"
             if self.volume and (level := self.standings.pairs.get(pair.challenger)):

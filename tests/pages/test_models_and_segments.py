@@ -59,7 +59,7 @@ def test_models_that_scored_different_halves_leave_a_page(visit):
 
 def test_the_gain_is_rounded_in_the_sentence_and_exact_in_the_table(visit):
     visitor = visit().go("compare_models")
-    assert "earns about NT$330,000 less" in visitor.text
+    assert "its profit is about NT$330,000 less" in visitor.text
     assert "−NT$331,656" in visitor.text
     assert "DeLong" in visitor.open("over all cutoffs").text
 

@@ -126,3 +126,16 @@ def test_a_remedy_is_the_same_button_in_every_run(visit):
     visitor = visit().upload(FIELD / "train-test.csv").go("data")
     key = visitor.widget("Use them anyway").key
     assert visitor.run().widget("Use them anyway").key == key
+
+
+def test_the_data_page_opens_with_what_the_line_by_its_title_does_not_say(visit):
+    visitor = visit().upload(BOOK).go("data")
+    assert "Rows used: 900 of 900. Nothing is in doubt." in visitor.text
+    assert visitor.text.count("A higher “score” means") == 1
+    few = visit().upload(csv_source(default=Y[:40], score=P[:40])).go("data")
+    assert "Rows used: 40 of 40. Read the warnings" in few.text
+
+
+def test_the_later_file_of_the_loans_is_no_campaign(visit):
+    button = visit(sample="loans").go("data").widget("Prove it on the later file")
+    assert "campaign" not in button.help

@@ -238,7 +238,7 @@ def sample_holdout(visit: Visit) -> None:
             "sample holdout",
             msg("Prove it on the later file"),
             lambda: set_holdout_files((visit.session.workspace.local_file(path),)),
-            help=msg("The last fifth of the campaign, which plays no part in the choice."),
+            help=msg("Cases from a later time, which play no part in the choice."),
         )
 
 

@@ -83,9 +83,9 @@ def test_a_model_of_a_few_rows_is_not_taken_for_the_champion():
 
 def test_the_gain_at_equal_volume_is_given_once():
     found = changed(study(old=seen(2), new=seen(1)), money=CampaignTerms(2, 9))
-    assert "earns" in view.winner_section(found.compare()).conclusion
-    assert "earns" not in view.switch_section(found.compare()).conclusion
-    assert "earns" in view.switch_section(changed(found, basis="best").compare()).conclusion
+    assert "its profit is" in view.winner_section(found.compare()).conclusion
+    assert "its profit is" not in view.switch_section(found.compare()).conclusion
+    assert "its profit is" in view.switch_section(changed(found, basis="best").compare()).conclusion
 
 
 @pytest.mark.parametrize(
@@ -129,3 +129,37 @@ def test_an_interval_that_is_delongs_needs_no_note():
     result = study(old=seen(2), new=seen(1)).compare()
     assert delong_note(result.aucs.rankings["old"]) == ""
     assert "delong" not in view.auc_section(result).grids[0].keys
+
+
+@pytest.mark.parametrize("flagged", [None, "10%"])
+def test_the_best_model_is_named_first_with_how_to_use_it(flagged):
+    result = study(old=seen(2), fair=seen(1), **{"the best": seen(0.2)}).compare(flagged=flagged)
+    first, *_ = sections = view.sections(result)
+    assert first.conclusion.startswith("“the best”")
+    assert "--score 'the best'" in " ".join(first.lines)
+    verdicts = [line.split("”")[0] for line in sections[-1].lines if "AUC differs" in line]
+    assert verdicts == ["“the best", "“fair"]
+    assert "score='the best'" in repr(result).splitlines()[1]
+    tops = [heading.full for one in sections for grid in one.grids for heading in grid.headings]
+    assert "champion" not in " ".join([repr(result), *tops]).lower()
+
+
+@pytest.mark.parametrize("other", [seen(1.5), seen(0.5)])
+def test_no_switch_is_advised_unless_a_model_is_shown_to_be_better(other):
+    result = study(old=seen(0.5), poor=seen(2), other=other).compare()
+    (section,) = view.sections(result)
+    assert section.conclusion == "“old” comes first by AUC."
+    assert "--score" not in " ".join(section.lines)
+    assert "score=" not in repr(result)
+
+
+@pytest.mark.parametrize("rate", np.arange(0.005, 0.03, 0.002))
+def test_a_sentence_rounds_a_gain_in_cases_as_the_table_does(rate):
+    roles = Roles("y", scores=(Score("old"), Score("new")), direction="higher", prevalence=rate)
+    columns = {"y": Y[:900], "old": seen(2)[:900], "new": seen(0.2)[:900]}
+    result = study_of(roles, **columns).compare(flagged="20%")
+    gain = view.leaderboard_section(result).grids[0].rows[0].cells[2]
+    ranged = view.winner_section(result, brief=True).lines[0]
+    assert f"({gain.interval})".replace("+", "") in ranged
+    for said in (ranged, view.winner_section(result).conclusion):
+        assert f"about {gain.text[1:]} more" in said
