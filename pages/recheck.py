@@ -121,7 +121,7 @@ with st.container():
         picture(history)
         for finding in history.cases.findings:
             show.alert(finding.kind.level, finding.message)
-        if history.verdict:
+        if history.verdict and not history.is_no_news:
             judged(history, history.verdict)
         if history.outlook:
             waiting(history, history.outlook)

@@ -164,7 +164,9 @@ def apply(options: ApplyOptions) -> None:
         _said(*lists.sheets_read(table), msg("Wrote {file}.", file=options.output)),
         Section("totals", grids=[control_totals(wording, applied)]),
         _said(
-            lists.how_it_was_cut(wording, applied), *lists.over_limits(wording, decision, applied)
+            lists.how_it_was_cut(wording, applied),
+            *lists.over_limits(wording, decision, applied),
+            *decision.over_period_limits(table, applied),
         ),
         findings_section(applied.findings),
     )

@@ -74,8 +74,7 @@ def scenes_of(result: Evaluation, panel: Panel, history: History | None = None) 
 
 def _is_long(scene: Scene) -> bool:
     titles = [say(scene.title)] if scene.title or not scene.track else scene.track["text"]["title"]
-    # A character that takes three bytes is about twice as wide as a Latin one.
-    return max(len(title) + len(title.encode()) for title in titles) > 2 * _LONG_TITLE
+    return max(map(scenes.letters, titles)) > _LONG_TITLE
 
 
 def stage(

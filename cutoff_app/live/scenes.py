@@ -57,6 +57,8 @@ _SLOW_PAIRS, _SLOW_MS, _QUICK_MS = 4, 2000, 70
 _ROW_SHARES = 0.38, 0.62
 """However rare a class is, its row has room for a figure and some dots."""
 _MOST_OPTIONS, _MOST_LABELS, _MOST_PERIODS = 6, 10, 60
+_LETTERS_ACROSS = 90
+"""How many fit under the periods' bars."""
 _TONES = {"today": "today", "baseline": "plain"}
 
 Track = dict[str, Any]
@@ -417,6 +419,11 @@ def held_out(result: Evaluation) -> Scene | None:
     return Scene("held_out", captions.EVIDENCE, "bars", title, note, values)
 
 
+def letters(text: str) -> float:
+    """Its width. A character that takes three bytes is about twice as wide as a Latin one."""
+    return (len(text) + len(text.encode())) / 2
+
+
 def periods(wording: Wording, history: History | None, *, disclosed: bool) -> Scene | None:
     """Each period against the promise. None without two periods, or without outcomes."""
     if (
@@ -432,11 +439,12 @@ def periods(wording: Wording, history: History | None, *, disclosed: bool) -> Sc
         return None
     line, short = history.timeline, history.fell_short(key)
     shown = range(len(line.spans))[-_MOST_PERIODS:]
-    every = math.ceil(len(shown) / _MOST_LABELS)
+    names = [say(line.spans[at].name(line.period)) for at in shown]
+    every = math.ceil(len(shown) / max(_LETTERS_ACROSS // (max(map(letters, names)) + 1), 1))
     bars = [
         _Bar(
-            "" if place % every else line.spans[at].name(line.period),
-            write(actual[at].value) if every == 1 else "",
+            "" if place % every else names[place],
+            write(actual[at].value) if len(shown) <= _MOST_LABELS else "",
             actual[at],
             "short" if short[at] and actual.known[at] else "option",
         )

@@ -20,6 +20,7 @@ from cutoff_app.views.section import (
 from metrics_core.base import listing, msg, msg_in, quoted, together
 from metrics_core.monitor import (
     NEED_NO_OUTCOME,
+    SEVERITY,
     TOTALS,
     UNIT,
     History,
@@ -43,7 +44,6 @@ from metrics_core.wording import (
     between,
     count,
     joined,
-    lowered,
     percent,
     sentence,
 )
@@ -61,9 +61,9 @@ _TONES: dict[Status, Tone] = {
     "unknown": "info",
 }
 _METHOD = msg(
-    "Each period, and each run of them up to the latest, is held against the promise. Among the "
-    "periods that chose the cutoff, the later are held against the earlier. Where nothing has "
-    "changed, an alarm is raised less than one time in twenty."
+    "Each period, and each run of them up to the latest, is held against what was expected when "
+    "the cutoff was chosen. Among the periods that chose it, the later are held against the "
+    "earlier. Where nothing has changed, an alarm is raised less than one time in twenty."
 )
 WAITING = msg("Before outcomes arrive")
 _PARTIAL = msg("incomplete")
@@ -100,14 +100,19 @@ def disclosed_sections(history: History, *, every_period: bool = False) -> list[
     if not history.may_disclose:
         return []
     most = None if every_period else _PERIODS_IN_A_MEMO
-    found = [status_section(history), _subject_section(history), *_judged_sections(history)]
-    if outlook := history.outlook:
+    found, is_news = [status_section(history)], not history.is_no_news
+    if is_news:
+        found += [_subject_section(history), *_judged_sections(history)]
+    if is_news and (outlook := history.outlook):
         estimated, _ = recheck.estimated_sections(outlook, when(outlook))
         found += [estimate_section(history, outlook), estimated]
     if len(history.timeline.spans) > 1:
         title = per_unit(history.cases.decision.wording, key := history.followed[0])
         chart = Chart(title, lambda: timelines.disclosed_bars(history, key, title))
-        found.append(replace(periods_section(history, last=most, private=True), charts=[chart]))
+        table = periods_section(history, last=most, private=True)
+        found.append(
+            replace(table if is_news or every_period else Section("periods"), charts=[chart])
+        )
     return [*found, _limits_section(history, most)]
 
 
@@ -170,9 +175,9 @@ def _subject_section(history: History) -> Section:
 
 
 def _limits_section(history: History, most: int | None = None) -> Section:
-    """Of the limits per period. One that is clearly broken has its sentence in the headline."""
+    """Of the limits per period. One that is not met has its sentence in the headline."""
     wording, loads = history.cases.decision.wording, history.period_loads
-    notes = [one.note(wording) for one in loads if not one.is_clearly_broken]
+    notes = [one.note(wording) for one in loads if one.met]
     grids = [broken_periods(wording, one, most) for one in loads if one.broken.any()]
     return Section("period_limits", sentences=notes, grids=grids)
 
@@ -196,18 +201,26 @@ def headline(wording: Wording, history: History) -> str:
         said.append(_story(wording, history, lead))
     if history.verdict and (history.status == "unknown" or unpromised(history.cases)):
         said.append(sentence(_why_unknown(wording, history)))
+    elif history.status == "holds" and history.is_no_news:
+        steady = _counted(line, line.judged)
+        said.append(msg("The figures were steady across {periods} of this data.", periods=steady))
     elif history.status == "holds":
         said.append(
             msg(
                 "It has held: in {periods} with outcomes, it never fell short by more than noise.",
-                periods=_counted(line, line.judged),
+                periods=_counted(line, line.judged & ~line.is_own),
             )
         )
-    return together([*said, *_broken_limits(wording, history)])
+    return together([*said, *_alarms(wording, history)])
 
 
-def _broken_limits(wording: Wording, history: History) -> list[str]:
-    return [one.note(wording) for one in history.period_loads if one.is_clearly_broken]
+def _alarms(wording: Wording, history: History) -> list[str]:
+    """What needs no outcome to be seen: cases with no score, and limits per period not met."""
+    unmet = [one for one in history.period_loads if not one.met]
+    notes = [*history.cases.unscored, *(one.note(wording) for one in unmet)]
+    if unmet and not any(one.is_clearly_broken for one in unmet):
+        notes.append(msg("That is too few periods over the limit to rule out chance."))
+    return notes
 
 
 def _as_a_whole(wording: Wording, history: History) -> str:
@@ -216,12 +229,12 @@ def _as_a_whole(wording: Wording, history: History) -> str:
     aims = [recheck.against(wording, found, key) for key in found.aims]
     moved = joined(map(wording.in_sentence, found.moved)) if found.moved else ""
     also = moved and msg("Moved beyond noise: {figures}.", figures=moved)
-    limits = _broken_limits(wording, history)
+    alarms = _alarms(wording, history)
     if history.lead.change:
         why, *more = recheck.reasons(wording, found)
         more = more if found.failing else [*more, *aims]
-    elif limits:
-        return msg("{status}. {why}", status=status, why=together([*limits, *map(sentence, aims)]))
+    elif alarms and SEVERITY[history.status]:
+        return msg("{status}. {why}", status=status, why=together([*alarms, *map(sentence, aims)]))
     elif history.status == "unknown":
         why, more = _why_unknown(wording, history), [also]
     elif also:
@@ -229,10 +242,12 @@ def _as_a_whole(wording: Wording, history: History) -> str:
     else:
         why, more = msg("nothing has moved by more than noise."), aims
     lead = msg("{status}: {why}", status=status, why=why)
-    return together([lead, *map(sentence, filter(None, more)), *limits])
+    return together([lead, *map(sentence, filter(None, more)), *alarms])
 
 
 def _why_unknown(wording: Wording, history: History) -> str:
+    if not history.verdict and any(one.broken.any() for one in history.period_loads):
+        return msg("no outcomes are known yet.")
     if not history.verdict:
         return msg("no outcomes are known yet, and volumes and the mix raise no alarm.")
     if keys := unpromised(history.cases):
@@ -264,10 +279,11 @@ def _story(wording: Wording, history: History, verdict: Verdict) -> str:
         return together([story, *map(sentence, more)])
     else:
         start, before = line.spans[since].in_sentence(line.period), line.order < since
-        blanks = {"start": start, "periods": _counted(line, line.judged & before)}
+        in_use = line.judged & before & ~line.is_own
+        blanks = {"start": start, "periods": _counted(line, in_use)}
         if not line.judged[before].any():
             story = msg("It has fallen short from the start, since {start}.", start=start)
-        elif history.moved[before].any():
+        elif history.moved[before].any() or not in_use.any():
             story = msg("It has fallen short since {start}.", start=start)
         else:
             story = msg("It held for {periods}, and has fallen short since {start}.", **blanks)
@@ -292,11 +308,11 @@ def subject(wording: Wording, history: History) -> str:
     notes = [finding.message for finding in history.findings]
     # The rows of the promise itself are no evidence that the decision holds on others.
     if line.is_own.all():
-        notes.append(msg("These are the rows that the promise itself was made on."))
+        notes.append(msg("These are the rows that the decision itself was made on."))
     elif (own := line.judged & line.is_own).any():
         notes.append(
             msg(
-                "This includes {periods} of the rows that the promise itself was made on.",
+                "This includes {periods} of the rows that the decision itself was made on.",
                 periods=_counted(line, own),
             )
         )
@@ -333,9 +349,9 @@ def _past_errors(wording: Wording, history: History) -> str:
     if not (found := history.mean_miss(key)):
         return ""
     return msg(
-        "In the {periods} with outcomes, it missed {name} by {mean} on average.",
+        "In the {periods} with outcomes, its average error in “{name}” was {mean}.",
         periods=_counted(history.timeline, found[0]),
-        name=lowered(per_unit(wording, key)),
+        name=per_unit(wording, key),
         mean=wording.style(key).write(found[1]),
     )
 

@@ -124,7 +124,9 @@ def title(result: Recheck) -> str:
 
 def reference(result: Recheck) -> str:
     """What the figures are held against."""
-    return msg("Before the change") if result.before else msg("Promised")
+    if result.before:
+        return msg("Before the change")
+    return msg("Expected") if result.timeline.is_own.all() else msg("Promised")
 
 
 def is_about_the_aim(result: Recheck) -> bool:
@@ -161,6 +163,11 @@ def cause(wording: Wording, result: Recheck) -> str:
         ("outcomes", 1): msg("The same scores now bring more {events}.", events=words.events),
         ("outcomes", 0): msg("The same scores now turn out worse."),
         ("outcomes", -1): msg("The same scores now bring fewer {events}.", events=words.events),
+        ("scale", 0): msg(
+            "The scores have moved, while {events} are as common as before. Check that the scores "
+            "are on the same scale, and come from the same model and inputs.",
+            events=words.events,
+        ),
     }
     return together([*map(sentences.__getitem__, causes.items()), _CALLS_FOR.get((*causes,), "")])
 
@@ -207,8 +214,13 @@ def _written(wording: Wording, key: str, figure: Estimate) -> str:
     return wording.style(key).write(figure.value)
 
 
+def _called(wording: Wording, key: str) -> str:
+    """In quotation marks, since a name such as "Passes that are right" fits no sentence."""
+    return wording.in_sentence(key) if key == "profit" else msg("“{text}”", text=wording.name(key))
+
+
 def _named(wording: Wording, result: Recheck, key: str) -> str:
-    name = wording.in_sentence(key)
+    name = _called(wording, key)
     if key not in TOTALS:
         return name
     size, cases = count(result.decision.promise.cases), wording.words.cases
@@ -309,7 +321,9 @@ def _next_steps(wording: Wording, result: Recheck, history: History) -> list[str
     steps: list[str] = []
     status, remedy = history.status, history.remedy
     ranking = result.checks.get("roc_auc")
-    if result.drift.alarm or "mix" in result.causes:
+    if history.cases.unscored:
+        steps.append(msg("Find out why so many cases have no score. The figures leave them out."))
+    if result.drift.alarm or result.causes.keys() & {"mix", "scale"}:
         steps.append(
             msg(
                 "Find out why the scores moved: other customers, or a change in the model’s inputs."
@@ -325,6 +339,8 @@ def _next_steps(wording: Wording, result: Recheck, history: History) -> list[str
         steps.append(msg("Save the decision again from its data, so that all of it can be judged."))
     elif status == "unknown":
         steps.append(msg("Check again when more outcomes are in."))
+    if not steps and history.is_no_news:
+        steps.append(msg("Check it on later cases, once it is in use."))
     if not steps and status == "holds":
         steps.append(msg("Keep the rule, and check again next period."))
     if not steps:
@@ -334,7 +350,7 @@ def _next_steps(wording: Wording, result: Recheck, history: History) -> list[str
 
 def remedy_note(wording: Wording, result: Recheck, remedy: Remedy) -> str:
     """What another cutoff would do."""
-    rule, name = wording.rule(remedy.threshold), wording.in_sentence(remedy.key)
+    rule, name = wording.rule(remedy.threshold), _called(wording, remedy.key)
     write = wording.style(remedy.key).write
     if remedy.key not in result.aims:
         return msg("To bring the volume back to what was promised, {rule}.", rule=rule)
@@ -344,10 +360,12 @@ def remedy_note(wording: Wording, result: Recheck, remedy: Remedy) -> str:
         return msg("No single cutoff would do better on these {cases}.", cases=wording.words.cases)
     blanks = {"rule": rule, "name": name, "value": _written(wording, remedy.key, remedy.expected)}
     if (result.failing or remedy.mends_limits) and remedy.restores and not result.before:
-        return msg("To restore the promise, {rule}: {name} would be about {value}.", **blanks)
+        return msg(
+            "To get back to what was expected, {rule}: {name} would be about {value}.", **blanks
+        )
     if remedy.mends_limits:
         return msg(
-            "No cutoff restores the whole promise. To meet the limits, {rule}: {name} would be "
+            "No cutoff gives all that was expected. To meet the limits, {rule}: {name} would be "
             "about {value}.",
             **blanks,
         )
@@ -355,8 +373,8 @@ def remedy_note(wording: Wording, result: Recheck, remedy: Remedy) -> str:
     blanks = {"rule": rule, "name": name, "gain": gain}
     if result.short and not result.before:
         return msg(
-            "No cutoff restores the promise. The best is to {rule}, which wins back about {gain} "
-            "of {name}.",
+            "No cutoff gives what was expected. The best is to {rule}, which wins back about "
+            "{gain} of {name}.",
             **blanks,
         )
     return msg("Re-tuning to “{rule}” would gain about {gain} in {name}.", **blanks)
@@ -413,7 +431,7 @@ def _dated(name: str, when: str) -> str:
 
 def _volume_note(wording: Wording, decision: Record) -> str:
     return msg(
-        "Counts and money are for {size} {cases} in every column, as the promise was.",
+        "Totals are for {size} {cases} in every column.",
         size=count(decision.promise.cases),
         cases=wording.words.cases,
     )

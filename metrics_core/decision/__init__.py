@@ -21,7 +21,7 @@ from metrics_core.decision.plan import (
     Topic,
     View,
 )
-from metrics_core.decision.promise import Fingerprint, Promise
+from metrics_core.decision.promise import Fingerprint, Promise, unscored_share
 from metrics_core.decision.record import Record, recalibrated
 from metrics_core.decision.rule import Rule, model_cutoff
 from metrics_core.decision.scale import StepFunction

@@ -26,6 +26,8 @@ class Fingerprint:
     """SHA-256 of each class's scores in order, so the order and spelling of rows do not matter."""
     range: tuple[float, float] | None = None
     """Round numbers at or beyond the lowest and the highest score. Unknown before version 3."""
+    unscored: float | None = None
+    """The share of the cases that had no score. Unknown before version 3."""
 
     @classmethod
     def of(cls, predictions: Predictions, column: str) -> "Fingerprint":
@@ -42,7 +44,21 @@ class Fingerprint:
             sweep.is_zero_to_one,
             digest.hexdigest(),
             _round_range(*sweep.score_range),
+            round(unscored_share(predictions, column)[0], 2),
         )
+
+
+def unscored_share(predictions: Predictions, column: str) -> tuple[float, float]:
+    """Of the cases that the model was to score, the share with no score; and how many in all."""
+    data = predictions.population
+    lacking = np.isnan(data.models[column].scores) & (data.in_play is None or data.in_play)
+    if stacked := predictions.stacked.get(column):
+        lacking &= ~stacked.others[stacked.places]
+    missing, scored = (
+        float(rows.sum() if data.count is None else data.count[rows].sum())
+        for rows in (lacking, data.scored(column))
+    )
+    return missing / (missing + scored), missing + scored
 
 
 def _round_range(low: float, high: float) -> tuple[float, float]:

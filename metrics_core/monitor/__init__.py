@@ -15,6 +15,7 @@ from metrics_core.monitor.ledger import Answer, checked_answers
 from metrics_core.monitor.limits import (
     PeriodLoads,
     dated_limit,
+    load_of_a_case,
     loads_of,
     loosest_total,
     reached_along,

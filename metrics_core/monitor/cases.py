@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from metrics_core.base import Finding, cached_property, msg
-from metrics_core.decision import Record
+from metrics_core.base import Finding, cached_property, msg, quoted
+from metrics_core.decision import Record, unscored_share
 from metrics_core.intake import Predictions
 from metrics_core.money import MONEY, Payoff
 from metrics_core.monitor.later import as_decided, members_of
@@ -16,6 +16,9 @@ from metrics_core.monitor.matching import Step, match
 from metrics_core.monitor.periods import Days, Decided
 from metrics_core.numeric import Array, in_precision
 from metrics_core.sweep import Dataset, Model
+from metrics_core.wording import percent
+
+_MORE_UNSCORED = 0.1
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,24 @@ class Cases:
             for limit in limits
             if limit.per in days.periods and (self.payoff or limit.key not in MONEY)
         ]
+
+    @cached_property
+    def unscored(self) -> list[str]:
+        """A sentence for each file with far more cases unscored than the decision's data had.
+
+        Where the decision does not say how many that was, it takes over half. One over the root
+        of the size is at least two standard errors.
+        """
+        then, column, found = self.decision.data.unscored, self.decision.plan.column, []
+        for file, origin in zip(self.files, self.origins, strict=False):
+            share, size = unscored_share(file, column)
+            most = (0.5 if then is None else then + _MORE_UNSCORED) + size**-0.5
+            if share > most and not origin.is_own:
+                blanks = {"share": percent(share), "file": quoted(file.table.name)}
+                found.append(msg("In {file}, {share} of the cases have no score.", **blanks))
+        if found and then is not None:
+            found.append(msg("In the decision’s own data it was {share}.", share=percent(then, 0)))
+        return found
 
     @property
     def stretched(self) -> Dataset:

@@ -85,6 +85,9 @@ def without_own_rows(ledger: Ledger, file: int, hearing: Hearing) -> Predictions
     )
     hearing.findings.append(Finding("rows_left_out", message))
     is_copy = np.isin(np.arange(len(later.table)), copies.new - ledger.starts[file])
+    # A row with no score cannot be matched. One that stands among the copies is taken for one.
+    is_among = np.arange(len(is_copy)) < np.flatnonzero(is_copy)[-1]
+    is_copy |= is_among & np.isnan(ledger.scores[ledger.span(file)])
     excluded = (*later.excluded, (FILTERED, is_copy))
     return replace(later, data=later.data.within(~is_copy), excluded=excluded)
 

@@ -66,12 +66,18 @@ class History:
     def status(self) -> Status:
         """As of the latest period. What went wrong before later cases that hold is one to watch."""
         latest = self._gravest_of(self._parts[0]).status
-        return "watch" if latest == "holds" != self.lead.status else self.lead.status
+        found = "watch" if latest == "holds" != self.lead.status else self.lead.status
+        return "watch" if self.cases.unscored and not SEVERITY[found] else found
+
+    @property
+    def is_no_news(self) -> bool:
+        """There are only the rows that chose the rule, and nothing stands out among them."""
+        return bool(self.timeline.is_own.all()) and not SEVERITY[self.status]
 
     @property
     def has_passed(self) -> bool:
         """Something changed for a time, and no more is wrong."""
-        return self.status == "watch" and self.since is None
+        return self.status == "watch" and self.since is None and not self.cases.unscored
 
     def start_of(self, verdict: Verdict) -> int | None:
         """The period shown in which a change began that has lasted."""
@@ -124,7 +130,7 @@ class History:
     @cached_property
     def remedy(self) -> Remedy | None:
         """The best cutoff for the periods of the `verdict`, unless all is well again."""
-        is_well = self.status == "holds" or self.has_passed
+        is_well = self.lead.status == "holds" or (self.status == "watch" and self.since is None)
         return None if is_well or not self.verdict else remedy(self.verdict)
 
     @cached_property

@@ -10,7 +10,7 @@ import numpy as np
 
 from metrics_core.base import msg
 from metrics_core.choice import PENDING, POSITIVE, Limit, Policy, nearest, zone_points
-from metrics_core.money import ZONES, Payoff, measure
+from metrics_core.money import ZONES, Payoff, Review, measure
 from metrics_core.monitor.periods import Days, Decided, Span, counted_periods
 from metrics_core.numeric import Array
 from metrics_core.sweep import Points, Sweep
@@ -76,7 +76,7 @@ class PeriodLoads:
         }
         if not broken:
             return msg(
-                "The limit “{limit}” is kept in all of {periods}. The nearest is {when}, at "
+                "The limit “{limit}” is kept throughout the {periods}. The nearest is {when}, at "
                 "{worst}.",
                 **blanks,
             )
@@ -102,6 +102,12 @@ def loads_of(limit: Limit, decided: Decided, days: Days, payoff: Payoff | None) 
     return PeriodLoads(limit, spans, measure(tally.everyone(), limit.key, payoff))
 
 
+def load_of_a_case(limit: Limit, review: Review | None, payoff: Payoff | None) -> Array:
+    """How much of a limit one case uses up, by zone and then by class."""
+    one_case = zone_points(lambda *_: np.eye(6).reshape(6, len(ZONES), 2), review)
+    return measure(one_case, limit.key, payoff).reshape(len(ZONES), 2)
+
+
 def reached_along(
     limit: Limit,
     decided: Decided,
@@ -113,8 +119,7 @@ def reached_along(
     """What `PeriodLoads.reached` would be with one group's cutoff at each of the rising stops."""
     assert limit.per, "the limit must name its period"
     (spans, places), policy = days.calendar(limit.per), decided.policy
-    one_case = zone_points(lambda *_: np.eye(6).reshape(6, len(ZONES), 2), decided.review)
-    each = measure(one_case, limit.key, payoff).reshape(len(ZONES), 2)
+    each = load_of_a_case(limit, decided.review, payoff)
     bins, is_negative = decided.bins(tuple(stops.tolist())), decided.classes != POSITIVE
 
     def up_to_each_stop(threshold: float) -> Array:

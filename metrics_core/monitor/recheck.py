@@ -12,7 +12,7 @@ from metrics_core.decision import Record, shares
 from metrics_core.money import MONEY, better_sign, may_show
 from metrics_core.monitor.cases import Cases
 from metrics_core.monitor.estimate import ScoreEstimate, estimate_cases
-from metrics_core.monitor.periods import NEED_NO_OUTCOME, Actual, Series, Tally
+from metrics_core.monitor.periods import NEED_NO_OUTCOME, Actual, Series, Tally, series_of
 from metrics_core.monitor.shortfall import (
     ALPHA,
     BEYOND_NOISE,
@@ -26,10 +26,11 @@ from metrics_core.numeric import Array, Estimate, z_for
 from metrics_core.sweep import CELLS, FEW_EVENTS, Cells, Point, Sweep
 
 Known = Literal["all", "flagged", "passed", "some", "none"]
-Cause = Literal["mix", "outcomes"]
+Cause = Literal["mix", "outcomes", "scale"]
 _STAND_INS: dict[Known, str] = {"flagged": "precision", "passed": "npv"}
 """What is judged in place of the aim, when only one side's outcomes are known."""
 _SHIFTS = ("event_rate", "flagged_share", "reviewed_share")
+_PLAIN_PSI = 0.25
 
 
 @dataclass(frozen=True)
@@ -376,11 +377,22 @@ class Recheck:
 
     @property
     def causes(self) -> dict[Cause, int]:
-        """Why it moved: other scores came, or the same scores turned out otherwise.
+        """Why it moved: other scores came, the same turned out otherwise, or their scale moved.
 
-        The estimate parts the gap in the event rate, or else in what failed, and a third of it
-        makes a cause. Each has 1 or −1 if it brought more or fewer events, and else 0.
+        Each has 1 or −1 if it brought more or fewer events, and else 0. It is the scale if the
+        scores have plainly moved and foretell wrongly, while events are as common as ever.
         """
+        drift, then, now = self.drift, self.promised("event_rate"), self.actual("event_rate")
+        if self.is_one_side and self.outcomes_known:  # it may really hold everyone
+            now = series_of(self.seen.points, "event_rate", None)[0]
+        is_plain = (drift.alarm and drift.psi > _PLAIN_PSI) or len(drift.then[drift.inside]) < 2
+        has_held = then and now and not Check(then, now).moved
+        found, level = self._parts_of_the_gap(), self.event_level
+        is_wrong = "outcomes" in found or (level and level[0])
+        return {"scale": 0} if is_plain and has_held and is_wrong else found
+
+    def _parts_of_the_gap(self) -> dict[Cause, int]:
+        """The estimate parts the gap in the event rate, or else in what failed. A third counts."""
         failing = self.failing or next(iter(self.shifted), "")
         by_events = "event_rate" in self.shifted and failing not in NEED_NO_OUTCOME
         key = "event_rate" if by_events else failing

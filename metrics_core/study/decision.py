@@ -3,11 +3,12 @@
 import math
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from metrics_core.base import (
@@ -18,6 +19,7 @@ from metrics_core.base import (
     listing,
     msg,
     quoted,
+    together,
     write_file,
 )
 from metrics_core.choice import Action, Policy
@@ -41,12 +43,17 @@ from metrics_core.intake import Predictions, Roles, Source, Table, class_key
 from metrics_core.money import VOLUMES, estimate
 from metrics_core.monitor import (
     Answer,
+    Days,
     Decided,
     Gathered,
     LaterFile,
+    PeriodLoads,
+    Span,
     allowing_for_clusters,
     checked_answers,
     gather_files,
+    later_roles,
+    load_of_a_case,
 )
 from metrics_core.numeric import PERIODS, Array, Period
 from metrics_core.study.disclosure import Disclosure, disclosure_of
@@ -111,7 +118,7 @@ class Decision(Record):
         Args:
             data: A frame or a path.
             top: Flag no more than this many, those with the best scores.
-            ranked: Put the best prospects first.
+            ranked: Put the clearest cases first, such as the likeliest buyers or the safest loans.
             **options: As for `Study.read`. `score` names a column that has been renamed, and
                 `all_rows` decides rows outside the decision's population too.
 
@@ -144,6 +151,31 @@ class Decision(Record):
         applied = Applied.of(rule, table, renamed, percent=asked.percent)
         check_settled(applied.findings, yes=asked.yes)
         return applied
+
+    def over_period_limits(self, table: Table, applied: Applied) -> Iterator[str]:
+        """A sentence for each limit per period that the list is over in any of its periods."""
+        for limit in self.plan.goal.limits:
+            if not limit.per or limit.is_floor:
+                continue
+            scored, undated = applied.actions != Action.NO_SCORE, ""
+            days = Days.of(self._dates_in(table), scored)
+            if limit.per in days.offered:
+                spans, places = days.calendar(limit.per)
+            else:
+                spans, places = [Span(None, table.name)], scored - 1
+                undated = msg("With no dates to go by, the list is taken as one period.")
+            each, rows = load_of_a_case(limit, self.plan.review, self.payoff), places >= 0
+            loads = np.bincount(places[rows], each.max(axis=1)[applied.actions[rows]])
+            if (found := PeriodLoads(limit, spans, loads)).broken.any():
+                yield together([undated, found.note(self.wording)])
+
+    def _dates_in(self, table: Table) -> Array:
+        """NaT throughout if it has none, or if day and month cannot be told apart."""
+        try:
+            column = table.column(later_roles(self, table, Roles()).date or "")
+            return replace(column, date_order=column.date_order or self.reading.date_order).dates
+        except InputError:
+            return np.full(len(table), "NaT", "datetime64[D]")
 
     def best_first(self, applied: Applied) -> Array:
         """The order of the rows that puts the likeliest buyers, or the safest loans, first."""

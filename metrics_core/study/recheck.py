@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from metrics_core.base import Finding, InputError, cached_property, msg, quoted
+from metrics_core.base import Finding, InputError, cached_property, msg, quoted, together
 from metrics_core.decision import Fingerprint, Record
 from metrics_core.intake import Predictions
 from metrics_core.money import Payoff, measure
@@ -101,7 +101,9 @@ class RecheckResult(Result):
     def findings(self) -> list[Finding]:
         wording, loads = self.cases.decision.wording, self.cases.period_loads
         broken = (Finding("limit_not_met", one.note(wording)) for one in loads if not one.met)
-        return [*self.cases.findings, *broken, *(self.history.findings if self.period else ())]
+        lacking = [Finding("rows_left_out", together(self.cases.unscored))]
+        found = [*self.cases.findings, *broken, *(lacking if self.cases.unscored else ())]
+        return [*found, *(self.history.findings if self.period else ())]
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each figure that could be checked: promised and actual, with intervals."""

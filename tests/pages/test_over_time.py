@@ -26,11 +26,11 @@ def loans(visit):
 
 
 def test_the_sample_tells_its_story_and_says_what_the_estimate_cannot_see(loans, monkeypatch):
-    assert "It held for 9 months, and has fallen short since Oct 2025." in loans.text
+    assert "It has fallen short since Oct 2025." in loans.text
     assert "cannot see a model that has stopped working" in loans.open("waiting").text
     assert "Outcomes are known for 29,631 of 34,246" in loans.text
     own = pd.read_csv(ROOT / "sample_data" / "simulated_loans.csv")["applied"].str[:7].nunique()
-    assert f"This includes {own} months of the rows that the promise itself" in loans.text
+    assert f"This includes {own} months of the rows that the decision itself" in loans.text
 
     with monkeypatch.context() as patch:
         patch.setattr("metrics_core.monitor.gathered.match", pytest.fail)
@@ -112,7 +112,7 @@ def test_a_file_in_doubt_gets_a_question_and_holds_up_no_other(loans):
     rows = [f"{n},0{1 + n % 9}/04/2026,1000,0.{n % 89 + 10}" for n in range(60)]
     loans.upload(csv("april.csv", ["loan_id,applied,amount,risk", *rows]), into="Later files")
     assert "“april.csv” is not counted" in loans.text
-    assert "It held for 9 months" in loans.text
+    assert "It has fallen short since Oct 2025" in loans.text
     loans.set("Which column holds the score?", "risk").set("Order of dates", "dmy")
     assert "known for 29,631 of 34,306" in loans.text
     assert "Feb 2026, Mar 2026 and Apr 2026" in loans.open("waiting").text
@@ -148,5 +148,12 @@ def test_a_later_file_that_needs_its_encoding_named_waits_for_it(loans):
     text = "\n".join(["loan_id,applied,amount,pd,town", *rows])
     loans.upload(Source("april.csv", text.encode("utf_16_le")), into="Later files")
     assert "“april.csv” is not counted" in loans.text
-    assert "It held for 9 months" in loans.text
+    assert "It has fallen short since Oct 2025" in loans.text
     assert "known for 29,631 of 34,306" in loans.set("Encoding", "utf_16_le").text
+
+
+def test_the_rows_that_chose_the_rule_are_no_track_record(visit):
+    rows = Source("then.csv", year(0, 3000).to_csv(index=False).encode())
+    text = visit().upload(rows).go("recheck").text
+    assert "The figures were steady across 12 months" in text
+    assert ("It has held" in text, "Keep the rule" in text) == (False, False)

@@ -161,7 +161,7 @@ def new_scores(visit: Visit) -> None:
             show.small(sentence)
         show.grid(control_totals(text.wording, applied))
     with choices:
-        _the_list(visit, text, applied)
+        _the_list(visit, text, table, applied)
 
 
 def _has_scores(visit: Visit, rule: Rule, table: Table) -> bool:
@@ -174,18 +174,21 @@ def _has_scores(visit: Visit, rule: Rule, table: Table) -> bool:
     return column is not None
 
 
-def _the_list(visit: Visit, text: RuleText, applied: Applied) -> None:
+def _the_list(visit: Visit, text: RuleText, table: Table, applied: Applied) -> None:
     label = msg("The most rows to mark “{action}”", action=text.wording.verb(True))
     most = visit.project.new_scores.top
     fields.number("top", label, most, set_top, blank=msg("as many as the rule marks"), width=320)
     if cut := lists.how_it_was_cut(text.wording, applied):
         show.alert("info", cut)
-    for breach in lists.over_limits(text.wording, text.decision, applied):
+    by_period = visit.session.decision_in_use().over_period_limits(table, applied)
+    for breach in (*lists.over_limits(text.wording, text.decision, applied), *by_period):
         show.alert("warning", breach)
     for finding in (one for one in applied.findings if not isinstance(one, Doubt)):
         is_serious = finding.code == "rows_left_out" or finding.kind.level == "warning"
         show.alert("warning" if is_serious else "info", finding.message)
-    st.checkbox(say(msg("Put the best prospects first")), key=_RANKED, persist_state="session")
+    action = text.wording.verb_of(text.wording.aims_at)
+    label = msg("Put the clearest cases for “{action}” first", action=action)
+    st.checkbox(show.literal(label), key=_RANKED, persist_state="session")
     fields.download("decided list", msg("Download the decided list"), lambda _: _decided(visit))
 
 

@@ -53,7 +53,7 @@ def test_the_report_has_the_files_periods(cutoff, tmp_path):
     assert [one["start"][5:7] for one in result["periods"]] == ["01", "04", "07", "10"]
     assert sum(one["counts"]["tp"] for one in result["periods"]) == result["counts"]["tp"]
     assert cutoff("report", saved, file, "-o", memo).status == 0
-    assert "It has held: in 12 months" in memo.read_text(encoding="utf-8")
+    assert "The figures were steady across 12 months" in memo.read_text(encoding="utf-8")
 
     later = tmp_path / "later.csv"
     year(1, 3000, start="2026-01-01", days=90, level=1.5).to_csv(later, index=False)
@@ -64,7 +64,7 @@ def test_the_report_has_the_files_periods(cutoff, tmp_path):
 def test_the_memo_lists_the_last_36_periods_and_the_workbook_all(cutoff, tmp_path):
     names = "years.csv", "decision.json", "memo.html", "tables.xlsx"
     file, saved, memo, book = (tmp_path / name for name in names)
-    rows = year(0, 12_000, start="2015-01-01", days=3653)
+    rows = year(0, 12_000, start="2015-01-01", days=3653, level=0.8, since="2022-01-01")
     rows.to_csv(file, index=False)
     flags = "--threshold", 0.2, "--payoff", "fn=-600,tn=150"
     assert cutoff("evaluate", file, *flags, "--save", saved).status == 0

@@ -170,7 +170,7 @@ def test_a_headline_names_whatever_its_table_shows_to_have_moved():
 def test_a_headline_does_not_blame_a_mix_that_stayed():
     decision = study_on(THEN, money=CampaignTerms(5, 100)).evaluate().decision
     result = decision.recheck(year(0, level=0.3))
-    assert recheck_sections(result)[0].conclusion.startswith("Watch: event rate is")
+    assert recheck_sections(result)[0].conclusion.startswith("Watch: “Event rate” is")
     assert result.whole.drift.psi < 1e-9
 
 

@@ -54,7 +54,7 @@ def test_a_jump_among_the_months_that_chose_the_cutoff(payoff, change, why):
     before, after = rows.groupby(rows["day"] >= "2025-04")["default"].mean()
     section = view.status_section(result.history)
     assert section.conclusion.startswith(
-        f"Changed since April 2025: default rate is {after:.1%}, against {before:.1%} before."
+        f"Changed since April 2025: “Default rate” is {after:.1%}, against {before:.1%} before."
     )
     assert why in section.sentences[0]
     assert result.to_dict()["over_time"] == {"status": result.history.status, "since": "2025-04-01"}
