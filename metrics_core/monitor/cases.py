@@ -73,7 +73,8 @@ class Cases:
         Where the decision does not say how many that was, it takes over half. One over the root
         of the size is at least two standard errors.
         """
-        then, column, found = self.decision.data.unscored, self.decision.plan.column, []
+        then, column = self.decision.data.unscored, self.decision.plan.column
+        found: list[str] = []
         for file, origin in zip(self.files, self.origins, strict=False):
             share, size = unscored_share(file, column)
             most = (0.5 if then is None else then + _MORE_UNSCORED) + size**-0.5

@@ -7,6 +7,7 @@ import pandas as pd
 from metrics_core import Study
 from metrics_core.intake import Source
 from tests.cutoff_app.render.rules.cases import CASES
+from tests.dated import year
 from tests.support import SAMPLES, csv_source
 
 
@@ -85,3 +86,13 @@ def test_each_page_says_whether_it_shows_the_decision_or_the_sample(visit):
     assert (
         "Bank marketing" in visitor.text and "d.json" not in visitor.text + visitor.go("data").text
     )
+
+
+def test_a_list_over_a_daily_limit_comes_with_a_warning(visit):
+    result = Study.read(year(0, 3000)).evaluate(threshold=0.2, require=["flagged<=10/day"])
+    saved = Source("d.json", result.decision.to_bytes())
+    visitor = visit().go("hand_over").open("load").upload(saved, into="Saved decision")
+    new = csv_source(score=[0.9] * 12, day=["2026-01-13"] * 11 + ["2026-01-14"])
+    visitor.open("apply").upload(new, into="New scores")
+    assert "is broken in 1 of 2 days. The worst is 2026-01-13, at 11." in visitor.text
+    assert visitor.set("Put the clearest cases for “flag” first", True)

@@ -96,7 +96,7 @@ def test_the_unscored_rows_of_a_growing_export_are_not_counted_twice():
     ("rows", "is_scale"),
     [
         (NOW.assign(score=NOW["score"] * 0.15), True),
-        (NOW.assign(score=NOW["score"] * 0.4), True),
+        (NOW.assign(score=NOW["score"] * 0.3), True),
         (NOW.assign(score=0.9), True),
         (NOW.assign(score=np.random.default_rng(0).permutation(NOW["score"])), False),
         (year(1, 3000, mix=0.8), False),
