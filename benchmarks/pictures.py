@@ -75,6 +75,10 @@ def present(visit: Visit) -> None:
     _palette(_shot(visit.page, ".co-stage")).save(_DOCS / "present.png", optimize=True)
 
 
+def japanese(visit: Visit) -> None:
+    _palette(_shot(visit.settle().page, ".stApp")).save(_DOCS / "japanese.png", optimize=True)
+
+
 def main() -> None:
     laptop = {"viewport": _LAPTOP, "reduced_motion": "reduce"}
     with serving(CUTOFF) as server, sync_playwright() as playwright, TemporaryDirectory() as folder:
@@ -83,6 +87,7 @@ def main() -> None:
         slider(visit)
         handed_over(browser, decide(browser, server.url), Path(folder))
         present(Visit(browser, f"{server.url}present", **laptop))
+        japanese(Visit(browser, f"{server.url}?language=ja", **laptop))
 
 
 if __name__ == "__main__":

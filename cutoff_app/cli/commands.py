@@ -163,11 +163,7 @@ def apply(options: ApplyOptions) -> None:
     _show(
         _said(*lists.sheets_read(table), msg("Wrote {file}.", file=options.output)),
         Section("totals", grids=[control_totals(wording, applied)]),
-        _said(
-            lists.how_it_was_cut(wording, applied),
-            *lists.over_limits(wording, decision, applied),
-            *decision.over_period_limits(table, applied),
-        ),
+        _said(lists.how_it_was_cut(wording, applied), *decision.over_limits(table, applied)),
         findings_section(applied.findings),
     )
 

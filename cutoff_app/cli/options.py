@@ -235,7 +235,7 @@ class PolicyOptions(Command, FileOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class CompareOptions(Command, FileOptions):
-    """Test challengers against a champion, which is the first --score."""
+    """Test each other model against the current one, which is the first --score."""
 
     name = "compare"
     step = msg("Comparing the models…")
@@ -301,7 +301,7 @@ class ApplyOptions(Command, FileOptions):
     decision: DecisionFile
     file: File
     output: Output
-    ranked: Annotated[bool, Option("--ranked", help="Put the best prospects first.")] = False
+    ranked: Annotated[bool, Option("--ranked", help="Put the clearest cases first.")] = False
     top: Annotated[
         int | None, Option(metavar="N", help="Flag no more than the N with the best scores.")
     ] = None

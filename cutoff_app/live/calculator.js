@@ -72,7 +72,7 @@ function writers({ before = "", after = "", decimals = 1 }) {
   const places = (value, most) => (Math.abs(value) < 100 && Math.abs(value - Math.round(value)) > 1e-6 ? most : 0);
   const fixed = (digits) => ({ minimumFractionDigits: digits, maximumFractionDigits: digits });
   return {
-    count: (value, plus) => write(value, fixed(places(value, 1)), { plus }),
+    count: (value, plus) => write(value, { maximumFractionDigits: places(value, 1) }, { plus }),
     money: (value, plus) => write(value, fixed(places(value, decimals)), { plus, money: true }),
     rough: (value, digits = 2, isShort = Math.abs(value) >= 1e6) =>
       write(value, { notation: isShort ? "compact" : "standard", maximumSignificantDigits: digits }, { money: true }),

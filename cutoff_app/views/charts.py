@@ -11,7 +11,7 @@ import plotly.graph_objects as go
 from cutoff_app.theme.palette import ACCENT, NEUTRAL, faded
 from cutoff_app.views.section import Axis, Chart, Plot, Series
 from metrics_core.base import msg, say, spoken
-from metrics_core.numeric import Estimate, multiples, round_step
+from metrics_core.numeric import Array, Estimate, multiples, round_step
 from metrics_core.wording import Wording, compact_unit
 
 IN_A_PICKER = 21
@@ -308,19 +308,28 @@ def _add_series(figure: go.Figure, series: Series) -> None:
 def in_readers_units(figure: go.Figure) -> go.Figure:
     """With money in the reader's own units, such as 万, and a minus before the currency's sign.
 
-    The y axis is one of money if its ticks have a prefix, even an empty one.
+    An axis is one of money if its ticks have a prefix, even an empty one.
     """
-    symbol, code = figure.layout.yaxis.tickprefix, spoken().code
-    if symbol is None:
+    name = next((one for one in "yx" if figure.layout[f"{one}axis"].tickprefix is not None), None)
+    if not name:
         return figure
-    sums = np.array([y for trace in figure.data for y in trace.y], dtype=float)
+    axis = figure.layout[f"{name}axis"]
+    sums = np.concatenate([[], *(reach for one in figure.data for reach in _reaches(one, name))])
     sums = np.append(sums[np.isfinite(sums)], [0] if any(figure.select_traces("bar")) else [])
-    low, high = figure.layout.yaxis.range or ((sums.min(), sums.max()) if len(sums) else (0, 0))
+    low, high = axis.range or ((sums.min(), sums.max()) if len(sums) else (0, 0))
     step = round_step((high - low) / _MONEY_STEPS or max(abs(high) / _MONEY_STEPS, 1))
     ticks = multiples(step, low - float(step), high + float(step)).tolist()
-    unit, sign = compact_unit(max(abs(low), abs(high), 1e3), code)
+    unit, sign = compact_unit(max(abs(low), abs(high), 1e3), spoken().code)
     names = [
-        f"{'−' if tick < 0 else ''}{symbol}{abs(tick) / unit:,.10g}{sign if tick else ''}"
+        f"{'−' * (tick < 0)}{axis.tickprefix}{abs(tick) / unit:,.10g}{sign if tick else ''}"
         for tick in ticks
     ]
-    return go.Figure(figure).update_yaxes(tickvals=ticks, ticktext=names)
+    return go.Figure(figure).update_layout({f"{name}axis": {"tickvals": ticks, "ticktext": names}})
+
+
+def _reaches(trace: go.Scatter | go.Bar, axis: str) -> list[Array]:
+    """A trace's values along "x" or "y", and the ends of any intervals."""
+    values, bars = np.array(trace[axis], dtype=float), trace[f"error_{axis}"]
+    if bars.array is None:
+        return [values]
+    return [values, values + bars.array, values - bars.arrayminus]

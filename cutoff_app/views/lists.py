@@ -1,12 +1,10 @@
 """What is said beside a list of cases: where it came from, and how it was cut."""
 
-from collections.abc import Iterator
-
 from metrics_core.base import msg, plural, quoted, together
 from metrics_core.choice import Action
 from metrics_core.decision import Applied, Cut
 from metrics_core.intake import Table
-from metrics_core.study import Decision, Evaluation, exceeded
+from metrics_core.study import Evaluation
 from metrics_core.wording import Wording, score
 
 
@@ -23,19 +21,6 @@ def how_it_was_cut(wording: Wording, applied: Applied) -> str:
     """What was kept of a list that was cut to its top rows. Empty if it was not cut."""
     cut = applied.cut
     return together([_kept(wording, cut), _the_rest(wording, applied), _tie(cut)]) if cut else ""
-
-
-def over_limits(wording: Wording, decision: Decision, applied: Applied) -> Iterator[str]:
-    """A sentence for each of the decision's limits that the list is over."""
-    plan, totals = decision.plan, applied.totals[0]
-    payoff = plan.payoff(decision.roles.positive)
-    for limit, action in exceeded(plan.goal.limits, totals, payoff):
-        yield plural(
-            "With {n:,} row, this list is over the decision’s limit “{limit}”.",
-            "With {n:,} rows, this list is over the decision’s limit “{limit}”.",
-            totals[action],
-            limit=wording.limit(limit),
-        )
 
 
 def shortlist_note(result: Evaluation) -> str:

@@ -274,29 +274,25 @@ def _missing_outcome_error(predictions: Predictions) -> InputError | None:
     return None
 
 
-def read_by_roles(
-    table: Table, roles: Roles, findings: Sequence[Finding] = (), *, later: bool = False
-) -> Predictions:
-    """Read a table by complete roles, guessing nothing. Without a label every outcome is unknown.
+def read_by_roles(table: Table, roles: Roles, findings: Sequence[Finding] = ()) -> Predictions:
+    """Read a later table by another's complete roles. Without a label every outcome is unknown.
 
-    With `later`, the table is not the one that the roles were made for, and every score in it
-    counts. A filter on the outcome then makes it unknown and keeps the row, and a filter or a
-    model column that the table lacks is dropped.
+    Every score in it counts. So a filter on the outcome makes that unknown and keeps the row, and
+    a filter or a model column that the table lacks is dropped.
     """
-    notes, unread = list(findings), roles.outcome_filters if later else ()
-    if later:
-        for condition in roles.where:
-            if not table.find(condition.column) and condition not in unread:
-                message = msg(
-                    "There is no column {column}, so the filter {condition} was not applied.",
-                    column=quoted(condition.column),
-                    condition=quoted(condition),
-                )
-                notes.append(Finding("filter_unmatched", message, condition.column))
-        where = tuple(c for c in roles.where if table.find(c.column) and c not in unread)
-        is_stacked = roles.model_column and table.find(roles.model_column)
-        roles = replace(roles, where=where, model_column=roles.model_column if is_stacked else "")
-    return _read_rows(Selection.of(table, roles), roles, notes, unread, later=later)
+    notes, unread = list(findings), roles.outcome_filters
+    for condition in roles.where:
+        if not table.find(condition.column) and condition not in unread:
+            message = msg(
+                "There is no column {column}, so the filter {condition} was not applied.",
+                column=quoted(condition.column),
+                condition=quoted(condition),
+            )
+            notes.append(Finding("filter_unmatched", message, condition.column))
+    where = tuple(c for c in roles.where if table.find(c.column) and c not in unread)
+    is_stacked = roles.model_column and table.find(roles.model_column)
+    roles = replace(roles, where=where, model_column=roles.model_column if is_stacked else "")
+    return _read_rows(Selection.of(table, roles), roles, notes, unread, later=True)
 
 
 def _read_rows(

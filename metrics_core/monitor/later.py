@@ -60,7 +60,7 @@ def later_predictions(decision: Record, table: Table, given: Roles | None = None
     codes = (*score.codes, *scale.codes_in(raw_scores(score, column)))
     stand_ins = rule.stand_ins(column.numbers.without(codes).values) if ends else score.ends
     later = later.with_score(replace(score, codes=codes, ends=stand_ins))
-    predictions = read_by_roles(table, later, notes, later=True)
+    predictions = read_by_roles(table, later, notes)
     if not predictions.data.scored(score.column).any():
         raise InputError(msg("No row of {file} has a score and a weight.", file=quoted(table.name)))
     scores = predictions.data.models[score.column].scores

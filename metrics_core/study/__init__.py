@@ -14,7 +14,6 @@ from metrics_core.study.rereading import reread_plan, swapped_plan
 from metrics_core.study.result import Result
 from metrics_core.study.scenario import Cache, Scenario
 from metrics_core.study.segments import SegmentResult
-from metrics_core.study.shortlist import exceeded
 from metrics_core.study.slider import PAIRS, Dots, Pairs, Slider, profit_at_random
 from metrics_core.study.study import Study
 from metrics_core.study.tiers import TierResult, fewer_tiers

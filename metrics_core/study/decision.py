@@ -18,6 +18,7 @@ from metrics_core.base import (
     check_target,
     listing,
     msg,
+    plural,
     quoted,
     together,
     write_file,
@@ -64,6 +65,7 @@ from metrics_core.study.recheck import RecheckResult
 from metrics_core.study.result import rule_summary, summary_text
 from metrics_core.study.scenario import S, Scenario
 from metrics_core.study.segments import segment_column
+from metrics_core.study.shortlist import exceeded
 from metrics_core.study.tiers import tier_plan
 
 _RATES = ("flagged_share", "passed_share", "precision", "recall", "specificity", "npv")
@@ -125,14 +127,14 @@ class Decision(Record):
         Returns:
             A pandas frame of the same rows, with `flagged` (1, 0, or missing for a review),
             `action` and, if there are tiers, `tier`. A row that is left undecided has none of them,
-            and each reason for that is a warning.
+            and each reason for that is a warning. So is a list that is over one of the limits.
         """
         with naming_keywords():
             asked = _options(options, refused=("direction", "where", "prove_on"))
             table = asked.table(data, keep_rows=True)
             applied = self.applied_to(table, asked).top(top)
-        for finding in applied.findings:
-            warnings.warn(str(finding.message), stacklevel=2)
+        for said in (*(one.message for one in applied.findings), *self.over_limits(table, applied)):
+            warnings.warn(str(said), stacklevel=2)
         is_own = isinstance(data, pd.DataFrame) and not asked.join and asked.outcomes is None
         frame = data if is_own else table.frame().reset_index(drop=True)
         added = applied.columns(self.wording, table.columns)
@@ -152,8 +154,16 @@ class Decision(Record):
         check_settled(applied.findings, yes=asked.yes)
         return applied
 
-    def over_period_limits(self, table: Table, applied: Applied) -> Iterator[str]:
-        """A sentence for each limit per period that the list is over in any of its periods."""
+    def over_limits(self, table: Table, applied: Applied) -> Iterator[str]:
+        """A sentence for each limit that the list is over, in all or in any of its periods."""
+        totals = applied.totals[0]
+        for limit, action in exceeded(self.plan.goal.limits, totals, self.payoff):
+            yield plural(
+                "With {n:,} row, this list is over the decision’s limit “{limit}”.",
+                "With {n:,} rows, this list is over the decision’s limit “{limit}”.",
+                totals[action],
+                limit=self.wording.limit(limit),
+            )
         for limit in self.plan.goal.limits:
             if not limit.per or limit.is_floor:
                 continue

@@ -182,9 +182,7 @@ class Scenario:
     @property
     def rows_lost(self) -> int:
         """Those that could not be used, as against those that were set apart on purpose."""
-        counts = self.row_counts
-        on_purpose = sum(counts.left_out.get(reason, 0) for reason, _ in self.predictions.excluded)
-        return counts.read - counts.used - self.row_use.held_out - on_purpose
+        return sum(self.row_counts.faults.values())
 
     @property
     def challengers(self) -> list[str]:

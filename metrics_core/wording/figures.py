@@ -44,7 +44,7 @@ def _count(value: float, to: Language) -> str:
     if math.isnan(value):
         return UNDEFINED
     size = abs(value)
-    whole = size >= 100 or abs(size - round(size)) < 1e-6
+    whole = size >= 100 or abs(size - round(size)) < (0.05 if size >= 1 else 1e-6)
     text = f"{size:,.0f}" if whole else f"{size:.1f}" if size >= 1 else f"{size:.2g}"
     return _marked(_signed(value, text), to)
 

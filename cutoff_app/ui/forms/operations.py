@@ -180,8 +180,7 @@ def _the_list(visit: Visit, text: RuleText, table: Table, applied: Applied) -> N
     fields.number("top", label, most, set_top, blank=msg("as many as the rule marks"), width=320)
     if cut := lists.how_it_was_cut(text.wording, applied):
         show.alert("info", cut)
-    by_period = visit.session.decision_in_use().over_period_limits(table, applied)
-    for breach in (*lists.over_limits(text.wording, text.decision, applied), *by_period):
+    for breach in visit.session.decision_in_use().over_limits(table, applied):
         show.alert("warning", breach)
     for finding in (one for one in applied.findings if not isinstance(one, Doubt)):
         is_serious = finding.code == "rows_left_out" or finding.kind.level == "warning"

@@ -25,7 +25,7 @@ def study(**scores):
     [
         ("gains", ("Share flagged", "Positives caught (recall)")),
         ("profit", ("Share flagged", "Profit")),
-        ("roc", ("False-alarm rate (false positive rate)", "Positives caught (recall)")),
+        ("roc", ("False-positive rate", "Positives caught (recall)")),
         ("precision_recall", ("Positives caught (recall)", "Flags that are right (precision)")),
     ],
 )

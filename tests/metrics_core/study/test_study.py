@@ -11,6 +11,7 @@ from sklearn.metrics import f1_score, roc_auc_score
 
 from metrics_core import Cells, Goal, InputError, Limit, Payoff, Study, advise, choose
 from tests.dated import year
+from tests.support import calibrated
 
 FRAME = year(0, 3000, days=90).assign(
     other=lambda rows: (rows["score"] + np.random.default_rng(0).normal(0, 0.1, 3000)).round(3),
@@ -193,3 +194,10 @@ def test_a_limit_on_the_auc_holds_the_model_and_not_the_cutoff(study, file, cuto
     ]
     assert not choose(study.sweep, Goal("f1", (Limit.parse(unmet),))).feasible
     assert advise(study.sweep, Goal("f1", (Limit.parse(met),))).choice.feasible
+
+
+def test_a_list_over_a_limit_is_a_warning_in_python_too():
+    y, p = calibrated(0, 500)
+    decision = Study.from_predictions(y, {"p": p}).evaluate(require="flagged<=50").decision
+    with pytest.warns(UserWarning, match="With 80 rows, this list is over .* at most 50"):
+        decision.apply(pd.DataFrame({"p": np.linspace(0.8, 0.9, 80)}))

@@ -200,9 +200,9 @@ def test_proof_from_a_date_and_what_a_later_file_keeps():
     assert roles.population_filters == (Condition.parse("product=card"),)
 
     kept = replace(roles, where=roles.population_filters + roles.outcome_filters, prove_on=())
-    later = read_by_roles(table_of(**BOOK), kept, later=True)
+    later = read_by_roles(table_of(**BOOK), kept)
     assert later.row_counts("p").left_out == {"does not meet the filter": 40, "outcome unknown": 8}
-    bare = read_by_roles(table_of(default=Y, p=P), kept, later=True)
+    bare = read_by_roles(table_of(default=Y, p=P), kept)
     assert (bare.row_counts("p").used, codes(bare)) == (N, ["filter_unmatched"])
 
 
@@ -274,9 +274,9 @@ def test_a_stacked_model_is_named_filtered_and_applied():
     (score,) = predictions.roles.scores
     assert score.direction == "lower"
     applying = Roles("", scores=(score,), model_column="model")
-    plain = read_by_roles(table_of(p=P), applying, later=True)
+    plain = read_by_roles(table_of(p=P), applying)
     assert (plain.data.models["alpha"].scores == P).all()
-    again = read_by_roles(table_of(**stacked()), applying, later=True).data.models["alpha"].scores
+    again = read_by_roles(table_of(**stacked()), applying).data.models["alpha"].scores
     assert (np.isnan(again[:N]).all(), again[N:].tolist()) == (True, OTHER.tolist())
     with pytest.raises(InputError, match="“zeta”, “alpha”"):
         read(Roles(scores=(Score("beta"),)), **stacked())
