@@ -9,10 +9,11 @@ import numpy as np
 
 from cutoff_app.live.frames import parts_of, places
 from cutoff_app.live.panel import Panel
-from cutoff_app.views.decide import compared_keys, gain_over, rows_name
+from cutoff_app.views.decide import gain_over
 from cutoff_app.views.policy import review_cost_name
 from cutoff_app.views.section import written
 from cutoff_app.views.threshold import stop_name
+from cutoff_app.views.versus import compared_keys, rows_name
 from metrics_core.base import msg, quoted, say, spoken, together
 from metrics_core.choice import Limit
 from metrics_core.numeric import Array

@@ -16,15 +16,13 @@ from cutoff_app.views import over_time, recheck
 from cutoff_app.views.decide import (
     alerts_of,
     headline,
-    key_figures,
-    rows_name,
-    rule_headings,
     what_changes,
 )
 from cutoff_app.views.holdout import holdout_verdict, what_happened
 from cutoff_app.views.options import option_name
 from cutoff_app.views.policy import rule, volume_note
 from cutoff_app.views.tiers import spread
+from cutoff_app.views.versus import key_figures, rows_name, rule_headings
 from metrics_core.base import listed, msg, say, together
 from metrics_core.choice import Option
 from metrics_core.money import Payoff

@@ -12,11 +12,11 @@ from rich.cells import cell_len
 
 from cutoff_app.render.formats import on_one_line, printable
 from cutoff_app.render.rules import RuleText, control_totals
-from cutoff_app.views.decide import rows_name
 from cutoff_app.views.hand_over import Handover, Report, report_of
 from cutoff_app.views.policy import volume_note
 from cutoff_app.views.section import INTERVAL, Grid, Heading, Row, Section, headings
 from cutoff_app.views.threshold import thresholds
+from cutoff_app.views.versus import rows_name
 from metrics_core.base import msg, say
 from metrics_core.decision import Applied
 from metrics_core.wording import Figure

@@ -1,7 +1,7 @@
 """Take what the browser has sent, apply each thing once and in order, and say that it was done.
 
 Text boxes and buttons report through outbox.js. Pickers and uploaders report by themselves, and are
-read here too, after the outbox. No Streamlit callback changes anything.
+read here too: after the outbox, but before a download. No Streamlit callback changes anything.
 """
 
 from collections.abc import Iterator
@@ -68,16 +68,22 @@ def deliver(visit: Visit) -> None:
         if is_stale:
             visit.notices = [_CHANGED_ELSEWHERE]
         old_notices = [] if is_stale else list(visit.notices)
+
+        def take_reports() -> None:
+            visit.session.edit_id = ""
+            for token, widget, value in reported:
+                _take_report(visit, token, widget, value, is_stale)
+
         for one in (one for one in sent if one.id not in visit.done):
             if one.at and one.at not in visit.ids:
                 visit.done.append(one.id)
                 continue
+            if (control := visit.controls.get(one.control)) and control.hands_over:
+                take_reports()
             if one.control not in visit.controls:
                 break
             _take_sent(visit, one, is_stale)
-        visit.session.edit_id = ""
-        for token, widget, value in reported:
-            _take_report(visit, token, widget, value, is_stale)
+        take_reports()
         if visit.turn != turn:
             visit.notices = [n for n in visit.notices if not any(n is old for old in old_notices)]
 

@@ -4,7 +4,6 @@ Decide, the memo and the commands all open with it.
 """
 
 import math
-from collections.abc import Iterable
 from dataclasses import replace
 
 from cutoff_app.views.compare import model_name
@@ -12,24 +11,20 @@ from cutoff_app.views.holdout import holdout_verdict
 from cutoff_app.views.options import along_the_cutoff
 from cutoff_app.views.policy import stated_rule
 from cutoff_app.views.screening import predictive_section, without_a_test
-from cutoff_app.views.section import Cell, Grid, Heading, KeyFigure, Notice, Row, Section
+from cutoff_app.views.section import Notice, Section
 from cutoff_app.views.threshold import effect, figures_section
-from metrics_core.base import msg, msg_in, together
-from metrics_core.choice import LimitReport, Pin
-from metrics_core.money import ZONES, FraudTerms
+from cutoff_app.views.versus import versus_grid
+from metrics_core.base import msg, together
+from metrics_core.choice import LimitReport
 from metrics_core.numeric import Estimate
-from metrics_core.study import Evaluation, Margin, Scenario, Versus, may_show_stress, unshared_today
-from metrics_core.sweep import CELLS
+from metrics_core.study import Evaluation, Margin, Versus, unshared_today
 from metrics_core.wording import (
     COUNT,
-    PERCENT,
-    POINTS,
     Wording,
     between,
     bracketed,
     change,
     count,
-    each_period,
     in_hundred,
     lowered,
     no_cutoff,
@@ -45,7 +40,6 @@ _AIMS = {
     "f1": msg("Best balance (F1)"),
     "mcc": msg("Best correlation (MCC)"),
 }
-_OUTRIGHT = msg("outright")
 _NEARLY = 0.05
 """A cutoff that gives up no more than this share of the profit earns nearly as much."""
 
@@ -61,7 +55,7 @@ def answer_section(result: Evaluation, *, disclosed: bool = False) -> Section:
         msg("The decision"),
         headline(result),
         [line for line in lines if line],
-        [_beside_today(result.versus, disclosed=disclosed)],
+        [versus_grid(result.versus, disclosed=disclosed)],
         [along_the_cutoff(result, disclosed=disclosed)] if result.study.has_scores else [],
         alerts=alerts_of(result),
     )
@@ -104,7 +98,7 @@ def headline(result: Evaluation) -> str:
     if versus.is_same and not versus.is_today:
         return sentence(msg("{rule}.", rule=stated))
     gain = _gain(versus) if study.payoff else _catch(versus)
-    if _is_today_out(result) and versus.gain.value < 0:
+    if versus.gain.value < 0 and _is_today_out(result):
         gain = msg("{gain}, whose rule breaks a limit", gain=gain)
     if versus.is_held_out:
         gain = msg("{gain}, on held-out {cases}", gain=gain, cases=wording.words.cases)
@@ -319,127 +313,6 @@ def alerts_of(result: Evaluation) -> list[Notice]:
     said += [finding.message for finding in result.money_findings]
     verdict = holdout_verdict(result)
     return [*(Notice("warning", one) for one in said if one), *([verdict] if verdict else [])]
-
-
-# Today beside Proposed
-
-
-def key_figures(result: Evaluation) -> list[KeyFigure]:
-    """The gain, and the two shares that the trade asks about. `rows_name` says whose they are."""
-    versus, wording = result.versus, result.study.wording
-    bold, outcomes = wording.words.bold, [*map(wording.event.as_positive, versus.outcomes)]
-
-    def beside_today(key: str, shares: Iterable[float], when: str = _OUTRIGHT) -> KeyFigure:
-        old, new = shares
-        name = wording.name(wording.key(key))
-        name = bracketed(name, when) if result.policy.has_band else name
-        has_old = versus.is_today and not math.isnan(old)
-        return KeyFigure(
-            name, percent(new), msg("today {share}", share=percent(old)) if has_old else ""
-        )
-
-    figures = [_gain_figure(versus)]
-    if result.screening:
-        own = ((key, [getattr(x, key) for x in outcomes]) for key in wording.record.leads[:2])
-        figures += [beside_today(key, pair, msg("after review")) for key, pair in own]
-    else:
-        figures.append(beside_today(f"{bold}_share", (x.share(bold) for x in outcomes)))
-        if outcomes[1].share(bold):
-            rates = (x.positive_rate(bold) for x in outcomes)
-            figures.append(beside_today(wording.words.bold_rate, rates))
-    if result.policy.has_band:
-        figures.append(
-            KeyFigure(wording.name("reviewed_share"), percent(outcomes[1].share("reviewed")))
-        )
-    return figures
-
-
-def _gain_figure(versus: Versus) -> KeyFigure:
-    wording = versus.study.wording
-    if not versus.study.payoff:
-        old, new, _ = versus.figures(wording.key("tp"))
-        aside = msg("today {n}", n=count(old)) if versus.is_today else ""
-        return KeyFigure(wording.name(wording.key("tp")), count(new), aside)
-    gain, style = within_noise(versus.gain), wording.rough_money
-    profit, other = wording.name("profit"), wording.cutoff(versus.other.threshold)
-    name = msg("{profit}, against “{rule}”", profit=profit, rule=other)
-    name = msg("{profit}, against today", profit=profit) if versus.is_today else name
-    likely = msg("likely {range}", range=ends) if (ends := style.interval(gain)) else ""
-    return KeyFigure(name, style.with_sign().write(gain.value), likely)
-
-
-def compared_keys(versus: Versus, *, disclosed: bool) -> list[str]:
-    """The trade's leading figures, any other cells that are paid, and the profit.
-
-    If `disclosed`, the value caught is left out, unless the profit shows it and it is no handful's.
-    """
-    study, wording, terms = versus.study, versus.study.wording, versus.study.plan.money
-    keys, has_band = versus.leads, any(one.policy.has_band for one in versus.outcomes)
-    is_priced = isinstance(terms, FraudTerms) and terms.by_amount and terms.loss
-    if disclosed and not (is_priced and may_show_stress(versus)):
-        keys = [key for key in keys if key != "value_caught"]
-    if has_band:
-        keys.insert(keys[0] in ZONES, "reviewed")
-    if (payoff := study.payoff) and terms and (has_band or terms.kind == "general"):
-        cells = map(wording.key, CELLS)
-        keys += [cell for cell in cells if payoff.fixed[cell] or payoff.per_amount[cell]]
-    return [*dict.fromkeys(keys), *(["profit"] if study.payoff else [])]
-
-
-def _beside_today(versus: Versus, *, disclosed: bool) -> Grid:
-    study, wording = versus.study, versus.study.wording
-    has_band, rows = any(one.policy.has_band for one in versus.outcomes), []
-    for key in compared_keys(versus, disclosed=disclosed):
-        style = wording.exact_money if key in ("profit", "value_caught") else wording.style(key)
-        old, new, more = versus.figures(key)
-        signed = (POINTS if style is PERCENT else style).with_sign()
-        figures: list[Cell] = [style(old), style(new), signed(more)]
-        is_volume = key in (*ZONES, "flagged_per_period")
-        if key == "flagged_per_period" and versus.period:
-            name = each_period(wording.words.names["flagged"], versus.period)
-        else:
-            name = wording.name(key)
-        if key == "profit" and not wording.is_money:
-            name = msg("{name}, in true cases", name=name)
-        elif has_band and key not in ("reviewed", "profit"):
-            name = bracketed(name, _OUTRIGHT if is_volume else msg("after review"))
-        rows.append(Row([name, *figures], marked=key == "profit"))
-    top = [Heading(rows_name(versus), key="figure"), *rule_headings(versus)]
-    if not (versus.is_today or study.payoff):  # acting on nobody is then only a column of zeros
-        top, rows = top[::2], [replace(row, cells=row.cells[::2]) for row in rows]
-    return Grid(msg("Today and Proposed"), top, rows)
-
-
-def rows_name(versus: Versus, size: str = "") -> str:
-    """Which cases the figures are for. `size` is another volume, and comes written."""
-    blanks = {"n": size or count(versus.total), "cases": versus.study.wording.words.cases}
-    if versus.is_held_out and not (versus.volume or size):
-        name = msg("{n} held-out {cases}", **blanks)
-    else:
-        name = msg("For {n} {cases}", **blanks)
-    return bracketed(name, msg("scored by both models")) if versus.is_partial else name
-
-
-def rule_headings(versus: Versus) -> list[Heading]:
-    """Of the columns for the other rule, Proposed and the change."""
-    study = versus.study
-    other = Heading(sentence(study.wording.cutoff(versus.other.threshold)), key="today")
-    if versus.is_today:
-        other = Heading(msg_in("rule", "Today"), _cutoff_of(study, versus.other), "today")
-    proposed = Heading(msg("Proposed"), _cutoff_of(study, study.plan.proposed), "proposed")
-    return [other, proposed, Heading(msg_in("difference", "Change"), key="change")]
-
-
-def _cutoff_of(study: Scenario, pin: Pin) -> str:
-    is_number = pin.policy.is_one_cutoff and not study.data.models[pin.model].is_class
-    cutoff = study.wording_of(pin.model).cutoff(pin.threshold) if is_number else ""
-    if pin.model == study.plan.model:
-        return cutoff
-    return (
-        msg("{cutoff} on {model}", cutoff=cutoff, model=model_name(study, pin.model))
-        if cutoff
-        else pin.model
-    )
 
 
 # What could be taken instead

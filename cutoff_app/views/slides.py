@@ -11,6 +11,7 @@ from cutoff_app.views.holdout import holdout_verdict
 from cutoff_app.views.options import option_name
 from cutoff_app.views.screening import has_decision_curve
 from cutoff_app.views.section import Grid, Heading, KeyFigure, Plot, Row, Section, written
+from cutoff_app.views.versus import key_figures, rule_headings
 from metrics_core.base import msg, quoted, say, together
 from metrics_core.money import ZONES
 from metrics_core.numeric import Estimate
@@ -135,7 +136,7 @@ def _answer(report: Report, result: Evaluation) -> Iterator[Slide]:
         Block(msg("How sure"), how_sure),
         *[reasons] * is_short,
     ]
-    figures = Figures(decide.key_figures(result), marked=0)
+    figures = Figures(key_figures(result), marked=0)
     yield Slide(answer.heading, answer.conclusion, figures, blocks, basis)
     if not is_short:
         yield Slide(
@@ -154,7 +155,7 @@ def _predictive(section: Section | None, result: Evaluation) -> Iterator[Slide]:
 
 
 def _curve(report: Report, result: Evaluation) -> Iterator[Slide]:
-    today, proposed, _ = decide.rule_headings(result.versus)
+    today, proposed, _ = rule_headings(result.versus)
     with_cutoffs = {one.text: one.full for one in (today, proposed)}
     for plot in (chart.draw() for chart in report.answer.charts):
         assert isinstance(plot, Plot)

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from cutoff_app.views.decide import rows_name, rule_headings
 from cutoff_app.views.section import Cell, Grid, Heading, Row, Section
+from cutoff_app.views.versus import rows_name, rule_headings
 from metrics_core.base import msg, together
 from metrics_core.study import NO_STRESS, Evaluation, Stress, Versus
 from metrics_core.wording import roughly

@@ -64,7 +64,7 @@ def test_no_page_shows_english_even_with_an_error(visit, loans):
     expect(one.page.locator("html")).to_have_attribute("lang", "ja")
     one.go(TITLES["decide"]).page.get_by_role("button", name="詳細").click()
     one.page.get_by_role("combobox", name="損益", exact=True).click()
-    one.page.get_by_role("option", name="融資").click()
+    one.page.get_by_role("option", name="与信").click()
     one.settle().choose("通貨", "JPY")
     assert_all_japanese(one)
     one.page.keyboard.press("Escape")
@@ -72,7 +72,7 @@ def test_no_page_shows_english_even_with_an_error(visit, loans):
         unfold(one.go(title))
         assert_all_japanese(one)
     one.go(TITLES["threshold"]).page.set_viewport_size({"width": 390, "height": 844})
-    expect(one.page.get_by_label("タブを右へスクロール")).to_be_attached()
+    assert_all_japanese(one.settle())
     one.page.get_by_role("button", name="元に戻す").click()  # nothing lies over it
     one.page.set_viewport_size(LAPTOP)
     one.settle().go(TITLES["data"]).type("検討中の閾値", "あいう")

@@ -118,7 +118,7 @@ def test_the_printed_address_gives_any_browser_every_project_from_then_on(visit,
         visit(at=first).upload(INPUTS / "clean.csv").type("Exact cutoff", "0.4")
         (address,) = re.findall(r"http\S+", printed.read_text())
         query = address.removeprefix(first.url)
-        owner = visit(query, at=first)
+        owner = visit(query, at=first).settle()
         assert ("token=" in query, owner.page.url) == (True, first.url)
     with serving(CUTOFF, CUTOFF_HOME=str(tmp_path)) as second:
         late = visit(query, at=second).settle()

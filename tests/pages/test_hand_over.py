@@ -1,6 +1,7 @@
 """Hand over: what it leads with, and the sender's own look."""
 
 import json
+from unittest.mock import patch
 
 import pytest
 
@@ -57,3 +58,11 @@ def test_what_is_refused_changes_nothing(sender):
     assert "“house.potx” cannot be read" in sender.upload(wrong, into=TEMPLATE_BOX).text
     assert "“navy” is not a colour code" in sender.set("Colour", "navy").text
     assert sender.visit.session.head == before
+
+
+def test_a_pick_that_arrives_with_a_click_counts_in_the_download(visit):
+    visitor = visit().go("hand_over")
+    click = {"id": "1", "at": "", "control": visitor.widget("Save the decision").key, "value": None}
+    with patch("cutoff_app.ui.outbox._state", return_value={"edits": [click]}):
+        (saved,) = visitor.set("Model", "logistic").visit.downloads
+    assert json.loads(saved.data)["plan"]["model"] == "logistic"
