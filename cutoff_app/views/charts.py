@@ -94,7 +94,7 @@ def savable(figure: go.Figure, title: str) -> tuple[go.Figure, dict[str, object]
     top = {"x": 0, "xref": "container", "y": 1, "yref": "container", "yanchor": "top"}
     heading = {"text": literal(title), "font": {"size": 15}, "pad": {"t": 8, "l": 8}, **top}
     room = _TITLE_ROOM * (2 if figure.layout.showlegend else 1)
-    titled = go.Figure(in_readers_units(figure)).update_layout(
+    titled = in_readers_units(go.Figure(figure)).update_layout(
         title=heading,
         paper_bgcolor="#fff",
         margin_t=max(figure.layout.margin.t or 0, room),
@@ -306,7 +306,7 @@ def _add_series(figure: go.Figure, series: Series) -> None:
 
 
 def in_readers_units(figure: go.Figure) -> go.Figure:
-    """With money in the reader's own units, such as 万, and a minus before the currency's sign.
+    """Marks money in the reader's own units, such as 万, with a minus before the currency's sign.
 
     An axis is one of money if its ticks have a prefix, even an empty one.
     """
@@ -324,7 +324,8 @@ def in_readers_units(figure: go.Figure) -> go.Figure:
         f"{'−' * (tick < 0)}{axis.tickprefix}{abs(tick) / unit:,.10g}{sign if tick else ''}"
         for tick in ticks
     ]
-    return go.Figure(figure).update_layout({f"{name}axis": {"tickvals": ticks, "ticktext": names}})
+    axis.update(tickvals=ticks, ticktext=names)
+    return figure
 
 
 def _reaches(trace: go.Scatter | go.Bar, axis: str) -> list[Array]:
