@@ -21,6 +21,15 @@ from metrics_core.wording import percent
 _MORE_UNSCORED = 0.1
 
 
+def most_unscored(then: float | None, size: float) -> float:
+    """The share of a later file's cases that may have no score before that is an alarm.
+
+    `then` is the share in the decision's data, and without it the bar is a half. One over the root
+    of the size is at least two standard errors.
+    """
+    return (0.5 if then is None else then + _MORE_UNSCORED) + size**-0.5
+
+
 @dataclass(frozen=True)
 class Origin:
     """A file that cases came from."""
@@ -68,17 +77,12 @@ class Cases:
 
     @cached_property
     def unscored(self) -> list[str]:
-        """A sentence for each file with far more cases unscored than the decision's data had.
-
-        Where the decision does not say how many that was, it takes over half. One over the root
-        of the size is at least two standard errors.
-        """
+        """A sentence for each file with far more cases unscored than the decision's data had."""
         then, column = self.decision.data.unscored, self.decision.plan.column
         found: list[str] = []
         for file, origin in zip(self.files, self.origins, strict=False):
             share, size = unscored_share(file, column)
-            most = (0.5 if then is None else then + _MORE_UNSCORED) + size**-0.5
-            if share > most and not origin.is_own:
+            if share > most_unscored(then, size) and not origin.is_own:
                 blanks = {"share": percent(share), "file": quoted(file.table.name)}
                 found.append(msg("In {file}, {share} of the cases have no score.", **blanks))
         if found and then is not None:

@@ -20,7 +20,7 @@ from metrics_core.monitor import (
     judge_periods,
     series_of,
 )
-from metrics_core.monitor.cases import Origin
+from metrics_core.monitor.cases import Origin, most_unscored
 from metrics_core.numeric import Array
 from metrics_core.study import Decision
 from metrics_core.sweep import UNKNOWN, private_stops, slider_stops
@@ -135,11 +135,24 @@ def _mix_without_outcomes(sample: Sample, _: np.random.Generator) -> bool:
     return history.status == "watch" and history.lead.figures.causes == {"mix": 0}
 
 
+def _unscored(sample: Sample, random: np.random.Generator) -> bool:
+    """Three customers in ten have no score, in both files."""
+    people = int(len(sample.score) / sample.kind.repeats)
+    then, now = random.binomial(people, 0.3, 2) / people
+    return bool(now > most_unscored(round(then, 2), len(sample.score)))
+
+
+def _rescaled(sample: Sample, _: np.random.Generator) -> bool:
+    later = replace(sample.another, score=sample.another.score * 0.15)
+    return [*judged(decided(sample, loans), later).lead.figures.causes] == ["scale"]
+
+
 ROWS = [
     alarm("False alarm: a re-check says watch or broken, loans", _alarmed(loans), _RUNS),
     alarm("False alarm: a re-check says watch or broken, no money", _alarmed(None), _RUNS),
     alarm("False alarm: the level has moved", _level, _RUNS, should=0.01),
     alarm("False alarm: the ranking has moved", _ranking, _RUNS, should=0.01),
+    alarm("False alarm: more cases have no score", _unscored, _RUNS),
     *(
         found(f"A whole file: {what}", trial, at_least, _RUNS // 2, JUMPING)
         for what, trial, at_least in (
@@ -152,6 +165,7 @@ ROWS = [
             ("25% defaults for 14%, by riskier scores", _jump("mix", "watch", "broken"), 0.95),
             ("those riskier scores, before any outcome is in", _mix_without_outcomes, 0.95),
             ("the scores stop ranking, and it is called broken", _stops_ranking, 0),
+            ("the scores shrink to 0.15 of themselves, and their scale is named", _rescaled, 0),
         )
     ),
 ]
