@@ -50,10 +50,11 @@ function showWhatIsNew() {
 }
 
 // A popover's inside stands last in the page, a dozen tab stops from the button that opened it.
-function enterPopover(tries = 20) {
-  const box = document.querySelector("[data-testid=stPopoverBody] input");
-  if (box) box.focus({ preventScroll: true });
-  else if (tries) setTimeout(enterPopover, 50, tries - 1);
+// Its boxes load and show a moment later, so this keeps trying while the focus is still at the door.
+function enterPopover(tries = 60) {
+  const isWaiting = document.activeElement.matches("body, [data-testid=stPopoverButton], [data-testid=stPopoverBody]");
+  if (isWaiting) document.querySelector("[data-testid=stPopoverBody] [data-testid=stTextInputField]")?.focus({ preventScroll: true });
+  if (tries) setTimeout(enterPopover, 50, tries - 1);
 }
 
 function adjustWindow() {

@@ -258,6 +258,7 @@ def test_a_cell_shows_its_rows_to_a_double_click_and_to_the_keyboard(visit, tmp_
 
 def test_the_keyboard_goes_straight_into_more(visit):
     one = visit("decide?sample=fraud").settle()
+    one.page.wait_for_function("window.cutoffOutbox")  # its script is what moves the focus
     one.page.get_by_role("button", name="More").focus()
     one.page.keyboard.press("Enter")
     expect(one.page.get_by_label("False-positive rate, at most (%)", exact=True)).to_be_focused()
